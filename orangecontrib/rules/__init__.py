@@ -1,0 +1,28 @@
+"""Short, readable if-then rules with probabilities that can be trusted."""
+
+from importlib import import_module
+from typing import Any
+
+from . import datasets
+from .model import Rule, RuleModel
+
+# Imported on first use: they bring in numba, which a saved model does not need.
+_LAZY = {
+    "CN2EVCUnorderedLearner": ".learners.evc",
+    "ExtractedRulesLearner": ".learners.extracted",
+    "GivenRulesLearner": ".learners.given",
+    "SequentialCoveringLearner": ".learners.sequential",
+    "size_curve": ".learners.size_curve",
+}
+
+__all__ = ["Rule", "RuleModel", "datasets", *_LAZY]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_LAZY[name], __name__), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

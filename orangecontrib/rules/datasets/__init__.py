@@ -1,0 +1,7 @@
+"""Data sets that ship with the add-on. Importing this lets `Table("saheart")` find them."""
+
+from pathlib import Path
+
+from Orange.data.table import dataset_dirs
+
+dataset_dirs.append(str(Path(__file__).parent))

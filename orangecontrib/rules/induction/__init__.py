@@ -1,0 +1,1 @@
+"""The mathematics, on plain arrays. Imports neither Orange nor Qt."""

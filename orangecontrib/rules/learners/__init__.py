@@ -1,0 +1,1 @@
+"""Orange learners: each checks the table, calls induction and builds a model."""

@@ -1,0 +1,132 @@
+"""The conditions of a rule. Each tests one column of raw values."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+import numpy as np
+from Orange.data import Variable
+
+from .text import spell_cut, spell_name
+
+
+@dataclass(frozen=True)
+class Condition:
+    """A test of one column. What it has seen in training plays no part in its equality."""
+
+    variable: Variable
+    #: Of the training rows with a known value, the share that meets the condition.
+    share: float = field(default=0.5, compare=False, kw_only=True)
+    #: Categories that count as unknown, because no training row had them.
+    unseen: frozenset[int] = field(default=frozenset(), compare=False, kw_only=True)
+
+    def meets(self, column: np.ndarray) -> np.ndarray:
+        """Which values meet the condition for certain."""
+        raise NotImplementedError
+
+    def undecided(self, column: np.ndarray) -> np.ndarray:
+        """Which values leave the condition open."""
+        return self._unknown(column)
+
+    def firing(self, column: np.ndarray) -> np.ndarray:
+        """How far each value meets the condition: 0, 1, or `share` where it is undecided."""
+        met, undecided = self.meets(column), self.undecided(column)
+        return np.where(undecided, self.share, met) if undecided.any() else met
+
+    def fitted(self, column: np.ndarray, weights: np.ndarray, literal: bool = False) -> Self:
+        """A copy that knows this training column. If `literal`, no category counts as unseen."""
+        unseen: frozenset[int] = frozenset()
+        if self.variable.is_discrete and not literal:
+            seen = np.flatnonzero(np.bincount(column[~np.isnan(column)].astype(np.intp)))
+            unseen = frozenset(range(len(self.variable.values))).difference(seen.tolist())
+        fresh = replace(self, unseen=unseen)
+        known = np.sum(weights * ~fresh.undecided(column))
+        share = np.sum(weights * fresh.meets(column)) / known if known else 0.0
+        return replace(fresh, share=float(share))
+
+    def _unknown(self, column: np.ndarray) -> np.ndarray:
+        if self.variable.is_discrete:
+            return ~self._among(column, range(len(self.variable.values)))
+        return np.isnan(column)
+
+    def _among(self, column: np.ndarray, categories: Iterable[int]) -> np.ndarray:
+        count = len(self.variable.values)
+        table = np.zeros(count + 1, dtype=bool)
+        table[[code for code in categories if code not in self.unseen]] = True
+        return table[np.where((column >= 0) & (column < count), column, count).astype(np.intp)]
+
+
+@dataclass(frozen=True)
+class Interval(Condition):
+    """A range of a numeric or date column. An end that is None is absent."""
+
+    low: float | None = None
+    high: float | None = None
+    low_closed: bool = False
+    high_closed: bool = True
+
+    def __post_init__(self) -> None:
+        # An absent end has one spelling, so that equal intervals compare equal.
+        if self.low is None:
+            object.__setattr__(self, "low_closed", False)
+        if self.high is None:
+            object.__setattr__(self, "high_closed", True)
+
+    def meets(self, column: np.ndarray) -> np.ndarray:
+        high = np.inf if self.high is None else self.high
+        met = column <= high if self.high_closed else column < high
+        if self.low is not None:
+            met &= column >= self.low if self.low_closed else column > self.low
+        return met
+
+    def __str__(self) -> str:
+        name = spell_name(self.variable.name)
+        low, high = (
+            None if end is None else spell_cut(self.variable, end) for end in (self.low, self.high)
+        )
+        below = "≤" if self.high_closed else "<"
+        if low is None:
+            return f"{name} is known" if high is None else f"{name} {below} {high}"
+        if high is None:
+            return f"{name} {'≥' if self.low_closed else '>'} {low}"
+        if low == high and self.low_closed and self.high_closed:
+            return f"{name} = {low}"
+        return f"{low} {'≤' if self.low_closed else '<'} {name} {below} {high}"
+
+
+@dataclass(frozen=True)
+class ValueSet(Condition):
+    """Some of the values of a categorical column, by their indices."""
+
+    values: frozenset[int]
+
+    def meets(self, column: np.ndarray) -> np.ndarray:
+        return self._among(column, self.values)
+
+    def __str__(self) -> str:
+        name = spell_name(self.variable.name)
+        others = set(range(len(self.variable.values))) - self.values
+        if not others and len(self.values) != 1:
+            return f"{name} is known"
+        negated = 0 < len(others) < len(self.values)
+        listed = [
+            spell_name(self.variable.values[code])
+            for code in sorted(others if negated else self.values)
+        ]
+        if len(listed) == 1:
+            return f"{name} {'≠' if negated else '='} {listed[0]}"
+        return f"{name} {'not in' if negated else 'in'} {{{', '.join(listed)}}}"
+
+
+@dataclass(frozen=True)
+class Missing(Condition):
+    """Met by an unknown value, and so never undecided."""
+
+    def meets(self, column: np.ndarray) -> np.ndarray:
+        return self._unknown(column)
+
+    def undecided(self, column: np.ndarray) -> np.ndarray:
+        return np.zeros(len(column), dtype=bool)
+
+    def __str__(self) -> str:
+        return f"{spell_name(self.variable.name)} is missing"

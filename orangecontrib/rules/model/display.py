@@ -1,0 +1,100 @@
+"""A model as text, as HTML and as an Orange table."""
+
+from html import escape
+from typing import TYPE_CHECKING
+
+import numpy as np
+from Orange.data import ContinuousVariable, DiscreteVariable, Domain, StringVariable, Table
+
+from .rule import Rule
+
+if TYPE_CHECKING:
+    from .rule_model import RuleModel
+
+_HEADER = ("weight", "coverage", "accuracy", "corrected", "rule")
+
+
+def fixed(value: float, decimals: int = 2) -> str:
+    """A number with so many decimals: never "-0.00", and a dash for NaN."""
+    return "–" if np.isnan(value) else f"{value:z.{decimals}f}"
+
+
+def row_count(value: float) -> str:
+    """A count of rows, which row weights can make a fraction."""
+    return fixed(value, 0 if abs(value - round(value)) < 1e-6 else 2)
+
+
+def summary(model: "RuleModel") -> str:
+    count = len(model.rules)
+    rules = "1 rule" if count == 1 else f"{count or 'No'} rules"
+    return f"{rules} for {model.domain.class_var.name} ({model.resolution.name})"
+
+
+def as_text(model: "RuleModel") -> str:
+    lines = [summary(model)]
+    rows = _rows(model)
+    if rows:
+        rows.insert(0, _HEADER)
+        widths = [max(map(len, column)) for column in zip(*rows)]
+        lines += ["  ".join([*map(str.rjust, row[:-1], widths), row[-1]]) for row in rows]
+    return "\n".join(lines + _footer(model))
+
+
+def as_html(model: "RuleModel") -> str:
+    def line(cells: tuple[str, ...], tag: str) -> str:
+        sides = ["right"] * (len(cells) - 1) + ["left"]
+        row = (f'<{tag} style="text-align:{s}">{escape(c)}</{tag}>' for s, c in zip(sides, cells))
+        return f"<tr>{''.join(row)}</tr>"
+
+    body = "".join(line(row, "td") for row in _rows(model))
+    footer = "".join(f"<p>{escape(text)}</p>" for text in _footer(model))
+    return (
+        f"<table><caption>{escape(summary(model))}</caption>"
+        f"<thead>{line(_HEADER, 'th')}</thead><tbody>{body}</tbody></table>{footer}"
+    )
+
+
+def as_table(model: "RuleModel", on_data: tuple[np.ndarray, np.ndarray] | None = None) -> Table:
+    """`on_data` is each rule's coverage and class counts on another table."""
+    rules, classes = model.rules, model.domain.class_var.values
+    columns = {
+        "weight": [rule.weight for rule in rules],
+        "conditions": [len(rule.conditions) for rule in rules],
+        "coverage": [rule.coverage for rule in rules],
+        "accuracy": [rule.accuracy for rule in rules],
+        "corrected accuracy": [rule.quality for rule in rules],
+    }
+    for index, value in enumerate(classes):
+        columns[f"count ({value})"] = [rule.distribution[index] for rule in rules]
+    if on_data is not None:
+        covered, counts = on_data
+        columns["coverage on data"] = list(covered)
+        columns["accuracy on data"] = [
+            row[rule.target] / row.sum() if row.sum() else np.nan
+            for rule, row in zip(rules, counts)
+        ]
+    domain = Domain(
+        [DiscreteVariable("class", classes), *map(ContinuousVariable, columns)],
+        metas=[StringVariable("rule")],
+    )
+    X = np.column_stack([[rule.target for rule in rules], *columns.values()]).astype(float)
+    texts = np.array([str(rule) for rule in rules], dtype=object).reshape(-1, 1)
+    table = Table.from_numpy(domain, X, metas=texts)
+    table.name = model.name
+    return table
+
+
+def _rows(model: "RuleModel") -> list[tuple[str, ...]]:
+    def cells(rule: Rule, weight: str) -> tuple[str, ...]:
+        accuracies = fixed(rule.accuracy, 3), fixed(rule.quality, 3)
+        return weight, row_count(rule.coverage), *accuracies, str(rule)
+
+    rows = [cells(rule, fixed(rule.weight)) for rule in model.rules]
+    return rows if model.default_rule is None else [*rows, cells(model.default_rule, "default")]
+
+
+def _footer(model: "RuleModel") -> list[str]:
+    if not model.resolution.is_log_odds:
+        return model.notes
+    pairs = zip(model.domain.class_var.values, model.intercepts)
+    return ["Intercepts: " + ", ".join(f"{name} {fixed(b)}" for name, b in pairs), *model.notes]

@@ -1,0 +1,101 @@
+"""Four ways to turn the rules that fire into a class and its probabilities.
+
+`firing` is always rows × rules, and `scores` rows × class values.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+from scipy.special import softmax
+
+from .rule import Rule
+
+
+@dataclass(frozen=True, eq=False)
+class Resolution:
+    name: ClassVar[str]
+    #: A rule contributes the same whichever other rules fire.
+    is_sum: ClassVar[bool] = True
+    #: The probabilities are the softmax of the scores, and undecided rules fire in part.
+    is_log_odds: ClassVar[bool] = False
+
+    intercepts: np.ndarray
+
+    def contributions(self, rules: Sequence[Rule], firing: np.ndarray) -> np.ndarray:
+        return firing * np.array([rule.weight for rule in rules])
+
+    def scores(self, rules: Sequence[Rule], firing: np.ndarray) -> np.ndarray:
+        scores = np.tile(self.intercepts[:, None], len(firing))
+        for rule, contribution in zip(rules, self.contributions(rules, firing).T):
+            scores[rule.target] += contribution
+        return scores.T
+
+    def decide(self, rules: Sequence[Rule], firing: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The class index and the probabilities of each row."""
+        raise NotImplementedError
+
+
+class _Softmax(Resolution):
+    is_log_odds = True
+
+    def decide(self, rules: Sequence[Rule], firing: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        probabilities = softmax(self.scores(rules, firing), axis=1)
+        return probabilities.argmax(axis=1), probabilities
+
+
+class LogLinear(_Softmax):
+    """Weights and intercepts were fitted together."""
+
+    name = "log-linear"
+
+
+class NaiveBayes(_Softmax):
+    """Each rule was weighed alone, and the intercepts are the log prior."""
+
+    name = "naive-bayes"
+
+
+@dataclass(frozen=True, eq=False)
+class Vote(Resolution):
+    """A firing rule casts its weight as votes for its class."""
+
+    name = "vote"
+
+    prior: np.ndarray
+    default_class: int
+
+    def decide(self, rules: Sequence[Rule], firing: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        votes = self.scores(rules, firing)
+        total = votes.sum(axis=1, keepdims=True)
+        leading = np.isclose(votes, votes.max(axis=1, keepdims=True), rtol=1e-12, atol=0)
+        winners = np.where(leading, self.prior, -1).argmax(axis=1)
+        values = np.where(total[:, 0] > 0, winners, self.default_class)
+        return values, (votes + self.prior) / (total + 1)
+
+
+@dataclass(frozen=True, eq=False)
+class FirstMatch(Resolution):
+    """The first rule that fires decides."""
+
+    name = "first-match"
+    is_sum = False
+
+    #: Class counts of the training rows that each rule decides; the default rule's come last.
+    decided: np.ndarray
+    default_class: int
+
+    @staticmethod
+    def deciders(firing: np.ndarray) -> np.ndarray:
+        """The index of each row's first firing rule; the number of rules where none fires."""
+        return np.column_stack([firing > 0, np.ones(len(firing), dtype=bool)]).argmax(axis=1)
+
+    def contributions(self, rules: Sequence[Rule], firing: np.ndarray) -> np.ndarray:
+        return (self.deciders(firing)[:, None] == np.arange(len(rules))).astype(float)
+
+    def decide(self, rules: Sequence[Rule], firing: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        deciders = self.deciders(firing)
+        classes = np.array([*(rule.target for rule in rules), self.default_class])
+        laplace = (self.decided + 1) / (self.decided + 1).sum(axis=1, keepdims=True)
+        return classes[deciders], laplace[deciders]

@@ -1,0 +1,98 @@
+"""A rule: its conditions, its class, and what training found out about it."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+from Orange.data import Domain, Instance, Table
+
+from .columns import Columns
+from .conditions import Condition
+from .text import spell_name
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Rule:
+    """IF all `conditions` THEN the class is the value with index `target`.
+
+    Rules are equal when they say the same, whatever their counts and weights.
+    """
+
+    conditions: tuple[Condition, ...]
+    target: int
+    domain: Domain
+    #: What the rule adds to its class's score when it fires.
+    weight: float = 0.0
+    #: Class counts of all the training rows that it covers.
+    distribution: np.ndarray = field(default_factory=lambda: np.zeros(0))
+    #: The accuracy to expect on unseen rows.
+    quality: float = float("nan")
+
+    @property
+    def coverage(self) -> float:
+        """The number of training rows that the rule covers."""
+        return float(self.distribution.sum())
+
+    @property
+    def accuracy(self) -> float:
+        """The share of those rows that are in its class; NaN if there are none."""
+        n = self.coverage
+        return float(self.distribution[self.target]) / n if n else float("nan")
+
+    @property
+    def premise(self) -> str:
+        """The text between IF and THEN."""
+        return " AND ".join(map(str, self.conditions)) or "TRUE"
+
+    @property
+    def class_name(self) -> str:
+        return self.domain.class_var.values[self.target]
+
+    def covers(self, data: Table | Instance) -> np.ndarray:
+        """A boolean per row of any table that converts to the model's domain."""
+        return self.meets(Columns.of(data, self.domain))
+
+    def meets(self, columns: Columns) -> np.ndarray:
+        met = np.ones(columns.n_rows, dtype=bool)
+        for condition in self.conditions:
+            met &= condition.meets(columns[condition.variable])
+        return met
+
+    def undecided(self, columns: Columns) -> np.ndarray:
+        """The rows on which only unknown values keep the rule from being met."""
+        possible = np.ones(columns.n_rows, dtype=bool)
+        for condition in self.conditions:
+            column = columns[condition.variable]
+            possible &= condition.meets(column) | condition.undecided(column)
+        return possible & ~self.meets(columns)
+
+    def firing(self, columns: Columns) -> np.ndarray:
+        """How far the rule fires on each row: the product over its conditions."""
+        firing = np.ones(columns.n_rows)
+        for condition in self.conditions:
+            firing *= condition.firing(columns[condition.variable])
+        return firing
+
+    def counted(
+        self, columns: Columns, y: np.ndarray, weights: np.ndarray, literal: bool = False
+    ) -> "Rule":
+        """A copy with the counts of these training rows; see `Condition.fitted`."""
+        conditions = tuple(c.fitted(columns[c.variable], weights, literal) for c in self.conditions)
+        rule = replace(self, conditions=conditions)
+        n_classes = len(self.domain.class_var.values)
+        return replace(rule, distribution=np.bincount(y, weights * rule.meets(columns), n_classes))
+
+    def _meaning(self) -> tuple[frozenset[Condition], int]:
+        return frozenset(self.conditions), self.target
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Rule) and self._meaning() == other._meaning()
+
+    def __hash__(self) -> int:
+        return hash(self._meaning())
+
+    def __str__(self) -> str:
+        class_column = spell_name(self.domain.class_var.name)
+        return f"IF {self.premise} THEN {class_column} = {spell_name(self.class_name)}"
+
+    def __repr__(self) -> str:
+        return f"<Rule {self}>"

@@ -1,0 +1,182 @@
+"""The model that every learner of the add-on returns."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import numpy as np
+import scipy.sparse as sp
+from Orange.classification import Model
+from Orange.data import Domain, Instance, Table, Variable
+
+from . import display
+from .columns import Columns, is_available, no_columns_error, to_domain
+from .resolutions import Resolution
+from .rule import Rule
+
+FORMAT_VERSION = 1
+_CELLS_AT_ONCE = 2**20
+_NOT_PICKLED = ("original_data", "instances", "steps")
+
+
+class RuleModel(Model):
+    """Rules, and a resolution that settles their conflicts.
+
+    Attributes
+    ----------
+    rules
+        The rules, without the default rule; heaviest first in a log-linear model.
+    resolution
+        Turns the rules that fire into a class and probabilities.
+    class_counts
+        The class counts of the training rows.
+    notes
+        Sentences on what the user should know, such as why there are no rules.
+    default_rule
+        Under first match and vote, the rule for the rows that no other covers.
+    steps
+        How sequential covering went; None for other learners and after pickling.
+    """
+
+    name = "rules"
+    steps: Any = None
+
+    def __init__(
+        self,
+        domain: Domain,
+        rules: Iterable[Rule],
+        resolution: Resolution,
+        class_counts: np.ndarray,
+        notes: Iterable[str] = (),
+        default_rule: Rule | None = None,
+    ) -> None:
+        super().__init__(domain)
+        self.rules = list(rules)
+        self.resolution = resolution
+        self.class_counts = class_counts
+        self.notes = list(notes)
+        self.default_rule = default_rule
+
+    @property
+    def intercepts(self) -> np.ndarray:
+        """Each class value's score when no rule fires."""
+        return self.resolution.intercepts
+
+    @property
+    def used_variables(self) -> list[Variable]:
+        """The columns that the rules test, in the domain's order."""
+        used = {c.variable.name for rule in self.rules for c in rule.conditions}
+        return [variable for variable in self.domain.attributes if variable.name in used]
+
+    def missing_variables(self, data: Table) -> list[Variable]:
+        """The columns that the rules test and `data` lacks. Their values count as unknown."""
+        return [v for v in self.used_variables if not is_available(v, data.domain)]
+
+    def data_to_model_domain(
+        self, data: Table | Instance, progress_callback: Callable | None = None
+    ) -> Table:
+        converted = to_domain(data, self.domain)
+        # Projections such as PCA compute a value from any table, so look at their sources too.
+        if not any(v in data.domain for v in self.domain.attributes) and not any(
+            is_available(v, data.domain) for v in self.original_domain.attributes
+        ):
+            raise no_columns_error(self.original_domain)
+        return converted
+
+    def columns(self, data: Table | Instance) -> Columns:
+        return Columns(self.domain, self.data_to_model_domain(data).X)
+
+    def coverage(self, data: Table | Instance) -> np.ndarray:
+        """Rows × rules: whether the row meets all the rule's conditions."""
+        return self._per_rule(Rule.meets, self.columns(data), bool)
+
+    def undecided(self, data: Table | Instance) -> np.ndarray:
+        """Rows × rules: whether only unknown values keep the row from meeting them."""
+        return self._per_rule(Rule.undecided, self.columns(data), bool)
+
+    def firing(self, data: Table | Instance) -> np.ndarray:
+        """Rows × rules: how far the rule fires, from 0 to 1."""
+        return self._firing(self.columns(data))
+
+    def contributions(self, data: Table | Instance) -> np.ndarray:
+        """Rows × rules: what each rule adds to its class's score."""
+        return self.resolution.contributions(self.rules, self.firing(data))
+
+    def decide(self, firing: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The class indices and probabilities for any firing of the rules, real or what-if."""
+        return self.resolution.decide(self.rules, firing)
+
+    def classes_of(self, data: Table) -> np.ndarray:
+        """Each row's class as the model codes it; NaN where it is unknown or absent."""
+        return data.transform(Domain([], self.domain.class_var)).Y
+
+    def distributions(self, data: Table) -> np.ndarray:
+        """Rules × class values: the class counts of the rows of `data` that each rule covers."""
+        y = self.classes_of(data)
+        known = ~np.isnan(y)
+        codes, weights = y[known].astype(np.intp), row_weights(data)[known]
+        n_classes = len(self.class_counts)
+        counts = [np.bincount(codes, weights * c, n_classes) for c in self.coverage(data)[known].T]
+        return np.array(counts).reshape(len(self.rules), n_classes)
+
+    def to_table(self, data: Table | None = None) -> Table:
+        """A row per rule; with `data`, its coverage and accuracy there too."""
+        if data is None:
+            return display.as_table(self)
+        weights = row_weights(data)
+        covered = np.array([weights[rows].sum() for rows in self.coverage(data).T])
+        return display.as_table(self, (covered, self.distributions(data)))
+
+    def predict(self, X: np.ndarray | sp.spmatrix) -> tuple[np.ndarray, np.ndarray]:
+        width = len(self.domain.attributes)
+        if X.ndim != 2 or X.shape[1] != width:
+            raise ValueError(
+                f"The model needs rows of {width} columns, but the array's shape is {X.shape}. "
+                "Pass an Orange Table to have the columns matched by name."
+            )
+        if sp.issparse(X):
+            X = sp.csr_matrix(X)
+        values = np.empty(X.shape[0])
+        probabilities = np.empty((X.shape[0], len(self.class_counts)))
+        step = max(_CELLS_AT_ONCE // (len(self.rules) + len(self.class_counts) + 30), 1024)
+        for start in range(0, X.shape[0], step):
+            rows = slice(start, start + step)
+            firing = self._firing(Columns(self.domain, X[rows]))
+            values[rows], probabilities[rows] = self.decide(firing)
+        return values, probabilities
+
+    def _firing(self, columns: Columns) -> np.ndarray:
+        evaluate = Rule.firing if self.resolution.is_log_odds else Rule.meets
+        return self._per_rule(evaluate, columns, float)
+
+    def _per_rule(
+        self, evaluate: Callable[[Rule, Columns], np.ndarray], columns: Columns, dtype: type
+    ) -> np.ndarray:
+        result: np.ndarray = np.empty((len(self.rules), columns.n_rows), dtype=dtype)
+        for index, rule in enumerate(self.rules):
+            result[index] = evaluate(rule, columns)
+        return result.T
+
+    def __getstate__(self) -> dict[str, Any]:
+        state = {key: value for key, value in vars(self).items() if key not in _NOT_PICKLED}
+        return {**state, "original_data": None, "format_version": FORMAT_VERSION}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if state["format_version"] > FORMAT_VERSION:
+            raise ValueError("This model was saved by a newer Orange3-Rules. Update the add-on.")
+        vars(self).update(state)
+
+    def __str__(self) -> str:
+        return display.as_text(self)
+
+    def __repr__(self) -> str:
+        return f"<RuleModel: {display.summary(self)}>"
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(str(self))
+
+    def _repr_html_(self) -> str:
+        return display.as_html(self)
+
+
+def row_weights(data: Table) -> np.ndarray:
+    return np.asarray(data.W, dtype=float).ravel() if data.has_weights() else np.ones(len(data))
