@@ -9,9 +9,11 @@ from Orange.data.table import DomainTransformationError
 class Columns:
     """The columns of a dense or sparse matrix by variable, each made dense on first use."""
 
-    def __init__(self, domain: Domain, X: np.ndarray | sp.spmatrix) -> None:
-        self.n_rows: int = X.shape[0]
-        self._domain = domain
+    def __init__(
+        self, domain: Domain, X: np.ndarray | sp.spmatrix, rows: np.ndarray | None = None
+    ) -> None:
+        self.n_rows: int = X.shape[0] if rows is None else len(rows)
+        self._domain, self._rows = domain, rows
         self._X = sp.csc_matrix(X) if sp.issparse(X) else X
         self._read: dict[str, np.ndarray] = {}
 
@@ -22,13 +24,18 @@ class Columns:
 
     def __getitem__(self, variable: Variable) -> np.ndarray:
         if variable.name not in self._read:
-            self._read[variable.name] = dense_column(self._X, self._domain.index(variable.name))
+            self._read[variable.name] = self.read(variable)
         return self._read[variable.name]
+
+    def read(self, variable: Variable) -> np.ndarray:
+        """A copy of the column that is not kept."""
+        column = dense_column(self._X, self._domain.index(variable.name))
+        return column if self._rows is None else column[self._rows]
 
 
 def dense_column(X: np.ndarray | sp.spmatrix, index: int) -> np.ndarray:
     column = X[:, index : index + 1].toarray().ravel() if sp.issparse(X) else X[:, index]  # type: ignore[union-attr]
-    return np.ascontiguousarray(column, dtype=float)
+    return np.array(column, dtype=float)
 
 
 def is_available(variable: Variable, domain: Domain) -> bool:

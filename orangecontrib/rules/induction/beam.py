@@ -1,0 +1,252 @@
+"""Beam search, general to specific. Candidates live in arrays; only winners become objects."""
+
+import math
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from . import bits
+from .binning import Binned, Grid
+from .bits import ONE, lowest_bit
+from .histogram import count_histogram, residual_histogram
+from .jit import kernel
+from .scan import OPERATORS, raise_floor, scan
+from .scores import COVERING, RESIDUAL, Formula, Score
+from .terms import Term, Terms
+from .workers import Workers
+
+#: A histogram of so many columns stays in the processor's cache.
+_BLOCK_COLUMNS = 32
+#: And one of so many cells ends soon enough for a cancel.
+_BLOCK_CELLS = 30_000_000
+
+
+class Limits(NamedTuple):
+    width: int = 5
+    max_length: int = 5
+    min_coverage: float = 1.0
+
+
+@dataclass
+class Beam:
+    """The rules that a search kept. Node 0 is the empty rule; each other refines its parent."""
+
+    rows: np.ndarray  # nodes × words
+    scores: np.ndarray
+    charges: np.ndarray
+    links: np.ndarray  # nodes × (parent, column)
+    member: np.ndarray  # nodes × bins of that column
+    #: The nodes of each length from 1 on, best first.
+    levels: list[range]
+
+    @property
+    def best(self) -> list[int]:
+        """The best node of each length."""
+        return [level[0] for level in self.levels]
+
+    @property
+    def nodes(self) -> range:
+        return range(1, self.levels[-1].stop if self.levels else 1)
+
+    def path(self, node: int, binned: Binned) -> Terms:
+        """The steps that led to a node."""
+        steps: list[Term] = []
+        while node:
+            parent, column = self.links[node].tolist()
+            steps.append(binned.term(column, self.member[node, : binned.n_bins[column] + 1]))
+            node = parent
+        return tuple(reversed(steps))
+
+
+def search(
+    grid: Grid, score: Score, limits: Limits, workers: Workers, rows: np.ndarray | None = None
+) -> Beam:
+    """Search among `rows`, a bit set, or all rows. Ties go to the earlier parent and column."""
+    n_columns, n_rows = grid.codes.shape
+    width = limits.width
+    n_nodes = 1 + width * limits.max_length
+    widest = int((grid.offsets[1:] - grid.offsets[:-1]).max())
+    beam = Beam(
+        np.empty((n_nodes + 1, (n_rows + 63) // 64), dtype=np.uint64),
+        np.empty(n_nodes),
+        np.zeros(n_nodes),
+        np.empty((n_nodes, 2), dtype=np.int64),
+        np.empty((n_nodes, widest), dtype=bool),
+        [],
+    )
+    beam.rows[0] = bits.pack(np.ones(n_rows, dtype=bool)) if rows is None else rows
+    scores = np.empty((width, n_columns, OPERATORS))
+    charges = np.empty_like(scores)
+    member = np.empty((width, grid.offsets[-1], OPERATORS), dtype=bool)
+    blocks = _blocks(n_columns, n_rows, workers.threads_for(grid.codes.size / 4))
+    formula = score.formula._replace(min_coverage=float(limits.min_coverage))
+
+    def expand(parents: range, formula: Formula, block: range) -> None:
+        first, end = grid.offsets[block.start], grid.offsets[block.stop]
+        _expand(
+            *grid,
+            block.start,
+            block.stop,
+            beam.rows[parents.start : parents.stop],
+            beam.charges[parents.start : parents.stop],
+            formula,
+            score.in_class,
+            score.weights,
+            score.state,
+            np.empty((end - first, 4)),
+            np.empty(len(block) + 1, dtype=np.uint64),
+            np.empty(widest, dtype=np.int64),
+            np.empty(2 * width),
+            scores,
+            charges,
+            member,
+        )
+
+    parents = range(1)
+    for length in range(limits.max_length):
+        if score.mu is not None:
+            formula = formula._replace(mu=float(score.mu[length]))
+        workers.map(partial(expand, parents, formula), blocks, grid.codes.size / 4)
+        end = _select(
+            grid.codes,
+            grid.offsets,
+            scores[: len(parents)],
+            charges,
+            member,
+            parents.start,
+            np.empty(2 * width),
+            beam.rows,
+            beam.scores,
+            beam.charges,
+            beam.links,
+            beam.member,
+        )
+        parents = range(parents.stop, end)
+        if not parents:
+            break
+        beam.levels.append(parents)
+    return beam
+
+
+def _blocks(n_columns: int, n_rows: int, n_threads: int) -> list[range]:
+    widest = max(1, min(_BLOCK_COLUMNS, _BLOCK_CELLS // n_rows))
+    count = min(n_columns, n_threads * math.ceil(n_columns / widest / n_threads))
+    return [range(i * n_columns // count, (i + 1) * n_columns // count) for i in range(count)]
+
+
+@kernel
+def _expand(
+    codes: np.ndarray,
+    offsets: np.ndarray,
+    categorical: np.ndarray,
+    first: int,
+    end: int,
+    parents: np.ndarray,
+    parent_charges: np.ndarray,
+    f: Formula,
+    in_class: np.ndarray,
+    weights: np.ndarray,
+    state: np.ndarray,
+    histogram: np.ndarray,
+    starts: np.ndarray,
+    order: np.ndarray,
+    leaders: np.ndarray,
+    scores: np.ndarray,
+    charges: np.ndarray,
+    member: np.ndarray,
+) -> None:
+    """Score every refinement of the parents by the columns from `first` to `end`."""
+    for index in range(len(starts)):
+        starts[index] = offsets[first + index] - offsets[first]
+    for index in range(len(leaders)):
+        leaders[index] = -math.inf
+    block = codes[first:end]
+    for parent in range(len(parents)):
+        rows = parents[parent]
+        for slot in range(len(histogram)):
+            for channel in range(4):
+                histogram[slot, channel] = 0.0
+        if f.kind == RESIDUAL:
+            residual_histogram(block, starts, rows, in_class, weights, state, histogram)
+        else:
+            with_room = f.kind == COVERING
+            count_histogram(block, starts, rows, in_class, weights, state, with_room, histogram)
+        scan(
+            histogram,
+            starts,
+            categorical[first:end],
+            f,
+            parent_charges[parent],
+            order,
+            leaders,
+            scores[parent][first:end],
+            charges[parent][first:end],
+            member[parent][offsets[first] :],
+        )
+
+
+@kernel
+def _select(
+    codes: np.ndarray,
+    offsets: np.ndarray,
+    scores: np.ndarray,
+    charges: np.ndarray,
+    member: np.ndarray,
+    first_parent: int,
+    leaders: np.ndarray,
+    node_rows: np.ndarray,
+    node_scores: np.ndarray,
+    node_charges: np.ndarray,
+    node_links: np.ndarray,
+    node_member: np.ndarray,
+) -> int:
+    """Append the best refinements that cover new sets of rows. Returns the number of nodes."""
+    n_parents, n_columns, _ = scores.shape
+    for index in range(len(leaders)):
+        leaders[index] = -math.inf
+    for score in scores.flat:
+        raise_floor(leaders, score)
+    # Each block pruned below its own floor. Going no lower than the common floor makes the
+    # result the same however the columns were split.
+    node = first_parent + n_parents
+    end = node + len(leaders) // 2
+    for leader in leaders:
+        for parent in range(n_parents):
+            for column in range(n_columns):
+                for operator in range(OPERATORS):
+                    if scores[parent, column, operator] != leader:
+                        continue
+                    if node == end or leader == -math.inf:
+                        return node
+                    for code in range(offsets[column + 1] - offsets[column]):
+                        node_member[node, code] = member[parent, offsets[column] + code, operator]
+                    if _narrow(node_rows, first_parent + parent, node, codes[column], node_member):
+                        node_scores[node] = leader
+                        node_charges[node] = charges[parent, column, operator]
+                        node_links[node, 0], node_links[node, 1] = first_parent + parent, column
+                        node += 1
+    return node
+
+
+@kernel
+def _narrow(
+    rows: np.ndarray, parent: int, node: int, codes: np.ndarray, member: np.ndarray
+) -> bool:
+    """Give the node the parent's rows in its marked bins. False if an earlier node has them."""
+    marked = member[node]
+    for index in range(rows.shape[1]):
+        word, kept = rows[parent, index], np.uint64(0)
+        while word:
+            bit = lowest_bit(word)
+            word &= word - ONE
+            kept |= np.uint64(marked[codes[np.uint64(64 * index) + bit]]) << bit
+        rows[node, index] = kept
+    for other in range(node):
+        index = 0
+        while index < rows.shape[1] and rows[other, index] == rows[node, index]:
+            index += 1
+        if index == rows.shape[1]:
+            return False
+    return True

@@ -1,0 +1,198 @@
+"""Columns as small integer codes, and the rows that a term covers."""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from . import bits
+from .jit import kernel
+from .terms import Term, Terms
+from .workers import Workers
+
+NUMERIC_BINS = 32
+CATEGORY_BINS = 4096
+_KEPT_CELLS = 4_000_000
+
+
+class Grid(NamedTuple):
+    """What the search's kernels read. Each column's last bin holds its unknown values."""
+
+    codes: np.ndarray  # columns × rows
+    offsets: np.ndarray  # where each column's bins start among all bins
+    categorical: np.ndarray
+
+
+class Binned:
+    """A table's features, binned once.
+
+    `read(j)` gives column j as floats, with NaN for unknown; it is called again when exact
+    values are needed, so no copy of the table is kept. Weights must be positive.
+    """
+
+    def __init__(
+        self,
+        read: Callable[[int], np.ndarray],
+        categorical: Sequence[bool],
+        weights: np.ndarray,
+        workers: Workers,
+    ) -> None:
+        self.n_rows, self.n_columns = len(weights), len(categorical)
+        self.weights = np.array(weights, dtype=float)
+        self.unit_weights = bool(np.all(self.weights == 1))
+        self.everything = bits.pack(np.ones(self.n_rows, dtype=bool))
+        self._read = read
+        self._values: dict[int, np.ndarray] = {}
+        self._rows: dict[Term, np.ndarray] = {}
+        self._shares: dict[Term, float] = {}
+        self.categorical = np.array(categorical, dtype=bool)
+        self.codes = np.empty((self.n_columns, self.n_rows), dtype=np.uint16)
+        #: Per column: the cuts between its bins, or the bin of each category (-1 if unseen).
+        self.bins = workers.map(self._bin_column, range(self.n_columns), 10 * self.codes.size)
+        self._index()
+
+    def values(self, column: int) -> np.ndarray:
+        """The column's raw values."""
+        if column in self._values:
+            return self._values[column]
+        values = self._read(column)
+        if (len(self._values) + 1) * self.n_rows <= _KEPT_CELLS:
+            self._values[column] = values
+        return values
+
+    def add_cuts(self, column: int, cuts: Iterable[float]) -> None:
+        self.bins[column] = np.union1d(self.bins[column], list(cuts))
+        _code(self.values(column), self.bins[column], self.codes[column])
+        self._index()
+
+    def term(self, column: int, member: np.ndarray) -> Term:
+        """The term that the marked bins of a column make."""
+        if member[-1]:
+            return Term(column, missing=True)
+        bins = self.bins[column]
+        if self.categorical[column]:
+            return Term(column, categories=frozenset(np.flatnonzero(member[bins]).tolist()))
+        count = np.count_nonzero(member)
+        if member[0]:
+            return Term(column, high=float(bins[count - 1]))
+        return Term(column, low=float(bins[-count]))
+
+    def rows(self, terms: Iterable[Term]) -> np.ndarray:
+        """The bit set of the rows that meet all the terms."""
+        rows = self.everything
+        for term in terms:
+            for step in term.steps():
+                if step not in self._rows:
+                    self._rows[step] = bits.pack(self._meets(step))
+                rows = rows & self._rows[step]
+        return rows
+
+    def mask(self, terms: Iterable[Term]) -> np.ndarray:
+        return bits.unpack(self.rows(terms), self.n_rows)
+
+    def undecided(self, term: Term) -> np.ndarray:
+        """The bit set of the rows whose unknown value leaves the term open."""
+        if term.missing:
+            return np.zeros_like(self.everything)
+        return self.rows([Term(term.column, missing=True)])
+
+    def share(self, term: Term) -> float:
+        """Of the rows that decide the term, the share that meets it."""
+        if term not in self._shares:
+            known = ~bits.unpack(self.undecided(term), self.n_rows)
+            met = self.weights[self.mask([term])].sum()
+            self._shares[term] = float(met / self.weights[known].sum())
+        return self._shares[term]
+
+    def charge(self, path: Terms) -> float:
+        """What the path's sets of categories cost in χ; see `set_charge`."""
+        total = 0.0
+        for term in path:
+            if term.categories is not None:
+                chosen = len(set(self.bins[term.column][list(term.categories)].tolist()))
+                total += set_charge(self.n_bins[term.column], chosen)
+        return total
+
+    def _meets(self, step: Term) -> np.ndarray:
+        codes, bins = self.codes[step.column], self.bins[step.column]
+        unknown = int(self.n_bins[step.column])
+        if step.missing:
+            return codes == unknown
+        if step.categories is not None:
+            member = np.zeros(unknown + 1, dtype=bool)
+            member[bins[list(step.categories)]] = True
+            return member[codes]
+        cut = step.high if step.low is None else step.low
+        position = int(np.searchsorted(bins, cut))  # type: ignore[arg-type]
+        if position < len(bins) and bins[position] == cut:
+            return codes <= position if step.low is None else (codes > position) & (codes < unknown)
+        values = self.values(step.column)
+        return values <= cut if step.low is None else values > cut
+
+    def _bin_column(self, column: int) -> np.ndarray:
+        values = self._read(column)
+        known = ~np.isnan(values)
+        if self.categorical[column]:
+            categories = values[known].astype(np.intp)
+            bins = _category_bins(np.bincount(categories, self.weights[known], minlength=1))
+            self.codes[column] = bins.max() + 1
+            self.codes[column, known] = bins[categories]
+            return bins
+        cuts = _quantile_cuts(values[known], None if self.unit_weights else self.weights[known])
+        _code(values, cuts, self.codes[column])
+        return cuts
+
+    def _index(self) -> None:
+        #: Per column, the bins of its known values.
+        self.n_bins = np.array(
+            [b.max() + 1 if c else len(b) + 1 for b, c in zip(self.bins, self.categorical)]
+        )
+        offsets = np.append(0, np.cumsum(self.n_bins + 1)).astype(np.int64)
+        self.grid = Grid(self.codes, offsets, self.categorical)
+
+
+@kernel
+def set_charge(n_categories: int, chosen: int) -> float:
+    """The χ that choosing a set of categories costs beyond choosing one of them.
+
+    A column of many values offers far more sets than another column offers cuts. Uncharged,
+    it would set the maxima of the shuffles, and no rule on any other column could reach them.
+    """
+    if chosen <= 1 or chosen >= n_categories - 1:
+        return 0.0
+    sets = math.lgamma(n_categories + 1.0) - math.lgamma(chosen + 1.0)
+    return 2 * (sets - math.lgamma(n_categories - chosen + 1.0) - math.log(n_categories))
+
+
+def _quantile_cuts(values: np.ndarray, weights: np.ndarray | None) -> np.ndarray:
+    if weights is None:
+        distinct, mass = np.unique(values, return_counts=True)
+    else:
+        distinct, inverse = np.unique(values, return_inverse=True)
+        mass = np.bincount(inverse, weights)
+    if len(distinct) <= NUMERIC_BINS:
+        return distinct[:-1]
+    # A very common value, such as 0, would otherwise use up most of the quantiles.
+    cumulative = np.cumsum(np.minimum(mass, mass.sum() / NUMERIC_BINS))
+    quantiles = np.arange(1, NUMERIC_BINS) / NUMERIC_BINS * cumulative[-1]
+    return distinct[np.unique(np.searchsorted(cumulative, quantiles).clip(max=len(distinct) - 2))]
+
+
+def _category_bins(counts: np.ndarray) -> np.ndarray:
+    """A bin for each category. Among many, those too rare to judge share one."""
+    own = counts > 0
+    if own.sum() > NUMERIC_BINS:
+        least = np.sort(counts)[-CATEGORY_BINS] if len(counts) >= CATEGORY_BINS else 0
+        own = counts > max(least, 1)
+    return np.where(own, np.cumsum(own) - 1, np.where(counts > 0, own.sum(), -1))
+
+
+@kernel
+def _code(values: np.ndarray, cuts: np.ndarray, codes: np.ndarray) -> None:
+    for row in range(len(values)):
+        value = values[row]
+        below = 0
+        for index in range(len(cuts)):
+            below += value > cuts[index]
+        codes[row] = below if value == value else len(cuts) + 1

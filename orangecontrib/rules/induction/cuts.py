@@ -1,0 +1,91 @@
+"""Exact cuts, so that bins cost no precision, and round numbers to print them with."""
+
+import math
+from decimal import ROUND_CEILING, Decimal
+
+import numpy as np
+
+from .binning import Binned
+from .terms import Term, Terms
+
+#: Cuts whose log-likelihoods differ by less are as good as each other, and the roundest wins.
+_TIE = 0.5
+
+
+def roundest(low: float, high: float) -> float:
+    """The number with the fewest digits in low ≤ x < high; of several, the most central."""
+    if low <= 0 < high:
+        return 0.0
+    if high == math.inf:
+        high = low + abs(low)
+    if low == -math.inf:
+        low = high - max(abs(high), 1.0)
+    if not (math.isfinite(low) and math.isfinite(high)):
+        return low
+    start, end = Decimal(repr(low)), Decimal(repr(high))
+    exponent = max(abs(start), abs(end)).adjusted()
+    while True:
+        first, last = (
+            int(bound.scaleb(-exponent).to_integral_value(ROUND_CEILING)) for bound in (start, end)
+        )
+        if first < last:
+            cut = float(Decimal((first + last - 1) // 2).scaleb(exponent))
+            return cut if low <= cut < high else low
+        exponent -= 1
+
+
+def neighbours(values: np.ndarray, cut: float) -> tuple[float, float]:
+    """The observed values on either side of a cut."""
+    below = np.where(values <= cut, values, -np.inf).max()
+    return float(below), float(np.where(values > cut, values, np.inf).min())
+
+
+def is_cut(step: Term) -> bool:
+    return step.low is not None or step.high is not None
+
+
+def best_cut(binned: Binned, path: Terms, index: int, gain: np.ndarray) -> tuple[Term, float]:
+    """The step at `index` with its best cut given the other steps, and what moving it gains.
+
+    `gain` is what covering each row adds to the log-likelihood.
+    """
+    step = path[index]
+    column, rising = step.column, step.low is None
+    n_bins = binned.n_bins[column]
+    rows = np.flatnonzero(binned.mask(path[:index] + path[index + 1 :]))
+    codes = binned.codes[column].take(rows)
+    # From here on the step covers the rows below the cut, at the price of a constant.
+    gains = gain.take(rows) if rising else -gain.take(rows)
+    by_bin = np.append(0, np.bincount(codes, gains, n_bins + 1)[:n_bins].cumsum())
+    present = float(gains[binned.mask([step]).take(rows)].sum())
+    if not rising:
+        present = by_bin[-1] - present
+
+    border = int(by_bin.argmax())
+    first = max(border - 1, 0)
+    near = np.flatnonzero((codes >= first) & (codes < min(border + 1, n_bins)))
+    near_values = binned.values(column).take(rows[near])
+    order = near_values.argsort()
+    values, totals = near_values[order], by_bin[first] + gains[near[order]].cumsum()
+    ends = np.flatnonzero(values[:-1] < values[1:])
+    if not len(ends):
+        return step, 0.0
+    totals = totals[ends]
+    best = int(totals.argmax())
+    worse = np.flatnonzero(totals < totals[best] - _TIE)
+    place = np.searchsorted(worse, best)
+    start = worse[place - 1] + 1 if place else 0
+    stop = worse[place] - 1 if place < len(worse) else len(ends) - 1
+    cut = roundest(float(values[ends[start]]), float(values[ends[stop] + 1]))
+    reached = totals[np.searchsorted(values[ends], cut, side="right") - 1]
+    return Term(column, high=cut) if rising else Term(column, low=cut), float(reached - present)
+
+
+def sharpened(binned: Binned, path: Terms, gain: np.ndarray, least_gain: float) -> Terms:
+    """The path with each cut moved wherever that gains at least `least_gain`."""
+    for index in range(len(path)):
+        if is_cut(path[index]):
+            step, gained = best_cut(binned, path, index, gain)
+            if gained >= least_gain:
+                path = (*path[:index], step, *path[index + 1 :])
+    return path

@@ -1,0 +1,119 @@
+"""The whole method: the null, covering, the tests of significance, then the weights."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from .beam import search
+from .covering import cover, sub_rules
+from .cuts import sharpened
+from .null import null_locations
+from .pool import Pool
+from .problem import Candidate, Problem
+from .scores import chi_score
+from .selection import Stage, select
+from .terms import Terms, merge, split
+
+ROUNDS = 100
+#: How many of a class's rules have their exact cuts added to the bins.
+_STRONG_RULES = 5
+#: The log-likelihood that such a cut must gain.
+_CLEAR_GAIN = 4.0
+
+
+def induce(problem: Problem, targets: Sequence[int]) -> Iterator[Stage]:
+    """The model after each step of learning rules for `targets`. The last one is final."""
+    settings, workers = problem.settings, problem.workers
+    workers.report(0.05, "Measuring what chance can do…")
+    priors = {target: problem.class_counts[target] / problem.total for target in targets}
+    problem.mu = null_locations(
+        problem.binned, priors, settings.limits, settings.nsampling, settings.seed, workers,
+        progress=(0.05, 0.35),
+    )  # fmt: skip
+
+    workers.report(0.35, "Searching for rules…")
+    candidates = _cover_all(problem, ROUNDS, settings.min_improved)
+    if _add_exact_cuts(problem, candidates):
+        workers.report(0.5)
+        candidates = _cover_all(problem, ROUNDS, settings.min_improved)
+
+    workers.report(0.7, "Weighing the rules…")
+    pool = Pool(problem)
+    if any(c.log_chance <= math.log(model_level(problem)) for c in candidates):
+        pool.extend(candidates)
+    for stage in select(problem, pool):
+        size = len(stage.rules)
+        workers.report(0.7 + 0.3 * size / (settings.max_rules or size + 30))
+        yield stage
+
+
+def model_level(problem: Problem) -> float:
+    """The chance probability that some rule must reach, or the model stays empty."""
+    rule_sig = problem.settings.rule_sig
+    return rule_sig / chances(problem) if rule_sig < 1 else 1.0
+
+
+def chances(problem: Problem) -> int:
+    """Each class and length is a chance of its own for noise to give a rule."""
+    return len(problem.mu) * problem.settings.limits.max_length
+
+
+def strongest_rule(problem: Problem) -> Candidate | None:
+    """The rule that is least likely to be chance, significant or not."""
+    binned, found = problem.binned, []
+    for target in problem.mu:
+        score = chi_score(problem.in_class(target), binned.weights)
+        beam = search(binned.grid, score, problem.settings.limits, problem.workers)
+        found += [problem.corrected(beam.path(node, binned), target) for node in beam.best]
+    return min(found, key=lambda candidate: candidate.log_chance, default=None)
+
+
+def _cover_all(problem: Problem, rounds: int, min_improved: float) -> list[Candidate]:
+    """The significant rules of covering, with their significant sub-rules."""
+    settings = problem.settings
+    level = math.log(min(settings.rule_sig, 0.5))
+
+    def candidates_of(target: int) -> list[Candidate]:
+        paths = cover(problem, target, rounds, min_improved)
+        if settings.add_sub_rules:
+            paths += [part for path in paths for part in sub_rules(path)]
+        judged = []
+        for path in dict.fromkeys(paths):
+            problem.workers.check()
+            judged.append(problem.corrected(path, target))
+        return [candidate for candidate in judged if candidate.log_chance < level]
+
+    found = problem.workers.map(candidates_of, list(problem.mu), 4 * problem.binned.codes.size)
+    return [candidate for of_class in found for candidate in of_class]
+
+
+def _add_exact_cuts(problem: Problem, candidates: list[Candidate]) -> bool:
+    """Add the best cuts of each class's strongest rules to the bins. False if none gains."""
+    cuts: dict[int, set[float]] = defaultdict(set)
+    for target in problem.mu:
+        of_class = [candidate for candidate in candidates if candidate.target == target]
+        for rule in sorted(of_class, key=lambda c: c.log_chance)[:_STRONG_RULES]:
+            problem.workers.check()
+            path = split(rule.terms)
+            for step in set(_sharpened_alone(problem, path, target)) - set(path):
+                cuts[step.column].update({step.low, step.high} - {None})  # type: ignore[arg-type]
+    for column, values in cuts.items():
+        problem.binned.add_cuts(column, values)
+    return bool(cuts)
+
+
+def _sharpened_alone(problem: Problem, path: Terms, target: int) -> Terms:
+    """The path with the cuts that best part its own class rate from the rate outside it."""
+    for _ in range(3):
+        n, s = problem.count(path, target)
+        inside = (s + 0.5) / (n + 1)
+        outside = (problem.class_counts[target] - s + 0.5) / (problem.total - n + 1)
+        hit, miss = math.log(inside / outside), math.log((1 - inside) / (1 - outside))
+        gain = problem.binned.weights * np.where(problem.in_class(target), hit, miss)
+        moved = sharpened(problem.binned, path, gain, _CLEAR_GAIN)
+        if moved == path:
+            break
+        path = split(merge(moved))
+    return path

@@ -1,0 +1,48 @@
+"""Compiling kernels: once for all processes where a cache can be written."""
+
+import hashlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numba
+from numba.core import event
+
+# numba renews a cached kernel only when its own file changes, but kernels call across files.
+_SOURCES = hashlib.sha256(
+    b"".join(
+        source
+        for source in map(Path.read_bytes, sorted(Path(__file__).parent.glob("*.py")))
+        if b"@kernel" in source
+    )
+).hexdigest()[:8]
+
+
+def kernel(function: Callable) -> Any:
+    """A serial kernel that releases the GIL, so that any number of threads may enter it."""
+    function.__qualname__ += f"_{_SOURCES}"
+    options: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    try:
+        return numba.njit(cache=True, **options)(function)
+    except RuntimeError:  # no cache folder is writable
+        return numba.njit(**options)(function)
+
+
+class _FirstCompilation(event.Listener):
+    def __init__(self, notify: Callable[[], None]) -> None:
+        self._pending = [notify]
+
+    def on_start(self, compilation: event.Event) -> None:
+        if self._pending and compilation.data["dispatcher"].__module__.startswith(__package__):
+            self._pending.pop()()
+
+    def on_end(self, compilation: event.Event) -> None:
+        pass
+
+
+@contextmanager
+def on_compilation(notify: Callable[[], None]) -> Iterator[None]:
+    """Call `notify` once if a kernel has to be compiled, rather than loaded, inside the block."""
+    with event.install_listener("numba:compile", _FirstCompilation(notify)):
+        yield

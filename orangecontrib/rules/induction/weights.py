@@ -1,0 +1,253 @@
+"""The log-linear sum: minimise the negative log-likelihood + Σ γw over weights w ≥ 0.
+
+Rows on which every rule fires alike are one group, so a solve costs groups, not rows.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.linalg.lapack import dposv
+
+from .jit import kernel
+
+#: Keeps a pure rule's weight finite.
+RIDGE = 0.001
+_LONGEST_STEP = 4.0
+_TOLERANCE = 1e-7
+
+
+@dataclass(frozen=True)
+class LogLinearFit:
+    """Rules' weights on one table. Every class must have rows. Methods return new fits."""
+
+    y: np.ndarray
+    row_weights: np.ndarray
+    group: np.ndarray  # of each row
+    counts: np.ndarray  # groups × classes
+    firing: np.ndarray  # groups × rules
+    targets: np.ndarray
+    optimism: np.ndarray
+    weights: np.ndarray
+    intercepts: np.ndarray
+    #: Groups × classes. These two are as of the last `solved`.
+    probabilities: np.ndarray
+    objective: float
+
+    @classmethod
+    def empty(cls, y: np.ndarray, row_weights: np.ndarray) -> "LogLinearFit":
+        counts = np.bincount(y, row_weights)
+        prior = counts / counts.sum()
+        return cls(
+            y=np.array(y, dtype=np.int32),
+            row_weights=np.array(row_weights, dtype=float),
+            group=np.zeros(len(y), dtype=np.int32),
+            counts=counts[None],
+            firing=np.zeros((1, 0), dtype=np.float32),
+            targets=np.zeros(0, dtype=np.int64),
+            optimism=np.zeros(0),
+            weights=np.zeros(0),
+            intercepts=np.log(prior),
+            probabilities=prior[None],
+            objective=-float(counts @ np.log(prior)),
+        )
+
+    def adding(
+        self, firing: np.ndarray, target: int, optimism: float, weight: float = 0.0
+    ) -> "LogLinearFit":
+        """With one more rule, which fires so far on each row. Not solved yet."""
+        group, source, link = np.empty((3, len(self.y)), dtype=np.int32)
+        value = np.empty(len(self.y), dtype=np.float32)
+        heads = np.full(len(self.counts), -1, dtype=np.int32)
+        firing = np.ascontiguousarray(firing, dtype=np.float32)
+        n_groups = _split_groups(self.group, firing, heads, link, source, value, group)
+        counts = np.zeros((n_groups, len(self.intercepts)))
+        _count_groups(group, self.y, self.row_weights, counts)
+        columns = np.empty((n_groups, len(self.weights) + 1), dtype=np.float32)
+        columns[:, :-1], columns[:, -1] = self.firing[source[:n_groups]], value[:n_groups]
+        return replace(
+            self,
+            group=group.copy(),
+            counts=counts,
+            firing=columns,
+            targets=np.append(self.targets, target),
+            optimism=np.append(self.optimism, optimism),
+            weights=np.append(self.weights, weight),
+        )
+
+    def keeping(self, rules: Sequence[int] | np.ndarray) -> "LogLinearFit":
+        """With only the rules at these indices. Not solved again."""
+        rules = np.asarray(rules, dtype=np.intp)
+        return replace(
+            self,
+            firing=self.firing.take(rules, axis=1),
+            targets=self.targets[rules],
+            optimism=self.optimism[rules],
+            weights=self.weights[rules],
+        )
+
+    def solved(self) -> "LogLinearFit":
+        """Newton's method under the bounds, from the present weights."""
+        n_classes = len(self.intercepts)
+        point = np.concatenate([self.intercepts, self.weights])
+        probabilities = np.empty(self.counts.shape)
+        objective, gradient, hessian = self.derivatives(point, probabilities)
+        for _ in range(200):
+            step = _bounded_step(point, gradient, hessian, n_classes)
+            slope = float(gradient @ step)
+            if slope > -_TOLERANCE - 1e-13 * objective:
+                break
+            scale = min(1.0, _LONGEST_STEP / np.abs(step).max())
+            while True:
+                moved = point + scale * step
+                moved[n_classes:].clip(min=0, out=moved[n_classes:])
+                reached, gradient, hessian = self.derivatives(moved, probabilities)
+                if reached <= objective + 1e-4 * scale * slope or scale < 1e-6:
+                    break
+                scale /= 2
+            point, objective = moved, reached
+        weights = point[n_classes:]
+        return replace(
+            self,
+            intercepts=point[:n_classes],
+            weights=np.where(weights > 1e-9, weights, 0.0),
+            probabilities=probabilities,
+            objective=objective,
+        )
+
+    def derivatives(
+        self, point: np.ndarray, probabilities: np.ndarray
+    ) -> tuple[float, np.ndarray, np.ndarray]:
+        """The objective, gradient and Hessian at `point`, the intercepts and then the weights."""
+        size = len(point)
+        gradient, hessian = np.zeros(size), np.zeros((size, size))
+        objective = _derivatives(
+            self.firing,
+            self.counts,
+            np.concatenate([np.arange(len(self.intercepts)), self.targets]),
+            self.optimism,
+            point,
+            np.empty(size, dtype=np.uint64),
+            np.empty(size),
+            probabilities,
+            gradient,
+            hessian,
+        )
+        return objective, gradient, hessian
+
+
+def _bounded_step(
+    point: np.ndarray, gradient: np.ndarray, hessian: np.ndarray, n_classes: int
+) -> np.ndarray:
+    """Newton's step, bent along each bound that it meets."""
+    free = (point > 0) | (gradient < 0)
+    free[:n_classes] = True
+    step = np.zeros(len(point))
+    while True:
+        at = free.nonzero()[0]
+        rows = hessian[at]
+        direction = dposv(rows[:, at], -gradient[at] - rows @ step)[1]
+        reached = point[at] + step[at]
+        blocked = (reached + direction)[n_classes:] < 0
+        if not blocked.any():
+            step[at] += direction
+            return step
+        blockers = n_classes + blocked.nonzero()[0]
+        shares = reached[blockers] / -direction[blockers]
+        first = at[blockers[shares.argmin()]]
+        step[at] += shares.min() * direction
+        step[first], free[first] = -point[first], False
+
+
+@kernel
+def _derivatives(
+    firing: np.ndarray,
+    counts: np.ndarray,
+    classes: np.ndarray,
+    optimism: np.ndarray,
+    point: np.ndarray,
+    active: np.ndarray,
+    amounts: np.ndarray,
+    probabilities: np.ndarray,
+    gradient: np.ndarray,
+    hessian: np.ndarray,
+) -> float:
+    n_classes = counts.shape[1]
+    objective = 0.0
+    for group in range(len(counts)):
+        # An intercept is a rule that always fires.
+        n_active = n_classes
+        for k in range(n_classes):
+            active[k], amounts[k], probabilities[group, k] = k, 1.0, point[k]
+        for rule in range(firing.shape[1]):
+            active[n_active], amounts[n_active] = n_classes + rule, firing[group, rule]
+            n_active += firing[group, rule] > 0
+        for a in range(n_classes, n_active):
+            probabilities[group, classes[active[a]]] += amounts[a] * point[active[a]]
+
+        top, rows, total = -math.inf, 0.0, 0.0
+        for k in range(n_classes):
+            top = max(top, probabilities[group, k])
+        for k in range(n_classes):
+            rows += counts[group, k]
+            objective -= counts[group, k] * (probabilities[group, k] - top)
+            probabilities[group, k] = math.exp(probabilities[group, k] - top)
+            total += probabilities[group, k]
+        objective += rows * math.log(total)
+        for k in range(n_classes):
+            probabilities[group, k] /= total
+
+        for a in range(n_active):
+            i = active[a]
+            k = np.uint64(classes[i])
+            expected = rows * amounts[a] * probabilities[group, k]
+            gradient[i] += expected - amounts[a] * counts[group, k]
+            for b in range(a + 1):
+                other = np.uint64(classes[active[b]])
+                slope = (other == k) - probabilities[group, other]
+                hessian[i, active[b]] += expected * amounts[b] * slope
+
+    for i in range(len(point)):
+        for j in range(i):
+            hessian[j, i] = hessian[i, j]
+        # Adding the same to all intercepts changes nothing; a nudge keeps the Hessian definite.
+        hessian[i, i] += 1e-10 * hessian[i, i] + 1e-10
+        if i >= n_classes:
+            objective += point[i] * (optimism[i - n_classes] + RIDGE * point[i] / 2)
+            gradient[i] += optimism[i - n_classes] + RIDGE * point[i]
+            hessian[i, i] += RIDGE
+    return objective
+
+
+@kernel
+def _split_groups(
+    old: np.ndarray,
+    firing: np.ndarray,
+    heads: np.ndarray,
+    link: np.ndarray,
+    source: np.ndarray,
+    value: np.ndarray,
+    new: np.ndarray,
+) -> int:
+    """A new group for each old one and value of `firing`, found through a list per old group."""
+    n_groups = 0
+    for row in range(len(old)):
+        group = heads[old[row]]
+        while group >= 0 and value[group] != firing[row]:
+            group = link[group]
+        if group < 0:
+            group = n_groups
+            n_groups += 1
+            source[group], value[group], link[group] = old[row], firing[row], heads[old[row]]
+            heads[old[row]] = group
+        new[row] = group
+    return n_groups
+
+
+@kernel
+def _count_groups(
+    group: np.ndarray, y: np.ndarray, weights: np.ndarray, counts: np.ndarray
+) -> None:
+    for row in range(len(group)):
+        counts[group[row], y[row]] += weights[row]

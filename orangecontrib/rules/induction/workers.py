@@ -1,0 +1,89 @@
+"""The threads of one fit, with its progress and cancelling."""
+
+import threading
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import FIRST_EXCEPTION, CancelledError, ThreadPoolExecutor, wait
+from typing import Self, TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_TICK_SECONDS = 0.05
+#: Below this many cells to a task, handing it to a thread costs more than it saves.
+_CELLS_PER_THREAD = 100_000
+
+
+class Workers:
+    """A thread pool that reports to `callback(fraction, message)` and stops when that raises.
+
+    Only the thread that made it calls the callback. Results never depend on `n_threads`.
+    """
+
+    def __init__(
+        self, n_threads: int = 1, callback: Callable[[float, str], object] | None = None
+    ) -> None:
+        self.n_threads = n_threads
+        self._callback = callback
+        self._owner = threading.get_ident()
+        self._pool = ThreadPoolExecutor(n_threads, thread_name_prefix="rules")
+        self._stopped = False
+        self._fraction, self._message, self._notice = 0.0, "", ""
+        self._last_tick = 0.0
+
+    def announce(self, notice: str) -> None:
+        """Show this in the place of every later message."""
+        self._notice, self._last_tick = notice, 0.0
+        self.check()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stopped = True
+        self._pool.shutdown(cancel_futures=True)
+
+    def report(self, fraction: float = 0.0, message: str | None = None) -> None:
+        """Say how far the fit is. Progress never goes back, and a new message shows at once."""
+        self._fraction = max(self._fraction, fraction)
+        if message is not None and message != self._message:
+            self._message, self._last_tick = message, 0.0
+        self.check()
+
+    def check(self) -> None:
+        """Raise if the fit was cancelled. Long loops call this."""
+        if self._stopped:
+            raise CancelledError
+        if (
+            self._callback is not None
+            and threading.get_ident() == self._owner
+            and time.monotonic() - self._last_tick > _TICK_SECONDS
+        ):
+            self._last_tick = time.monotonic()
+            self._callback(self._fraction, self._notice or self._message)
+
+    def threads_for(self, cells: float) -> int:
+        """How many threads can share work of this size; one, from inside a task."""
+        if threading.get_ident() != self._owner:
+            return 1
+        return max(1, min(self.n_threads, int(cells // _CELLS_PER_THREAD)))
+
+    def map(
+        self, function: Callable[[Item], Result], items: Sequence[Item], cells: float
+    ) -> list[Result]:
+        """`function` of each item, where all together go through about `cells` cells."""
+
+        def checked(item: Item) -> Result:
+            self.check()
+            return function(item)
+
+        if len(items) < 2 or self.threads_for(cells) < 2:
+            return [checked(item) for item in items]
+        futures = [self._pool.submit(checked, item) for item in items]
+        pending = set(futures)
+        while pending:
+            done, pending = wait(pending, _TICK_SECONDS, FIRST_EXCEPTION)
+            for future in done:
+                future.result()
+            self.check()
+        return [future.result() for future in futures]

@@ -1,0 +1,132 @@
+"""What the add-on's learners share: Orange's protocol, progress and the checks of a table."""
+
+import inspect
+import logging
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+from Orange.classification import Learner
+from Orange.data import Domain, Instance, Table
+from Orange.preprocess.score import LearnerScorer
+from Orange.preprocess.transformation import Normalizer
+
+from ..induction.jit import on_compilation
+from ..induction.workers import Workers
+from ..model import RuleModel
+from . import checks
+from .training import Training
+
+COMPILING = "Compiling the rule search; this takes some seconds, on the first run only…"
+
+log = logging.getLogger("orangecontrib.rules")
+
+
+class RuleLearner(Learner, LearnerScorer):
+    """A subclass keeps its constructor's arguments as attributes and implements `learn`."""
+
+    __returns__ = RuleModel
+    supports_weights = True
+    supports_sparse_data = True
+    preprocessors = ()
+    n_jobs: int | None = None
+
+    def learn(self, training: Training) -> RuleModel:
+        raise NotImplementedError
+
+    def check_parameters(self) -> None:
+        """Raise for a bad parameter. Runs at each fit too, since attributes can be set."""
+
+    @property
+    def params(self) -> dict[str, Any]:
+        """The constructor's arguments, from which Parameter Fitter makes its learners."""
+        return {name: getattr(self, name) for name in inspect.signature(type(self)).parameters}
+
+    def incompatibility_reason(self, domain: Domain) -> str | None:
+        return checks.domain_problem(domain)
+
+    def __call__(self, data: Table, progress_callback: Callable | None = None) -> RuleModel:
+        """Fit a model. The callback takes a fraction, and maybe a message; it cancels by raising."""
+        with self.training(data, progress_callback) as training:
+            return self.finished(self.learn(training), training, data)
+
+    def fit_storage(self, data: Table) -> RuleModel:
+        with Workers(self._n_threads()) as workers:
+            return self.learn(Training(data, workers))
+
+    @contextmanager
+    def training(self, data: Table, progress_callback: Callable | None) -> Iterator[Training]:
+        """The checked and preprocessed rows, with the threads of one fit."""
+        if isinstance(data, Instance):
+            data = Table.from_list(data.domain, [data])
+        if not isinstance(data, Table):
+            raise TypeError(
+                f"The learner needs an Orange Table, not {type(data).__name__}. "
+                "Make one with Table.from_numpy or Orange.data.table_from_frame."
+            )
+        self.check_parameters()
+        checks.check_table(data)
+        callback = _with_message(progress_callback)
+
+        def announce() -> None:
+            if callback is None:
+                log.warning(COMPILING)
+            workers.announce(COMPILING)
+
+        with Workers(self._n_threads(), callback) as workers, on_compilation(announce):
+            workers.report(0, "Preparing the data…")
+            data = self.preprocess(data, lambda *_: workers.check())
+            checks.check_table(data)
+            yield Training(data, workers)
+        if callback is not None:
+            callback(1.0, "")
+
+    def finished(self, model: RuleModel, training: Training, data: Table) -> RuleModel:
+        """The model with what Orange expects on it, and notes on its columns."""
+        model.name, model.used_vals = self.name, [training.present]
+        model.original_domain, model.original_data = data.domain, data
+        used = model.used_variables
+        rescaled = [v.name for v in used if isinstance(v.compute_value, Normalizer)]
+        if rescaled:
+            model.notes.append(
+                f"These columns were rescaled, and their cuts are in the new units: "
+                f"{checks.name_list(rescaled)}."
+            )
+        return model
+
+    def score(self, data: Table) -> tuple[np.ndarray, tuple]:
+        """For Rank: each rule's weight × the spread of its firing, shared among its columns."""
+        model = self(data)
+        scores = np.zeros(len(model.domain.attributes))
+        for rule in model.rules:
+            share = rule.coverage / model.class_counts.sum()
+            for condition in rule.conditions:
+                effect = abs(rule.weight) * np.sqrt(max(share * (1 - share), 0))
+                scores[model.domain.index(condition.variable)] += effect / len(rule.conditions)
+        return scores, model.domain.attributes
+
+    def _n_threads(self) -> int:
+        cores = getattr(os, "process_cpu_count", os.cpu_count)() or 1
+        if self.n_jobs is None:
+            return min(cores, 8)
+        return int(self.n_jobs if self.n_jobs > 0 else max(cores + 1 + self.n_jobs, 1))
+
+
+def _with_message(callback: Callable | None) -> Callable[[float, str], object] | None:
+    """Callers give callbacks of one argument or of two, and wrappers hide which."""
+    if callback is None:
+        return None
+    takes_message = True
+
+    def report(fraction: float, message: str) -> object:
+        nonlocal takes_message
+        if takes_message:
+            try:
+                return callback(fraction, message)
+            except TypeError:
+                takes_message = False
+        return callback(fraction)
+
+    return report
