@@ -11,8 +11,12 @@ setup(
     license="GPL-3.0-or-later",
     keywords=["orange3 add-on", "rule learning", "nomogram"],
     python_requires=">=3.11",
-    packages=find_namespace_packages(include=["orangecontrib.*"]),
-    package_data={"orangecontrib.rules.datasets": ["*.tab", "*.metadata"]},
+    packages=[*find_namespace_packages(include=["orangecontrib.*"]), "orangecontrib.rules.icons"],
+    package_dir={"orangecontrib.rules.icons": "icons"},
+    package_data={
+        "orangecontrib.rules.datasets": ["*.tab", "*.metadata"],
+        "orangecontrib.rules.icons": ["*.svg"],
+    },
     install_requires=["Orange3>=3.39", "AnyQt", "numpy", "scipy", "pyqtgraph", "numba>=0.59"],
     extras_require={
         "qt": ["PyQt6", "PyQt6-WebEngine"],

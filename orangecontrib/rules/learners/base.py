@@ -68,7 +68,7 @@ class RuleLearner(Learner, LearnerScorer):
             )
         self.check_parameters()
         checks.check_table(data)
-        callback = _with_message(progress_callback)
+        callback = with_message(progress_callback)
 
         def announce() -> None:
             if callback is None:
@@ -114,7 +114,7 @@ class RuleLearner(Learner, LearnerScorer):
         return int(self.n_jobs if self.n_jobs > 0 else max(cores + 1 + self.n_jobs, 1))
 
 
-def _with_message(callback: Callable | None) -> Callable[[float, str], object] | None:
+def with_message(callback: Callable | None) -> Callable[[float, str], object] | None:
     """Callers give callbacks of one argument or of two, and wrappers hide which."""
     if callback is None:
         return None

@@ -3,12 +3,13 @@
 import math
 import secrets
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from Orange.classification import Learner
+from Orange.data import Table
 
 from ..induction.beam import Limits
 from ..induction.induce import chances, induce, strongest_rule
@@ -131,6 +132,19 @@ class CN2EVCUnorderedLearner(RuleLearner):
         model = self.model(training, stage)
         model.notes = _notes(training, problem, targets, stage)
         return model
+
+    def models_by_size(
+        self, data: Table, progress_callback: Callable | None = None
+    ) -> list[RuleModel]:
+        """From one fit: at index k, its last model of at most k rules."""
+        with self.training(data, progress_callback) as training:
+            models: list[RuleModel] = []
+            for stage in self.stages(*self.problem(training)):
+                model = self.finished(self.model(training, stage), training, data)
+                size = len(model.rules)
+                models += models[-1:] * (size - len(models))
+                models[size:] = [model]
+            return models
 
     def problem(self, training: Training) -> tuple[Problem, list[int]]:
         """The problem for induction, and the classes that are to get rules, as it numbers them."""
