@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from Orange.data import Variable
 
-from .text import spell_cut, spell_name
+from .text import spell_column, spell_cut, spell_name
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,7 @@ class Interval(Condition):
         return met
 
     def __str__(self) -> str:
-        name = spell_name(self.variable.name)
+        name = spell_column(self.variable)
         low, high = (
             None if end is None else spell_cut(self.variable, end) for end in (self.low, self.high)
         )

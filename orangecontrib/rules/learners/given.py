@@ -1,0 +1,101 @@
+"""The learner for rules that a person typed."""
+
+from collections.abc import Callable
+from typing import Any
+
+from Orange.data import Domain, Table
+
+from ..model import FirstMatch, LogLinear, RuleModel, Vote
+from ..model.reading import Line, RuleReader, check_text, checked
+from . import checks
+from .base import RuleLearner
+from .training import Training
+from .weighing import ClassWeights, check_resolution, weigh
+
+
+class GivenRulesLearner(RuleLearner):
+    """Reads typed rules, then counts and weighs them on the data.
+
+    Parameters
+    ----------
+    text
+        The rules, one to a line and in order of priority, such as
+        `IF sex = female AND age = adult THEN survived = yes`.
+    resolution
+        "first-match", "vote", "naive-bayes" or "log-linear".
+    class_weights
+        For the vote: a dict by class name or index, or a number per class.
+    preprocessors
+        Applied to the data before counting. Cuts stay in the units of the data as given.
+    typed_for
+        The domain whose units the cuts are in, for when the data will be preprocessed before
+        the learner gets it. None is the data's own.
+    """
+
+    def __init__(
+        self,
+        text: str = "",
+        resolution: str = "log-linear",
+        class_weights: ClassWeights = None,
+        preprocessors: Any = None,
+        typed_for: Domain | None = None,
+    ) -> None:
+        super().__init__(preprocessors)
+        self.name = "given rules"
+        self.text = text
+        self.resolution = resolution
+        self.class_weights = class_weights
+        self.typed_for = typed_for
+        self.check_parameters()
+
+    def check_parameters(self) -> None:
+        check_text(self.text)
+        check_resolution(self.resolution, self.class_weights)
+        if not isinstance(self.typed_for, Domain | None):
+            raise ValueError("typed_for must be a Domain, such as data.domain, or None.")
+
+    def __call__(self, data: Table, progress_callback: Callable | None = None) -> RuleModel:
+        with self.training(data, progress_callback) as training:
+            return self.finished(self.learn(training, data.domain), training, data)
+
+    def learn(self, training: Training, given: Domain | None = None) -> RuleModel:
+        """`given` is the data's domain before this learner's preprocessors."""
+        reader = RuleReader(training.domain, given if self.typed_for is None else self.typed_for)
+        lines = checked(reader.lines(self.text), training.workers.check)
+        rules = [line.rule for line in lines if line.rule]
+        default = None
+        if self.resolution in (FirstMatch.name, Vote.name):
+            default = next((rule.target for rule in rules if not rule.conditions), None)
+            rules = [rule for rule in rules if rule.conditions]
+        training.workers.report(0.1, "Weighing the rules…")
+        model = weigh(
+            training, rules, self.resolution, self.class_weights, default, keep_unweighted=True
+        )
+        model.notes = _notes(model, lines)
+        return model
+
+
+def _notes(model: RuleModel, lines: list[Line]) -> list[str]:
+    if not any(line.rule for line in lines):
+        return ["No rules: the text has none. Write one to a line, as IF … THEN …."]
+    empty = {rule for rule in model.rules if not rule.coverage}
+    tests = [line for line in lines if line.rule and line.rule.conditions]
+    remarks = {
+        "Skipped as a title": [line for line in lines if line.is_title],
+        "Covers no row": [line for line in tests if line.rule in empty],
+    }
+    if model.resolution.name == LogLinear.name:
+        unused = set(model.rules) - empty - {rule for rule in model.rules if rule.weight}
+        remarks["Adds nothing to the prior and the other rules, so has weight 0"] = [
+            line for line in tests if line.rule in unused
+        ]
+    if model.resolution.is_log_odds:
+        remarks["The intercepts take the place of a default rule"] = [
+            line for line in lines if line.rule and not line.rule.conditions
+        ]
+    return [
+        f"{remark}: line{'s' * (len(found) > 1)} "
+        f"{checks.name_list([str(line.number) for line in found])}."
+        for remark, found in remarks.items()
+        if found
+    ]
