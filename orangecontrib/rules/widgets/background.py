@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import CancelledError
 
 from AnyQt.QtCore import Qt, Signal
-from AnyQt.QtWidgets import QGridLayout, QLabel, QPushButton, QWidget
+from AnyQt.QtWidgets import QGridLayout, QLabel, QPushButton, QSizePolicy, QWidget
 from Orange.widgets.utils.concurrent import TaskState
 
 
@@ -41,6 +41,8 @@ class StatusPanel(QWidget):
         super().__init__(parent)
         self.headline, self.details = QLabel(), QLabel()
         for label in (self.headline, self.details):
+            # A long text wraps, and leaves the width to the controls.
+            label.setSizePolicy(QSizePolicy.Ignored, QSizePolicy.Preferred)
             label.setTextFormat(Qt.PlainText)
             label.setWordWrap(True)
         self.details.setTextInteractionFlags(Qt.TextSelectableByMouse)
@@ -69,7 +71,7 @@ class StatusPanel(QWidget):
     def show_result(self, headline: str, details: Iterable[str] = ()) -> None:
         self._running = False
         self.headline.setText(headline)
-        self.details.setText("\n".join(details))
+        self._show_details("\n".join(details))
         self.cancel_button.hide()
         self.restart_button.hide()
 
@@ -81,8 +83,12 @@ class StatusPanel(QWidget):
     def show_stage(self, message: str) -> None:
         """Say what the work is doing now."""
         if self._running:
-            self.details.setText(message)
+            self._show_details(message)
 
     def show_cancelled(self) -> None:
         self.show_result("Cancelled")
         self.restart_button.show()
+
+    def _show_details(self, text: str) -> None:
+        self.details.setText(text)
+        self.details.setVisible(bool(text))

@@ -19,7 +19,7 @@ def fit(learner: Learner, data: Table, state: TaskState) -> RuleModel:
     return learner(data, progress_callback(state))
 
 
-class RuleLearnerWidget(OWBaseLearner, ConcurrentWidgetMixin, openclass=True):
+class RuleLearnerWidget(OWBaseLearner, ConcurrentWidgetMixin, openclass=True):  # type: ignore[call-arg]
     """Fits in the background, and says what came of it.
 
     A subclass sets `name` and `LEARNER`, and implements:

@@ -1,0 +1,54 @@
+"""Models built by hand for the tests of the table and the features, and driving their widgets."""
+
+from AnyQt.QtCore import Qt
+from AnyQt.QtTest import QTest
+
+from orangecontrib.rules.induction.workers import Workers
+from orangecontrib.rules.learners.training import Training
+from orangecontrib.rules.learners.weighing import weigh
+from orangecontrib.rules.model import Rule, ValueSet
+
+
+def model_of(data, rules, resolution="naive-bayes"):
+    with Workers() as workers:
+        return weigh(Training(data, workers), rules, resolution, keep_unweighted=True)
+
+
+def rule_of(domain, target, **values):
+    conditions = tuple(
+        ValueSet(domain[name], frozenset({domain[name].values.index(value)}))
+        for name, value in values.items()
+    )
+    return Rule(conditions, domain.class_var.values.index(target), domain)
+
+
+def titanic_model(data, resolution="naive-bayes"):
+    """Its rules cover 470, 1667, 24 and 145 rows."""
+    rules = [
+        rule_of(data.domain, "yes", sex="female"),
+        rule_of(data.domain, "no", sex="male", age="adult"),
+        rule_of(data.domain, "yes", age="child", status="second"),
+        rule_of(data.domain, "yes", sex="female", status="first"),
+    ]
+    return model_of(data, rules, resolution)
+
+
+def click(button):
+    QTest.mouseClick(button, Qt.LeftButton, pos=button.rect().center())
+
+
+def tick(box):
+    QTest.keyClick(box, Qt.Key_Space)
+
+
+def enter(spin, text):
+    spin.selectAll()
+    QTest.keyClicks(spin, str(text))
+    QTest.keyClick(spin, Qt.Key_Return)
+
+
+def choose(combo, text):
+    steps = combo.findText(text) - combo.currentIndex()
+    for _ in range(abs(steps)):
+        QTest.keyClick(combo, Qt.Key_Down if steps > 0 else Qt.Key_Up)
+    assert combo.currentText() == text
