@@ -1,0 +1,301 @@
+"""The Rule Table widget."""
+
+from html import escape
+
+import numpy as np
+from AnyQt.QtCore import QSize, Qt
+from AnyQt.QtWidgets import QApplication, QComboBox, QLabel, QLineEdit, QSizePolicy
+from Orange.base import Model
+from Orange.data import Table
+from Orange.widgets import gui
+from Orange.widgets.settings import Setting
+from Orange.widgets.utils.annotated_data import ANNOTATED_DATA_SIGNAL_NAME, lazy_annotated_table
+from Orange.widgets.utils.sql import check_sql_input
+from Orange.widgets.widget import Input, Msg, Output
+from orangecontrib.rules.icons import icon_path
+from orangewidget.utils.signals import LazyValue
+
+from ..model import FirstMatch, RuleModel, display
+from ..model.features import feature_domain
+from .model_inputs import RuleModelWidget
+from .reporting import report_items
+from .rule_sheet import Look, RuleSheet
+from .rule_view import RuleView
+
+ROW_MODES = {
+    "any": "any selected rule covers",
+    "all": "all selected rules cover",
+    "none": "no selected rule covers",
+    "first": "a selected rule decides",
+}
+
+
+class OWRuleTable(RuleModelWidget):
+    name = "Rule Table"
+    description = "Read, sort and test the rules of a model, and select the rows that they cover."
+    icon = icon_path("RuleTable.svg")
+    priority = 20
+    keywords = "rule viewer, rule list, coverage, rule features"
+
+    class Inputs:
+        model = Input("Model", Model)
+        data = Input("Data", Table)
+
+    class Outputs:
+        selected_data = Output("Selected Data", Table, default=True)
+        annotated_data = Output(ANNOTATED_DATA_SIGNAL_NAME, Table)
+        rules = Output("Rules", Table)
+        rule_features = Output("Rule Features", Table)
+
+    class Information(RuleModelWidget.Information):
+        no_classes = Msg(
+            "The data has no known values of '{}', so the rules get no accuracy on it."
+        )
+
+    want_main_area = False
+
+    #: By their text, so that the selection follows the rules into a new model.
+    selected_rules: list[str] = Setting([], schema_only=True)
+    row_mode: str = Setting("any", schema_only=True)
+    sort_column: str | None = Setting(None, schema_only=True)
+    sort_descending: bool = Setting(False, schema_only=True)
+    filter_text: str = Setting("", schema_only=True)
+    filter_class: str | None = Setting(None, schema_only=True)
+    keep_original: bool = Setting(False)
+    auto_send: bool = Setting(True)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._model_input: Model | None = None
+        self._data_input: Table | None = None
+        self.model: RuleModel | None = None
+        #: The Data input or, without one, the rows that a learner widget fitted the model to.
+        self.data: Table | None = None
+        self.sheet: RuleSheet | None = None
+        self._add_filter_bar()
+        self.view = RuleView()
+        self.view.selection_edited.connect(self._selection_edited)
+        self.view.column_clicked.connect(self._sort_by)
+        self.view.copy_requested.connect(self.copy_to_clipboard)
+        self.controlArea.layout().addWidget(self.view, 1)
+        self.notes_label = QLabel(textFormat=Qt.PlainText, wordWrap=True)
+        self.controlArea.layout().addWidget(self.notes_label)
+        self._add_output_bar()
+        self.handleNewSignals()
+
+    def _add_filter_bar(self) -> None:
+        bar = gui.hBox(self.controlArea)
+        self.summary_label = QLabel(textFormat=Qt.PlainText, styleSheet="font-weight: bold")
+        self.summary_label.setSizePolicy(QSizePolicy.Ignored, QSizePolicy.Preferred)
+        self.filter_edit = QLineEdit(self.filter_text)
+        self.filter_edit.setClearButtonEnabled(True)
+        self.filter_edit.setToolTip("Show the rules that hold all of these words.")
+        self.filter_edit.textChanged.connect(self._filter_edited)
+        self.class_combo = QComboBox(
+            toolTip="Show the rules for this class.",
+            minimumContentsLength=10,
+            sizeAdjustPolicy=QComboBox.AdjustToMinimumContentsLengthWithIcon,
+        )
+        self.class_combo.activated.connect(self._class_chosen)
+        bar.layout().addWidget(self.summary_label, 2)
+        gui.widgetLabel(bar, "Filter:")
+        bar.layout().addWidget(self.filter_edit, 1)
+        bar.layout().addWidget(self.class_combo)
+        self.restore_button = gui.button(
+            bar,
+            self,
+            "Restore Order",
+            self._restore_order,
+            autoDefault=False,
+            tooltip="List the rules in the model's own order.",
+        )
+        self.copy_button = gui.button(
+            bar,
+            self,
+            "Copy",
+            self.copy_to_clipboard,
+            autoDefault=False,
+            tooltip="Copy the selected rules, or all on show, for a spreadsheet.",
+        )
+
+    def _add_output_bar(self) -> None:
+        bar = self.buttonsArea
+        gui.widgetLabel(bar, "Output rows that")
+        self.mode_combo = QComboBox(sizeAdjustPolicy=QComboBox.AdjustToContents)
+        self.mode_combo.setToolTip("Which rows go to Selected Data.")
+        self.mode_combo.activated.connect(self._mode_chosen)
+        self.selection_label = QLabel(indent=6, wordWrap=True)
+        self.selection_label.setSizePolicy(QSizePolicy.Ignored, QSizePolicy.Preferred)
+        bar.layout().addWidget(self.mode_combo)
+        bar.layout().addWidget(self.selection_label, 1)
+        gui.checkBox(
+            bar,
+            self,
+            "keep_original",
+            "Keep columns in Rule Features",
+            callback=self._send_features,
+            tooltip="Rule Features has the data's own features too, before the rules' columns.",
+        )
+        gui.auto_send(bar, self, "auto_send").button.setAutoDefault(False)
+
+    def sizeHint(self) -> QSize:
+        return QSize(1100, 560)
+
+    @Inputs.model
+    def set_model(self, model: Model | None) -> None:
+        self._model_input = model
+
+    @Inputs.data
+    @check_sql_input
+    def set_data(self, data: Table | None) -> None:
+        self._data_input = data
+
+    def handleNewSignals(self) -> None:
+        # The error about an SQL table belongs to the input, and goes when that changes.
+        for message in self.Error.not_rules, self.Error.foreign_data:
+            message.clear()
+        self.Warning.clear()
+        self.Information.clear()
+        self.model = model = self.checked_model(self._model_input)
+        has_data = self._data_input is not None
+        data = self._data_input if has_data else getattr(model, "instances", None)
+        self.data = self.checked_data(model, data)
+        self.sheet = None if model is None else RuleSheet(model, self.data, has_data)
+        tested = self.data if has_data else None
+        if model is not None and tested and np.isnan(model.classes_of(tested)).all():
+            self.Information.no_classes(model.domain.class_var.name)
+
+        notes = model.notes if model is not None and model.rules else []
+        self.notes_label.setText("\n".join(notes))
+        self.notes_label.setVisible(bool(notes))
+        self._list_choices()
+        names, saved = self.sheet.names if self.sheet else [], set(self.selected_rules)
+        self._arrange([line for line, name in enumerate(names) if name in saved])
+        self.Outputs.rules.send(None if model is None else model.to_table(tested))
+        self._send_features()
+        self.commit.now()
+
+    def _list_choices(self) -> None:
+        """A saved choice that this model does not offer is passed over, but not forgotten."""
+        self.class_combo.clear()
+        self.class_combo.addItem("All classes", None)
+        for name in self.sheet.classes if self.sheet else ():
+            self.class_combo.addItem(name, name)
+        self.class_combo.setCurrentIndex(max(self.class_combo.findData(self.filter_class), 0))
+        in_order = self.model is not None and isinstance(self.model.resolution, FirstMatch)
+        self.mode_combo.clear()
+        for mode, text in ROW_MODES.items():
+            if mode != "first" or in_order:
+                self.mode_combo.addItem(text, mode)
+        self.mode_combo.setCurrentIndex(max(self.mode_combo.findData(self.row_mode), 0))
+
+    def _sorted_column(self) -> int | None:
+        names = [column.name for column in self.sheet.columns] if self.sheet else []
+        return names.index(self.sort_column) if self.sort_column in names else None
+
+    def _arrange(self, selected: list[int]) -> None:
+        sheet, column, lines, summary = self.sheet, self._sorted_column(), [], "No rule model"
+        if sheet is not None:
+            lines = sheet.matching(self.filter_text, self.class_combo.currentData())
+            summary = display.summary(sheet.model)
+            if len(lines) < sheet.last:
+                summary = f"{len(lines)} of {summary}"
+            if column is not None:
+                lines = sheet.ordered(lines, column, self.sort_descending)
+            lines.append(sheet.last)
+        self.view.show_lines(sheet, lines, selected)
+        self.view.show_sorting(column, self.sort_descending)
+        self.summary_label.setText(summary)
+        self.restore_button.setEnabled(column is not None)
+        self.copy_button.setEnabled(sheet is not None)
+        self._describe_selection()
+
+    def _selected_rows(self) -> np.ndarray:
+        if self.sheet is None or not self.view.selected:
+            return np.zeros(0, dtype=int)
+        return self.sheet.rows(self.view.selected, self.mode_combo.currentData())
+
+    def _describe_selection(self) -> None:
+        if self.sheet is None:
+            text = ""
+        elif self.data is None:
+            text = "Connect Data to output rows"
+        elif not self.view.selected:
+            text = "No rule is selected"
+        else:
+            kind = "training rows" if self._data_input is None else "rows"
+            text = f"{len(self._selected_rows())} of {len(self.data)} {kind}"
+            if hidden := len(set(self.view.selected) - set(self.view.lines)):
+                text += f" ({hidden} selected but filtered out)"
+        self.selection_label.setText(text)
+
+    def _filter_edited(self, text: str) -> None:
+        self.filter_text = text
+        self._arrange(self.view.selected)
+
+    def _class_chosen(self) -> None:
+        self.filter_class = self.class_combo.currentData()
+        self._arrange(self.view.selected)
+
+    def _sort_by(self, index: int) -> None:
+        assert self.sheet is not None
+        column = self.sheet.columns[index]
+        if column.name == self.sort_column:
+            self.sort_descending = not self.sort_descending
+        else:
+            # Whoever sorts by a figure wants the highest first.
+            self.sort_descending = index > 0 and column.look not in (Look.CONDITIONS, Look.CLASS)
+        self.sort_column = column.name
+        self._arrange(self.view.selected)
+
+    def _restore_order(self) -> None:
+        self.sort_column = None
+        self._arrange(self.view.selected)
+
+    def _selection_edited(self) -> None:
+        assert self.sheet is not None
+        self.selected_rules = [self.sheet.names[line] for line in self.view.selected]
+        self._describe_selection()
+        self.commit.deferred()
+
+    def _mode_chosen(self) -> None:
+        self.row_mode = self.mode_combo.currentData()
+        self._describe_selection()
+        self.commit.deferred()
+
+    @gui.deferred
+    def commit(self) -> None:
+        data, rows = self.data, self._selected_rows()
+        self.Outputs.selected_data.send(data[rows] if data is not None and len(rows) else None)
+        self.Outputs.annotated_data.send(None if data is None else lazy_annotated_table(data, rows))
+
+    def _send_features(self) -> None:
+        model, data, features = self.model, self.data, None
+        if model is not None and model.rules and data is not None:
+            domain = feature_domain(model, data.domain, self.keep_original)
+            features = LazyValue[Table](
+                lambda: data.transform(domain), length=len(data), domain=domain
+            )
+        self.Outputs.rule_features.send(features)
+
+    def copy_to_clipboard(self) -> None:
+        if self.sheet is not None:
+            selected = [line for line in self.view.lines if line in self.view.selected]
+            QApplication.clipboard().setText(self.sheet.as_text(selected or self.view.lines))
+
+    def send_report(self) -> None:
+        if self.sheet is None:
+            return
+        rows = f"those that {self.mode_combo.currentText()}: {self.selection_label.text()}"
+        items = {
+            "Model": self.sheet.model.name,
+            "Rules": self.summary_label.text(),
+            "Classes": " : ".join(self.sheet.classes),
+            "Filter": self.filter_text or None,
+            "Class shown": self.class_combo.currentData(),
+            "Selected rows": rows if self.view.selected and self.data is not None else None,
+        }
+        report_items(self, "", items)
+        self.report_raw(self.sheet.as_html(self.view.lines, self.view.selected))
+        for note in self.sheet.model.notes:
+            self.report_paragraph(escape(note))
