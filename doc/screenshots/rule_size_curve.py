@@ -1,0 +1,16 @@
+from AnyQt.QtTest import QTest
+from AnyQt.QtWidgets import QWidget
+from Orange.data import Table
+
+from orangecontrib.rules.widgets.owrulesizecurve import OWRuleSizeCurve
+
+
+def make() -> QWidget:
+    widget = OWRuleSizeCurve()
+    widget.set_data(Table("heart_disease"))
+    widget.handleNewSignals()
+    widget.resize(920, 580)
+    widget.show()
+    while widget.task is not None:
+        QTest.qWait(20)
+    return widget

@@ -1,0 +1,227 @@
+"""The Rule Size Curve widget."""
+
+from copy import copy
+
+from AnyQt.QtCore import QSignalBlocker, QSize, Qt
+from AnyQt.QtWidgets import QLabel, QSpinBox
+from Orange.base import Learner
+from Orange.data import Table
+from Orange.widgets import gui
+from Orange.widgets.settings import Setting
+from Orange.widgets.utils.concurrent import ConcurrentWidgetMixin, TaskState
+from Orange.widgets.utils.sql import check_sql_input
+from Orange.widgets.widget import Input, Msg, Output, OWWidget
+from orangecontrib.rules.icons import icon_path
+
+from ..learners.evc import CN2EVCUnorderedLearner
+from ..learners.size_curve import SizeCurve, size_curve
+from ..model import RuleModel, display
+from .background import StatusPanel, error_text, progress_callback
+from .reporting import report_data, report_items
+from .size_plot import SizePlot, rule_count
+
+
+def limit_on(curve: SizeCurve, chosen: int | None) -> int:
+    """The chosen or else the suggested size, within the curve. A learner's least limit is 1."""
+    return max(min(chosen or curve.suggested_size, int(curve.sizes[-1])), 1)
+
+
+def run(
+    learner: CN2EVCUnorderedLearner,
+    data: Table,
+    folds: int,
+    curve: SizeCurve | None,
+    chosen: int | None,
+    state: TaskState,
+) -> tuple[SizeCurve, CN2EVCUnorderedLearner, RuleModel]:
+    """The curve, unless it is known already, and then a fit to all the rows."""
+    report, share = progress_callback(state), 0.0
+    if curve is None:
+        share = folds / (folds + 1)
+        curve = size_curve(
+            learner, data, folds, progress_callback=lambda f, m: report(share * f, m)
+        )
+    learner = copy(learner)
+    learner.max_rules = limit_on(curve, chosen)
+    return curve, learner, learner(data, lambda f, m: report(share + (1 - share) * f, m))
+
+
+class OWRuleSizeCurve(OWWidget, ConcurrentWidgetMixin):
+    name = "Rule Size Curve"
+    description = "See how well each number of rules predicts, and choose how many to keep."
+    icon = icon_path("RuleSizeCurve.svg")
+    priority = 40
+    keywords = "model size, number of rules, cross validation, log loss, auc"
+
+    class Inputs:
+        data = Input("Data", Table)
+        learner = Input("Learner", Learner)
+
+    class Outputs:
+        learner = Output("Learner", CN2EVCUnorderedLearner, dynamic=False)
+        model = Output("Model", RuleModel, dynamic=False)
+        curve = Output("Curve", Table)
+
+    class Error(OWWidget.Error):
+        other_learner = Msg(
+            "Only CN2 EVC Rules adds its rules one at a time, so only it has a size curve. "
+            "Connect that learner, or none."
+        )
+        not_learned = Msg("{}")
+
+    class Warning(OWWidget.Warning):
+        no_gain = Msg("No number of rules predicts clearly better than no rules at all.")
+
+    class Information(OWWidget.Information):
+        no_data = Msg("Connect data with a categorical target.")
+
+    graph_name = "plot"
+
+    #: None follows the curve's suggestion.
+    max_rules: int | None = Setting(None, schema_only=True)
+    folds: int = Setting(5)
+
+    def __init__(self) -> None:
+        OWWidget.__init__(self)
+        ConcurrentWidgetMixin.__init__(self)
+        self.data: Table | None = None
+        self.learner: Learner = CN2EVCUnorderedLearner()
+        self.curve: SizeCurve | None = None
+        self.model: RuleModel | None = None
+
+        self.limit_box = gui.vBox(self.controlArea, "Limit")
+        row = gui.hBox(self.limit_box)
+        gui.widgetLabel(row, "Most rules:")
+        self.limit_spin = QSpinBox(minimum=1, keyboardTracking=False, alignment=Qt.AlignRight)
+        self.limit_spin.setToolTip("The limit of the Learner and the Model. Or click the plot.")
+        self.limit_spin.valueChanged.connect(self._choose)
+        row.layout().addWidget(self.limit_spin)
+        self.suggest_button = gui.button(
+            self.limit_box,
+            self,
+            "Use the Suggested Limit",
+            lambda: self._choose(None),
+            autoDefault=False,
+            tooltip="The fewest rules whose log loss is within a standard error of the lowest.",
+        )
+        self.landmarks_label = QLabel()
+        self.limit_box.layout().addWidget(self.landmarks_label)
+        gui.spin(
+            gui.vBox(self.controlArea, "Cross-validation"),
+            self,
+            "folds",
+            2,
+            20,
+            label="Folds:",
+            alignment=Qt.AlignRight,
+            keyboardTracking=False,
+            callback=self.handleNewSignals,
+            tooltip="Each part of the rows is predicted by rules learned from the other parts.",
+        )
+        self.status_panel = StatusPanel()
+        self.status_panel.cancel_clicked.connect(self._cancel)
+        self.status_panel.restart_clicked.connect(self._start)
+        self.statusMessageChanged.connect(self.status_panel.show_stage)
+        gui.vBox(self.controlArea, "Model").layout().addWidget(self.status_panel)
+        gui.rubber(self.controlArea)
+
+        self.plot = SizePlot()
+        self.plot.limit_picked.connect(self._choose)
+        self.mainArea.layout().addWidget(self.plot)
+        self.handleNewSignals()
+
+    def sizeHint(self) -> QSize:
+        return QSize(920, 580)
+
+    @Inputs.data
+    @check_sql_input
+    def set_data(self, data: Table | None) -> None:
+        self.data = data
+
+    @Inputs.learner
+    def set_learner(self, learner: Learner | None) -> None:
+        self.learner = CN2EVCUnorderedLearner() if learner is None else learner
+
+    def handleNewSignals(self) -> None:
+        self._set_curve(None)
+        self._start()
+
+    def _start(self) -> None:
+        self.cancel()
+        self.model = None
+        self.Outputs.learner.send(None)
+        self.Outputs.model.send(None)
+        fitting = isinstance(self.learner, CN2EVCUnorderedLearner)
+        self.Error.not_learned.clear()
+        self.Error.other_learner(shown=not fitting)
+        self.Information.no_data(shown=self.data is None)
+        if self.data is None or not fitting:
+            self.status_panel.show_result("No model")
+            return
+        self.status_panel.show_running("Learning…" if self.curve else "Cross-validating…")
+        self.start(run, self.learner, self.data, self.folds, self.curve, self.max_rules)
+
+    def _cancel(self) -> None:
+        self.cancel()
+        self.status_panel.show_cancelled()
+
+    def _choose(self, limit: int | None) -> None:
+        self.max_rules = limit
+        self._show_limit()
+        self._start()
+
+    def on_done(self, result: tuple[SizeCurve, CN2EVCUnorderedLearner, RuleModel]) -> None:
+        curve, learner, self.model = result
+        if curve is not self.curve:
+            self._set_curve(curve)
+        self.model.instances = self.data
+        # Of a model with rules, the notes would say that it reached the limit just chosen.
+        notes = [] if self.model.rules else self.model.notes
+        self.status_panel.show_result(display.summary(self.model), notes)
+        self.Outputs.learner.send(learner)
+        self.Outputs.model.send(self.model)
+
+    def on_exception(self, error: Exception) -> None:
+        unexpected = not isinstance(error, ValueError)
+        self.Error.not_learned(error_text(error), exc_info=unexpected and error)
+        self.status_panel.show_result("No model", [error_text(error)])
+
+    def _set_curve(self, curve: SizeCurve | None) -> None:
+        self.curve = curve
+        self.plot.show_curve(curve)
+        self.limit_box.setEnabled(curve is not None)
+        self.landmarks_label.setText("\n".join(f"{k}: {v}" for k, v in self._landmarks().items()))
+        self.Warning.no_gain(shown=curve is not None and curve.suggested_size == 0)
+        self._show_limit()
+        self.Outputs.curve.send(None if curve is None else curve.to_table())
+
+    def _landmarks(self) -> dict[str, str]:
+        curve = self.curve
+        return {
+            "Suggested": rule_count(curve.suggested_size) if curve else "–",
+            "Lowest log loss": rule_count(curve.best_size) if curve else "–",
+        }
+
+    def _show_limit(self) -> None:
+        self.suggest_button.setEnabled(self.max_rules is not None)
+        if self.curve is None:
+            return
+        limit = limit_on(self.curve, self.max_rules)
+        with QSignalBlocker(self.limit_spin):
+            self.limit_spin.setMaximum(max(int(self.curve.sizes[-1]), 1))
+            self.limit_spin.setValue(limit)
+        self.plot.show_limit(limit)
+
+    def send_report(self) -> None:
+        if self.curve is None:
+            return
+        items = {"Learner": self.learner.name, "Folds": self.folds, **self._landmarks()}
+        report_items(self, "", {**items, "Most rules": self.limit_spin.value()})
+        self.report_plot()
+        report_data(self, self.data)
+        if self.model is not None:
+            self.report_raw("Rules", display.as_html(self.model))
+
+    def onDeleteWidget(self) -> None:
+        self.shutdown()
+        super().onDeleteWidget()
