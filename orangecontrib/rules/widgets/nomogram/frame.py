@@ -1,0 +1,84 @@
+"""The columns that all parts of a drawing share, and the base of those parts."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import pyqtgraph as pg
+from AnyQt.QtCore import QRectF
+from AnyQt.QtGui import QPainter
+from AnyQt.QtWidgets import QGraphicsScene
+
+from .layout import Sheet
+from .readout import class_tag
+from .style import Style, text_width
+
+#: Below this many ems there is no room for the scales, so the text gets smaller.
+NARROWEST = 42
+
+
+@dataclass(frozen=True)
+class Axis:
+    """Maps values from `low` to `high` onto pixels from `left` to `right`."""
+
+    low: float
+    high: float
+    left: float
+    right: float
+
+    def x(self, value: float) -> float:
+        return self.left + (value - self.low) / (self.high - self.low) * (self.right - self.left)
+
+
+class Frame:
+    """From the left: rule numbers, conditions, the lines, and what each rule adds."""
+
+    def __init__(self, sheet: Sheet, style: Style, width: float) -> None:
+        em, rules = style.em, sheet.case.model.rules
+        self.style, self.width = style, width
+        self.left, self.right = em, width - em
+        self.label_left = self.left + text_width(str(len(rules)), style.small) + 0.8 * em
+        labels = [f"{rule.premise} {class_tag(sheet, rule)}" for rule in rules]
+        longest = max((text_width(label, style.font) for label in labels), default=0)
+        wanted = max(self.label_left + longest + 2, 17 * em)
+        self.label_right = min(wanted, max(0.46 * width, width - 36 * em))
+        # The margins hold "yes" on either side, and the numbers on the right.
+        self.rule_axis = Axis(
+            *sheet.rule_span(), self.label_right + 3.4 * em, self.right - 6.2 * em
+        )
+        room = self.rule_axis.right - self.rule_axis.left
+        self.rule_ticks = sheet.scale.ticks(*sheet.rule_span(), room / (2.7 * em))
+
+    @property
+    def label_width(self) -> float:
+        return self.label_right - self.label_left
+
+
+class Part(pg.GraphicsObject):
+    """A strip across the whole drawing."""
+
+    def __init__(self, sheet: Sheet, frame: Frame) -> None:
+        super().__init__()
+        self.sheet, self.frame, self.style = sheet, frame, frame.style
+        self.height = 0.0
+
+    def boundingRect(self) -> QRectF:
+        return QRectF(0, 0, self.frame.width, self.height)
+
+    def paint(self, painter: QPainter, *_: object) -> None:
+        painter.setRenderHint(QPainter.Antialiasing)
+        self.draw(painter)
+
+    def draw(self, painter: QPainter) -> None:
+        raise NotImplementedError
+
+
+def stack(scene: QGraphicsScene, parts: Sequence[Part]) -> int:
+    """Put the parts one under another, and return their height."""
+    top = 0
+    for part in parts:
+        if part.scene() is None:
+            scene.addItem(part)
+        part.setPos(0, top)
+        top += math.floor(part.height)
+    return top

@@ -1,0 +1,145 @@
+"""The nomogram's words."""
+
+import math
+from collections.abc import Sequence
+from html import escape
+
+from Orange.data import Variable
+from Orange.preprocess.transformation import Normalizer
+
+from ...model import Rule
+from ...model.contributions import in_words, percent
+from ...model.display import fixed, row_count
+from ...model.text import spell_cut
+from .layout import Sheet
+
+_MOST_LISTED = 8
+
+
+def title(row_number: int = 0, n_rows: int = 0, changed: bool = False) -> str:
+    if changed:
+        return f"What if: row {row_number:,}, changed" if n_rows else "What if"
+    return f"Row {row_number:,} of {n_rows:,}" if n_rows else "A made-up, typical case"
+
+
+def verdict(sheet: Sheet) -> str:
+    case, scale = sheet.case, sheet.scale
+    total, undecided = len(case.firing), int(case.undecided.sum())
+    fired = int((~case.undecided & (case.firing > 0)).sum())
+    count = (
+        f"{fired} of {total} rules fire{'s' if fired == 1 else ''}" if fired else "No rule fires"
+    )
+    if total == 1 and fired:
+        count = "The rule fires"
+    if undecided:
+        count += f", and {undecided} {'is' if undecided == 1 else 'are'} undecided"
+    text = f"{count}. The model predicts {scale.class_text(case.predicted)}"
+    if sheet.true_class is None:
+        return f"{text}."
+    if sheet.true_class == case.predicted:
+        return f"{text}, which is right."
+    return f"{text}, but the row's class is {scale.classes[sheet.true_class]}."
+
+
+def uncertainty(sheet: Sheet) -> str:
+    """The range under undecided rules, if there are any."""
+    spread, target = sheet.case.probability_range, sheet.scale.target
+    if spread is None:
+        return ""
+    one = len(spread.unknown) == 1
+    low, high = (percent(end[target]) for end in (spread.low, spread.high))
+    outcome = f"{'could be from' if spread.exact else 'would stay within'} {low} to {high}"
+    text = (
+        f"{_listed(spread.unknown)} {'is' if one else 'are'} unknown. "
+        f"With {'it' if one else 'them'} known, the probability of {sheet.scale.event} "
+        f"{'would stay ' + low if low == high else outcome}."
+    )
+    if not sheet.scale.model.resolution.is_log_odds:
+        text += " An undecided rule casts no vote."
+    return text
+
+
+def impossibility(sheet: Sheet) -> str:
+    """Why the markers describe no case, if they do not."""
+    case = sheet.case
+    if case.possible:
+        return ""
+    if case.possible is None:
+        return "This case may not exist: the markers allow too many combinations to check."
+    firing = [str(index + 1) for index in case.conflict if case.firing[index]]
+    failing = [str(index + 1) for index in case.conflict if not case.firing[index]]
+    if not failing:
+        reason = f"{_rules(firing)} cannot fire{' together' if len(firing) > 1 else ''}"
+    else:
+        must = f"{'one of ' if len(failing) > 1 else ''}{_rules(failing)}"
+        fire = "fires" if len(firing) == 1 else "fire"
+        reason = f"when {_rules(firing)} {fire}, so must {must}" if firing else f"{must} must fire"
+    return f"This case cannot exist: {reason}."
+
+
+def total_sum(sheet: Sheet) -> str:
+    scale = sheet.scale
+    return f"start {scale.number(scale.lead(scale.model.intercepts))} + rules"
+
+
+def class_tag(sheet: Sheet, rule: Rule) -> str:
+    """With one total, a rule's side and colour tell its class, unless its weight hides it."""
+    return "" if sheet.scale.has_probability_scale and rule.weight > 0 else f"→ {rule.class_name}"
+
+
+def hidden_label(sheet: Sheet) -> str:
+    count, scale = len(sheet.hidden), sheet.scale
+    label = f"{count} {'other ' if sheet.lines else ''}rule{'s' if count > 1 else ''}"
+    if scale.has_probability_scale:
+        return label
+    pairs = zip(scale.classes, sheet.hidden_sums())
+    sums = [f"{name} {scale.number(amount, sign=True)}" for name, amount in pairs if amount]
+    return f"{label}: {', '.join(sums)}" if sums else label
+
+
+def values_caption(sheet: Sheet) -> str:
+    case = sheet.case
+    if not case.possible:
+        return ""
+    return ", ".join(
+        f"{column_label(variable)} = {value_text(variable, case.values[variable.name]) or '?'}"
+        for variable in case.model.used_variables
+    )
+
+
+def rule_tooltip(sheet: Sheet, index: int) -> str:
+    rule, scale = sheet.case.model.rules[index], sheet.scale
+    lines = [
+        f"Rule {index + 1}: {rule}",
+        f"Adds {scale.number(rule.weight)} {scale.unit} to {rule.class_name} when it fires.",
+        f"Covers {row_count(rule.coverage)} training rows, with accuracy "
+        f"{fixed(rule.accuracy)} ({fixed(rule.quality)} corrected).",
+    ]
+    if sheet.case.undecided[index]:
+        lines.append(f"Undecided by an unknown value: counts {sheet.case.firing[index]:.0%}.")
+    return "".join(f"<p>{escape(line)}</p>" for line in lines)
+
+
+def column_label(variable: Variable) -> str:
+    rescaled = isinstance(variable.compute_value, Normalizer)
+    return f"{variable.name} (rescaled)" if rescaled else variable.name
+
+
+def value_text(variable: Variable, value: float) -> str:
+    """Empty for an unknown value."""
+    if math.isnan(value):
+        return ""
+    if variable.is_discrete:
+        return variable.values[int(value)]
+    exact = spell_cut(variable, value)
+    return exact if variable.is_time or len(exact) < 16 else f"{value:.6g}"
+
+
+def _rules(numbers: Sequence[str]) -> str:
+    return f"rule{'s' if len(numbers) > 1 else ''} {_listed(numbers)}"
+
+
+def _listed(items: Sequence[str]) -> str:
+    if len(items) > _MOST_LISTED + 1:
+        items = [*items[:_MOST_LISTED], f"{len(items) - _MOST_LISTED} more"]
+    return in_words(items)

@@ -1,0 +1,183 @@
+"""The nomogram on the screen. The rules scroll, while the axis and the totals stay in sight."""
+
+import math
+from collections.abc import Sequence
+
+import pyqtgraph as pg
+from AnyQt.QtCore import QEvent, QRectF, QSize, Qt
+from AnyQt.QtCore import pyqtSignal as Signal
+from AnyQt.QtGui import QKeyEvent, QPalette, QResizeEvent
+from AnyQt.QtWidgets import QGraphicsView, QLabel, QSizePolicy, QWidget
+
+from .frame import NARROWEST, Frame, Part, stack
+from .layout import Sheet
+from .rule_lines import Heading, Line, RuleLine, make_lines
+from .style import Style
+from .totals import Readout, make_totals
+
+#: Two lines of text.
+_READOUT_EMS = 4
+
+
+class Strip(pg.GraphicsView):
+    """Parts from top to bottom, at their own size."""
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent, useOpenGL=False, background=None)
+        self.parts: list[Part] = []
+        self.content_height = 0
+        self.setAlignment(Qt.AlignLeft | Qt.AlignTop)
+        self.setResizeAnchor(QGraphicsView.NoAnchor)
+        self.setCacheMode(QGraphicsView.CacheNone)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarAsNeeded)
+        self.setFocusPolicy(Qt.NoFocus)
+
+    def set_parts(self, parts: Sequence[Part]) -> None:
+        """Parts that are already there stay, so a drag goes on."""
+        for part in set(self.parts).difference(parts):
+            self.removeItem(part)
+            part.deleteLater()  # It may be in the middle of its own mouse event.
+        self.parts = list(parts)
+        self.content_height = stack(self.scene(), parts)
+        self.setSceneRect(QRectF(0, 0, 1, self.content_height))
+
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        # pyqtgraph would fit the scene to the view, and leave nothing to scroll.
+        if event is not None:
+            QGraphicsView.resizeEvent(self, event)
+
+
+class NomogramView(QWidget):
+    #: A rule's index, and whether it is to fire.
+    marker_moved = Signal(int, bool)
+    #: The user asks for the next row (1) or the previous one (-1).
+    stepped = Signal(int)
+
+    def __init__(self, parent: QWidget | None = None) -> None:
+        super().__init__(parent)
+        self.sheet: Sheet | None = None
+        self.zoom = 1.0
+        self._frame: Frame | None = None
+        self._focused: int | None = None
+        self.heading, self.rules, self.totals, self.readout = (Strip(self) for _ in range(4))
+        self.message = QLabel(self, wordWrap=True, alignment=Qt.AlignCenter, margin=60)
+        self.message.setTextFormat(Qt.PlainText)
+        self.message.setForegroundRole(QPalette.Text)
+        self.setBackgroundRole(QPalette.Base)
+        self.setAutoFillBackground(True)
+        self.setFocusPolicy(Qt.StrongFocus)
+        self.setSizePolicy(QSizePolicy.Expanding, QSizePolicy.Expanding)
+        self.setMinimumSize(480, 360)
+
+    def sizeHint(self) -> QSize:
+        return QSize(880, 680)
+
+    @property
+    def rule_lines(self) -> list[RuleLine]:
+        return [part for part in self.rules.parts if isinstance(part, RuleLine)]
+
+    def show_message(self, text: str) -> None:
+        """Words in place of a drawing."""
+        self.sheet = self._frame = self._focused = None
+        for strip in self._strips:
+            strip.set_parts([])
+            strip.hide()
+        self.message.setText(text)
+        self.message.show()
+        self.setAccessibleDescription(text)
+
+    def show_sheet(self, sheet: Sheet) -> None:
+        old, self.sheet = self.sheet, sheet
+        self.message.hide()
+        if old is None or old.scale.model is not sheet.scale.model:
+            self._focused = None
+            self.rules.verticalScrollBar().setValue(0)
+        alike = old and old.scale == sheet.scale and old.rule_span() == sheet.rule_span()
+        self._draw(same_frame=bool(alike))
+
+    def set_zoom(self, zoom: float) -> None:
+        self.zoom = zoom
+        self._draw()
+
+    def drawing_width(self) -> int:
+        return self.width() - self.rules.verticalScrollBar().sizeHint().width()
+
+    def drawing_style(self, palette: QPalette) -> Style:
+        """At the chosen zoom, or as large as the width allows."""
+        assert self.sheet is not None
+        class_var = self.sheet.scale.model.domain.class_var
+        style = Style(palette, self.font(), class_var, self.zoom)
+        room = self.drawing_width() / (NARROWEST * style.em)
+        return style if room >= 1 else Style(palette, self.font(), class_var, self.zoom * room)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.message.setGeometry(self.rect())
+        self._draw(same_frame=event.size().width() == event.oldSize().width())
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() in (QEvent.PaletteChange, QEvent.FontChange):
+            self._draw()
+        super().changeEvent(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        key, lines = event.key(), self.rule_lines
+        focused = next((line for line in lines if line.has_key_focus), None)
+        if key in (Qt.Key_Left, Qt.Key_PageUp, Qt.Key_Right, Qt.Key_PageDown):
+            self.stepped.emit(1 if key in (Qt.Key_Right, Qt.Key_PageDown) else -1)
+        elif key in (Qt.Key_Up, Qt.Key_Down) and lines:
+            place = lines.index(focused) + (1 if key == Qt.Key_Down else -1) if focused else 0
+            line = lines[place % len(lines)]
+            self._focused = line.index
+            self._draw(same_frame=True)
+            self.rules.ensureVisible(QRectF(0, line.y(), 1, line.height), 0, 0)
+        elif key == Qt.Key_Space and focused:
+            self.marker_moved.emit(focused.index, not focused.fires)
+        else:
+            super().keyPressEvent(event)
+
+    @property
+    def _strips(self) -> tuple[Strip, ...]:
+        return self.heading, self.rules, self.totals, self.readout
+
+    def _draw(self, same_frame: bool = False) -> None:
+        sheet = self.sheet
+        if sheet is None:
+            return
+        kept = {line.index: line for line in self.rule_lines} if same_frame else {}
+        if not same_frame or self._frame is None:
+            self._frame = Frame(sheet, self.drawing_style(self.palette()), self.drawing_width())
+        frame = self._frame
+        heading, totals, words = (make(sheet, frame) for make in (Heading, make_totals, Readout))
+        lines = make_lines(sheet, frame, kept)
+        for line in lines:
+            if isinstance(line, RuleLine):
+                line.has_key_focus = line.index == self._focused
+                if line.index not in kept:
+                    line.moved.connect(self.marker_moved)
+        # A fixed allowance for the readout keeps the lines still while its length changes.
+        allowance = round(_READOUT_EMS * frame.style.em)
+        self._spread(lines, self.height() - heading.height - totals.height - allowance)
+        for strip, parts in zip(self._strips, ([heading], lines, [totals], [words])):
+            strip.set_parts(parts)
+            is_footer = strip in (self.totals, self.readout)
+            strip.setBackground(frame.style.panel if is_footer else frame.style.paper)
+        self._place_strips(allowance)
+        self.setAccessibleDescription(" ".join(part.text for part in words.paragraphs))
+
+    @staticmethod
+    def _spread(lines: Sequence[Line], room: float) -> None:
+        spare = max(room - sum(line.least_height for line in lines), 0) / max(len(lines), 1)
+        for line in lines:
+            line.set_height(line.least_height + math.floor(min(spare, 2 * line.style.em)))
+
+    def _place_strips(self, readout_allowance: int) -> None:
+        """The rules get what the others leave; a footer of very many classes scrolls too."""
+        heading = self.heading.content_height
+        totals = min(self.totals.content_height, self.height() * 2 // 5)
+        words = min(max(self.readout.content_height, readout_allowance), self.height() // 4)
+        rules = max(self.height() - heading - totals - words, 0)
+        top = 0
+        for strip, height in zip(self._strips, (heading, rules, totals, words)):
+            strip.setGeometry(0, top, self.width(), height)
+            strip.show()
+            top += height

@@ -1,0 +1,398 @@
+import ast
+import runpy
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from unittest.mock import patch
+
+import numpy as np
+from AnyQt.QtCore import QPoint, QPointF, Qt
+from AnyQt.QtGui import QImage
+from AnyQt.QtTest import QTest
+from AnyQt.QtWidgets import QApplication
+from Orange.classification import MajorityLearner
+from Orange.data import DiscreteVariable, Table, TimeVariable
+from Orange.preprocess import Discretize, Normalize
+from Orange.widgets.tests.base import WidgetTest
+from Orange.widgets.tests.utils import simulate
+from orangecanvas.styles import breeze_dark, breeze_light
+from orangewidget.io import PngFormat
+from pytest import approx
+from scipy.special import expit, logit, softmax
+
+from benchmarks.nomogram_speed import measure
+from orangecontrib.rules import CN2EVCUnorderedLearner
+from orangecontrib.rules.model import Interval, ValueSet
+from orangecontrib.rules.widgets.nomogram.layout import ORDERS, SHOWN
+from orangecontrib.rules.widgets.nomogram.rule_lines import HiddenLine
+from orangecontrib.rules.widgets.nomogram.style import contrast
+from orangecontrib.rules.widgets.nomogram.totals import ClassTotals, ProbabilityScale
+from orangecontrib.rules.widgets.owrulenomogram import OWRuleNomogram
+from tests.nomogram_models import AGE, clinic, model_of, patients
+
+DOC = Path(__file__).parents[2] / "doc"
+
+
+def learn(data, **options):
+    return CN2EVCUnorderedLearner(refine=False, nsampling=5, **options)(data)
+
+
+class TestOWRuleNomogram(WidgetTest):
+    def setUp(self):
+        self.model = clinic()
+        self.data = patients(self.model)
+        self.open()
+
+    def tearDown(self):
+        self.widget.hide()
+        super().tearDown()
+
+    def open(self, **settings):
+        self.widget = self.create_widget(OWRuleNomogram, stored_settings=settings)
+        self.view = self.widget.view
+        self.widget.resize(1100, 700)
+        self.widget.show()
+
+    def send(self, model, data=None):
+        inputs = self.widget.Inputs
+        self.send_signals([(inputs.model, model), (inputs.data, data)], widget=self.widget)
+        QApplication.processEvents()
+
+    def output(self):
+        return self.get_output(self.widget.Outputs.contributions, widget=self.widget)
+
+    @property
+    def case(self):
+        return self.view.sheet.case
+
+    @property
+    def words(self):
+        return " ".join(p.text for p in self.view.readout.parts[0].paragraphs)
+
+    @property
+    def totals(self):
+        return self.view.totals.parts[0]
+
+    def line(self, index):
+        return next(line for line in self.view.rule_lines if line.index == index)
+
+    def point(self, index, x=None):
+        line = self.line(index)
+        place = line.marker if x is None else QPointF(x, line.marker.y())
+        return self.view.rules.mapFromScene(line.mapToScene(place))
+
+    def click(self, index, x=None, button=Qt.LeftButton):
+        QTest.mouseClick(self.view.rules.viewport(), button, pos=self.point(index, x))
+
+    def type_value(self, name, text):
+        edit = self.widget.panel.fields[name].edit
+        edit.selectAll()
+        QTest.keyClick(edit, Qt.Key_Delete)
+        QTest.keyClicks(edit, text)
+        QTest.keyClick(edit, Qt.Key_Return)
+
+    def next_row(self):
+        QTest.mouseClick(self.widget.next_button, Qt.LeftButton)
+
+    def test_probabilities_are_the_models_on_every_row(self):
+        self.widget.hide()
+        for name in ("heart_disease", "iris", "zoo"):
+            data = Table(name)
+            model = learn(data)
+            self.send(model, data)
+            assert model.rules
+            for row, expected in enumerate(model(data, model.Probs)):
+                assert self.widget.row_spin.value() == row + 1
+                assert self.case.probabilities == approx(expected, abs=1e-6)
+                assert self.drawn_probabilities() == approx(expected, abs=1e-6)
+                self.widget.next_button.click()
+
+    def drawn_probabilities(self):
+        """From nothing but the markers' places on the axis, and the starting values."""
+        sheet = self.view.sheet
+        scores, target = sheet.scale.model.intercepts.copy(), sheet.scale.target
+        for line in self.view.rule_lines:
+            axis, rule = line.frame.rule_axis, sheet.scale.model.rules[line.index]
+            reach = (line.marker.x() - axis.x(0)) / (axis.x(1) - axis.x(0))
+            scores[rule.target] += reach if rule.target == target else -reach
+        if len(scores) == 2:
+            assert self.totals.total == approx(scores[target] - scores[1 - target])
+        else:
+            assert isinstance(self.totals, ClassTotals)
+        return softmax(scores)
+
+    def test_lines_are_as_long_as_the_weights_and_follow_the_target(self):
+        self.send(self.model, self.data)
+        for target, side in (("yes", 1), ("no", -1)):
+            simulate.combobox_activate_item(self.widget.target_combo, target)
+            lengths = np.array([line.yes_x - line.no_x for line in self.view.rule_lines])
+            assert lengths / abs(lengths[0]) == approx(side * np.array([1, -0.75, 0.5, 0.25]))
+            assert self.totals.total == approx(side * 2.5)
+
+    def test_the_probability_scale_stands_under_its_totals(self):
+        self.send(self.model, self.data)
+        ticks = self.totals.probability_ticks()
+        assert len(ticks) > 4
+        for x, label in ticks:
+            assert x == approx(self.totals.axis.x(logit(float(label[:-1]) / 100)))
+
+    def test_clicks_move_markers_and_the_values_follow(self):
+        self.send(self.model, self.data)
+        self.click(0)
+        assert self.case.probabilities[1] == approx(expit(0.5))
+        assert self.widget.panel.fields["age"].edit.text() == "50"
+        assert "row 1, changed" in self.view.sheet.title
+        self.click(0, self.line(0).no_x - 20)
+        self.click(0, button=Qt.RightButton)
+        assert not self.line(0).fires
+        self.click(0, self.line(0).yes_x)
+        assert self.case.values["age"] == 55 and self.view.sheet.title == "Row 1 of 4"
+        self.click(2, 60)
+        assert self.widget.panel.fields["smoker"].currentText() == "never"
+
+    def test_a_drag_takes_effect_past_the_middle(self):
+        self.open(shown_rules="firing")
+        self.send(self.model, self.data)
+        line, port = self.line(0), self.view.rules.viewport()
+        QTest.mousePress(port, Qt.LeftButton, pos=self.point(0))
+        for share, fires in ((0.7, True), (0.3, False), (0.8, True), (0.2, False)):
+            x = line.no_x + share * (line.yes_x - line.no_x)
+            QTest.mouseMove(port, self.point(0, x) + QPoint(0, 3))
+            QApplication.processEvents()
+            assert self.line(0).fires == fires and self.line(0).marker.x() == approx(x, abs=1)
+        QTest.mouseRelease(port, Qt.LeftButton, pos=self.point(0))
+        assert line.marker.x() == line.no_x and self.totals.total == approx(0.5)
+
+    def test_keys(self):
+        self.send(self.model, self.data)
+        for key in (Qt.Key_Right, Qt.Key_Right, Qt.Key_Left, Qt.Key_Down, Qt.Key_Down):
+            QTest.keyClick(self.view, key)
+        assert self.view.sheet.title == "Row 2 of 4" and self.line(1).fires
+        QTest.keyClick(self.view, Qt.Key_Space)
+        assert not self.line(1).fires
+
+    def test_an_impossible_case_is_named_and_can_be_mended(self):
+        self.send(self.model, self.data)
+        self.click(1)
+        assert self.words == "This case cannot exist: rules 1 and 2 cannot fire together."
+        assert self.widget.Warning.impossible.is_shown()
+        QTest.mouseClick(self.widget.mend_button, Qt.LeftButton)
+        assert self.case.firing.tolist() == [0, 1, 1, 0]
+        assert not self.widget.Warning.impossible.is_shown()
+        self.click(1)
+        self.click(3)
+        assert self.words == "This case cannot exist: when rule 4 fires, so must rule 1."
+        QTest.mouseClick(self.widget.reset_button, Qt.LeftButton)
+        assert self.case.firing.tolist() == [1, 0, 1, 0]
+
+    def test_values_fire_rules(self):
+        self.send(self.model, self.data)
+        self.type_value("age", " 60,5 ")
+        QTest.keyClick(self.widget.panel.fields["dose"].slider, Qt.Key_Home)
+        QTest.keyClick(self.widget.panel.fields["smoker"], Qt.Key_Up)
+        assert self.case.values == {"age": 60.5, "dose": 1, "smoker": 1}
+        assert self.case.firing.tolist() == [1, 0, 0, 1]
+        self.type_value("age", "old")
+        assert str(self.widget.Warning.unreadable_value) == "age: 'old' is not a number."
+        assert self.widget.panel.fields["age"].edit.text() == "60.5"
+        self.type_value("age", "")
+        assert self.case.undecided.tolist() == [True, True, False, True]
+        self.next_row()
+        assert self.case.values == {"age": 25, "dose": 9, "smoker": 0}
+        assert "but the row's class is yes" in self.words
+
+    def test_an_undecided_rule_stands_part_of_the_way(self):
+        self.send(self.model, self.data[2:])
+        line = self.line(0)
+        assert line.marker.x() == approx(line.no_x + 0.4 * (line.yes_x - line.no_x))
+        assert "age is unknown" in self.words
+        assert f"from {expit(-2):.1%} to {expit(1.5):.1%}" in self.words
+        self.click(0)
+        assert self.case.firing.tolist() == [1, 0, 0, 0] and "unknown" not in self.words
+
+    def test_orders(self):
+        self.send(self.model, self.data)
+        expected = {"class": [0, 2, 3, 1], "firing": [0, 2, 1, 3], "text": [0, 3, 1, 2]}
+        for order, indices in expected.items():
+            simulate.combobox_activate_item(self.widget.order_combo, ORDERS[order])
+            assert [line.index for line in sorted(self.view.rule_lines, key=lambda x: x.y())] == (
+                indices
+            )
+
+    def test_hidden_rules_keep_the_total_true(self):
+        self.open(n_strongest=1)
+        for classes, label in (("ny", "3 other rules"), ("nym", "3 other rules: y +1.00")):
+            model = clinic(classes=tuple(classes))
+            self.send(model, patients(model))
+            simulate.combobox_activate_item(self.widget.shown_combo, SHOWN["strongest"])
+            shown, hidden = self.view.rules.parts
+            assert shown.index == 0 and isinstance(hidden, HiddenLine)
+            assert hidden.label.text == label and self.view.sheet.hidden_reach() == 1
+            assert self.case.scores[1] == 2.5
+        simulate.combobox_activate_item(self.widget.shown_combo, SHOWN["firing"])
+        assert self.view.sheet.lines == [0, 2]
+
+    def test_points_and_the_predicted_target(self):
+        model = clinic(classes=("no", "yes", "maybe"))
+        self.send(model, patients(model))
+        simulate.combobox_activate_item(self.widget.units_combo, "Points")
+        assert self.totals.columns["total"] == ["0", "125", "−50"]
+        assert self.view.sheet.scale.target == 1
+        self.next_row()
+        assert self.view.sheet.scale.target == 0
+
+    def test_vote_has_totals_but_no_probability_scale(self):
+        self.send(clinic("vote"), self.data)
+        assert self.totals.columns == {"votes": ["0.00", "3.00"]}
+        assert self.case.probabilities == approx([0.125, 0.875])
+        assert not self.widget.units_combo.isEnabled()
+
+    def test_negative_and_zero_weights(self):
+        rules = [([Interval(AGE, low=50)], 1, -1.0), ([Interval(AGE, low=60)], 1, 0.0)]
+        self.send(model_of(rules, "naive-bayes"), self.data)
+        assert isinstance(self.totals, ProbabilityScale) and self.totals.total == -1.5
+        assert self.line(0).yes_x < self.line(0).no_x
+        self.click(1)
+        assert self.line(1).fires and self.totals.total == -1.5
+
+    def test_first_match_says_that_it_is_no_sum(self):
+        self.send(self.model, self.data)
+        self.send(clinic("first-match"), self.data)
+        assert self.view.sheet is None and "no sum" in self.view.message.text()
+        assert self.output().X[0].tolist() == [1, 0, 0, 0]
+
+    def test_models_behind_preprocessors_take_raw_rows(self):
+        iris = Table("iris")
+        for preprocessor in (Discretize(), Normalize()):
+            model = learn(iris, preprocessors=[preprocessor])
+            self.send(model, iris[::30])
+            for row in iris[::30]:
+                assert self.case.firing.tolist() == [rule.covers(row)[0] for rule in model.rules]
+                self.next_row()
+
+    def test_a_class_with_no_rows_and_a_single_class(self):
+        for data in (Table("iris")[50:], Table("iris")[:50]):
+            model = learn(data)
+            self.send(model, data)
+            assert self.drawn_probabilities() == approx(model(data, model.Probs)[0], abs=1e-6)
+
+    def test_dates(self):
+        day = TimeVariable("day", have_date=1)
+        self.send(
+            model_of([([Interval(day, low=day.parse("2024-03-01"))], 1, 1.0)], features=[day])
+        )
+        self.type_value("day", "2024-02-01")
+        self.click(0)
+        assert self.widget.panel.fields["day"].edit.text() == "2024-03-02"
+
+    def test_bad_inputs_leave_nothing_stale(self):
+        cases = [(None, "Connect a rule model"), (MajorityLearner()(self.data), "not a rule model")]
+        for model, message in cases:
+            self.send(self.model, self.data)
+            assert len(self.output()) == 4
+            self.send(model, self.data)
+            assert message in self.view.message.text() and self.view.message.isVisible()
+            assert self.output() is None and self.widget.picture is None
+            assert not self.view.rule_lines and not self.widget.panel.fields
+            self.widget.create_report_html()
+            assert message in self.widget.report_html
+        self.send(self.model, Table("zoo"))
+        assert self.widget.Error.foreign_data.is_shown() and self.output() is None
+        assert "made-up" in self.view.sheet.title
+        self.send(self.model, self.data[:0])
+        assert self.widget.Warning.no_rows.is_shown() and not self.widget.Error.active
+        self.send(self.model, self.data[:, 0])
+        assert "dose, smoker" in str(self.widget.Warning.missing_columns)
+        assert self.case.undecided.tolist() == [False, False, True, False]
+        self.send(model_of([]), self.data)
+        assert self.widget.Information.no_rules.is_shown() and self.totals.total == -0.5
+
+    def test_a_saved_workflow_comes_back_whichever_input_is_first(self):
+        self.send(self.model, self.data)
+        self.next_row()
+        self.type_value("dose", "")
+        simulate.combobox_activate_item(self.widget.panel.fields["smoker"], "daily")
+        self.click(0)
+        simulate.combobox_activate_item(self.widget.target_combo, "no")
+        simulate.combobox_activate_item(self.widget.order_combo, ORDERS["text"])
+        before, words = self.view.sheet, self.words
+        saved = ast.literal_eval(repr(self.widget.settingsHandler.pack_data(self.widget)))
+        for first in ((self.model, None), (None, self.data)):
+            self.widget.hide()
+            self.open(**saved)
+            self.send(*first)
+            self.send(self.model, self.data)
+            after = self.view.sheet
+            assert (after.title, after.lines, after.scale) == (
+                before.title,
+                before.lines,
+                before.scale,
+            )
+            assert after.case.firing.tolist() == [1, 1, 1, 0] and self.words == words
+            np.testing.assert_equal(after.case.values, before.case.values)
+
+    def test_other_data_or_columns_drop_the_what_if_and_a_new_fit_keeps_it(self):
+        self.send(self.model)
+        self.type_value("age", "70")
+        self.send(clinic("vote"))
+        assert self.case.values["age"] == 70
+        self.send(self.model, self.data)
+        assert self.case.values["age"] == 55
+        self.type_value("age", "70")
+        rescaled = Normalize()(self.data).domain["age"]
+        self.send(model_of([([Interval(rescaled, low=0)], 1, 1.0)], features=[rescaled]), self.data)
+        assert self.case.values["age"] == approx(1.2247, abs=1e-3)
+
+    def test_long_conditions_wrap_and_users_text_stays_text(self):
+        column = DiscreteVariable("<b>" + "x" * 150, [f"<i>value {i}" for i in range(40)])
+        rules = [([ValueSet(column, frozenset(range(n)))], 1, 1.0) for n in (18, 2)]
+        self.send(model_of(rules, classes=("<u>", "<s>"), features=[column]))
+        for width in (1500, 800):
+            self.widget.resize(width, 700)
+            QApplication.processEvents()
+            first, second = self.view.rule_lines
+            assert first.label.text.replace("\xa0", " ") == self.case.model.rules[0].premise
+            assert first.label.width <= first.frame.label_width
+            assert 3 * first.style.em < first.label.height < first.height <= second.y()
+        QTest.mouseMove(self.view.rules.viewport(), self.point(0))
+        self.widget.create_report_html()
+        for html in (first.toolTip(), self.widget.report_html):
+            assert "&lt;b&gt;x" in html
+            assert not any(tag in html for tag in ("<b>x", "<i>", "<u>", "<s>"))
+
+    def test_save_image_holds_the_rules_that_are_scrolled_away(self):
+        self.send(model_of([([Interval(AGE, low=cut)], 1, 0.1) for cut in range(100)]), self.data)
+        assert self.view.rules.verticalScrollBar().maximum() > 0
+        path = str(Path(self.enterContext(TemporaryDirectory())) / "nomogram.png")
+        dialog = "orangewidget.utils.filedialogs.open_filename_dialog_save"
+        with (
+            patch(dialog, return_value=(path, PngFormat, "")),
+            patch("orangewidget.utils.saveplot.QSettings") as settings,
+        ):
+            settings.return_value.value.return_value = ""
+            self.widget.save_graph()
+        assert QImage(path).height() > self.view.rules.content_height + self.totals.height
+
+    def test_the_report_has_the_picture_the_readout_and_the_card(self):
+        self.send(self.model, self.data)
+        self.widget.create_report_html()
+        for part in ("<img", "92.4%", self.words, "Score card", "☐ 3. smoker = daily"):
+            assert part in self.widget.report_html
+
+    def test_follows_the_palette_and_the_text_size(self):
+        self.send(self.model, self.data)
+        for palette in (breeze_dark(), breeze_light()):
+            self.widget.setPalette(palette)
+            style = self.totals.style
+            assert self.view.grab().toImage().pixelColor(2, 2) == palette.base().color()
+            assert all(contrast(c, style.paper) > 4 for c in (*style.inks, style.muted))
+        self.widget.controls.text_size.setValue(120)
+        assert self.totals.style.em > style.em
+
+    def test_the_example_the_screenshot_and_the_benchmark_run(self):
+        with patch.object(QApplication, "exec") as event_loop:
+            example = runpy.run_path(str(DOC / "examples" / "saheart_nomogram.py"))["widget"]
+        assert event_loop.called and example.isVisible() and example.view.rule_lines
+        example.close()
+        screenshot = runpy.run_path(str(DOC / "screenshots" / "rule_nomogram.py"))["make"]()
+        assert screenshot.view.sheet.case.firing.any()
+        assert {"next row", "marker move"} <= measure(5, 50, 2).keys()
