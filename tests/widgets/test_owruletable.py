@@ -77,7 +77,7 @@ class TestOWRuleTable(WidgetTest):
         assert self.column("coverage") == ["470", "1667", "24", "145", "2201"]
         assert self.column("distribution")[0] == "126 : 344"
         assert self.column("accuracy") == ["0.732", "0.797", "1.000", "0.972", ""]
-        assert self.column("conditions")[-1] == "Intercepts: no -0.39, yes -1.13"
+        assert self.column("conditions")[-1] == "Intercepts: -0.39 for no, -1.13 for yes"
         assert self.get_output("Rule Features") is None and len(self.get_output("Rules")) == 4
 
     def test_counts_on_weighted_data_with_unknown_classes_are_the_scripts(self):

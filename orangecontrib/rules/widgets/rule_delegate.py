@@ -183,7 +183,8 @@ class RuleDelegate(QStyledItemDelegate):
 
     def _detail_width(self, column: Column) -> int:
         longest = max((cell.detail for cell in column.cells), key=len)
-        return self._widest([longest]) + self.em // 2 if longest else 0
+        # Digits are equally wide, but a plus is wider than a minus.
+        return self._widest([longest.replace("-", "+")]) + self.em // 2 if longest else 0
 
 
 def _class_color(sheet: RuleSheet, target: int) -> QColor:

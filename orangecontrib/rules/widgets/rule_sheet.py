@@ -168,7 +168,9 @@ class RuleSheet:
         if model.default_rule:
             otherwise = Cell("Otherwise (no other rule covers the row)")
         else:
-            pairs = [f"{spell_name(c)} {fixed(b)}" for c, b in zip(self.classes, model.intercepts)]
+            pairs = [
+                f"{fixed(b)} for {spell_name(c)}" for c, b in zip(self.classes, model.intercepts)
+            ]
             parts = "Intercepts:", *(f"{pair}," for pair in pairs[:-1]), pairs[-1]
             otherwise = Cell(" ".join(parts), parts=parts)
         order = "The rule's place in the model."

@@ -35,6 +35,7 @@ class SizePlot(GraphicsView):
         super().__init__()
         self.limit = 1
         self.setAntialiasing(True)
+        self.setMinimumSize(34 * self.fontMetrics().height(), 26 * self.fontMetrics().height())
         self.setCursor(Qt.PointingHandCursor)
         self.loss_plot, self.auc_plot = self._plots = PlotItem(), PlotItem()
         grid = pg.GraphicsLayout()
