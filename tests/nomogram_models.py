@@ -63,17 +63,29 @@ def table_of(model, X):
     return Table.from_numpy(model.domain, np.array(X, dtype=float), np.full(len(X), np.nan))
 
 
-_ENDS = st.sampled_from([None, 1.0, 2.0, 3.0])
-_NUMERIC = st.sampled_from([AGE, DOSE])
-_INTERVALS = st.builds(Interval, _NUMERIC, _ENDS, _ENDS, st.booleans(), st.booleans())
-_SETS = st.builds(ValueSet, st.just(SMOKER), st.frozensets(st.integers(0, 2), min_size=1))
-_MISSING = st.builds(Missing, st.sampled_from([AGE, SMOKER]))
-_CONDITIONS = st.one_of(_INTERVALS, _SETS, _INTERVALS.filter(lambda c: not c.high), _MISSING)
+def random_condition(rng):
+    kind, column = rng.random(), (AGE, DOSE)[rng.integers(2)]
+    if kind < 0.06:
+        return Missing((AGE, SMOKER)[rng.integers(2)])
+    if kind < 0.35:
+        return ValueSet(SMOKER, frozenset(rng.integers(3, size=2).tolist()), share=rng.random())
+    low, high = sorted(rng.integers(1, 4, size=2).astype(float))
+    ends = [(low, None), (None, high), (low, high)][rng.choice(3, p=[0.4, 0.4, 0.2])]
+    return Interval(column, *ends, *(rng.random(2) < 0.5).tolist(), share=rng.random())
 
 
-@st.composite
-def random_models(draw):
-    resolution, k = draw(st.sampled_from(RESOLUTIONS)), draw(st.integers(2, 3))
-    weights = st.sampled_from([0.0, 0.5, 1.0, 2.5] + [-1.0] * (resolution == "naive-bayes"))
-    rule = st.tuples(st.lists(_CONDITIONS, max_size=3), st.integers(0, k - 1), weights)
-    return model_of(draw(st.lists(rule, min_size=1, max_size=7)), resolution, tuple("abc"[:k]))
+def random_model(seed):
+    rng = np.random.default_rng(seed)
+    resolution, k = RESOLUTIONS[seed % 4], rng.integers(2, 4)
+    weights = [0.0, 0.5, 1.0, 2.5] + [-1.0] * (resolution == "naive-bayes")
+    lengths = rng.choice(4, size=rng.integers(2, 8), p=[0.02, 0.38, 0.45, 0.15])
+    rules = [
+        ([random_condition(rng) for _ in range(n)], int(rng.integers(k)), rng.choice(weights))
+        for n in lengths
+    ]
+    return model_of(rules, resolution, tuple("abc"[:k]))
+
+
+def random_models():
+    # From seeds: hypothesis's own lists are mostly too small for rules to interact.
+    return st.integers(0, 10**6).map(random_model)

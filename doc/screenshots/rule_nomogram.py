@@ -11,10 +11,11 @@ from orangecontrib.rules.widgets.owrulenomogram import OWRuleNomogram
 def make() -> QWidget:
     data = Table("saheart")
     model = CN2EVCUnorderedLearner(max_rules=10)(data)
-    added = model.contributions(data)
-    for_disease = np.array([rule.target == 1 for rule in model.rules])
-    pro, contra = added[:, for_disease].sum(axis=1), added[:, ~for_disease].sum(axis=1)
-    row = int(np.argmax(pro * (1 + 10 * (contra > 0)) * data.Y))
+    fires = model.coverage(data)
+    disagree = fires[:, [rule.target == 0 for rule in model.rules]].any(axis=1)
+    risk = model(data, model.Probs)[:, 1] * data.Y
+    # If no such patient is predicted right, one at a high risk.
+    row = int(np.argmax(np.where(disagree & (risk > 0.55), 2, -np.abs(risk - 0.8))))
 
     widget = OWRuleNomogram()
     widget.set_model(model)

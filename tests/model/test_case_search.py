@@ -23,9 +23,10 @@ def obeying(model, X, markers):
 
 
 @settings(max_examples=200)
-@given(random_models(), st.lists(st.sampled_from([True, False, False, None]), min_size=7))
-def test_agrees_with_trying_every_case(model, states):
-    markers = {i: state for i, state in enumerate(states[: len(model.rules)]) if state is not None}
+@given(random_models(), st.integers(0, 10**6))
+def test_agrees_with_trying_every_case(model, seed):
+    states = np.random.default_rng(seed).choice([True, False, False, None], len(model.rules))
+    markers = {i: state for i, state in enumerate(states) if state is not None}
     verdict = find_case(model.rules, markers)
     assert verdict.possible == obeying(model, GRID, markers).any()
     if verdict.possible:
@@ -36,6 +37,21 @@ def test_agrees_with_trying_every_case(model, states):
     assert not obeying(model, GRID, conflict).any()
     for dropped in conflict:
         assert obeying(model, GRID, {i: s for i, s in conflict.items() if i != dropped}).any()
+
+
+def test_backtracks_where_few_cases_are_left():
+    """Many failing rules on six yes/no columns: hard enough that first guesses go wrong."""
+    switches = [DiscreteVariable(f"s{i}", ("off", "on")) for i in range(6)]
+    every_case, outcomes = list(itertools.product([0, 1], repeat=6)), set()
+    for seed in range(30):
+        rng = np.random.default_rng(seed)
+        picks = [zip(rng.permutation(6), rng.integers(2, size=3).tolist()) for _ in range(28)]
+        rules = [([ValueSet(switches[i], frozenset({v})) for i, v in p], 0, 1.0) for p in picks]
+        model, markers = model_of(rules, features=switches), dict.fromkeys(range(28), False)
+        possible = find_case(model.rules, markers).possible
+        assert possible == obeying(model, every_case, markers).any()
+        outcomes.add(possible)
+    assert outcomes == {True, False}
 
 
 def test_changes_only_what_it_must_and_as_little_as_it_can():

@@ -375,7 +375,7 @@ class TestOWRuleNomogram(WidgetTest):
     def test_the_report_has_the_picture_the_readout_and_the_card(self):
         self.send(self.model, self.data)
         self.widget.create_report_html()
-        for part in ("<img", "92.4%", self.words, "Score card", "☐ 3. smoker = daily"):
+        for part in ("<img", "92.4%", self.words, "Score card", "☐ Rule 3: smoker = daily"):
             assert part in self.widget.report_html
 
     def test_follows_the_palette_and_the_text_size(self):

@@ -9,6 +9,7 @@ from Orange.data import Variable
 
 from .conditions import Condition, Interval
 from .rule import Rule
+from .text import is_dated
 
 _DAY, _MINUTE = 86400.0, 60.0
 
@@ -71,7 +72,7 @@ def _around(variable: Variable, ends: list[float]) -> np.ndarray:
     """Each cut, and a round value just to either side of it."""
     values = []
     for below, cut, above in zip([-math.inf, *ends], ends, [*ends[1:], math.inf]):
-        if variable.is_time and (variable.have_date or variable.have_time):
+        if is_dated(variable):
             step = _DAY if variable.have_date else _MINUTE
         else:
             step = 10.0 ** (math.floor(math.log10(abs(cut))) - 1) if cut else 1.0

@@ -70,8 +70,8 @@ class OWRuleNomogram(RuleModelWidget):
     n_rows = Setting(0, schema_only=True)
     #: By column name: a number, a category's name, or None for unknown.
     what_if_values: dict[str, float | str | None] = Setting({}, schema_only=True)
-    #: By rule index: the rule's text, and whether the user made it fire. The latest comes last.
-    moved_markers: dict[int, tuple[str, bool]] = Setting({}, schema_only=True)
+    #: A rule's index, its text, and whether the user made it fire. The latest move comes last.
+    moved_markers: list[tuple[int, str, bool]] = Setting([], schema_only=True)
 
     graph_name = "picture"
     graph_writers = [PngFormat, SvgFormat, PdfFormat]
@@ -143,7 +143,7 @@ class OWRuleNomogram(RuleModelWidget):
             buttons, self, "Reset", self._reset, autoDefault=False, tooltip="Undo all changes."
         )
         self.mend_button = gui.button(buttons, self, "Make Possible", self._mend, autoDefault=False)
-        self.mend_button.setToolTip("Keep the marker that you moved last, and let others follow.")
+        self.mend_button.setToolTip("Keep your latest moves, and let the other markers follow.")
         self.panel = WhatIfPanel()
         self.panel.edited.connect(self._edit_value)
         self.panel.refused.connect(self._refuse_value)
@@ -168,7 +168,7 @@ class OWRuleNomogram(RuleModelWidget):
         if isinstance(model, RuleModel):
             # Normalize keeps the columns' names, so a name alone does not say that a value fits.
             if self._last_domain is not None and self._last_domain != model.domain:
-                self.what_if_values, self.moved_markers = {}, {}
+                self.what_if_values, self.moved_markers = {}, []
             self._last_domain = model.domain
 
     @Inputs.data
@@ -178,7 +178,7 @@ class OWRuleNomogram(RuleModelWidget):
         restoring = self._data_input is None and n_rows == self.n_rows
         if data is not self._data_input and not restoring:
             self.row_number, self.n_rows = 1, n_rows
-            self.what_if_values, self.moved_markers = {}, {}
+            self.what_if_values, self.moved_markers = {}, []
         self._data_input = data
 
     def handleNewSignals(self) -> None:
@@ -251,7 +251,7 @@ class OWRuleNomogram(RuleModelWidget):
         rules = self.model.rules if self.model else []
         return {
             index: fires
-            for index, (text, fires) in self.moved_markers.items()
+            for index, text, fires in self.moved_markers
             if index < len(rules) and str(rules[index]) == text
         }
 
@@ -297,9 +297,9 @@ class OWRuleNomogram(RuleModelWidget):
     def _move_marker(self, index: int, fires: bool) -> None:
         case, sheet = self._edited, self.view.sheet
         assert case is not None and sheet is not None
-        self.moved_markers.pop(index, None)
+        self.moved_markers = [move for move in self.moved_markers if move[0] != index]
         if case.undecided[index] or bool(case.firing[index]) != fires:
-            self.moved_markers[index] = (str(case.model.rules[index]), fires)
+            self.moved_markers.append((index, str(case.model.rules[index]), fires))
         # The lines stay where they are, under the mouse, even if the order goes by firing.
         self._redraw(sheet.lines)
 
@@ -323,7 +323,7 @@ class OWRuleNomogram(RuleModelWidget):
     def _change_values(self, values: dict[str, float]) -> None:
         assert self._original is not None
         self.what_if_values = encode_values(self._original, values)
-        self.moved_markers = {}
+        self.moved_markers = []
         self._read_case()
         self._redraw()
 

@@ -46,5 +46,5 @@ def test_adding_up_by_hand_gives_the_models_probabilities(classes):
 
 def test_a_vote_has_votes_and_priors():
     (_, first, *_), priors = tables_of(score_card(clinic("vote")))
-    assert first == ["☐ 1. age > 50", "", "+2.00"]
+    assert first == ["☐ Rule 1: age > 50", "", "+2.00"]
     assert priors == [["no", "0.500"], ["yes", "0.500"]]

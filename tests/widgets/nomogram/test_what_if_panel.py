@@ -28,7 +28,11 @@ def test_values_as_people_type_them(variable, text, value):
 
 @pytest.mark.parametrize(
     ("variable", "text", "message"),
-    [(AGE, "1,250", "1250 or 1.250"), (AGE, "inf", "not a number"), (DAY, "3/4/24", "2024-03-31")],
+    [
+        (AGE, "1,250", "1.250 or 1250"),
+        (AGE, "inf", "not a finite number"),
+        (DAY, "3/4/2024", "day or the month"),
+    ],
 )
 def test_unclear_text_is_refused(variable, text, message):
     with pytest.raises(ValueError, match=message):

@@ -14,6 +14,7 @@ from .layout import Scale, fixed_target
 _PERCENTS = (1, 2, 5, 10, 20, 30, 40, 50, 60, 70, 80, 90, 95, 98, 99)
 _SHARES = (100, 90, 80, 70, 60, 50, 40, 30, 20, 15, 10, 5, 2, 1)
 _BLANK = "______"
+_CELL = "padding:3px 8px;border-bottom:1px solid #ccc"
 
 
 def score_card(model: RuleModel, target_class: str | int | None = None) -> str:
@@ -93,7 +94,7 @@ def _rounding_note(scale: Scale, amounts: np.ndarray) -> str:
 
 
 def _tick_box(scale: Scale, index: int) -> str:
-    return f"☐ {index + 1}. {scale.model.rules[index].premise}"
+    return f"☐ Rule {index + 1}: {scale.model.rules[index].premise}"
 
 
 def _paragraph(text: str) -> str:
@@ -104,7 +105,7 @@ def _table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     def line(tag: str, cells: Sequence[str]) -> str:
         looks = ["text-align:left;white-space:normal"] + ["text-align:right"] * (len(cells) - 1)
         row = "".join(
-            f'<{tag} style="{look};border-bottom:1px solid #ccc">{escape(cell)}</{tag}>'
+            f'<{tag} style="{look};{_CELL}">{escape(cell)}</{tag}>'
             for look, cell in zip(looks, cells)
         )
         return f"<tr>{row}</tr>"

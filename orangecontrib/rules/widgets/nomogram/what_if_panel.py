@@ -1,10 +1,7 @@
 """The side panel, with a field for each column that the rules test."""
 
 import math
-import re
 from bisect import bisect_left
-from contextlib import suppress
-from datetime import date, datetime, time
 from html import escape
 
 import numpy as np
@@ -16,6 +13,8 @@ from Orange.data import Variable
 from ...model import RuleModel
 from ...model.cells import conditions_by_column, cuts
 from ...model.columns import Columns
+from ...model.literals import read_cut
+from ...model.text import is_dated
 from ...model.what_if import Case
 from .readout import column_label, value_text
 
@@ -152,30 +151,13 @@ class WhatIfPanel(QWidget):
 
 def parse_value(variable: Variable, text: str) -> float:
     """A typed number or date; NaN for an empty text or a question mark."""
-    text = text.strip().replace("−", "-")
+    text = text.strip()
     if text in ("", "?"):
         return math.nan
-    if _is_dated(variable):
-        try:
-            if variable.have_date:
-                moment = datetime.fromisoformat(text.replace("/", "-"))
-            else:
-                moment = datetime.combine(date(1970, 1, 1), time.fromisoformat(text))
-        except ValueError:
-            example = "2024-03-31 or 2024-03-31 14:30" if variable.have_date else "14:30"
-            raise ValueError(f"cannot read '{text}'. Write it as {example}.") from None
-        return moment.replace(tzinfo=moment.tzinfo or variable.timezone).timestamp()
-    if re.fullmatch(r"[+-]?[1-9]\d{0,2},\d{3}", text):
-        readings = text.replace(",", ""), text.replace(",", ".")
-        raise ValueError(f"'{text}' can mean {readings[0]} or {readings[1]}. Type one of those.")
-    with suppress(ValueError):
-        if math.isfinite(value := float(text.replace(",", "."))):
-            return value
-    raise ValueError(f"'{text}' is not a number.")
-
-
-def _is_dated(variable: Variable) -> bool:
-    return variable.is_time and bool(variable.have_date or variable.have_time)
+    value = read_cut(variable, text)
+    if math.isinf(value):  # A workflow could not save it as a plain literal.
+        raise ValueError(f"'{text}' is not a finite number.")
+    return value
 
 
 def slider_stops(variable: Variable, ends: list[float], column: np.ndarray) -> list[float]:
@@ -189,7 +171,7 @@ def slider_stops(variable: Variable, ends: list[float], column: np.ndarray) -> l
         low = known.min() if known.min() <= first else low
         high = known.max() if known.max() > last else high
     step = 10.0 ** math.floor(math.log10((high - low) / 20))
-    if _is_dated(variable):
+    if is_dated(variable):
         unit = next((unit for unit in (_DAY, 3600, 60) if unit <= (high - low) / 20), 1)
         step = math.ceil(step / unit) * unit
     elif len(known) > 1 and np.all(known == known.round()) and known.max() > last:
