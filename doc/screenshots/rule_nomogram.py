@@ -1,7 +1,7 @@
-"""The nomogram on SAheart, at a patient for whom rules of both classes fire."""
+"""The nomogram on SAheart, at a patient at risk, if possible one whose rules disagree."""
 
 import numpy as np
-from AnyQt.QtWidgets import QWidget
+from AnyQt.QtWidgets import QApplication, QWidget
 from Orange.data import Table
 
 from orangecontrib.rules import CN2EVCUnorderedLearner
@@ -14,7 +14,6 @@ def make() -> QWidget:
     fires = model.coverage(data)
     disagree = fires[:, [rule.target == 0 for rule in model.rules]].any(axis=1)
     risk = model(data, model.Probs)[:, 1] * data.Y
-    # If no such patient is predicted right, one at a high risk.
     row = int(np.argmax(np.where(disagree & (risk > 0.55), 2, -np.abs(risk - 0.8))))
 
     widget = OWRuleNomogram()
@@ -23,4 +22,6 @@ def make() -> QWidget:
     widget.handleNewSignals()
     widget.row_spin.setValue(row + 1)
     widget.resize(1200, 660)
+    widget.show()
+    QApplication.processEvents()
     return widget

@@ -395,4 +395,5 @@ class TestOWRuleNomogram(WidgetTest):
         example.close()
         screenshot = runpy.run_path(str(DOC / "screenshots" / "rule_nomogram.py"))["make"]()
         assert screenshot.view.sheet.case.firing.any()
+        screenshot.close()
         assert {"next row", "marker move"} <= measure(5, 50, 2).keys()
