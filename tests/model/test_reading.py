@@ -34,7 +34,7 @@ def test_another_encoding_is_named(tmp_path, encoding):
 def test_titles_and_comments_are_skipped_but_stray_words_are_not():
     first, second = CLEAN.splitlines()
     assert read(f"My rules\n========\n\n{first}\n  # so\nThe rest:\n{second}\n") == read(CLEAN)
-    for text in f"{first}\nwomen survive", "\nwomen survive", f"\nIF sex\n{first}":
+    for text in f"{first}\nwomen survive", "\nwomen survive", f"\nsex is male\n{first}":
         with pytest.raises(ValueError, match="Line 2"):
             read(text)
 

@@ -86,7 +86,7 @@ def _notes(model: RuleModel, lines: list[Line]) -> list[str]:
     }
     if model.resolution.name == LogLinear.name:
         unused = set(model.rules) - empty - {rule for rule in model.rules if rule.weight}
-        remarks["Adds nothing to the prior and the other rules, so has weight 0"] = [
+        remarks["Nothing to add to the prior and the other rules, so weight 0"] = [
             line for line in tests if line.rule in unused
         ]
     if model.resolution.is_log_odds:

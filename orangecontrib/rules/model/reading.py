@@ -57,7 +57,7 @@ class RuleReader:
             except RuleTextError as error:
                 if in_printout and _is_sentence(clean):
                     yield Line(number, typed)
-                elif _is_title(clean, begun):
+                elif _is_title(clean, error, begun):
                     yield Line(number, typed, is_title=True)
                 else:
                     begun = True
@@ -65,7 +65,9 @@ class RuleReader:
                     yield Line(number, typed, error=placed)
                 continue
             begun = True
-            if not rule.conditions and rule != (default := default or rule):
+            if not rule.conditions:
+                default = default or rule
+            if default and not rule.conditions and rule != default:
                 reason = f"An earlier default rule says '{default.class_name}'. Keep one of them."
                 yield Line(number, typed, error=RuleTextError(reason, number, 0, len(typed)))
             else:
@@ -137,11 +139,11 @@ def _is_sentence(text: str) -> bool:
     return starts_well and text.endswith(".") and not _RULE_SIGN.search(re.split("[:(]", text)[0])
 
 
-def _is_title(text: str, begun: bool) -> bool:
+def _is_title(text: str, error: RuleTextError, begun: bool) -> bool:
     """Words with no sign of a rule: above all rules, or ending in a colon."""
-    text = text.strip()
+    unread, text = text[error.start :].strip(), text.strip()
     label = LABEL.match(text)
     words = text[label.end() :].lstrip() if label else text
     if signs.IF.match(words) or signs.ELSE.match(words) or _RULE_SIGN.search(text.strip("=")):
         return False
-    return not begun or text.endswith(":")
+    return (not begun and unread in (text, words)) or text.endswith(":")

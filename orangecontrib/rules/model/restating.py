@@ -79,6 +79,9 @@ def _one_step_back(condition: Condition) -> Condition | None:
     if isinstance(condition, Missing):
         return Missing(source)
     if source.is_discrete:
+        stand_in = ValueSet(condition.variable, frozenset([len(source.values)]))
+        if isinstance(step, KEEP_VALUES) and condition == stand_in:  # a value made for unknowns
+            return Missing(source)
         codes = np.arange(len(source.values), dtype=float)
         values = codes if isinstance(step, KEEP_VALUES) else step.transform(codes)
         met = replace(condition, unseen=frozenset()).meets(np.asarray(values, dtype=float))

@@ -1,0 +1,104 @@
+"""What is drawn around the rule text: line numbers, and each line's counts or error."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from AnyQt.QtCore import QRectF, Qt
+from AnyQt.QtGui import QColor, QPainter
+
+from ...model.display import fixed, row_count
+from ...model.line_counts import Counts
+from ...model.reading import Line
+from .highlighter import Colors, faded
+
+#: Each column's title, and its width in widths of a digit.
+COLUMNS = {"Covers": 8.5, "Accuracy": 10.5, "Weight": 8}
+_LEFT, _RIGHT = Qt.AlignLeft | Qt.AlignVCenter, Qt.AlignRight | Qt.AlignVCenter
+
+
+class Row(NamedTuple):
+    """A line on the screen. `top` and `height` are of all its wrapped parts."""
+
+    number: int
+    top: float
+    height: float
+    line: Line | None
+    counts: Counts | None
+    #: The rule's weight in the model, or its place or role there.
+    weight: str
+
+
+def paint_guide(painter: QPainter, row: Row, width: float, colors: Colors) -> None:
+    """A hairline under a rule, which leads the eye to its numbers."""
+    if row.counts:
+        painter.fillRect(QRectF(0, round(row.top + row.height) - 1, width, 1), colors.guide)
+
+
+class Margins:
+    """Paints on the editor's frame, around `text`, the area of the text."""
+
+    def __init__(self, painter: QPainter, frame: QRectF, text: QRectF, colors: Colors) -> None:
+        self._painter, self._frame, self._text, self._colors = painter, frame, text, colors
+        metrics = painter.fontMetrics()
+        self._digit, self._height = metrics.horizontalAdvance("0"), metrics.height()
+
+    def paint(self, rows: Iterable[Row], last_title: str) -> None:
+        painter, frame, text = self._painter, self._frame, self._text
+        head = QRectF(frame.left(), frame.top(), frame.width(), text.top() - frame.top())
+        painter.fillRect(frame, self._colors.panel)
+        painter.fillRect(
+            QRectF(head.left(), head.bottom() - 1, head.width(), 1), self._colors.guide
+        )
+        self._write(head.adjusted(text.left() + 4, 0, 0, 0), "Rules", self._colors.muted, _LEFT)
+        for cell, title in zip(
+            self._cells(head.top(), head.height()), [*COLUMNS][:2] + [last_title]
+        ):
+            self._write(cell, title, self._colors.muted)
+        painter.setClipRect(QRectF(frame.left(), text.top(), frame.width(), text.height()))
+        painter.setRenderHint(QPainter.Antialiasing)
+        for row in rows:
+            self._paint_row(row)
+
+    def _paint_row(self, row: Row) -> None:
+        colors, line = self._colors, row.line
+        error = line.error if line else None
+        paint_guide(self._painter, row, self._frame.right(), colors)
+        if error:
+            band = QRectF(self._frame.left(), row.top, self._frame.width(), row.height)
+            self._painter.fillRect(band, faded(colors.error, 0.12))
+        number = QRectF(0, row.top, self._text.left() - self._digit * 0.6, self._height)
+        self._write(number, str(row.number), colors.error if error else colors.muted)
+        covers, accuracy, weight = self._cells(row.top, self._height)
+        whole = covers.united(weight).adjusted(self._digit, 0, 0, 0)
+        if error:
+            self._write(whole, f"✗ {error.reason}", colors.error, _LEFT)
+        elif line and line.is_title:
+            self._write(whole, "skipped as a title", colors.muted)
+        elif line and line.rule and row.counts:
+            self._write(covers, row_count(row.counts.covered), colors.text)
+            if row.counts.covered:
+                rgb = line.rule.domain.class_var.colors[line.rule.target]
+                self._paint_bar(accuracy, row.counts.accuracy, QColor(*map(int, rgb)))
+            self._write(accuracy.adjusted(0, 0, -4, 0), fixed(row.counts.accuracy, 3), colors.text)
+            self._write(weight, row.weight, colors.text)
+
+    def _paint_bar(self, cell: QRectF, share: float, color: QColor) -> None:
+        bar = cell.adjusted(1.5 * self._digit, 1, 0, -2)
+        self._painter.setPen(Qt.NoPen)
+        for width, fill in (1, faded(color, 0.13)), (share, faded(color, 0.5)):
+            self._painter.setBrush(fill)
+            self._painter.drawRoundedRect(bar.adjusted(0, 0, (width - 1) * bar.width(), 0), 2, 2)
+
+    def _cells(self, top: float, height: float) -> list[QRectF]:
+        cells, left = [], self._text.right()
+        for digits in COLUMNS.values():
+            cells.append(QRectF(left, top, digits * self._digit, height))
+            left = cells[-1].right()
+        return cells
+
+    def _write(
+        self, cell: QRectF, text: str, color: QColor, side: Qt.AlignmentFlag = _RIGHT
+    ) -> None:
+        self._painter.setPen(color)
+        shown = self._painter.fontMetrics().elidedText(text, Qt.ElideRight, int(cell.width()))
+        self._painter.drawText(cell, side, shown)

@@ -1,0 +1,208 @@
+"""The text area of the Rule Editor."""
+
+from collections import defaultdict, deque
+from collections.abc import Iterator
+from html import escape
+
+from AnyQt.QtCore import QEvent, QMimeData, QRectF, Qt, Signal
+from AnyQt.QtGui import QKeyEvent, QKeySequence, QPainter, QPaintEvent, QTextCharFormat, QTextCursor
+from AnyQt.QtWidgets import QPlainTextEdit, QTextEdit, QToolTip, QWidget
+
+from ...model import FirstMatch, Rule, RuleModel
+from ...model.display import fixed, row_count
+from ...model.line_counts import Counts, TextCounts
+from ...model.reading import Line, check_text, split_lines
+from .completer import RuleCompleter, qt_length
+from .highlighter import Colors, RuleHighlighter
+from .margins import COLUMNS, Margins, Row, paint_guide
+
+_MOST_UNDERLINES = 200
+
+
+class RuleTextArea(QPlainTextEdit):
+    """Rule text with line numbers on its left, and counts or errors on its right."""
+
+    #: The text has changed. Qt's textChanged also comes for a change of colours.
+    edited = Signal(str)
+    #: Why a text was not pasted.
+    refused = Signal(str)
+
+    def __init__(self, text: str) -> None:
+        super().__init__(text)
+        self._text = text
+        #: Shown while there is no text.
+        self.hint = ""
+        self._lines: list[tuple[Line, Counts | None]] = []
+        self._by_text: dict[str, tuple[Line, Counts | None]] = {}
+        self._model: RuleModel | None = None
+        self._weights: dict[int, str] = {}
+        self.completer = RuleCompleter(self)
+        self._highlighter = RuleHighlighter(self)
+        self._restyle()
+        self.setTabChangesFocus(True)
+        self.textChanged.connect(self._text_changed)
+        self.blockCountChanged.connect(self._fit_margins)
+        self.updateRequest.connect(lambda *_: QWidget.update(self))
+        self._fit_margins()
+
+    def set_font_size(self, points: int) -> None:
+        font = self.font()
+        font.setPointSize(points)
+        self.setFont(font)
+        self._fit_margins()
+
+    def put(self, text: str, replace: bool) -> None:
+        """In the place of the text or below it, as one step that can be undone."""
+        cursor, text = self.textCursor(), "\n".join(split_lines(text))
+        if replace:
+            cursor.select(QTextCursor.Document)
+        else:
+            cursor.movePosition(QTextCursor.End)
+        cursor.insertText(text if replace else f"\n{text}")
+        self.setTextCursor(cursor)
+
+    def show_counts(self, counts: TextCounts | None) -> None:
+        self._lines = counts.lines if counts else []
+        self._by_text = {entry[0].text: entry for entry in self._lines}
+        self._underline_errors()
+        self.viewport().update()
+        self.show_model(self._model)
+
+    def show_model(self, model: RuleModel | None) -> None:
+        """Each line gets its rule's weight; a rule typed twice has two."""
+        self._model = model
+        weights: dict[Rule, deque[str]] = defaultdict(deque)
+        for place, rule in enumerate(model.rules if model else (), start=1):
+            weights[rule].append(str(place) if self._is_ordered() else fixed(rule.weight))
+        if model and model.default_rule:
+            weights[model.default_rule].append("default")
+        self._weights = {
+            line.number: weights[line.rule].popleft()
+            for line, _ in self._lines
+            if line.rule and weights[line.rule]
+        }
+        QWidget.update(self)
+
+    def rows(self) -> Iterator[Row]:
+        """The lines in view. Until new counts come, a line that has moved keeps its old ones."""
+        block, view = self.firstVisibleBlock(), self.viewport().geometry()
+        while block.isValid():
+            box = self.blockBoundingGeometry(block).translated(self.contentOffset())
+            if box.top() > view.height():
+                return
+            index, text = block.blockNumber(), block.text().replace("\u00a0", " ")
+            in_place = index < len(self._lines) and self._lines[index][0].text == text
+            line, counts = self._lines[index] if in_place else self._by_text.get(text, (None, None))
+            weight = self._weights.get(line.number, "") if line else ""
+            height = block.layout().boundingRect().height()
+            yield Row(index + 1, view.top() + box.top(), height, line, counts, weight)
+            block = block.next()
+
+    def event(self, event: QEvent) -> bool:
+        # The margins are part of the frame, whose events do not reach paintEvent.
+        handled = super().event(event)
+        if event.type() == QEvent.Paint:
+            self._paint_margins()
+        elif event.type() == QEvent.PaletteChange:
+            self._restyle()
+        elif event.type() == QEvent.ToolTip:
+            QToolTip.showText(event.globalPos(), self.tooltip_at(event.pos().y()), self)
+            event.accept()
+            return True
+        return handled
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        view, colors = self.viewport(), Colors(self.palette())
+        with QPainter(view) as painter:
+            if not self._text:  # Qt's own placeholder is black on some dark palettes
+                painter.setPen(colors.muted)
+                painter.drawText(view.rect().adjusted(6, 4, 0, 0), Qt.TextWordWrap, self.hint)
+            painter.translate(0, -view.y())
+            for row in self.rows():
+                paint_guide(painter, row, view.width(), colors)
+
+    def tooltip_at(self, y: float) -> str:
+        for row in self.rows():
+            if row.line and row.top <= y < row.top + row.height:
+                if row.line.error:
+                    return f"<p>{escape(row.line.error.reason)}</p>"
+                if row.line.rule and row.counts:
+                    covered, right = map(row_count, row.counts)
+                    return f"<p>{escape(str(row.line.rule))}</p>Right on {right} of {covered} rows"
+        return ""
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if self.completer.takes(event):
+            event.ignore()
+        elif event.key() == Qt.Key_Space and event.modifiers() & (
+            Qt.ControlModifier | Qt.MetaModifier
+        ):
+            self.completer.offer(asked=True)
+        elif event.matches(QKeySequence.InsertLineSeparator):  # would hide two lines in one block
+            self.insertPlainText("\n")
+        else:
+            super().keyPressEvent(event)
+            typed = event.text() and event.text().isprintable()
+            if typed or self.completer.popup().isVisible():
+                self.completer.offer()
+
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        # Tab gets here before keyPressEvent, and belongs to the list while that is open.
+        return not self.completer.popup().isVisible() and super().focusNextPrevChild(forward)
+
+    def insertFromMimeData(self, source: QMimeData) -> None:
+        try:
+            check_text(source.text())
+        except ValueError as error:
+            self.refused.emit(str(error))
+        else:
+            self.insertPlainText("\n".join(split_lines(source.text())))
+            self.ensureCursorVisible()
+
+    def _text_changed(self) -> None:
+        text = self.toPlainText()
+        if text != self._text:
+            self._text = text
+            self.edited.emit(text)
+
+    def _is_ordered(self) -> bool:
+        return self._model is not None and isinstance(self._model.resolution, FirstMatch)
+
+    def _restyle(self) -> None:
+        self._highlighter.set_colors(Colors(self.palette()))
+        self._underline_errors()
+
+    def _fit_margins(self) -> None:
+        metrics = self.fontMetrics()
+        digit = metrics.horizontalAdvance("0")
+        left = digit * (max(len(str(self.blockCount())), 2) + 1.2)
+        right = digit * (sum(COLUMNS.values()) + 1)
+        self.setViewportMargins(round(left), round(1.5 * metrics.height()), round(right), 0)
+        self.setMinimumWidth(round(left + right + 15 * digit))
+
+    def _paint_margins(self) -> None:
+        frame = QRectF(self.contentsRect())
+        with QPainter(self) as painter:
+            painter.fillRect(frame, self.palette().base())
+            margins = Margins(
+                painter, frame, QRectF(self.viewport().geometry()), Colors(self.palette())
+            )
+            margins.paint(self.rows(), "Order" if self._is_ordered() else "Weight")
+
+    def _underline_errors(self) -> None:
+        style = QTextCharFormat()
+        style.setUnderlineStyle(QTextCharFormat.WaveUnderline)
+        style.setUnderlineColor(Colors(self.palette()).error)
+        style.setForeground(style.underlineColor())
+        selections = []
+        for line, error in [(x, x.error) for x, _ in self._lines if x.error][:_MOST_UNDERLINES]:
+            block = self.document().findBlockByNumber(line.number - 1)
+            selection = QTextEdit.ExtraSelection()
+            cursor = QTextCursor(block)
+            cursor.setPosition(block.position() + qt_length(line.text[: error.start]))
+            end = block.position() + qt_length(line.text[: error.end])
+            cursor.setPosition(end, QTextCursor.KeepAnchor)
+            selection.cursor, selection.format = cursor, style
+            selections.append(selection)
+        self.setExtraSelections(selections)

@@ -1,0 +1,264 @@
+"""The Rule Editor widget."""
+
+from html import escape
+
+from AnyQt.QtCore import QSize, Qt, QTimer
+from AnyQt.QtWidgets import QLabel, QSizePolicy
+from Orange.base import Model
+from Orange.data import Table
+from Orange.widgets import gui
+from Orange.widgets.settings import Setting
+from Orange.widgets.widget import Input, Msg
+from orangecontrib.rules.icons import icon_path
+
+from ..learners.checks import domain_problem
+from ..learners.given import GivenRulesLearner
+from ..model import RuleModel
+from ..model.display import row_count
+from ..model.line_counts import TextCounts
+from ..model.reading import load_text, split_lines
+from ..model.restating import restated
+from ..model.text import spell_column, spell_name
+from .editor import files
+from .editor.live_counts import LiveCounts
+from .editor.text_area import RuleTextArea
+from .learner_base import RuleLearnerWidget
+from .resolution_box import ResolutionMixin
+
+#: The counts follow every key, but the model waits for a pause of so many milliseconds.
+APPLY_DELAY = 600
+MODEL_HEADER = "# Taken from a model"
+
+
+class OWRuleEditor(ResolutionMixin, RuleLearnerWidget):  # type: ignore[call-arg]
+    name = "Rule Editor"
+    description = "Type if-then rules, and have the data count and weigh them."
+    icon = icon_path("RuleEditor.svg")
+    priority = 60
+    keywords = "given rules, expert rules, type, write, manual, if then"
+
+    LEARNER = GivenRulesLearner
+    want_main_area = True
+    resizing_enabled = True
+
+    class Inputs(RuleLearnerWidget.Inputs):  # type: ignore[name-defined]
+        start_model = Input("Model", Model)
+
+    class Error(RuleLearnerWidget.Error):
+        refused = Msg("{}")
+
+    class Warning(RuleLearnerWidget.Warning):
+        not_rules = Msg(
+            "The input model is not a rule model of this add-on. "
+            "Pass its learner through Extract Rules."
+        )
+        not_restated = Msg("{}")
+        optimistic = Msg(
+            "Rules that were learned from this data will look too good when tested on it.\n"
+            "That holds for cross-validation too. Test them on rows that their model never saw."
+        )
+
+    class Information(RuleLearnerWidget.Information):
+        text_kept = Msg("Your text was kept. To get the input model's rules, press From Model.")
+
+    text: str = Setting("", schema_only=True)
+    #: The text last taken from a model. It may be replaced unasked, since nobody typed it.
+    model_text: str = Setting("", schema_only=True)
+    last_path: str = Setting("")
+    font_size: int = Setting(12)
+
+    def __init__(self) -> None:
+        self.start_model: Model | None = None
+        self.counts: TextCounts | None = None
+        self._offered = ""
+        super().__init__()
+        self._show_origin()
+
+    def add_main_layout(self) -> None:
+        self.add_resolution_box(self.controlArea, self.settings_changed)
+        box = gui.vBox(self.controlArea, "Text")
+        row = gui.hBox(box)
+        self.load_button = gui.button(row, self, "Load…", self.load, autoDefault=False)
+        self.save_button = gui.button(row, self, "Save…", self.save, autoDefault=False)
+        self.model_button = gui.button(box, self, "From Model", self.take_model, autoDefault=False)
+        self.model_button.setToolTip("Write out the rules of the model on the Model input.")
+        self.model_button.setEnabled(False)
+        gui.spin(box, self, "font_size", 7, 28, label="Font size:", callback=self._set_font_size)
+
+        self.editor = RuleTextArea(self.text)
+        self.editor.edited.connect(self._edited)
+        self.editor.refused.connect(self.Error.refused)
+        self.editor.cursorPositionChanged.connect(self._show_footer)
+        self.footer = QLabel(textFormat=Qt.PlainText, wordWrap=True, margin=4)
+        self.footer.setSizePolicy(QSizePolicy.Ignored, QSizePolicy.Preferred)
+        self.mainArea.layout().addWidget(self.editor, 1)
+        self.mainArea.layout().addWidget(self.footer)
+        self._set_font_size()
+        self.editor.setFocus()
+
+        self.live_counts = LiveCounts(self)
+        self.live_counts.counted.connect(self._counted)
+        self.live_counts.failed.connect(self.footer.setText)
+        self.apply_timer = QTimer(self, singleShot=True, interval=APPLY_DELAY)
+        self.apply_timer.timeout.connect(self.settings_changed)
+        self._show_data()
+
+    def add_bottom_buttons(self) -> None:
+        super().add_bottom_buttons()
+        gui.rubber(self.controlArea)
+
+    def sizeHint(self) -> QSize:
+        return QSize(1100, 540)
+
+    @Inputs.start_model
+    def set_start_model(self, model: Model | None) -> None:
+        self.start_model = model
+
+    def handleNewSignals(self) -> None:
+        self.Error.refused.clear()
+        self.show_classes(self.data)
+        self._show_data()
+        self._offered = self._rules_of_model()
+        self.model_button.setEnabled(bool(self._offered))
+        if self._offered not in ("", self.text) and not self._holds_typed_text():
+            self.take_model()
+        self._show_origin()
+        self.apply_timer.stop()
+        super().handleNewSignals()
+
+    def create_learner(self) -> GivenRulesLearner | None:
+        if not self.text.strip():
+            return None
+        return GivenRulesLearner(
+            self.text,
+            preprocessors=self.preprocessors,
+            typed_for=None if self.data is None else self.data.domain,
+            **self.resolution_arguments(),
+        )
+
+    def model_changed(self) -> None:
+        self.editor.show_model(self.model)
+
+    def idle_text(self) -> str:
+        return super().idle_text() if self.text.strip() else "Type a rule"
+
+    def load(self) -> None:
+        if path := files.path_to_load(self, self.last_path):
+            self.last_path = path
+            try:
+                self._put(load_text(path))
+            except (OSError, ValueError) as error:
+                self.Error.refused(f"The file was not loaded. {error}")
+
+    def save(self) -> None:
+        if path := files.path_to_save(self, self.last_path):
+            self.last_path = path
+            self.Error.refused.clear()
+            try:
+                files.save_text(path, self.text)
+            except OSError as error:
+                self.Error.refused(f"The file was not saved. {error}")
+
+    def take_model(self) -> None:
+        if self._put(self._offered):
+            self.model_text = self._offered
+            self._show_origin()
+
+    def _holds_typed_text(self) -> bool:
+        return self.text.strip() not in ("", self.model_text.strip())
+
+    def _put(self, text: str) -> bool:
+        replace = files.should_replace(self) if self._holds_typed_text() else True
+        if replace is not None:
+            self.Error.refused.clear()
+            self.editor.put(text, replace)
+        return replace is not None
+
+    def _usable_data(self) -> Table | None:
+        return None if self.data is None or domain_problem(self.data.domain) else self.data
+
+    def _rules_of_model(self) -> str:
+        model = self.start_model
+        self.Warning.not_restated.clear()
+        self.Warning.not_rules(shown=not isinstance(model, RuleModel | None))
+        if not isinstance(model, RuleModel):
+            return ""
+        if not model.rules:
+            self.Warning.not_restated("The input model has no rules to start from.")
+            return ""
+        try:
+            rules = restated(model, self._usable_data())
+        except ValueError as error:
+            self.Warning.not_restated(str(error))
+            return ""
+        return "\n".join([MODEL_HEADER, *map(str, rules), ""])
+
+    def _show_origin(self) -> None:
+        taken = set(split_lines(self.model_text)).intersection(split_lines(self.text)) - {""}
+        self.Warning.optimistic(shown=bool(taken))
+        self.Information.text_kept(shown=self._offered not in ("", self.model_text))
+
+    def _show_data(self) -> None:
+        data = self._usable_data()
+        self.editor.completer.set_domain(None if data is None else data.domain)
+        self.editor.hint = f"Type one rule to a line, such as\n{_example(data)}"
+        self.live_counts.set_data(data)
+        self.live_counts.request(self.text)
+
+    def _set_font_size(self) -> None:
+        self.editor.set_font_size(self.font_size)
+        self.footer.setFont(self.editor.font())
+
+    def _edited(self, text: str) -> None:
+        self.text = text
+        self.Error.refused.clear()
+        self._show_origin()
+        self.live_counts.request(text)
+        self.apply_timer.start()
+
+    def _counted(self, counts: TextCounts | None) -> None:
+        self.counts = counts
+        self.editor.show_counts(counts)
+        self._show_footer()
+
+    def _show_footer(self) -> None:
+        """The error on the cursor's line, or else the first one, or else the coverage."""
+        if self.counts is None:
+            advice = "Connect data with a categorical target to check the rules."
+            self.footer.setText(advice if self._usable_data() is None else "")
+            return
+        here = self.editor.textCursor().blockNumber() + 1
+        errors = [line.error for line, _ in self.counts.lines if line.error]
+        total, left = self.counts.total, self.counts.uncovered
+        if errors:
+            self.footer.setText(str(min(errors, key=lambda error: error.line != here)))
+        else:
+            covered = f"{row_count(total - left)} of" if left else "all"
+            self.footer.setText(f"The rules cover {covered} {row_count(total)} rows.")
+
+    def get_learner_parameters(self) -> list[tuple[str, str]]:
+        return self.resolution_parameters()
+
+    def send_report(self) -> None:
+        if self.apply_timer.isActive():
+            self.apply_timer.stop()
+            self.settings_changed()
+        super().send_report()
+        self.report_raw("Text", f'<pre style="white-space:pre-wrap">{escape(self.text)}</pre>')
+        for message in self.Error.not_learned, self.Warning.optimistic:
+            if message.is_shown():
+                self.report_paragraph(escape(str(message)))
+
+    def onDeleteWidget(self) -> None:
+        self.apply_timer.stop()
+        self.live_counts.shutdown()
+        super().onDeleteWidget()
+
+
+def _example(data: Table | None) -> str:
+    if data is None or not data.domain.class_var.values:
+        return "IF sex = female AND age < 30 THEN survived = yes"
+    column, target = data.domain.attributes[0], data.domain.class_var
+    test = f"= {spell_name(column.values[0])}" if getattr(column, "values", ()) else "> …"
+    conclusion = f"{spell_name(target.name)} = {spell_name(target.values[0])}"
+    return f"IF {spell_column(column)} {test} THEN {conclusion}"

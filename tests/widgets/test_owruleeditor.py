@@ -1,0 +1,207 @@
+import ast
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from unittest.mock import patch
+
+from AnyQt.QtCore import Qt, QTimer
+from AnyQt.QtTest import QTest
+from AnyQt.QtWidgets import QApplication, QFileDialog, QMessageBox
+from Orange.classification import MajorityLearner
+from Orange.data import DiscreteVariable, Domain, Table
+from Orange.preprocess import Normalize
+from Orange.projection import PCA
+from Orange.widgets.tests.base import WidgetTest
+
+from orangecontrib.rules import GivenRulesLearner
+from orangecontrib.rules.model.reading import MAX_CHARACTERS
+from orangecontrib.rules.widgets.owruleeditor import OWRuleEditor
+from tests.widgets.table_models import choose, click, enter, titanic_model
+
+TITANIC, IRIS = Table("titanic"), Table("iris")
+WOMEN = "IF sex = female THEN survived = yes"
+SETOSA = "IF petal length ≤ 1.9 THEN iris = Iris-setosa"
+
+
+class TestOWRuleEditor(WidgetTest):
+    def setUp(self):
+        self.widget = self.opened()
+        self.editor = self.widget.editor
+
+    def opened(self, settings=None):
+        widget = self.create_widget(OWRuleEditor, stored_settings=settings)
+        widget.apply_timer.setInterval(0)
+        widget.show()
+        return widget
+
+    def settled(self, widget=None):
+        """The output model, once the counts and the fit are done."""
+        w = widget or self.widget
+        self.process_events(
+            lambda: not (w.apply_timer.isActive() or w.task or w.live_counts.task), timeout=120_000
+        )
+        return self.get_output(w.Outputs.model, widget=w)
+
+    def given(self, text, data=TITANIC):
+        self.editor.setPlainText(text)
+        self.send_signal("Data", data)
+        return self.settled()
+
+    def press(self, key, modifier=Qt.NoModifier):
+        QTest.keyClick(QApplication.activePopupWidget() or self.editor, key, modifier)
+
+    def answer(self, button, text):
+        """Click a button, and then one in the question that it asks."""
+
+        def reply():
+            box = QApplication.activeModalWidget()
+            assert isinstance(box, QMessageBox)
+            click(next(b for b in box.buttons() if text in b.text()))
+
+        QTimer.singleShot(0, reply)
+        click(button)
+
+    def test_typing_gives_counts_and_a_model(self):
+        assert self.given("") is None and self.get_output("Learner") is None
+        QTest.keyClicks(self.editor, "sex=female -> yes")
+        self.press(Qt.Key_Return)
+        QTest.keyClicks(self.editor, "else no")
+        model = self.settled()
+        assert str(model.rules[0]) == WOMEN
+        rows = list(self.editor.rows())
+        assert [row.counts for row in rows] == [(470, 344), (1731, 1364)]
+        assert [row.weight for row in rows] == [f"{model.rules[0].weight:.2f}", "0.00"]
+        assert self.widget.footer.text() == "The rules cover 470 of 2201 rows."
+        assert "344 of 470" in self.editor.tooltip_at(rows[0].top + 1)
+
+    def test_completion_by_keys(self):
+        self.given("")
+        for keys, accept in ("IF se", Qt.Key_Tab), (" = f", Qt.Key_Return), (" th", Qt.Key_Tab):
+            QTest.keyClicks(self.editor, keys)
+            self.press(accept)
+        QTest.keyClicks(self.editor, " ")
+        for key in Qt.Key_Down, Qt.Key_Return, Qt.Key_Return:
+            self.press(key)
+        assert self.widget.text == WOMEN + "\n"
+        self.press(Qt.Key_Space, Qt.ControlModifier)
+        assert self.editor.completer.model().stringList() == ["status", "age", "sex"]
+        self.press(Qt.Key_Escape)
+        assert not self.editor.completer.popup().isVisible() and self.widget.isVisible()
+
+    def test_an_error_is_marked_and_leaves_no_stale_model(self):
+        assert self.given(WOMEN) is not None
+        self.editor.appendPlainText("sex = femal -> yes # 😀\nIF 😀 = 1 THEN no")
+        assert self.settled() is None
+        message = "Line 2: 'sex' has no value 'femal'. Did you mean 'female'?"
+        assert str(self.widget.Error.not_learned) == message
+        marks = self.editor.extraSelections()
+        assert [mark.cursor.selectedText() for mark in marks] == ["femal", "😀"]
+        assert next(self.editor.rows()).counts == (470, 344)
+        self.press(Qt.Key_End, Qt.ControlModifier)
+        assert self.widget.footer.text().startswith("Line 3")
+
+    def test_the_text_outlasts_other_data_and_reopening(self):
+        self.given(WOMEN + "\nELSE no")
+        choose(self.widget.resolution_combo, "Vote")
+        enter(self.widget.weight_spins["yes"], 3)
+        for data in IRIS, Table("housing"), TITANIC[:0], None:
+            self.send_signal("Data", data)
+            assert self.settled() is None
+            assert bool(self.widget.Error.active) == (data is not None)
+        saved = self.widget.settingsHandler.pack_data(self.widget)
+        assert ast.literal_eval(repr(saved)) == saved
+        reopened = self.opened(saved)
+        assert reopened.editor.toPlainText() == WOMEN + "\nELSE no"
+        self.send_signal("Data", TITANIC, widget=reopened)
+        assert [rule.weight for rule in self.settled(reopened).rules] == [3]
+        assert self.opened().text == ""
+
+    def test_apply_by_hand_and_the_name(self):
+        self.given(WOMEN)
+        self.widget.controls.auto_apply.click()
+        self.editor.appendPlainText("age = child -> yes")
+        assert len(self.settled().rules) == 1 and self.widget.Warning.outdated_learner.is_shown()
+        assert list(self.editor.rows())[1].counts == (109, 57)
+        click(self.widget.apply_button.button)
+        QTest.keyClicks(self.widget.name_line_edit, "Mine\r")
+        assert (len(self.settled().rules), self.settled().name) == (2, "Mine")
+
+    def test_a_model_fills_an_empty_editor_and_warns(self):
+        self.given("")
+        model = titanic_model(TITANIC)
+        self.send_signal("Model", model)
+        assert set(self.settled().rules) == set(model.rules)
+        self.send_signal("Model", GivenRulesLearner(WOMEN)(TITANIC))
+        assert [str(rule) for rule in self.settled().rules] == [WOMEN]
+        self.send_signal("Model", None)
+        saved = self.widget.settingsHandler.pack_data(self.widget)
+        assert self.opened(saved).Warning.optimistic.is_shown()
+        self.editor.setPlainText("age = child -> yes")
+        assert not self.widget.Warning.optimistic.is_shown()
+
+    def test_a_model_never_replaces_typed_text_unasked(self):
+        self.given("age = child -> yes")
+        self.send_signal("Model", titanic_model(TITANIC))
+        assert self.widget.Information.text_kept.is_shown()
+        for button, n_rules in ("Cancel", 1), ("Add Below", 5), ("Replace", 4):
+            self.answer(self.widget.model_button, button)
+            assert len(self.settled().rules) == n_rules
+        for _ in range(2):
+            self.press(Qt.Key_Z, Qt.ControlModifier)
+        assert self.widget.text == "age = child -> yes"
+
+    def test_a_preprocessed_model_is_restated_or_refused(self):
+        self.given("", IRIS)
+        projected = PCA(n_components=2)(IRIS)(IRIS)
+        self.send_signal("Model", GivenRulesLearner("PC1 < 0 -> Iris-setosa")(projected))
+        assert "PC1" in str(self.widget.Warning.not_restated) and not self.widget.text
+        self.send_signal("Model", MajorityLearner()(IRIS))
+        assert self.widget.Warning.not_rules.is_shown()
+        self.send_signal("Model", GivenRulesLearner("")(IRIS))
+        assert "no rules" in str(self.widget.Warning.not_restated)
+        self.send_signal("Model", GivenRulesLearner(SETOSA, preprocessors=[Normalize()])(IRIS))
+        assert SETOSA in self.widget.text and not self.widget.Warning.not_restated.is_shown()
+
+    def test_cuts_keep_their_units_behind_a_preprocessor(self):
+        self.given(SETOSA, IRIS)
+        assert self.get_output("Learner")(Normalize()(IRIS)).rules[0].coverage == 50
+        self.send_signal("Preprocessor", Normalize())
+        assert self.settled().rules[0].distribution.tolist() == [50, 0, 0]
+
+    def test_save_and_load(self):
+        self.given(SETOSA, IRIS)
+        folder = Path(self.enterContext(TemporaryDirectory()))
+        (folder / "picture").write_bytes(b"\xff\xd8")
+
+        def chosen(dialog, name):
+            return patch.object(QFileDialog, dialog, return_value=(str(folder / name), ""))
+
+        with chosen("getSaveFileName", "rules.txt"):
+            click(self.widget.save_button)
+        with chosen("getSaveFileName", "absent/rules.txt"):
+            click(self.widget.save_button)
+        assert "not saved" in str(self.widget.Error.refused)
+        with chosen("getOpenFileName", "picture"):
+            click(self.widget.load_button)
+        assert "UTF-8" in str(self.widget.Error.refused) and self.widget.text == SETOSA
+        with chosen("getOpenFileName", "rules.txt"):
+            self.answer(self.widget.load_button, "Add Below")
+        assert self.widget.text == f"{SETOSA}\n{SETOSA}" and not self.widget.Error.active
+
+    def test_a_paste_past_the_limit_is_refused(self):
+        self.given(WOMEN)
+        QApplication.clipboard().setText("x" * (MAX_CHARACTERS + 1))
+        self.press(Qt.Key_V, Qt.ControlModifier)
+        QApplication.clipboard().clear()
+        assert self.widget.text == WOMEN and "limit" in str(self.widget.Error.refused)
+
+    def test_markup_stays_text(self):
+        domain = Domain(
+            [DiscreteVariable("<i>", ("<b>", "c"))], DiscreteVariable("y", ("<u>", "v"))
+        )
+        data = Table.from_list(domain, [[0, 0], [1, 1]])
+        self.given('"<i>" = "<b>" -> "<u>"', data)
+        choose(self.widget.resolution_combo, "Vote")
+        self.settled()
+        self.widget.create_report_html()
+        for html in self.widget.report_html, self.editor.tooltip_at(next(self.editor.rows()).top):
+            assert "&lt;b&gt;" in html and "<u>" not in html and "<i>" not in html
