@@ -200,7 +200,8 @@ def _steps(
 ) -> list[Step]:
     totals = training.class_counts
     steps: list[Step] = []
-    searched, at_turn = totals, {}
+    searched = totals
+    at_turn: dict[int, float] = {}
 
     def add(moves: list[Move], outcome: str) -> None:
         earlier = tuple(step.rule for step in steps)
