@@ -1,0 +1,177 @@
+"""The widget's four views, laid out and kept on one selection."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from AnyQt.QtCore import QItemSelectionModel, Qt, Signal
+from AnyQt.QtWidgets import QLabel, QSizePolicy, QSplitter, QTableView, QVBoxLayout, QWidget
+
+from ...learners.conflicts import RuleConflicts
+from ..rule_sheet import RuleSheet
+from ..rule_view import RuleView
+from .grid import CONFLICT_COLOR, GridView
+from .matrix import AGREE_COLOR, MatrixView
+from .rule_list import rule_list
+from .tables import LINES, ROW_COLUMNS, RowsModel, SummaryModel, rules_title
+
+MATRIX_KEY = (
+    f'<span style="color:{CONFLICT_COLOR.name()}">■</span>&nbsp;different&nbsp;classes &nbsp;'
+    f'<span style="color:{AGREE_COLOR.name()}">■</span>&nbsp;the&nbsp;same&nbsp;class'
+)
+SUMMARY_KEY = "Accuracy, then log loss. The lowest log loss is in bold."
+#: A resolution's share of the width, where the columns before them take 10.6 in both tables.
+_RESOLUTION_SHARES = (5.6,) * 4
+
+
+class Board(QSplitter):
+    """The selection is one of `LINES`, or else the rows that all of `rules` cover."""
+
+    selection_edited = Signal()
+    column_clicked = Signal(str)
+
+    def __init__(self) -> None:
+        super().__init__(Qt.Horizontal, childrenCollapsible=False)
+        self.conflicts: RuleConflicts | None = None
+        self.sheet: RuleSheet | None = None
+        self.group: str | None = None
+        self.rules: list[int] = []
+        self._sorting, self._arranging = (ROW_COLUMNS[0], False), False
+
+        self.rule_view = RuleView()
+        self.rule_view.horizontalHeader().setSectionsClickable(False)
+        self.rule_view.selection_edited.connect(lambda: self._edit(None, self.rule_view.selected))
+        self.matrix = MatrixView()
+        self.matrix.cell_chosen.connect(lambda *pair: self._edit(None, sorted(set(pair))))
+        self.summary = GridView(SummaryModel(), (6.5, 4.1, *_RESOLUTION_SHARES))
+        self.summary.setSelectionMode(QTableView.SingleSelection)
+        self.summary.horizontalHeader().setSectionsClickable(False)
+        self.summary.selectionModel().selectionChanged.connect(self._line_chosen)
+        lines = (len(LINES) + 1) * self.summary.verticalHeader().defaultSectionSize()
+        frame = self.summary.horizontalHeader().sizeHint().height() + 2 * self.summary.frameWidth()
+        self.summary.setFixedHeight(lines + frame)
+        self.row_view = GridView(RowsModel(), (2.5, 4.4, 3.7, *_RESOLUTION_SHARES))
+        self.row_view.setSelectionMode(QTableView.NoSelection)
+        self.row_view.horizontalHeader().setSortIndicatorShown(True)
+        self.row_view.horizontalHeader().sectionClicked.connect(
+            lambda column: self.column_clicked.emit(ROW_COLUMNS[column])
+        )
+
+        self.rows_label = _caption("")
+        #: The list cannot always show both rules of a cell at once.
+        self.pair_label = QLabel(textFormat=Qt.PlainText, wordWrap=True)
+        self.pair_label.setSizePolicy(QSizePolicy.Ignored, QSizePolicy.Preferred)
+        left = QSplitter(Qt.Vertical, childrenCollapsible=False)
+        left.addWidget(_column(_caption("<b>Rules</b>"), self.rule_view))
+        caption = _caption(f"<b>Rows that two rules share</b> &nbsp; {MATRIX_KEY}")
+        left.addWidget(_column(caption, self.matrix))
+        self.addWidget(left)
+        caption = _caption(f"<b>Gaps and conflicts</b> &nbsp; {SUMMARY_KEY}")
+        self.addWidget(
+            _column(caption, self.summary, self.rows_label, self.pair_label, self.row_view)
+        )
+        self.setSizes([540, 740])
+        left.setSizes([250, 410])
+
+    def show_conflicts(self, conflicts: RuleConflicts | None) -> None:
+        self.conflicts, self._arranging = conflicts, True
+        self.sheet = None if conflicts is None else rule_list(conflicts)
+        self.rule_view.show_lines(self.sheet, list(range(self.sheet.last if self.sheet else 0)), [])
+        self.matrix.show_conflicts(conflicts)
+        self.summary.model().set_conflicts(conflicts)
+        self.select(None, [])
+
+    def select(self, group: str | None, rules: Sequence[int]) -> None:
+        self.group, self.rules, self._arranging = group, list(rules), True
+        if self.conflicts is not None:
+            if self.rule_view.selected != self.rules:
+                self._select_in_list()
+            self.matrix.mark(self.rules)
+            self.summary.model().set_rules(self.rules)
+            if self.summary_line is None:
+                self.summary.clearSelection()
+            else:
+                self.summary.selectionModel().setCurrentIndex(
+                    self.summary.model().index(self.summary_line, 0),
+                    QItemSelectionModel.ClearAndSelect | QItemSelectionModel.Rows,
+                )
+        self._arranging = False
+        pair = self.rules if len(self.rules) <= 2 else []
+        rules_of = self.conflicts.rules if self.conflicts else []
+        self.pair_label.setText("\n".join(f"{index + 1}: {rules_of[index]}" for index in pair))
+        self.pair_label.setVisible(bool(pair))
+        self._show_rows()
+
+    def sort_rows(self, column: str, reverse: bool) -> None:
+        self._sorting = column, reverse
+        self._show_rows()
+
+    @property
+    def summary_line(self) -> int | None:
+        if self.group is not None:
+            return list(LINES).index(self.group)
+        return len(LINES) if self.rules else None
+
+    @property
+    def selected_rows(self) -> np.ndarray:
+        """Their indices, in the data's order."""
+        if self.conflicts is None or self.summary_line is None:
+            return np.zeros(0, dtype=int)
+        if self.group is None:
+            return np.flatnonzero(self.conflicts.shared(self.rules))
+        everything = np.ones(len(self.conflicts.data), dtype=bool)
+        return np.flatnonzero(self.conflicts.groups.get(self.group, everything))
+
+    @property
+    def selection_text(self) -> str:
+        if self.summary_line is None:
+            return "Click a count, a cell or a rule to select rows"
+        count = self.row_view.model().rowCount()
+        title = rules_title(self.rules) if self.group is None else LINES[self.group]
+        return f"{title}: {count} row{'s' * (count != 1)}"
+
+    def _select_in_list(self) -> None:
+        bar = self.rule_view.verticalScrollBar()
+        position = bar.value()
+        self.rule_view.show_lines(self.sheet, self.rule_view.lines, self.rules)
+        bar.setValue(position)
+        for rule in reversed(self.rules):
+            self.rule_view.scrollTo(self.rule_view.model().index(rule, 0))
+
+    def _show_rows(self) -> None:
+        column, reverse = self._sorting
+        self.row_view.model().set_rows(self.conflicts, self.selected_rows, column, reverse)
+        self.row_view.horizontalHeader().setSortIndicator(
+            ROW_COLUMNS.index(column), Qt.DescendingOrder if reverse else Qt.AscendingOrder
+        )
+        key = "The class predicted, and its probability. Mistakes are tinted."
+        self.rows_label.setText(
+            f"<b>{self.selection_text}</b> &nbsp; {key * bool(self.row_view.model().rowCount())}"
+            if self.conflicts
+            else "<b>Rows</b>"
+        )
+
+    def _line_chosen(self) -> None:
+        lines = [index.row() for index in self.summary.selectionModel().selectedRows()]
+        if not self._arranging and lines != [len(LINES)]:
+            self._edit(list(LINES)[lines[0]] if lines else None, [])
+
+    def _edit(self, group: str | None, rules: Sequence[int]) -> None:
+        self.select(group, rules)
+        self.selection_edited.emit()
+
+
+def _caption(html: str) -> QLabel:
+    label = QLabel(html, textFormat=Qt.RichText)
+    label.setSizePolicy(QSizePolicy.Ignored, QSizePolicy.Fixed)
+    label.setContentsMargins(0, 4, 0, 0)
+    return label
+
+
+def _column(*parts: QWidget) -> QWidget:
+    column = QWidget()
+    layout = QVBoxLayout(column)
+    layout.setContentsMargins(2, 0, 2, 0)
+    layout.setSpacing(4)
+    for part in parts:
+        layout.addWidget(part, stretch=part is parts[-1])
+    return column
