@@ -1,0 +1,89 @@
+"""What Orange finds of the installed add-on. CI runs this on the checkout and on a wheel."""
+
+import pkgutil
+from html.parser import HTMLParser
+from pathlib import Path
+from urllib.parse import urldefrag, urljoin, urlsplit
+from urllib.request import url2pathname
+
+import pytest
+from AnyQt.QtGui import QImage
+from AnyQt.QtSvg import QSvgRenderer
+from Orange.data import Table
+from orangecanvas.help import HelpManager
+from orangecanvas.resources import icon_loader
+
+from orangecontrib.rules import CN2EVCUnorderedLearner, widgets
+from tests.workflows.running import application, registry
+
+MODULES = [m.name for m in pkgutil.iter_modules(widgets.__path__) if m.name.startswith("ow")]
+HELP = Path(widgets.__file__).parents[1] / "help"
+
+
+class Page(HTMLParser):
+    def __init__(self, path):
+        super().__init__()
+        self.text = path.read_text(encoding="utf-8")
+        self.pictures, self.links, self.ids = [], [], set()
+        self._url = path.as_uri()
+        self.feed(self.text)
+
+    def handle_starttag(self, tag, attributes):
+        attributes = dict(attributes)
+        self.ids.add(attributes.get("id"))
+        for name, found in ("src", self.pictures), ("href", self.links):
+            if name in attributes:
+                found.append(urljoin(self._url, attributes[name]))
+
+
+def local(url):
+    assert url.startswith("file:"), f"{url} is not there offline."
+    return Path(url2pathname(urlsplit(url).path))
+
+
+@pytest.fixture(params=MODULES)
+def widget(request):
+    found = {w.qualified_name.split(".")[-2]: w for w in registry().widgets("Rules")}
+    application()
+    assert request.param in found, "Orange hides a widget whose module fails to import."
+    return found[request.param]
+
+
+def test_the_category_lists_its_widgets_learner_first():
+    listed = registry().widgets("Rules")
+    assert len(listed) == len(MODULES)
+    assert [w.name for w in listed[:3]] == ["CN2 EVC Rules", "Rule Table", "Rule Nomogram"]
+    assert QSvgRenderer(registry().category("Rules").icon).isValid()
+
+
+def test_a_widget_has_its_icon(widget):
+    assert QSvgRenderer(icon_loader.from_description(widget).find(widget.icon)).isValid()
+
+
+def test_f1_opens_the_widgets_own_page(widget):
+    manager = HelpManager()
+    manager.set_registry(registry())
+    url = manager.search({"id": widget.qualified_name})
+    page = Page(Path(url.toLocalFile()))
+    assert f">{widget.name}</h1>" in page.text
+    assert page.pictures
+
+
+def test_the_helps_pictures_and_links_work_offline():
+    pages = {path: Page(path) for path in HELP.rglob("*.html")}
+    assert len(pages) > len(MODULES)
+    for path, page in pages.items():
+        for picture in page.pictures:
+            assert not QImage(str(local(picture))).isNull(), f"{path.name} lacks {picture}"
+        for link in page.links:
+            if link.startswith("file:"):
+                assert local(link).is_file(), f"{path.name} links to {link}"
+                if fragment := urldefrag(link).fragment:
+                    assert fragment in pages[local(link)].ids, f"{path.name} links to {link}"
+
+
+def test_it_learns_rules_from_its_own_data():
+    assert len(Table("mushrooms9")) == 9
+    data = Table("saheart")
+    assert len(data) == 462 and "Rousseauw" in data.attributes["Author"]
+    assert CN2EVCUnorderedLearner()(data).rules

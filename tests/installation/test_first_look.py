@@ -1,0 +1,24 @@
+"""`python -m orangecontrib.rules`, which is the job of `python run.py`."""
+
+import os
+import subprocess
+import sys
+
+from AnyQt.QtGui import QImage
+from Orange.data import Table
+
+from orangecontrib.rules import CN2EVCUnorderedLearner
+
+
+def test_without_a_screen_it_prints_the_rules_and_saves_the_nomogram(tmp_path):
+    expected = [str(CN2EVCUnorderedLearner()(Table(name))) for name in ("titanic", "saheart")]
+    like_a_windows_pipe = {"PYTHONIOENCODING": "cp1252", "QT_QPA_PLATFORM": "offscreen"}
+    printed = subprocess.check_output(
+        [sys.executable, "-m", "orangecontrib.rules"],
+        cwd=tmp_path,
+        env=os.environ | like_a_windows_pipe,
+        encoding="utf-8",
+    )
+    assert not printed.isascii()
+    assert all(rules in printed for rules in expected)
+    assert QImage(str(tmp_path / "nomogram.png")).width() > 1000

@@ -1,0 +1,56 @@
+"""Every shipped workflow opens and runs. These files also stand for the ones that users saved."""
+
+from pathlib import Path
+
+import pytest
+from Orange.canvas.config import Config
+from Orange.data.table import get_sample_datasets_dir
+from orangecanvas.application.examples import workflows
+from orangecanvas.scheme.node import UserMessage
+
+from tests.workflows.running import FOLDER, opened, outputs, widgets_named
+
+PATHS = sorted(FOLDER.glob("*.ows"))
+
+
+@pytest.fixture(scope="module", params=PATHS, ids=lambda path: path.stem)
+def workflow(request):
+    with opened(request.param) as running:
+        yield running
+
+
+def test_the_examples_dialog_lists_them_all():
+    listed = {Path(example.abspath()) for example in workflows(Config)}
+    assert PATHS and set(PATHS) <= listed
+
+
+def test_it_explains_itself(workflow):
+    assert workflow.title and workflow.description and workflow.annotations
+
+
+def test_no_widget_shows_an_error(workflow):
+    errors = [
+        (node.title, message.contents)
+        for node in workflow.nodes
+        for message in node.state_messages()
+        if message.severity == UserMessage.Error and message.contents
+    ]
+    assert not errors
+
+
+def test_its_data_comes_with_orange_or_the_add_on(workflow):
+    folders = {Path(get_sample_datasets_dir()).resolve(), (FOLDER.parent / "datasets").resolve()}
+    for widget in widgets_named(workflow, "File"):
+        assert len(widget.data) and Path(widget.last_path()).resolve().parent in folders
+
+
+def test_rule_widgets_give_output(workflow):
+    ours = [node for node in workflow.nodes if node.description.project_name == "Orange3-Rules"]
+    assert ours
+    for node in ours:
+        sent = outputs(workflow, node)
+        fed = {link.sink_channel.name for link in workflow.find_links(sink_node=node)}
+        channels = {channel.name for channel in node.output_channels()}
+        assert sent, f"{node.title} sends nothing."
+        if "Data" in fed and "Model" in channels:
+            assert "Model" in sent, f"{node.title} has data, but sends no model."
