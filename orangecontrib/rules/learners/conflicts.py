@@ -123,6 +123,7 @@ class RuleConflicts:
             ContinuousVariable(name) if values is None else DiscreteVariable(name, values)
             for name, (_, values, _) in zip(names, columns)
         ]
+        metas[1].attributes["colors"] = {GROUPS["none"]: "#c0c0c0"}  # gaps plot in grey
         extended = Domain(domain.attributes, domain.class_vars, (*domain.metas, *metas))
         table = self.data.transform(extended)
         if len(table):  # Orange cannot unlock an empty array
