@@ -43,7 +43,11 @@ def start_application(scratch: Path) -> QApplication:
 def save(widget: QWidget, path: Path) -> None:
     widget.show()
     QTest.qWait(300)
-    shot = widget.grab().toImage().convertToFormat(QImage.Format_RGBX8888)
+    area = widget.rect()
+    if isinstance(widget, OWBaseWidget):
+        # The status bar's signs for a learner and a model are in few fonts.
+        area.setHeight(area.height() - widget.statusBar().height())
+    shot = widget.grab(area).toImage().convertToFormat(QImage.Format_RGBX8888)
     pixels = shot.constBits().asstring(shot.sizeInBytes())
     picture = Image.frombytes("RGBX", (shot.width(), shot.height()), pixels).convert("RGB")
     # A palette makes the file a third of the size. This method keeps rare colours.

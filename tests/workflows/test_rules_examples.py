@@ -11,7 +11,7 @@ from tests.workflows.running import FOLDER, application, opened, settle, widgets
 def test_they_show_the_default_learner():
     """A workflow saves every setting, so it keeps an old default until it is saved again."""
     application()
-    shown = set()
+    shown = []
     for path in FOLDER.glob("rules-*.ows"):
         with open(path, "rb") as file:
             nodes = parse_ows_stream(file).nodes
@@ -19,9 +19,9 @@ def test_they_show_the_default_learner():
             if node.name == OWCN2EVC.name:
                 widget = OWCN2EVC.__new__(OWCN2EVC, stored_settings=literal_loads(node.data.data))
                 widget.__init__()
-                shown.add(repr(widget.create_learner()))
+                shown.append(widget.create_learner().params)
                 widget.onDeleteWidget()
-    assert shown == {repr(CN2EVCUnorderedLearner())}
+    assert shown and shown == [CN2EVCUnorderedLearner().params] * len(shown)
 
 
 def test_a_click_on_a_titanic_rule_lists_its_people():

@@ -3,10 +3,13 @@
 import sys
 from pathlib import Path
 
+from AnyQt.QtCore import QPoint, QSize, QTimer
+from AnyQt.QtWidgets import QWidget
 from Orange.canvas.__main__ import OMain
 
 #: In the order of opening, so the last is in front.
 SHOWN = ("Rule Table", "Rule Nomogram")
+LARGEST = QSize(1250, 760)
 
 
 class ExampleCanvas(OMain):
@@ -15,17 +18,29 @@ class ExampleCanvas(OMain):
         self.window.open_example_scheme(paths[0])
         workflow = self.window.current_document().scheme()
         nodes = {node.description.name: node for node in workflow.nodes}
+        widgets = [workflow.widget_for_node(nodes[name]) for name in SHOWN]
+        QTimer.singleShot(0, lambda: self._show(self.window, 0))
+
+        # Until there are rules, the canvas stays in view and shows the learner's progress.
+        def show_once_learned() -> None:
+            if all(widget.model is not None for widget in widgets):
+                timer.stop()
+                for place, widget in enumerate(widgets, start=1):
+                    self._show(widget, place)
+
+        timer = QTimer(self.window, interval=200, timeout=show_once_learned)
+        timer.start()
+
+    def _show(self, window: QWidget, place: int) -> None:
+        """In a cascade, so that an edge of each window stays in reach."""
         screen = self.window.screen().availableGeometry()
-        # In opposite corners, so that each window shows beside the others.
-        self.window.move(screen.topLeft())
-        for name, place in zip(SHOWN, (0.1, 0.9)):
-            widget = workflow.widget_for_node(nodes[name])
-            widget.resize(widget.sizeHint().boundedTo(screen.size() * 0.85))
-            widget.show()
-            spare = screen.size() - widget.size()
-            widget.move(screen.x() + spare.width(), screen.y() + int(place * spare.height()))
-            widget.raise_()
-            widget.activateWindow()
+        size = (screen.size() * 0.8).boundedTo(LARGEST)
+        spare = screen.size() - size
+        window.show()
+        window.resize(size)
+        window.move(screen.topLeft() + QPoint(spare.width(), spare.height()) * (0.2 + 0.3 * place))
+        window.raise_()
+        window.activateWindow()
 
 
 def open_canvas(example: str) -> None:
