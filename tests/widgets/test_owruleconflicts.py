@@ -238,6 +238,20 @@ class TestOWRuleConflicts(WidgetTest):
             self.widget.create_report_html()
             assert ("The first 30 rules" in self.widget.report_html) != fits
 
+    def test_large_counts_fit_and_the_resolutions_line_up(self):
+        data = MUSHROOMS.copy()
+        with data.unlocked():
+            data.set_weights(10**6)
+        self.connect(data=data)
+        summary, rows = self.board.summary, self.board.row_view
+        for width in 800, 1300:
+            self.widget.resize(width, 600)
+            self.process_events()
+            assert summary.columnWidth(1) > summary.fontMetrics().horizontalAdvance("9000000 100%")
+            for column in range(2, 6):
+                left = summary.columnViewportPosition(column)
+                assert left == rows.columnViewportPosition(column + 1)
+
     def test_report_and_image_hold_what_is_on_show(self):
         self.connect()
         self.widget.create_report_html()

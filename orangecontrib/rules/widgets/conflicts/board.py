@@ -19,8 +19,6 @@ MATRIX_KEY = (
     f'<span style="color:{AGREE_COLOR.name()}">■</span>&nbsp;the&nbsp;same&nbsp;class'
 )
 SUMMARY_KEY = "Accuracy, then log loss. The lowest log loss is in bold."
-#: A resolution's share of the width, where the columns before them take 10.6 in both tables.
-_RESOLUTION_SHARES = (5.6,) * 4
 
 
 class Board(QSplitter):
@@ -42,14 +40,14 @@ class Board(QSplitter):
         self.rule_view.selection_edited.connect(lambda: self._edit(None, self.rule_view.selected))
         self.matrix = MatrixView()
         self.matrix.cell_chosen.connect(lambda *pair: self._edit(None, sorted(set(pair))))
-        self.summary = GridView(SummaryModel(), (6.5, 4.1, *_RESOLUTION_SHARES))
+        self.summary = GridView(SummaryModel())
         self.summary.setSelectionMode(QTableView.SingleSelection)
         self.summary.horizontalHeader().setSectionsClickable(False)
         self.summary.selectionModel().selectionChanged.connect(self._line_chosen)
         lines = (len(LINES) + 1) * self.summary.verticalHeader().defaultSectionSize()
         frame = self.summary.horizontalHeader().sizeHint().height() + 2 * self.summary.frameWidth()
         self.summary.setFixedHeight(lines + frame)
-        self.row_view = GridView(RowsModel(), (2.5, 4.4, 3.7, *_RESOLUTION_SHARES))
+        self.row_view = GridView(RowsModel())
         self.row_view.setSelectionMode(QTableView.NoSelection)
         self.row_view.horizontalHeader().setSortIndicatorShown(True)
         self.row_view.horizontalHeader().sectionClicked.connect(
@@ -64,6 +62,7 @@ class Board(QSplitter):
         left.addWidget(_column(_caption("<b>Rules</b>"), self.rule_view))
         caption = _caption(f"<b>Rows that two rules share</b> &nbsp; {MATRIX_KEY}")
         left.addWidget(_column(caption, self.matrix))
+        left.setMinimumWidth(200)
         self.addWidget(left)
         caption = _caption(f"<b>Gaps and conflicts</b> &nbsp; {SUMMARY_KEY}")
         self.addWidget(
@@ -78,6 +77,7 @@ class Board(QSplitter):
         self.rule_view.show_lines(self.sheet, list(range(self.sheet.last if self.sheet else 0)), [])
         self.matrix.show_conflicts(conflicts)
         self.summary.model().set_conflicts(conflicts)
+        self._fit_columns()
         self.select(None, [])
 
     def select(self, group: str | None, rules: Sequence[int]) -> None:
@@ -128,6 +128,19 @@ class Board(QSplitter):
         count = self.row_view.model().rowCount()
         title = rules_title(self.rules) if self.group is None else LINES[self.group]
         return f"{title}: {count} row{'s' * (count != 1)}"
+
+    def _fit_columns(self) -> None:
+        """The counts always fit, and the resolutions' columns line up in both tables."""
+        model, width_for = self.summary.model(), self.summary.width_for
+        counts = [model.entry(line, 1).text for line in range(model.rowCount())]
+        titles = max(map(width_for, LINES.values()))
+        count = max(width_for(text, has_detail=True) for text in (*counts, "000"))
+        self.summary.set_first_widths(titles, count)
+        row = max(
+            width_for("Row  "), width_for(str(len(self.conflicts.data) if self.conflicts else 0))
+        )
+        rest = titles + count - row
+        self.row_view.set_first_widths(row, rest - round(0.47 * rest), round(0.47 * rest))
 
     def _select_in_list(self) -> None:
         bar = self.rule_view.verticalScrollBar()

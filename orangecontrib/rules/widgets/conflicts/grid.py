@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from html import escape
 from typing import Any
 
-from AnyQt.QtCore import QAbstractTableModel, QEvent, QModelIndex, QPointF, QRectF, Qt
+from AnyQt.QtCore import QAbstractTableModel, QModelIndex, QPointF, QRectF, Qt
 from AnyQt.QtGui import QColor, QFont, QPainter, QPalette
 from AnyQt.QtWidgets import (
     QHeaderView,
@@ -21,6 +21,8 @@ from ..rule_delegate import faded
 #: Unlike the colours of the first three classes, and clear on light and on dark.
 CONFLICT_COLOR = QColor("#f0a000")
 _PAD = 7
+#: In heights of the font.
+_DETAIL_WIDTH = 2.9
 _ROOT = QModelIndex()
 
 
@@ -94,11 +96,10 @@ class GridModel(QAbstractTableModel):
 
 
 class GridView(QTableView):
-    """Its columns share the width in the given proportions, and its lines are equally high."""
+    """Its first columns have set widths, and the others share what is left equally."""
 
-    def __init__(self, model: GridModel, shares: Sequence[float]) -> None:
+    def __init__(self, model: GridModel) -> None:
         super().__init__()
-        self._shares = shares
         model.setParent(self)
         self.setModel(model)
         self.setItemDelegate(_Delegate(self))
@@ -109,20 +110,21 @@ class GridView(QTableView):
         # On in both tables, so that their columns line up.
         self.setVerticalScrollBarPolicy(Qt.ScrollBarAlwaysOn)
         em = self.fontMetrics().height()
-        self.setMinimumWidth(36 * em)
+        self.setMinimumWidth(560)
         self.verticalHeader().hide()
         self.verticalHeader().setDefaultSectionSize(round(1.8 * em))
-        self.horizontalHeader().setSectionResizeMode(QHeaderView.Fixed)
+        self.horizontalHeader().setSectionResizeMode(QHeaderView.Stretch)
         self.horizontalHeader().setHighlightSections(False)
 
-    def viewportEvent(self, event: QEvent) -> bool:
-        if event.type() == QEvent.Resize:
-            unit, left = event.size().width() / sum(self._shares), 0
-            for column in range(len(self._shares)):
-                right = round(unit * sum(self._shares[: column + 1]))
-                self.setColumnWidth(column, right - left)
-                left = right
-        return super().viewportEvent(event)
+    def width_for(self, text: str, has_detail: bool = False) -> int:
+        metrics = self.fontMetrics()
+        detail = has_detail * round(_DETAIL_WIDTH * metrics.height())
+        return metrics.horizontalAdvance(text) + detail + 2 * _PAD + 2
+
+    def set_first_widths(self, *widths: int) -> None:
+        for column, width in enumerate(widths):
+            self.horizontalHeader().setSectionResizeMode(column, QHeaderView.Fixed)
+            self.setColumnWidth(column, width)
 
 
 class _Delegate(QStyledItemDelegate):
@@ -163,12 +165,14 @@ def _draw_texts(painter: QPainter, box: QRectF, entry: Entry, ink: QColor) -> No
         painter.drawText(box, Qt.AlignRight | Qt.AlignVCenter, entry.detail)
         painter.restore()
         # Numbers line up in a column, whatever the width of their details.
-        least = 2.9 * em if entry.is_number else 0
+        least = _DETAIL_WIDTH * em if entry.is_number else 0
         box.setRight(box.right() - max(metrics.horizontalAdvance(entry.detail) + 3, least))
     painter.setPen(ink)
-    text = metrics.elidedText(entry.text, Qt.ElideMiddle, round(box.width()))
-    side = Qt.AlignRight if entry.is_number else Qt.AlignLeft
-    painter.drawText(box, side | Qt.AlignVCenter | Qt.TextSingleLine, text)
+    if entry.is_number:
+        painter.drawText(box, Qt.AlignRight | Qt.AlignVCenter | Qt.TextDontClip, entry.text)
+    else:
+        text = metrics.elidedText(entry.text, Qt.ElideMiddle, round(box.width()))
+        painter.drawText(box, Qt.AlignLeft | Qt.AlignVCenter | Qt.TextSingleLine, text)
 
 
 def _draw_chips(painter: QPainter, box: QRectF, entry: Entry, ink: QColor) -> None:

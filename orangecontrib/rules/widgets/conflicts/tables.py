@@ -18,6 +18,7 @@ LINES = {**GROUPS, "all": "All rows"}
 #: The columns of the rows, by the names that workflows save.
 ROW_COLUMNS = ("row", "class", "rules", *RESOLUTIONS)
 _TITLES, _EXPLANATIONS = zip(*(RESOLUTION_TEXTS[name] for name in RESOLUTIONS))
+_TITLES = tuple(title.removesuffix(" sum") for title in _TITLES)  # the columns are narrow
 _RULES_IN_TOOLTIP = 12
 
 
