@@ -58,10 +58,14 @@ def _generalise(goal: Goal, marks: dict[int, np.ndarray]) -> Trail:
         best, move = (-np.inf, -np.inf), None
         for column in reversed(marks):
             # Only the rows that fail this condition alone can come in when it gives way.
-            outside = _histogram(goal, column, rows[near[fails[column][near]]])
-            options = np.ones((1, outside.shape[1]), dtype=bool)  # the first drops the condition
-            if outside.any():
-                options = np.vstack([options, _widenings(goal, column, marks[column], outside)])
+            waiting = near[fails[column][near]]
+            if not len(waiting):
+                if (0.0, counts[0]) > best:
+                    best, move = (0.0, counts[0]), (column, np.ones_like(marks[column]))
+                continue
+            outside = _histogram(goal, column, rows[waiting])
+            dropped = np.ones_like(marks[column])
+            options = np.vstack([dropped, _widenings(goal, column, marks[column], outside)])
             n, s = counts[:, None] + outside @ options.T
             gains = goal.measure(n, s) - present
             allowed = (gains > -SAME) & ((n > counts[0]) | options[:, -1])
@@ -99,7 +103,7 @@ def _widenings(goal: Goal, column: int, mark: np.ndarray, histogram: np.ndarray)
     else:
         low, high = np.flatnonzero(mark)[[0, -1]]
         # Open ends come first, to win ties: they make the shorter condition.
-        lows, highs = np.roll(bins[low::-1], 1), np.roll(bins[high:unknown], 1)
+        lows, highs = np.append(0, bins[low:0:-1]), np.append(unknown - 1, bins[high : unknown - 1])
         downwards = (bins >= lows[:, None]) & (bins <= high)
         options = np.vstack([downwards, (bins >= low) & (bins <= highs[:, None])])
     return options[~options[:, :unknown].all(axis=1)]
