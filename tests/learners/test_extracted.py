@@ -58,8 +58,9 @@ TREES = [
 
 
 @pytest.mark.parametrize("tree", TREES)
-@given(mixed_tables)
-def test_a_trees_rules_predict_as_the_tree(tree, data):
+@given(mixed_tables, st.booleans())
+def test_a_trees_rules_predict_as_the_tree(tree, data, with_unknowns):
+    data = blanked(data) if with_unknowns and len(data) > 20 else data
     model, unseen = literal(tree, data), unseen_like(data)
     assert np.array_equal(model(unseen), tree(data)(unseen))
     assert not model.rules or (model.coverage(unseen).sum(axis=1) == 1).all()
@@ -152,8 +153,22 @@ def test_no_condition_of_a_simplified_rule_can_go(data):
             assert error(replace(rule, conditions=rest)) > error(rule)
 
 
+def test_each_fold_fits_its_own_source():
+    seen = []
+
+    class WatchedTree(TreeLearner):
+        def fit_storage(self, data):
+            seen.append(data.X.copy())
+            return super().fit_storage(data)
+
+    validation = CrossValidation(k=3)
+    validation(IRIS, [ExtractedRulesLearner(WatchedTree())])
+    for X, (train, _) in zip(seen, validation.get_indices(IRIS), strict=True):
+        assert np.array_equal(X, IRIS.X[train])
+
+
 @pytest.mark.parametrize("resolution", RESOLUTIONS)
-def test_each_fold_fits_its_own_source(resolution):
+def test_cross_validation_tells_iris_from_noise(resolution):
     learner = ExtractedRulesLearner(TreeLearner(), resolution=resolution)
     assert learner(IRIS).resolution.name == resolution
     rng = np.random.default_rng(0)
@@ -171,6 +186,20 @@ def test_weights_sparse_data_and_unknown_classes(source):
     doubled = Table.from_numpy(data.domain, IRIS.X[[*range(0, 150, 4), 1]], y, W=np.full(39, 2.0))
     model = literal(source, doubled)
     assert model.class_counts.sum() == 76 and np.mean(model(data) == data.Y) > 0.9
+
+
+def test_rules_that_are_only_chance_stay_out_of_the_sum():
+    rng = np.random.default_rng(0)
+    x, z = rng.random((2, 200))
+    data = table((x > 0.5) ^ (rng.random(200) < 0.25), x=x, z=z)
+    every = ExtractedRulesLearner(TreeLearner(), resolution="vote")(data)
+    priors = every.class_counts / 200
+    chance = {rule for rule in every.rules if np.isclose(rule.quality, priors[rule.target])}
+    summed = ExtractedRulesLearner(TreeLearner())(data).rules
+    assert chance and summed and chance.isdisjoint(summed)
+    noise = table(rng.integers(0, 2, 40), x=x[:40], z=z[:40])
+    model = ExtractedRulesLearner(CN2Learner())(noise)
+    assert not model.rules and "other resolutions keep them" in model.notes[-1]
 
 
 def test_a_tree_of_one_leaf():

@@ -7,7 +7,7 @@ from Orange.classification import Learner, SklTreeLearner, TreeLearner
 from Orange.data import Domain, Table
 from Orange.modelling import Fitter
 
-from ..model import RuleModel
+from ..model import LogLinear, Rule, RuleModel
 from . import checks
 from .base import RuleLearner
 from .simplifying import simplified
@@ -79,12 +79,15 @@ class ExtractedRulesLearner(RuleLearner):
             rules = simplified(training, rules)
 
         workers.report(0.7, "Weighing the rules…")
+        n_simplified = len(rules)
         if not isinstance(learner, RuleLearner):  # ours come with their qualities
             rules = corrected(training, rules)
+            if self.resolution == LogLinear.name:
+                rules = _better_than_chance(training, rules)
         default = source.default_class
         default_class = None if default is None else domain.class_var.values.index(default)
         model = weigh(training, rules, self.resolution, self.class_weights, default_class)
-        model.notes += _notes(n_read, len(rules), model, data)
+        model.notes += _notes(n_read, n_simplified, model, data)
         return model
 
 
@@ -115,10 +118,16 @@ def _fit_and_read(learner: Learner, data: Table, training: Training) -> SourceRu
         model = learner(data, lambda fraction, message="": workers.report(0.6 * fraction, message))
         default = model.default_rule
         return SourceRules(model.rules, None if default is None else default.class_name)
-    if isinstance(learner, StockCN2):
+    if isinstance(learner, StockCN2):  # type: ignore[misc]
         return read_cn2(fit_cn2(learner, data, workers.check))
     read = read_tree if isinstance(learner, TreeLearner) else read_skl_tree
     return read(learner(data))
+
+
+def _better_than_chance(training: Training, rules: list[Rule]) -> list[Rule]:
+    """A rule with the prior's quality would only earn a weight by patching the others."""
+    priors = training.class_counts / training.class_counts.sum()
+    return [rule for rule in rules if rule.quality > priors[rule.target] + 1e-9]
 
 
 def _notes(n_read: int, n_simplified: int, model: RuleModel, data: Table) -> list[str]:
@@ -130,6 +139,8 @@ def _notes(n_read: int, n_simplified: int, model: RuleModel, data: Table) -> lis
     if len(model.rules) < n_simplified:
         fates.append(f"{len(model.rules) or 'none'} earned a weight")
     notes = ["; ".join(fates) + "."] if len(fates) > 1 else []
+    if n_simplified and not model.rules:
+        notes.append("None is better than chance. The other resolutions keep them all.")
     filled = [
         variable.name
         for variable in model.used_variables
