@@ -83,6 +83,7 @@ def test_the_mushrooms(direction):
     assert model.default_rule.class_name == "edible"
     assert "no rule was tested" in model.notes[0]
     assert "rule_sig" in Learner(direction, rule_sig=0.01)(MUSHROOMS).notes[0]
+    assert "min_coverage" in Learner(direction, min_coverage=10)(MUSHROOMS).notes[0]
 
 
 def test_specific_to_general_starts_from_a_whole_row():
@@ -105,7 +106,7 @@ def test_share_default_class_and_limit():
     learner = Learner(class_share=0.6, default_class="c1", class_order=[1])
     assert [rule.target for rule in learner(data).rules].count(1) == 1
     assert learner(data).default_rule.class_name == "c1"
-    assert "60% of it: that is enough" in learner(data).steps[0].outcome
+    assert "60% covered: that is enough" in learner(data).steps[0].outcome
     assert premises(Learner(class_share=0.61)(data)) == ["a = v1", "b = v1"]
     assert "max_class_rules" in Learner(max_class_rules=1)(data).notes[0]
 
@@ -117,6 +118,7 @@ def test_resolutions_share_the_steps(resolution):
     assert [step.rule for step in model.steps[:-1]] == Learner()(TITANIC).rules
     assert np.mean(model(TITANIC) == TITANIC.Y) > 0.75
     assert all(rule.quality < rule.accuracy for rule in model.rules)
+    assert ("intercepts" in model.steps[-1].outcome) == (model.default_rule is None)
     if resolution == "vote":
         assert {rule.class_name: rule.weight for rule in model.rules} == {"yes": 3, "no": 1}
 
@@ -125,6 +127,7 @@ def test_resolutions_share_the_steps(resolution):
 def test_simple_cuts(direction):
     x = np.repeat(np.arange(1.0, 11), 10)
     assert premises(Learner(direction)(table(x > 5, x=x))) == ["x ≤ 5"]
+    assert premises(Learner(direction)(table(x > 5, flag=(x > 5) * 1.0))) == ["flag ≤ 0"]
     odd = {"constant": np.ones(100), "unknown": np.full(100, np.nan)}
     data = table(x > 5, x=x, **odd)
     with data.unlocked():  # a new table would make them unknown

@@ -1,4 +1,7 @@
 import ast
+from operator import attrgetter
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 from AnyQt.QtCore import Qt
@@ -7,6 +10,7 @@ from AnyQt.QtWidgets import QGraphicsTextItem
 from Orange.data import DiscreteVariable, Domain, Table
 from Orange.preprocess import Normalize
 from Orange.widgets.tests.base import WidgetTest
+from orangewidget.io import SvgFormat
 
 from orangecontrib.rules import SequentialCoveringLearner
 from orangecontrib.rules.widgets.covering_picture import dot_counts, dot_grid
@@ -79,6 +83,9 @@ class TestOWSequentialCovering(WidgetTest):
         }
         assert self.get_output("Model").rules[0].class_name == "Iris-virginica"
         assert self.fitted(Table("titanic")).rules  # which lacks those classes
+        assert fields["default_class"].isEnabled()
+        choose(self.widget.resolution_combo, "Naive Bayes")
+        assert not fields["default_class"].isEnabled()
 
     def test_stepping_by_buttons_keys_and_clicks(self):
         self.send_signal("Preprocessor", Normalize())
@@ -146,6 +153,14 @@ class TestOWSequentialCovering(WidgetTest):
         boxes = [item.sceneBoundingRect() for item in self.text_items()]
         assert all(self.stepper.view.picture.sceneRect().contains(box) for box in boxes)
         assert not any(a.intersects(b) for i, a in enumerate(boxes) for b in boxes[:i])
+
+    def test_saved_image_is_the_picture(self):
+        self.fitted(IRIS)
+        with TemporaryDirectory() as folder:
+            path = Path(folder, "step.svg")
+            SvgFormat.write(str(path), attrgetter(self.widget.graph_name)(self.widget))
+            saved = path.read_text(encoding="utf-8")
+        assert all(text in saved for text in ("Rule 1, for iris = Iris-setosa", "50 of 150"))
 
     def test_report_and_picture_keep_text_as_text(self):
         odd = Domain(IRIS.domain.attributes, DiscreteVariable("<i>", ["<b>", "=1+1", "c"]))

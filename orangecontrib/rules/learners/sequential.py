@@ -31,11 +31,13 @@ _ENDINGS = {
     NO_RULE: "no further rule is good enough",
     AT_LIMIT: "it has reached the limit on rules",
 }
-_WHY_NO_RULE = {
-    ENOUGH: "the rules of other classes removed all the rows",
-    NO_RULE: "none was found that is mostly right and significant. A higher significance level "
-    "(rule_sig) lets weaker ones in",
-}
+_NO_DEFAULT = "A sum of log odds needs no default rule: its intercepts decide these rows."
+_ALL_REMOVED = "the rules of other classes removed all the rows"
+_NONE_SIGNIFICANT = (
+    "none was found that is mostly right and significant. A higher significance level "
+    "(rule_sig) lets weaker ones in"
+)
+_NONE_RIGHT = "none was found that is mostly right and covers enough rows (min_coverage)"
 
 
 class SequentialCoveringLearner(RuleLearner):
@@ -61,6 +63,7 @@ class SequentialCoveringLearner(RuleLearner):
         A class's turn ends once its rules cover this share of the rows that it had left.
     default_class
         The default rule's class, by name or index. None is the commonest of the rows left.
+        Only first match and vote have a default rule.
     m
         The m of the m-estimate.
     width
@@ -171,8 +174,10 @@ class SequentialCoveringLearner(RuleLearner):
         steps = _steps(training, found, endings, settings.general_first, default)
         rules = corrected(training, [step.rule for step in steps[:-1]], settings.seed)
         model = weigh(training, rules, self.resolution, self.class_weights, steps[-1].rule.target)
+        if model.default_rule is None:
+            steps[-1] = replace(steps[-1], outcome=_NO_DEFAULT)
         model.steps = steps
-        model.notes += _notes(training, found, endings, model)
+        model.notes += _notes(training, found, endings, model, settings.rule_sig < 1)
         if untested and found:
             model.notes.append(f"With under {TESTED_ROWS} rows, no rule was tested against chance.")
         return model
@@ -224,7 +229,7 @@ def _steps(
         goes_on = index + 1 < len(found) and found[index + 1].target == one.target
         verdict = "it needs another rule" if goes_on else _ENDINGS[endings[one.target]]
         percent = math.floor(100 * share + 1e-9)
-        add(moves, f"The rules for {rule.class_name} now cover {percent}% of it: {verdict}.")
+        add(moves, f"The class is now {percent}% covered: {verdict}.")
         searched = remaining
 
     if default is not None:
@@ -240,7 +245,7 @@ def _steps(
 
 
 def _notes(
-    training: Training, found: list[Found], endings: dict[int, str], model: RuleModel
+    training: Training, found: list[Found], endings: dict[int, str], model: RuleModel, tested: bool
 ) -> list[str]:
     names = [training.domain.class_var.values[value] for value in training.present]
     if len(names) == 1:
@@ -249,7 +254,8 @@ def _notes(
     with_rules = {one.target for one in found}
     if found and model.default_rule is not None and model.default_rule.class_name in names:
         with_rules.add(names.index(model.default_rule.class_name))
-    for ending, reason in _WHY_NO_RULE.items():
+    reasons = {ENOUGH: _ALL_REMOVED, NO_RULE: _NONE_SIGNIFICANT if tested else _NONE_RIGHT}
+    for ending, reason in reasons.items():
         bare = [names[k] for k in endings if endings[k] == ending and k not in with_rules]
         if bare:
             notes.append(f"No rule for {checks.name_list(bare)}: {reason}.")

@@ -13,6 +13,7 @@ from orangecontrib.rules.icons import icon_path
 
 from ..learners.checks import MAX_CLASSES
 from ..learners.sequential import SequentialCoveringLearner
+from ..model import FirstMatch, Vote
 from ..model.display import row_count
 from .covering_controls import CoveringControlsMixin
 from .covering_stepper import CoveringStepper
@@ -44,7 +45,8 @@ class OWSequentialCovering(CoveringControlsMixin, ResolutionMixin, RuleLearnerWi
 
     def add_main_layout(self) -> None:
         self.add_covering_boxes(self.controlArea, self.settings_changed)
-        self.add_resolution_box(self.controlArea, self.settings_changed)
+        self.add_resolution_box(self.controlArea, self._resolution_set)
+        self._enable_default_class()
         self.stepper = CoveringStepper()
         self.stepper.moved.connect(self._moved)
         self.mainArea.layout().addWidget(self.stepper)
@@ -82,6 +84,13 @@ class OWSequentialCovering(CoveringControlsMixin, ResolutionMixin, RuleLearnerWi
             position = self.step_index, self.move_index
             self.stepper.show_steps(self.model.steps, self.learner.measure, *position)
         self._send_rows()
+
+    def _resolution_set(self) -> None:
+        self._enable_default_class()
+        self.settings_changed()
+
+    def _enable_default_class(self) -> None:
+        self.fields["default_class"].setEnabled(self.resolution in (FirstMatch.name, Vote.name))
 
     def _moved(self) -> None:
         self.step_index, move = self.stepper.step_index, self.stepper.move_index
