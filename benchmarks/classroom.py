@@ -10,7 +10,7 @@ import warnings
 from pathlib import Path
 
 import numpy as np
-from Orange.classification import CN2Learner, CN2UnorderedLearner, Learner, Model
+from Orange.classification import CN2Learner, CN2UnorderedLearner, Model
 from Orange.data import Table
 from sklearn.model_selection import StratifiedKFold
 
@@ -22,39 +22,57 @@ from orangecontrib.rules.learners.size_curve import row_losses
 LEAST_SPEEDUP = 50
 
 
-def speed(n_rows: int) -> bool:
-    """Whether the default learner is fast enough. Times are processor seconds, on one thread."""
+def measure(n_rows: int = 1000) -> dict[str, float]:
+    """Processor seconds on one thread, speed-ups over the stock CN2, rules and unseen accuracy."""
     data, unseen = planted(n_rows)[0], planted(10_000, seed=1)[0]
-
-    def timed(name: str, learner: Learner, stock: float | None = None) -> float:
+    learners = {"stock": CN2Learner()}
+    learners |= {way: SequentialCoveringLearner(way, n_jobs=1) for way in DIRECTIONS}
+    for way in DIRECTIONS:
+        learners[way](planted(200)[0])  # compiles, or loads, the kernels
+    figures = {}
+    for name, learner in learners.items():
         start = time.process_time()
         model = learner(data)
-        seconds = time.process_time() - start
-        n_rules = len(model.rule_list) - 1 if stock is None else len(model.rules)
-        accuracy = np.mean(model(unseen) == unseen.Y)
-        ratio = 1 if stock is None else stock / seconds
-        print(f"{name:22}{seconds:9.3f}{ratio:9.0f}{n_rules:7}{accuracy:10.3f}", flush=True)
-        return seconds
+        figures[f"{name}_seconds"] = seconds = time.process_time() - start
+        figures[f"{name}_speedup"] = figures["stock_seconds"] / seconds
+        figures[f"{name}_rules"] = len(model.rule_list[:-1] if name == "stock" else model.rules)
+        figures[f"{name}_accuracy"] = float(np.mean(model(unseen) == unseen.Y))
+    return figures
 
-    SequentialCoveringLearner()(planted(200)[0])  # compiles, or loads, the kernels
-    print(
-        f"{f'{n_rows:,} planted rows':22}{'seconds':>9}{'speed-up':>9}{'rules':>7}{'accuracy':>10}"
-    )
-    stock = timed("stock CN2Learner", CN2Learner())
-    ours = [timed(way, SequentialCoveringLearner(way, n_jobs=1), stock) for way in DIRECTIONS]
-    return stock / ours[0] >= LEAST_SPEEDUP
+
+def speed(n_rows: int) -> bool:
+    """Whether the default learner is fast enough."""
+    figures = measure(n_rows)
+    columns = {"seconds": 3, "speedup": 0, "rules": 0, "accuracy": 3}
+    print(f"{n_rows:,} planted rows".ljust(22), *(f"{column:>9}" for column in columns))
+    for name in "stock", *DIRECTIONS:
+        cells = (f"{figures[f'{name}_{of}']:9.{decimals}f}" for of, decimals in columns.items())
+        print(name.ljust(22), *cells)
+    return figures[f"{DIRECTIONS[0]}_speedup"] >= LEAST_SPEEDUP
+
+
+class KeptCN2(CN2UnorderedLearner):
+    """Keeps its models, so that one slow fit serves both resolutions."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.models: list[Model] = []
+
+    def __call__(self, data: Table) -> Model:
+        self.models.append(super().__call__(data))
+        return self.models[-1]
 
 
 def losses(data: Table) -> np.ndarray:
     """Cross-validated log loss of the unordered CN2, and of its rules in the log-linear sum."""
     data = data[~np.isnan(data.Y)]
     y = data.Y.astype(np.intp)
-    learners = CN2UnorderedLearner(), ExtractedRulesLearner(CN2UnorderedLearner())
-    by_row = np.empty((len(learners), len(y)))
+    by_row = np.empty((2, len(y)))
     for train, test in StratifiedKFold(5, shuffle=True, random_state=0).split(y, y):
-        for index, learner in enumerate(learners):
-            probabilities = learner(data[train])(data[test], Model.Probs)
-            by_row[index, test] = row_losses(y[test], probabilities)
+        stock = KeptCN2()
+        summed = ExtractedRulesLearner(stock)(data[train])
+        for index, model in enumerate([*stock.models, summed]):
+            by_row[index, test] = row_losses(y[test], model(data[test], Model.Probs))
     return by_row.mean(axis=1)
 
 
@@ -81,7 +99,7 @@ def main() -> None:
     )
     parser.add_argument("--rows", type=int, default=1000, help="planted rows for the speed")
     parser.add_argument("--data", type=Path, help="a folder of .tab files")
-    parser.add_argument("--most-cells", type=int, default=4000, help="skip larger files")
+    parser.add_argument("--most-cells", type=int, default=7000, help="skip larger files")
     arguments = parser.parse_args()
     warnings.simplefilter("ignore")  # about rare classes, and from the stock CN2
     if arguments.data is None:
