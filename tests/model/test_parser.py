@@ -18,12 +18,16 @@ from Orange.preprocess import Continuize, Discretize
 from orangecontrib.rules.model import Interval, Missing, Rule, ValueSet
 from orangecontrib.rules.model.parser import RuleTextError
 from orangecontrib.rules.model.reading import read_rules
+from tests.awkward_names import PIECES, names, value_lists
 
 DOMAIN = Domain(
     [
         DiscreteVariable("sex", ("female", "male")),
         DiscreteVariable("genre", ("rock", "rock and roll", "jazz", ">= 3s", "Folk", "folk")),
+        DiscreteVariable("state", ("married", "not married", "widowed")),
         ContinuousVariable("age"),
+        ContinuousVariable("age group"),
+        ContinuousVariable("dose", number_of_decimals=3),
         ContinuousVariable("starost (leta)"),
         ContinuousVariable("Size"),
         ContinuousVariable("size"),
@@ -31,7 +35,7 @@ DOMAIN = Domain(
         TimeVariable("clock", have_time=True),
     ],
     DiscreteVariable("income", ("<=50K", ">50K", "none")),
-    [StringVariable("name")],
+    [StringVariable("name"), ContinuousVariable("id")],
 )
 
 
@@ -58,6 +62,12 @@ def read(text):
         "• sex = female and age <= 30 -> none",
         "- IF sex = female AND age ≤ 40 AND age ≤ 30 AND sex is known THEN none",
         "ELSE IF age\u00a0≤\u00a030 AND sex = female THEN income = none",
+        "Rule 1 - IF sex ! = male AND age < = 30 THEN income = none",
+        "ii. IF sex isn’t male AND 30 > = age THEN income = none",
+        "r₁: sex=female,age<=30 - > none",
+        "[1] sex = {female} and age ≤ 30 ➡ none",
+        "(sex = female) and (age <= 30) => income=none (470.0/126.0)",
+        "IF sex = female AND age ≤ 30\tTHEN income = none\t-0.65\t470\t21.4%\t–",
         "-0.15  470  0.732  –  IF sex = female AND age ≤ 30 THEN income = none",
     ],
 )
@@ -83,6 +93,15 @@ def test_spellings_of_one_rule(text):
         ("age > 1,234.5", "age > 1234.5"),
         ("age > 1,234,567", "age > 1234567"),
         ("age > 12 000", "age > 12000"),
+        ("age => 30", "age ≥ 30"),
+        ("age = [30, 50)", "30 ≤ age < 50"),
+        ("dose > 2.500", "dose > 2.5"),
+        ("age is null", "age is missing"),
+        ("state is not married", 'state = "not married"'),
+        ("state is not widowed", "state ≠ widowed"),
+        ("genre != {rock, jazz}", "genre not in {rock, jazz}"),
+        ("born > Monday, the 15th of January 2024", "born > 2024-01-15"),
+        ("born > 2024–01–05 2pm", "born > 2024-01-05 14:00:00"),
         ("age = ?", "age is missing"),
         ("sex is unknown", "sex is missing"),
         ("age is not missing", "age is known"),
@@ -113,6 +132,11 @@ def test_default_rule(text):
     assert read(text) == Rule((), 1, DOMAIN)
 
 
+def test_the_default_row_of_a_copied_rule_table():
+    row = "\tOtherwise (no other rule covers the row)\tTHEN income = none\t1720\t78.1%"
+    assert read(row) == Rule((), 2, DOMAIN)
+
+
 @pytest.mark.parametrize(
     ("text", "word", "says"),
     [
@@ -134,7 +158,27 @@ def test_default_rule(text):
         ("sex > male -> none", ">", "categorical"),
         ("sex = male or age > 1 -> none", "or", "two rules"),
         ("NOT sex = male -> none", "NOT sex", "negate"),
-        ("name = Ann -> none", "name", "meta"),
+        ("name = Ann -> none", "name", "loaded as text"),
+        ("id > 3 -> none", "id", "meta"),
+        ("age > 50.000 -> none", "50.000", "50 or 50000"),
+        ("1\t200 < age -> none", "age", "not a number"),
+        ("- 5 < age -> none", "- 5", "a bullet or a minus"),
+        ("#1 IF age > 5 THEN none", "#1", "number this rule or comment it out"),
+        ("age over 30 -> none", "over", "a sign such as"),
+        ("age grup > 1 -> none", "age grup", "Did you mean 'age group'?"),
+        ("age is greater than 3 -> none", "greater than 3", "Compare with a sign"),
+        ("age = 30-50 -> none", "30-50", "between 30 and 50"),
+        ("age > 30 years -> none", "30 years", "units"),
+        ("age > 3 and < 5 -> none", "< 5", "Expected a column's name"),
+        ("IF female THEN none", "female", "write sex = female"),
+        ("IF sex = male THAN none", "THAN", "Expected AND, or THEN"),
+        ("IF sex = male THEN income != none", "!=", "one class"),
+        ("IF sex = male THEN none ELSE >50K", "ELSE", "a line of its own"),
+        ("sex = male -> none; age > 1 -> none", "age", "a new line"),
+        ("Men: IF sex = male THEN none", "Men: ", "stands before IF"),
+        ("IF sex = male AND", "", "one line"),
+        ("THEN income = none", "THEN", "the line above"),
+        ("Adults (age > 18)", "Adults (age", "start it with #"),
         ("income = none -> none", "income", "after THEN"),
         ("IF sex = male", "", "THEN"),
         ("IF sex = THEN none", "", "needs a value"),
@@ -152,34 +196,6 @@ def test_error_gives_line_word_and_cause(text, word, says):
     assert text[error.start : error.end] == word
 
 
-PIECES = [
-    *(
-        "a",
-        "A",
-        "x",
-        "5",
-        "1.5",
-        "1,500",
-        "é",
-        "ß",
-        "😀",
-        " ",
-        "  ",
-        "\t",
-        "\n",
-        "\u2028",
-        "\u00a0",
-    ),
-    *("AND", "and", "IF", "THEN", "else", "default", "true", "is", "missing", "in", "between"),
-    *("=", ">", "<", "≤", "->", "-", ".", ",", "#", "//", "&", "?", '"', "'", "“", "\\", "{", "}"),
-    *("(", ")", "(rescaled)", "<b>", "a=False", "x > 5", ">= 3s", "\ufeff", "inf", "seconds"),
-]
-names = st.one_of(
-    st.lists(st.sampled_from(PIECES), min_size=1, max_size=3).map("".join),
-    st.lists(st.sampled_from(PIECES), min_size=1, max_size=3).map(" ".join),
-    st.text(min_size=1, max_size=4),
-)
-value_lists = st.lists(names, min_size=1, max_size=5, unique=True)
 cuts = st.one_of(
     st.floats(allow_nan=False),
     st.integers(-1000, 100_000).map(float),

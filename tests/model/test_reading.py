@@ -34,6 +34,10 @@ def test_another_encoding_is_named(tmp_path, encoding):
 def test_titles_and_comments_are_skipped_but_stray_words_are_not():
     first, second = CLEAN.splitlines()
     assert read(f"My rules\n========\n\n{first}\n  # so\nThe rest:\n{second}\n") == read(CLEAN)
+    assert read(f"Sex and survival\n```\n{CLEAN}\n```") == read(CLEAN)
+    for text in f"{first}\nsex is male:\n{second}", f"\nELSE\n{first}":
+        with pytest.raises(ValueError, match="Line 2"):
+            read(text)
     for text in f"{first}\nwomen survive", "\nwomen survive", f"\nsex is male\n{first}":
         with pytest.raises(ValueError, match="Line 2"):
             read(text)
@@ -71,6 +75,8 @@ def test_a_mistake_under_a_printed_model_is_not_taken_for_a_note():
     printed = str(GivenRulesLearner(CLEAN)(TITANIC))
     with pytest.raises(ValueError, match="no value 'femal'"):
         read(f"{printed}\nSex = femal -> yes.")
+    with pytest.raises(ValueError, match="no column 'Sexx'"):
+        read(f"{printed}\nSexx = female, age = child -> yes.")
 
 
 def test_line_counts_are_the_models():

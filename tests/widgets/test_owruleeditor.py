@@ -6,7 +6,7 @@ from unittest.mock import patch
 from AnyQt.QtCore import Qt, QTimer
 from AnyQt.QtTest import QTest
 from AnyQt.QtWidgets import QApplication, QFileDialog, QMessageBox
-from Orange.classification import MajorityLearner
+from Orange.classification import CN2Learner, MajorityLearner
 from Orange.data import DiscreteVariable, Domain, Table
 from Orange.preprocess import Normalize
 from Orange.projection import PCA
@@ -155,7 +155,7 @@ class TestOWRuleEditor(WidgetTest):
         self.send_signal("Model", GivenRulesLearner("PC1 < 0 -> Iris-setosa")(projected))
         assert "PC1" in str(self.widget.Warning.not_restated) and not self.widget.text
         self.send_signal("Model", MajorityLearner()(IRIS))
-        assert self.widget.Warning.not_rules.is_shown()
+        assert "no rules to read" in str(self.widget.Warning.not_restated)
         self.send_signal("Model", GivenRulesLearner("")(IRIS))
         assert "no rules" in str(self.widget.Warning.not_restated)
         self.send_signal("Model", GivenRulesLearner(SETOSA, preprocessors=[Normalize()])(IRIS))
@@ -166,6 +166,27 @@ class TestOWRuleEditor(WidgetTest):
         assert self.get_output("Learner")(Normalize()(IRIS)).rules[0].coverage == 50
         self.send_signal("Preprocessor", Normalize())
         assert self.settled().rules[0].distribution.tolist() == [50, 0, 0]
+        assert next(self.editor.rows()).weight == f"{self.settled().rules[0].weight:.2f}"
+
+    def test_the_stock_cn2_is_a_model_to_start_from(self):
+        self.given("")
+        stock = CN2Learner()(TITANIC)
+        choose(self.widget.resolution_combo, "First match")
+        self.send_signal("Model", stock)
+        assert len(self.settled().rules) == len(stock.rule_list) - 1
+        assert self.widget.Warning.optimistic.is_shown()
+
+    def test_order_and_copies_stand_beside_their_lines(self):
+        weight = f"{self.given(WOMEN).rules[0].weight:.2f}"
+        self.given(f"ELSE no\n{WOMEN}\n{WOMEN}")
+        assert [row.weight for row in self.editor.rows()] == ["0.00", weight, "0.00"]
+        choose(self.widget.resolution_combo, "First match")
+        self.settled()
+        assert [row.weight for row in self.editor.rows()] == ["default", "1", "2"]
+
+    def test_text_columns_are_named_as_unused(self):
+        self.given("milk = 1 -> mammal", Table("zoo"))
+        assert "as text: name" in str(self.widget.Information.text_columns)
 
     def test_save_and_load(self):
         self.given(SETOSA, IRIS)

@@ -1,11 +1,12 @@
 """The learner for rules that a person typed."""
 
+from collections import defaultdict, deque
 from collections.abc import Callable
 from typing import Any
 
 from Orange.data import Domain, Table
 
-from ..model import FirstMatch, LogLinear, RuleModel, Vote
+from ..model import FirstMatch, LogLinear, Rule, RuleModel, Vote
 from ..model.reading import Line, RuleReader, check_text, checked
 from . import checks
 from .base import RuleLearner
@@ -30,6 +31,8 @@ class GivenRulesLearner(RuleLearner):
     typed_for
         The domain whose units the cuts are in, for when the data will be preprocessed before
         the learner gets it. None is the data's own.
+
+    The model's `typed_lines` holds the line of text that each of its `rules` was read from.
     """
 
     def __init__(
@@ -72,7 +75,15 @@ class GivenRulesLearner(RuleLearner):
             training, rules, self.resolution, self.class_weights, default, keep_unweighted=True
         )
         model.notes = _notes(model, lines)
+        model.typed_lines = _typed_lines(model, lines)
         return model
+
+
+def _typed_lines(model: RuleModel, lines: list[Line]) -> list[str]:
+    copies: dict[Rule | None, deque[str]] = defaultdict(deque)
+    for line in lines:
+        copies[line.rule].append(line.text)
+    return [copies[rule].popleft() for rule in model.rules]
 
 
 def _notes(model: RuleModel, lines: list[Line]) -> list[str]:

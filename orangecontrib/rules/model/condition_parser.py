@@ -24,11 +24,11 @@ Readings = Iterator[tuple[Condition, int]]
 
 _MIRRORED = {"≤": "≥", "≥": "≤", "<": ">", ">": "<"}
 _LONGEST_CUT = 50
-_FIRST_CUT = re.compile(rf"[^<>=≤≥⩽⩾≦≧]{{1,{_LONGEST_CUT}}}")
+_FIRST_CUT = re.compile(rf"[^<>=≤≥⩽⩾≦≧＜＞]{{1,{_LONGEST_CUT}}}")
 _NUMERIC = re.compile(r"[-−+.]?\d[-\d\s.,:/]*")
 _RANGE = re.compile(r"([(\[\]])([^()\[\]]{1,120})([)\]\[])")
 _OPEN, _CLOSE, _COMMA = re.compile(r"[{(\[]"), re.compile(r"[})\]]"), re.compile("[,;]")
-_UNKNOWN = re.compile(r"\?|(?:missing|unknown)\b", re.IGNORECASE)
+_UNKNOWN = re.compile(r"\?|(?:missing|unknown|null|empty|nan|n/a)\b", re.IGNORECASE)
 
 
 class Column(NamedTuple):
@@ -69,6 +69,9 @@ class ConditionParser:
 
         return line.names(at, names, ends, unknown)
 
+    def is_value(self, variable: Variable, word: str) -> bool:
+        return variable.is_discrete and bool(self._values(variable.name).find(word))
+
     def _columns_at(self, line: Scanner, at: int, quiet: bool = False) -> Iterator[Column]:
         unknown = None if quiet else self._no_column
         for index, end in line.names(at, self._columns, signs.COLUMN_END, unknown):
@@ -76,10 +79,12 @@ class ConditionParser:
             yield Column(self._domain.attributes[index], line.skip(at), mark or end, bool(mark))
 
     def _no_column(self, word: str) -> str:
-        if not word:
+        if not word or (not word[0].isalnum() and signs.OPERATOR.match(word)):
             return "Expected a column's name."
+        texts = [variable for variable in self._domain.metas if variable.is_string]
         for variables, reason in (
             (self._domain.class_vars, "is the target, so it belongs after THEN."),
+            (texts, "was loaded as text. Change its type in File or Edit Domain."),
             (self._domain.metas, "is a meta. Make it a feature with Select Columns."),
             (self._typed_for.attributes, "was removed or replaced by a preprocessor."),
         ):
@@ -87,7 +92,13 @@ class ConditionParser:
                 return f"'{word}' {reason}"
         if re.match(r"not\b|¬", word, re.IGNORECASE):
             return f"There is no column '{word}'. To negate, use ≠, not in or the opposite sign."
-        return f"There is no column '{word}'. {self._columns.advice(word)}"
+        advice = self._columns.advice(word)
+        for variable in self._domain.attributes:
+            if self.is_value(variable, word):
+                name = spell_name(variable.name)
+                advice = f"For the value, write {name} = {word}, or list it in {name} in {{…}}."
+                break
+        return f"There is no column '{word}'. {advice}"
 
     def _compared(self, line: Scanner, column: Column, operator: str, at: int) -> Readings:
         variable = column.variable
@@ -103,6 +114,8 @@ class ConditionParser:
             yield from self._categorical(line, variable, operator, at)
         else:
             yield from self._numeric(line, column, operator, at)
+        if operator in ("=", "≠") and line.take(_OPEN, at):  # x = {a, b}
+            yield from self._compared(line, column, "in" if operator == "=" else "not in", at)
         if operator in ("=", "≠") and (end := line.take(_UNKNOWN, at)):
             yield (known if operator == "≠" else Missing(variable)), end
 
@@ -200,7 +213,7 @@ class ConditionParser:
 
     def _cuts(self, line: Scanner, column: Column, at: int) -> Iterator[tuple[float, int]]:
         start = line.skip(at)
-        if line.take(signs.VALUE_END, start):
+        if line.take(signs.VALUE_END, start) or line.take(signs.OPERATOR, start):
             line.expected(start, "a date or time" if column.variable.is_time else "a number")
         for word, end in line.words(start, signs.VALUE_END, _LONGEST_CUT):
             if (cut := self._cut(line, column, shortened(word), start, end)) is not None:
@@ -245,7 +258,9 @@ def _check_units(variable: Variable, marked: bool, followable: bool) -> None:
 
 def _operators(line: Scanner, at: int) -> list[tuple[str, int]]:
     ends = ((operator, line.take(pattern, at)) for operator, pattern in signs.OPERATORS.items())
-    return [(operator, end) for operator, end in ends if end]
+    found = [(operator, end) for operator, end in ends if end]
+    # In `x is not applicable`, a value that is called "not applicable" comes first.
+    return sorted(found, key=lambda reading: reading[0] == "≠")
 
 
 def _bounded(variable: Variable, operator: str, cut: float) -> Interval:

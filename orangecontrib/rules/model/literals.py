@@ -10,10 +10,18 @@ from .text import EPOCH, is_dated
 
 _SIGNS = str.maketrans({"−": "-", "–": "-", "∞": "inf"})
 _PLAIN = re.compile(r"[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|inf(?:inity)?)", re.I)
-_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([,.'’\s])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
+_GROUPED = re.compile(
+    r"[-+]?[1-9]\d{0,2}([,.'’ \u00a0\u2009\u202f])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?"
+)
 _TWO_WAYS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+#: No rule prints a zero at the end, so this was typed, and perhaps for thousands.
+_PADDED = re.compile(r"[-+−]?[1-9]\d{0,2}\.\d\d0")
+_RANGE = re.compile(r"(\d[\d.,]*?)\s*(?:[-–]|\.\.+|to)\s*(\d[\d.,]*)")
+_NOT_OF_THE_DAY = re.compile(
+    r"(?<=\d)(?:st|nd|rd|th)\b|\b(?:the|of|(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*)\b"
+)
 _CLOCK = re.compile(
-    r"(?:^|(?<=[\sT]))(\d\d?)(:\d\d(?::\d\d(?:[.,]\d+)?)?)\s*(?:([ap])\.?m\.?)?"
+    r"(?:^|(?<=[\sT]))(\d\d?)(:\d\d(?::\d\d(?:[.,]\d+)?)?|(?=\s*[ap]\.?m))\s*(?:([ap])\.?m\.?)?"
     r"\s*(z|utc|[-+]\d\d:?\d\d)?$",
     re.I,
 )
@@ -26,7 +34,13 @@ _MONTHS = (
 def read_cut(variable: Variable, text: str) -> float:
     """The value of a numeric or date column that the text stands for, or a ValueError."""
     if not variable.is_time:
-        return read_number(text)
+        number = read_number(text)
+        if _PADDED.fullmatch(text) and variable.str_val(number) != text:
+            raise ValueError(
+                f"'{text}' could have a decimal point or a thousands separator. "
+                f"Write {number:g} or {text.replace('.', '')}."
+            )
+        return number
     # On a date column a bare 2020 is not taken for seconds since 1970.
     if text.endswith(" seconds") or (not is_dated(variable) and _PLAIN.fullmatch(text)):
         return read_number(text.removesuffix(" seconds"))
@@ -45,8 +59,18 @@ def read_number(text: str) -> float:
         number = number.replace(grouped[1], "")
     number = number.replace(",", ".")
     if not _PLAIN.fullmatch(number):
-        raise ValueError(f"'{text}' is not a number.")
+        raise ValueError(f"'{text}' is not a number.{_advice(text)}")
     return float(number)
+
+
+def _advice(text: str) -> str:
+    if ends := _RANGE.fullmatch(text):
+        return f" For a range, write: between {ends[1]} and {ends[2]}."
+    if re.match(r"(?:greater|more|less|at|above|below|over|under|equal)\b", text, re.I):
+        return " Compare with a sign: <, ≤, =, ≥ or >."
+    if re.fullmatch(r"[$€£]\s*[\d.,]+|[\d.,]+\s*[^\d\s]+", text):
+        return " Write it in the column's units, without their name or sign."
+    return ""
 
 
 def _read_moment(text: str, needs_date: bool) -> datetime:
@@ -78,7 +102,7 @@ def _days(text: str) -> list[date]:
     """Every day that the text could mean."""
     if re.fullmatch(r"\d{8}", text):
         text = f"{text[:4]}-{text[4:6]}-{text[6:]}"
-    parts = re.findall(r"[^\s,./-]+", re.sub(r"(?<=\d)(st|nd|rd|th)\b", "", text.lower()))
+    parts = re.findall(r"\d+|[^\s\d,./‐‑–−-]+", _NOT_OF_THE_DAY.sub("", text.lower()))
     if len(parts) != 3:
         return []
     first, second, third = parts

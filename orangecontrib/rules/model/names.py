@@ -32,6 +32,11 @@ class Names:
         alike = self._alike.get(loose(typed), [])
         return [index for index in alike if self.names[index] == typed] or alike
 
+    def is_misspelt(self, typed: str, beginning: str) -> bool:
+        """Whether a text that begins with one name is rather a slip for a longer one."""
+        near = get_close_matches(loose(typed)[:100], self._alike, 1, 0.8)
+        return bool(near) and len(near[0]) > len(loose(beginning))
+
     def advice(self, typed: str) -> str:
         """Sentences that name the nearest real name, or all of a few if none is near."""
         key = loose(typed)[:100]

@@ -17,7 +17,8 @@ MAX_CHARACTERS = 1_000_000
 MAX_LINES = 10_000
 
 _INVISIBLE = str.maketrans(dict.fromkeys("\ufeff\u200b\x1a", " "))
-_BLANK = re.compile(rf"[-\s=_*,;]*(?:$|{signs.COMMENT.pattern})")
+_BLANK = re.compile(rf"[-\s=_*,;`]*(?:$|{signs.COMMENT.pattern})")
+_NUMBERED = re.compile(r"\s*(#\d+):?\s+(?=if\b)", re.IGNORECASE)
 _RULE_SIGN = re.compile(rf"{signs.THEN.pattern}|[=<>≤≥≠]", re.IGNORECASE)
 _PRINTED = re.compile(
     r"\s*(?:(?:\d+|No) rules? for .* \([a-z-]+\)\s*$|weight\s+coverage\s|Intercepts: )"
@@ -48,6 +49,13 @@ class RuleReader:
         begun = in_printout = False
         for number, typed in enumerate(split_lines(text), start=1):
             clean = typed.translate(_INVISIBLE)
+            if label := _NUMBERED.match(clean):
+                reason = (
+                    f"'{label[1]}' could number this rule or comment it out. "
+                    f"Write {label[1][1:]}. for a number, or put a space after the #."
+                )
+                yield Line(number, typed, error=RuleTextError(reason, number, *label.span(1)))
+                continue
             if _BLANK.match(clean) or _PRINTED.match(clean):
                 in_printout = bool(_PRINTED.match(clean))
                 yield Line(number, typed)
@@ -55,7 +63,7 @@ class RuleReader:
             try:
                 rule = self._parse(clean)
             except RuleTextError as error:
-                if in_printout and _is_sentence(clean):
+                if in_printout and _is_note(clean, error):
                     yield Line(number, typed)
                 elif _is_title(clean, error, begun):
                     yield Line(number, typed, is_title=True)
@@ -131,19 +139,27 @@ def _too_long(size: str, limit: int) -> ValueError:
     return ValueError(f"The rule text has {size}; the limit is {limit:,}. Keep fewer rules.")
 
 
-def _is_sentence(text: str) -> bool:
+def _has_condition(text: str, error: RuleTextError) -> bool:
+    """A sign before the fault shows that a condition had begun, as in `sex is male`."""
+    return bool(signs.OPERATOR.search(text[: error.start].strip("= ")))
+
+
+def _is_note(text: str, error: RuleTextError) -> bool:
     """Whether the line is like the notes under a printed model."""
+    if _has_condition(text, error):
+        return False
     text = text.strip()
     starts_well = text[0].isupper() and not signs.IF.match(text) and not signs.ELSE.match(text)
-    # A note may quote a rule, but not as its first clause.
-    return starts_well and text.endswith(".") and not _RULE_SIGN.search(re.split("[:(]", text)[0])
+    # A note may quote a rule or name a column, but not in its first clause.
+    is_rule = _RULE_SIGN.search(re.split("[:(,]", text)[0]) and signs.THEN.search(text)
+    return starts_well and text.endswith(".") and not is_rule
 
 
 def _is_title(text: str, error: RuleTextError, begun: bool) -> bool:
     """Words with no sign of a rule: above all rules, or ending in a colon."""
-    unread, text = text[error.start :].strip(), text.strip()
+    has_condition, text = _has_condition(text, error), text.strip()
     label = LABEL.match(text)
     words = text[label.end() :].lstrip() if label else text
     if signs.IF.match(words) or signs.ELSE.match(words) or _RULE_SIGN.search(text.strip("=")):
         return False
-    return (not begun and unread in (text, words)) or text.endswith(":")
+    return not has_condition and (not begun or text.endswith(":"))

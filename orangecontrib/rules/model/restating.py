@@ -25,8 +25,12 @@ def restated(model: RuleModel, data: Table | None = None) -> list[Rule]:
     one-hot columns are undone; imputation is left out. A ValueError names any other column.
     """
     data = model.original_data if data is None else data
-    domain = model.original_domain if data is None else data.domain
     rules = model.rules + ([model.default_rule] if model.default_rule else [])
+    return restated_rules(rules, model.original_domain if data is None else data.domain, data)
+
+
+def restated_rules(rules: list[Rule], domain: Domain, data: Table | None) -> list[Rule]:
+    """The rules of one model on `domain`. With `data` in that domain, their cuts are rounded."""
     classes = getattr(domain.class_var, "values", ())
     if absent := sorted({rule.class_name for rule in rules}.difference(classes)):
         raise ValueError(f"The data's target lacks the model's classes: {', '.join(absent[:10])}.")
@@ -40,7 +44,7 @@ def restated(model: RuleModel, data: Table | None = None) -> list[Rule]:
     conditions = {c: raw for c, raw in undone.items() if raw is not None}
     changed = [c for c, raw in conditions.items() if isinstance(raw, Interval) and raw != c]
     if changed and data is not None:
-        processed, original = model.columns(data), Columns(domain, data.X)
+        processed, original = Columns.of(data, rules[0].domain), Columns(domain, data.X)
         for c in changed:
             met = c.meets(processed[c.variable])
             conditions[c] = _rounded(conditions[c], original[conditions[c].variable], met)

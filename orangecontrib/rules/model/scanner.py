@@ -25,10 +25,13 @@ def _before(*patterns: re.Pattern[str] | str) -> re.Pattern[str]:
 
 
 IF = _pattern(r"(?:else\s*|el)?if(?![\w./+%-])")
-AND = _pattern(_words("and"), "&&?", r"[∧^]", r",(?=\s)")
+AND = _pattern(_words("and"), "&&?", r"[∧^]", r",(?=\s|[^\W\d])")
 OR = _pattern(_words("or"), r"\|\|?", "∨")
-THEN = _pattern(_words("then"), "[-–—]-?>", "==?>", "[→⇒⟶⟹➔\uf0e0]")  # the last is Word's arrow
-ELSE = _pattern(_words("else", "otherwise", "default") + ":?")
+# Word turns --> and ==> into the last two.
+THEN = _pattern(_words("then"), "[-–—]-? ?>", "==?>", "[→⇒⟶⟹➔➡\uf0e0\uf0e8]")
+ELSE = _pattern(
+    _words("else", "otherwise", "default rule", "default") + r"(?::| \(no other rule[^)]*\))?"
+)
 TRUE = _pattern(_words("true"), r"\{\s*\}", r"\(\s*\)")
 COMMENT = _pattern("#", "//")
 MARK = _pattern(re.escape(RESCALED))
@@ -47,12 +50,12 @@ OPERATORS = {
     "not in": _pattern(_words("is not in", "not in"), "∉"),
     "in": _pattern(_words("is in", "in"), "∈"),
     "between": _pattern(_words("is between", "between")),
-    "≠": _pattern("≠", "!=", "<>", _words("is not")),
-    "≤": _pattern("[≤⩽≦]", "<=", "=<"),
-    "≥": _pattern("[≥⩾≧]", ">="),
-    "<": _pattern("<"),
-    ">": _pattern(">"),
-    "=": _pattern("==?", _words("is")),
+    "≠": _pattern("≠", "[!~] ?=", "< ?>", "=/=", _words("is not", "isn['’]t")),
+    "≤": _pattern("[≤⩽≦]", "< ?=", "=<"),
+    "≥": _pattern("[≥⩾≧]", "> ?=", r"=>(?=\s*[-−+.]?\d)"),
+    "<": _pattern("[<＜]"),
+    ">": _pattern("[>＞]"),
+    "=": _pattern("==?", "＝", _words("is")),
 }
 OPERATOR = _pattern(*(pattern.pattern for pattern in OPERATORS.values()))
 
@@ -60,7 +63,8 @@ OPERATOR = _pattern(*(pattern.pattern for pattern in OPERATORS.values()))
 COLUMN_END = _before(OPERATOR, MARK, AND, THEN, r"\)")
 VALUE_END = _before(AND, OR, THEN, r"\)", r"(?<=\s)#")
 MEMBER_END = _before(r"[,;})\]]", THEN)
-CLASS_END = _before(COMMENT, r"[.;,)]")
+CLASS_END = _before(COMMENT, r"[.;,()\[\t]")
+_WORD_END = _before(r"(?<=\w)(?![-./]\w)\W")
 _SPACE = re.compile(r"\s*")
 
 
@@ -123,9 +127,16 @@ class Scanner:
                 self.fail(start, end, f"'{word}' could be {choices}. Type it exactly, in quotes.")
         if not words or self.take(THEN, start) or self.take(AND, start):
             self.fail(start, start, lambda: unknown(""))
-        else:
-            self.fail(start, words[0][1], lambda: unknown(shortened(words[0][0])))
-        return found
+            return []
+        word, end = words[0]
+        self.fail(start, end, lambda: unknown(shortened(word)))
+        # After a real name, what follows it is at fault, and the caller knows what it expects.
+        begun = [(names.find(w), w, e) for w, e in self.words(start, _WORD_END, names.longest)]
+        return [
+            (indices[0], after)
+            for indices, name, after in reversed(begun)
+            if len(indices) == 1 and after < end and not names.is_misspelt(word, name)
+        ][:1]
 
 
 def shortened(word: str) -> str:

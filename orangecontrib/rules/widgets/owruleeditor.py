@@ -13,11 +13,10 @@ from orangecontrib.rules.icons import icon_path
 
 from ..learners.checks import domain_problem
 from ..learners.given import GivenRulesLearner
-from ..model import RuleModel
+from ..learners.starting_rules import starting_rules
 from ..model.display import row_count
 from ..model.line_counts import TextCounts
 from ..model.reading import load_text, split_lines
-from ..model.restating import restated
 from ..model.text import spell_column, spell_name
 from .editor import files
 from .editor.live_counts import LiveCounts
@@ -48,10 +47,6 @@ class OWRuleEditor(ResolutionMixin, RuleLearnerWidget):  # type: ignore[call-arg
         refused = Msg("{}")
 
     class Warning(RuleLearnerWidget.Warning):
-        not_rules = Msg(
-            "The input model is not a rule model of this add-on. "
-            "Pass its learner through Extract Rules."
-        )
         not_restated = Msg("{}")
         optimistic = Msg(
             "Rules that were learned from this data will look too good when tested on it.\n"
@@ -178,18 +173,16 @@ class OWRuleEditor(ResolutionMixin, RuleLearnerWidget):  # type: ignore[call-arg
         return None if self.data is None or domain_problem(self.data.domain) else self.data
 
     def _rules_of_model(self) -> str:
-        model = self.start_model
         self.Warning.not_restated.clear()
-        self.Warning.not_rules(shown=not isinstance(model, RuleModel | None))
-        if not isinstance(model, RuleModel):
-            return ""
-        if not model.rules:
-            self.Warning.not_restated("The input model has no rules to start from.")
+        if self.start_model is None:
             return ""
         try:
-            rules = restated(model, self._usable_data())
+            rules = starting_rules(self.start_model, self._usable_data())
         except ValueError as error:
             self.Warning.not_restated(str(error))
+            return ""
+        if not any(rule.conditions for rule in rules):
+            self.Warning.not_restated("The input model has no rules to start from.")
             return ""
         return "\n".join([MODEL_HEADER, *map(str, rules), ""])
 

@@ -8,7 +8,7 @@ from AnyQt.QtCore import QEvent, QMimeData, QRectF, Qt, Signal
 from AnyQt.QtGui import QKeyEvent, QKeySequence, QPainter, QPaintEvent, QTextCharFormat, QTextCursor
 from AnyQt.QtWidgets import QPlainTextEdit, QTextEdit, QToolTip, QWidget
 
-from ...model import FirstMatch, Rule, RuleModel
+from ...model import FirstMatch, RuleModel
 from ...model.display import fixed, row_count
 from ...model.line_counts import Counts, TextCounts
 from ...model.reading import Line, check_text, split_lines
@@ -71,16 +71,16 @@ class RuleTextArea(QPlainTextEdit):
     def show_model(self, model: RuleModel | None) -> None:
         """Each line gets its rule's weight; a rule typed twice has two."""
         self._model = model
-        weights: dict[Rule, deque[str]] = defaultdict(deque)
-        for place, rule in enumerate(model.rules if model else (), start=1):
-            weights[rule].append(str(place) if self._is_ordered() else fixed(rule.weight))
-        if model and model.default_rule:
-            weights[model.default_rule].append("default")
-        self._weights = {
-            line.number: weights[line.rule].popleft()
-            for line, _ in self._lines
-            if line.rule and weights[line.rule]
-        }
+        # By text, since behind a preprocessor the model's rules are in other units than the lines.
+        weights: dict[str, deque[str]] = defaultdict(deque)
+        for place, (rule, text) in enumerate(zip(model.rules, model.typed_lines) if model else ()):
+            weights[text].append(str(place + 1) if self._is_ordered() else fixed(rule.weight))
+        self._weights = {}
+        for line, _ in self._lines:
+            if weights[line.text]:
+                self._weights[line.number] = weights[line.text].popleft()
+            elif model and model.default_rule and line.rule and not line.rule.conditions:
+                self._weights[line.number] = "default"
         QWidget.update(self)
 
     def rows(self) -> Iterator[Row]:
