@@ -84,8 +84,8 @@ class RuleParser:
             target = self._conclusion(line, at)
             if target is not None:
                 conditions = merged(typed)
-                if reason := _contradiction(typed, conditions):
-                    raise RuleTextError(reason, number, line.skip(0), at)
+                if clash := _contradiction(typed, conditions):
+                    raise RuleTextError(clash, number, line.skip(0), at)
                 return Rule(conditions, target, self._domain)
         raise _explained(line, number)
 
