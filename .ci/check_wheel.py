@@ -42,7 +42,7 @@ def check(folder: Path, source: str | None) -> None:
     run(python, "-c", IS_THE_INSTALLED_COPY)
     shutil.copytree(ROOT / "tests", folder / "tests", ignore=shutil.ignore_patterns("__pycache__"))
     shutil.copy(ROOT / "pyproject.toml", folder)  # for its pytest settings
-    run(python, "-m", "pytest", "-q", *(f"tests/{t}" for t in TESTS))
+    run(python, "-m", "pytest", "-q", "--disable-warnings", *(f"tests/{t}" for t in TESTS))
 
 
 if __name__ == "__main__":

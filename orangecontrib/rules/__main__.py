@@ -37,7 +37,7 @@ def main() -> None:
         from .workflows.canvas import open_canvas
 
         print("Opening Orange on the SAheart data…", flush=True)
-        open_canvas("rules-2-saheart-nomogram.ows")
+        open_canvas("example-2-saheart-nomogram.ows")
     else:
         from .widgets.nomogram import save_nomogram
 

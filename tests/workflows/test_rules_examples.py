@@ -12,7 +12,7 @@ def test_they_show_the_default_learner():
     """A workflow saves every setting, so it keeps an old default until it is saved again."""
     application()
     shown = []
-    for path in FOLDER.glob("rules-*.ows"):
+    for path in FOLDER.glob("example-*.ows"):
         with open(path, "rb") as file:
             nodes = parse_ows_stream(file).nodes
         for node in nodes:
@@ -25,7 +25,7 @@ def test_they_show_the_default_learner():
 
 
 def test_a_click_on_a_titanic_rule_lists_its_people():
-    with opened(FOLDER / "rules-1-titanic.ows") as workflow:
+    with opened(FOLDER / "example-1-titanic.ows") as workflow:
         (table,) = widgets_named(workflow, "Rule Table")
         table.view.selectRow(0)
         settle(workflow)
