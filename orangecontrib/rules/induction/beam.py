@@ -13,7 +13,7 @@ from .bits import ONE, lowest_bit
 from .histogram import count_histogram, residual_histogram
 from .jit import kernel
 from .scan import OPERATORS, raise_floor, scan
-from .scores import COVERING, RESIDUAL, Formula, Score
+from .scores import COVERING, RESIDUAL, ROWS, Formula, Score
 from .terms import Term, Terms
 from .workers import Workers
 
@@ -21,12 +21,16 @@ from .workers import Workers
 _BLOCK_COLUMNS = 32
 #: And one of so many cells ends soon enough for a cancel.
 _BLOCK_CELLS = 30_000_000
+#: Histograms are kept for subtraction if those of a whole search have no more bins than this.
+_KEPT_BINS = 500_000
 
 
 class Limits(NamedTuple):
     width: int = 5
     max_length: int = 5
     min_coverage: float = 1.0
+    #: The search ends at a length whose best score is not this far above the length before.
+    least_progress: float = -math.inf
 
 
 @dataclass
@@ -36,7 +40,7 @@ class Beam:
     rows: np.ndarray  # nodes × words
     scores: np.ndarray
     charges: np.ndarray
-    links: np.ndarray  # nodes × (parent, column)
+    links: np.ndarray  # nodes × (parent, column, rows)
     member: np.ndarray  # nodes × bins of that column
     #: The nodes of each length from 1 on, best first.
     levels: list[range]
@@ -54,7 +58,7 @@ class Beam:
         """The steps that led to a node."""
         steps: list[Term] = []
         while node:
-            parent, column = self.links[node].tolist()
+            parent, column, _ = self.links[node].tolist()
             steps.append(binned.term(column, self.member[node, : binned.n_bins[column] + 1]))
             node = parent
         return tuple(reversed(steps))
@@ -72,14 +76,19 @@ def search(
         np.empty((n_nodes + 1, (n_rows + 63) // 64), dtype=np.uint64),
         np.empty(n_nodes),
         np.zeros(n_nodes),
-        np.empty((n_nodes, 2), dtype=np.int64),
+        np.zeros((n_nodes, 3), dtype=np.int64),
         np.empty((n_nodes, widest), dtype=bool),
         [],
     )
     beam.rows[0] = bits.pack(np.ones(n_rows, dtype=bool)) if rows is None else rows
+    beam.rows[-1] = 0
+    beam.links[0, 2] = np.count_nonzero(bits.unpack(beam.rows[0], n_rows))
+    n_bins = int(grid.offsets[-1])
+    subtract = score.formula.kind != COVERING and n_nodes * n_bins <= _KEPT_BINS
+    kept = np.empty((n_nodes * subtract, n_bins, 4))
     scores = np.empty((width, n_columns, OPERATORS))
     charges = np.empty_like(scores)
-    member = np.empty((width, grid.offsets[-1], OPERATORS), dtype=bool)
+    member = np.empty((width, n_bins, OPERATORS), dtype=bool)
     blocks = _blocks(n_columns, n_rows, workers.threads_for(grid.codes.size / 4))
     formula = score.formula._replace(min_coverage=float(limits.min_coverage))
 
@@ -89,8 +98,12 @@ def search(
             *grid,
             block.start,
             block.stop,
-            beam.rows[parents.start : parents.stop],
-            beam.charges[parents.start : parents.stop],
+            parents.start,
+            parents.stop,
+            beam.rows,
+            beam.links,
+            beam.charges,
+            kept,
             formula,
             score.in_class,
             score.weights,
@@ -104,10 +117,12 @@ def search(
             member,
         )
 
-    parents = range(1)
+    parents, reached = range(1), -math.inf
     for length in range(limits.max_length):
         if score.mu is not None:
-            formula = formula._replace(mu=float(score.mu[length]))
+            # A first condition's parent is the whole table, so the rule's own test covers it.
+            tested = score.formula.condition_chi if length else 0.0
+            formula = formula._replace(mu=float(score.mu[length]), condition_chi=tested)
         workers.map(partial(expand, parents, formula), blocks, grid.codes.size / 4)
         end = _select(
             grid.codes,
@@ -127,6 +142,9 @@ def search(
         if not parents:
             break
         beam.levels.append(parents)
+        if beam.scores[parents.start] < reached + limits.least_progress:
+            break
+        reached = beam.scores[parents.start]
     return beam
 
 
@@ -143,8 +161,12 @@ def _expand(
     categorical: np.ndarray,
     first: int,
     end: int,
-    parents: np.ndarray,
-    parent_charges: np.ndarray,
+    first_node: int,
+    end_node: int,
+    node_rows: np.ndarray,
+    node_links: np.ndarray,
+    node_charges: np.ndarray,
+    kept: np.ndarray,
     f: Formula,
     in_class: np.ndarray,
     weights: np.ndarray,
@@ -157,34 +179,54 @@ def _expand(
     charges: np.ndarray,
     member: np.ndarray,
 ) -> None:
-    """Score every refinement of the parents by the columns from `first` to `end`."""
+    """Score every refinement of some nodes by the columns from `first` to `end`."""
     for index in range(len(starts)):
         starts[index] = offsets[first + index] - offsets[first]
     for index in range(len(leaders)):
         leaders[index] = -math.inf
     block = codes[first:end]
-    for parent in range(len(parents)):
-        rows = parents[parent]
+    for node in range(first_node, end_node):
+        # Most steps keep most rows, and then it is quicker to count the rows that they lose.
+        parent = node_links[node, 0]
+        subtract = len(kept) > 0 and node > 0 and 2 * node_links[node, 2] > node_links[parent, 2]
+        rows, without = node_rows[parent if subtract else node], node_rows[node if subtract else -1]
         for slot in range(len(histogram)):
             for channel in range(4):
                 histogram[slot, channel] = 0.0
         if f.kind == RESIDUAL:
-            residual_histogram(block, starts, rows, in_class, weights, state, histogram)
+            residual_histogram(block, starts, rows, without, in_class, weights, state, histogram)
         else:
-            with_room = f.kind == COVERING
-            count_histogram(block, starts, rows, in_class, weights, state, with_room, histogram)
+            count_histogram(
+                block, starts, rows, without, in_class, weights, state, f.kind == COVERING, histogram
+            )
+        if len(kept):
+            _keep(histogram, kept, offsets[first], node, parent if subtract else -1)
         scan(
             histogram,
             starts,
             categorical[first:end],
             f,
-            parent_charges[parent],
+            node_charges[node],
             order,
             leaders,
-            scores[parent][first:end],
-            charges[parent][first:end],
-            member[parent][offsets[first] :],
+            scores[node - first_node][first:end],
+            charges[node - first_node][first:end],
+            member[node - first_node][offsets[first] :],
         )
+
+
+@kernel
+def _keep(histogram: np.ndarray, kept: np.ndarray, start: int, node: int, parent: int) -> None:
+    """Keep a node's histogram. Given a parent, first take it from the parent's."""
+    for slot in range(len(histogram)):
+        at = np.uint64(start + slot)
+        # Rounding must not leave a trace of rows in an empty bin.
+        filled = histogram[slot, ROWS] < kept[parent, at, ROWS] * (1 - 1e-9)
+        for channel in range(4):
+            if parent >= 0:
+                rest = kept[parent, at, channel] - histogram[slot, channel]
+                histogram[slot, channel] = rest if filled else 0.0
+            kept[node, at, channel] = histogram[slot, channel]
 
 
 @kernel
@@ -222,7 +264,11 @@ def _select(
                         return node
                     for code in range(offsets[column + 1] - offsets[column]):
                         node_member[node, code] = member[parent, offsets[column] + code, operator]
-                    if _narrow(node_rows, first_parent + parent, node, codes[column], node_member):
+                    count = _narrow(
+                        node_rows, first_parent + parent, node, codes[column], node_member
+                    )
+                    if count:
+                        node_links[node, 2] = count
                         node_scores[node] = leader
                         node_charges[node] = charges[parent, column, operator]
                         node_links[node, 0], node_links[node, 1] = first_parent + parent, column
@@ -233,20 +279,22 @@ def _select(
 @kernel
 def _narrow(
     rows: np.ndarray, parent: int, node: int, codes: np.ndarray, member: np.ndarray
-) -> bool:
-    """Give the node the parent's rows in its marked bins. False if an earlier node has them."""
-    marked = member[node]
+) -> int:
+    """Give the node the parent's rows in its marked bins, and count them; 0 for a copy."""
+    marked, count = member[node], 0
     for index in range(rows.shape[1]):
         word, kept = rows[parent, index], np.uint64(0)
         while word:
             bit = lowest_bit(word)
             word &= word - ONE
-            kept |= np.uint64(marked[codes[np.uint64(64 * index) + bit]]) << bit
+            inside = marked[codes[np.uint64(64 * index) + bit]]
+            kept |= np.uint64(inside) << bit
+            count += inside
         rows[node, index] = kept
     for other in range(node):
         index = 0
         while index < rows.shape[1] and rows[other, index] == rows[node, index]:
             index += 1
         if index == rows.shape[1]:
-            return False
-    return True
+            return 0
+    return count

@@ -81,6 +81,30 @@ def best_cut(binned: Binned, path: Terms, index: int, gain: np.ndarray) -> tuple
     return Term(column, high=cut) if rising else Term(column, low=cut), float(reached - present)
 
 
+def rounder_cut(binned: Binned, path: Terms, index: int, gain: np.ndarray) -> Term:
+    """The step at `index` with the roundest cut nearby that the data cannot tell from its own."""
+    step = path[index]
+    rising = step.low is None
+    cut: float = step.high if rising else step.low  # type: ignore[assignment]
+    if not math.isfinite(cut):
+        return step
+    # No further than the next bin, or a cut would drift to where the rule has no rows to object.
+    bins = binned.bins[step.column]
+    place = int(np.searchsorted(bins, cut))
+    codes = binned.codes[step.column]
+    near = np.flatnonzero((codes >= max(place - 1, 0)) & (codes <= min(place + 1, len(bins))))
+    values = binned.values(step.column).take(near)
+    gains = gain.take(near) * binned.mask(path[:index] + path[index + 1 :]).take(near)
+    gains *= 1 if rising else -1
+    lowest, highest, least = values.min(), values.max(), gains[values <= cut].sum() - _TIE
+    exact = Decimal(repr(cut))
+    for exponent in range(exact.adjusted(), int(exact.normalize().as_tuple().exponent), -1):
+        other = float(exact.scaleb(-exponent).to_integral_value().scaleb(exponent))
+        if lowest <= other < highest and gains[values <= other].sum() >= least:
+            return Term(step.column, high=other) if rising else Term(step.column, low=other)
+    return step
+
+
 def sharpened(binned: Binned, path: Terms, gain: np.ndarray, least_gain: float) -> Terms:
     """The path with each cut moved wherever that gains at least `least_gain`."""
     for index in range(len(path)):

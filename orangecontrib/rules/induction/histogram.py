@@ -1,4 +1,4 @@
-"""One pass over a rule's rows fills the sums of every bin of some columns."""
+"""One pass over some `rows`, less those in `without`, fills the sums of every bin."""
 
 import numpy as np
 
@@ -12,6 +12,7 @@ def count_histogram(
     codes: np.ndarray,
     starts: np.ndarray,
     rows: np.ndarray,
+    without: np.ndarray,
     in_class: np.ndarray,
     weights: np.ndarray,
     room: np.ndarray,
@@ -20,7 +21,7 @@ def count_histogram(
 ) -> None:
     """Rows, rows of the class and, if `with_room`, the class's largest `room`, per bin."""
     for index in range(len(rows)):
-        word = rows[index]
+        word = rows[index] & ~without[index]
         while word:
             row = np.uint64(64 * index) + lowest_bit(word)
             word &= word - ONE
@@ -45,6 +46,7 @@ def residual_histogram(
     codes: np.ndarray,
     starts: np.ndarray,
     rows: np.ndarray,
+    without: np.ndarray,
     in_class: np.ndarray,
     weights: np.ndarray,
     probabilities: np.ndarray,
@@ -52,7 +54,7 @@ def residual_histogram(
 ) -> None:
     """The variance, sum and third moment of y − p, and the rows, per bin."""
     for index in range(len(rows)):
-        word = rows[index]
+        word = rows[index] & ~without[index]
         while word:
             row = np.uint64(64 * index) + lowest_bit(word)
             word &= word - ONE

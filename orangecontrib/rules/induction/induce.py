@@ -10,13 +10,16 @@ from .beam import search
 from .covering import cover, sub_rules
 from .cuts import sharpened
 from .null import null_locations
-from .pool import Pool
 from .problem import Candidate, Problem
+from .refinement import refine
 from .scores import chi_score
 from .selection import Stage, select
 from .terms import Terms, merge, split
 
 ROUNDS = 100
+#: Before refinement, covering only has to find the few rules that are best alone.
+_SEED_ROUNDS = 5
+_SEED_SHARE = 0.01
 #: How many of a class's rules have their exact cuts added to the bins.
 _STRONG_RULES = 5
 #: The log-likelihood that such a cut must gain.
@@ -34,30 +37,22 @@ def induce(problem: Problem, targets: Sequence[int]) -> Iterator[Stage]:
     )  # fmt: skip
 
     workers.report(0.35, "Searching for rules…")
-    candidates = _cover_all(problem, ROUNDS, settings.min_improved)
-    if _add_exact_cuts(problem, candidates):
-        workers.report(0.5)
-        candidates = _cover_all(problem, ROUNDS, settings.min_improved)
+    if settings.refine:
+        start = 0.45
+        stages = refine(problem, _cover_all(problem, _SEED_ROUNDS, _SEED_SHARE))
+    else:
+        start = 0.7
+        candidates = _cover_all(problem, ROUNDS)
+        if _add_exact_cuts(problem, candidates):
+            workers.report(0.5)
+            candidates = _cover_all(problem, ROUNDS)
+        stages = select(problem, candidates)
 
-    workers.report(0.7, "Weighing the rules…")
-    pool = Pool(problem)
-    if any(c.log_chance <= math.log(model_level(problem)) for c in candidates):
-        pool.extend(candidates)
-    for stage in select(problem, pool):
+    workers.report(start, "Weighing the rules…")
+    for stage in stages:
         size = len(stage.rules)
-        workers.report(0.7 + 0.3 * size / (settings.max_rules or size + 30))
+        workers.report(start + (0.99 - start) * size / (settings.max_rules or size + 30))
         yield stage
-
-
-def model_level(problem: Problem) -> float:
-    """The chance probability that some rule must reach, or the model stays empty."""
-    rule_sig = problem.settings.rule_sig
-    return rule_sig / chances(problem) if rule_sig < 1 else 1.0
-
-
-def chances(problem: Problem) -> int:
-    """Each class and length is a chance of its own for noise to give a rule."""
-    return len(problem.mu) * problem.settings.limits.max_length
 
 
 def strongest_rule(problem: Problem) -> Candidate | None:
@@ -70,12 +65,12 @@ def strongest_rule(problem: Problem) -> Candidate | None:
     return min(found, key=lambda candidate: candidate.log_chance, default=None)
 
 
-def _cover_all(problem: Problem, rounds: int, min_improved: float) -> list[Candidate]:
-    """The significant rules of covering, with their significant sub-rules."""
+def _cover_all(problem: Problem, rounds: int, share: float = 0.0) -> list[Candidate]:
+    """The significant rules and sub-rules of covering. Each raises that `share` of its class."""
     settings = problem.settings
-    level = math.log(min(settings.rule_sig, 0.5))
 
     def candidates_of(target: int) -> list[Candidate]:
+        min_improved = max(settings.min_improved, share * problem.class_counts[target])
         paths = cover(problem, target, rounds, min_improved)
         if settings.add_sub_rules:
             paths += [part for path in paths for part in sub_rules(path)]
@@ -83,7 +78,7 @@ def _cover_all(problem: Problem, rounds: int, min_improved: float) -> list[Candi
         for path in dict.fromkeys(paths):
             problem.workers.check()
             judged.append(problem.corrected(path, target))
-        return [candidate for candidate in judged if candidate.log_chance < level]
+        return [candidate for candidate in judged if candidate.log_chance < settings.log_level]
 
     found = problem.workers.map(candidates_of, list(problem.mu), 4 * problem.binned.codes.size)
     return [candidate for of_class in found for candidate in of_class]

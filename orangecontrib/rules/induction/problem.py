@@ -1,5 +1,7 @@
 """One learning problem: the binned table, its classes, the settings and the null."""
 
+import math
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -11,8 +13,14 @@ from .beam import Limits
 from .binning import Binned
 from .bits import ONE, lowest_bit
 from .jit import kernel
-from .terms import Terms, merge
+from .terms import Terms, merge, split
+from .weights import RIDGE
 from .workers import Workers
+
+#: With refinement, λ is a normal prior on the weights, with a standard deviation of about 1.8.
+#: It does part of the shrinking, so that only a share of EVC's optimism is charged beside it.
+REFINED_RIDGE = 0.3
+REFINED_OPTIMISM = 0.6
 
 
 class Settings(NamedTuple):
@@ -29,6 +37,15 @@ class Settings(NamedTuple):
     refine: bool
     seed: int
 
+    @property
+    def ridge(self) -> float:
+        return REFINED_RIDGE if self.refine else RIDGE
+
+    @property
+    def log_level(self) -> float:
+        """A significant rule's log chance probability is below this."""
+        return math.log(min(self.rule_sig, 0.5))
+
 
 class Candidate(NamedTuple):
     terms: Terms
@@ -40,8 +57,8 @@ class Candidate(NamedTuple):
     log_chance: float
 
     @property
-    def quality(self) -> float:
-        return (self.s - self.optimism) / self.n
+    def steps(self) -> int:
+        return len(split(self.terms))
 
 
 @dataclass
@@ -69,18 +86,46 @@ class Problem:
     def in_class(self, target: int) -> np.ndarray:
         return bits.unpack(self._class_rows[target], len(self.y))
 
-    def count(self, terms: Terms, target: int) -> tuple[float, float]:
-        """n and s of a rule."""
-        return _count(self.binned.rows(terms), self._class_rows[target], self.binned.weights)
+    @property
+    def chances(self) -> int:
+        """Each class and length is a chance of its own for noise to give a rule."""
+        return len(self.mu) * self.settings.limits.max_length
+
+    def has_signal(self, candidates: Iterable[Candidate]) -> bool:
+        """The test of the whole model: unless some rule passes it, the model stays empty."""
+        rule_sig = self.settings.rule_sig
+        level = math.log(rule_sig / self.chances) if rule_sig < 1 else 0.0
+        return any(candidate.log_chance <= level for candidate in candidates)
+
+    def count(
+        self, terms: Terms, target: int, weights: np.ndarray | None = None
+    ) -> tuple[float, float]:
+        """n and s of a rule, or the same sums of other `weights`."""
+        weights = self.binned.weights if weights is None else weights
+        return _count(self.binned.rows(terms), self._class_rows[target], weights)
+
+    def location(self, path: Terms, target: int) -> float:
+        """μ for the rule at the end of a search path."""
+        return float(self.mu[target][len(path) - 1]) + self.binned.charge(path)
 
     def corrected(self, path: Terms, target: int) -> Candidate:
         """The rule at the end of a search path, judged by EVC."""
         n, s = self.count(path, target)
         table = n, s, self.total, float(self.class_counts[target])
-        mu = float(self.mu[target][len(path) - 1]) + self.binned.charge(path)
-        quality = evc.quality(*table, mu, self.settings.m)
-        log_chance = evc.log_chance(evc.chi(*table), mu)
-        return Candidate(merge(path), target, n, s, max(s - n * quality, 0.0), log_chance)
+        mu = self.location(path, target)
+        optimism = s - n * evc.quality(*table, mu, 0.0)
+        if self.settings.refine:
+            optimism *= REFINED_OPTIMISM
+        return self.candidate(path, target, n, s, optimism, evc.log_chance(evc.chi(*table), mu))
+
+    def candidate(
+        self, path: Terms, target: int, n: float, s: float, optimism: float, log_chance: float
+    ) -> Candidate:
+        """A candidate whose quality is also pulled towards the prior, by m rows."""
+        m = self.settings.m
+        quality = (s - optimism + m * self.class_counts[target] / self.total) / (n + m)
+        optimism = max(float(s - n * quality), optimism, 0.0)
+        return Candidate(merge(path), target, n, s, optimism, log_chance)
 
 
 @kernel

@@ -116,6 +116,22 @@ def sieve(
 
 
 @kernel
+def _g_bound(n: float, s: float, N: float, S: float) -> float:
+    """Just above G, and several times as fast, by log u ≤ (u − 1)(u + 5)/(4u + 2)."""
+    prior = S / N
+    a, b, c, d = n * prior, n * (1 - prior), (N - n) * prior, (N - n) * (1 - prior)
+    e = s - a
+    if e <= 0:
+        return 0.0
+    return 1e-9 + e * (
+        (a + e) * (6 * a + e) / (a * (3 * a + 2 * e))
+        - (b - e) * (6 * b - e) / (b * (3 * b - 2 * e))
+        - (c - e) * (6 * c - e) / (c * (3 * c - 2 * e))
+        + (d + e) * (6 * d + e) / (d * (3 * d + 2 * e))
+    )
+
+
+@kernel
 def rate_refinement(
     f: Formula,
     size: float,
@@ -135,6 +151,8 @@ def rate_refinement(
         return measure(f.measure, size, hits, f.size, f.hits, f.m) + 1e-9 * size / f.size
     if f.kind != COVERING:
         if f.kind == CHI:
+            if _g_bound(size, hits - 0.5, f.size, f.hits) - charge < floor:
+                return -math.inf
             statistic = evc.chi(size, hits, f.size, f.hits)
         else:
             statistic = residual_chi(size, hits, extra, f.size)
@@ -145,6 +163,8 @@ def rate_refinement(
     least = max(floor - 1, needed) if floor > 0 else needed + floor
     least_hits = least * (size + f.m) - f.m * S / N
     if least > S / N and hits - 0.5 < least_hits:
+        return -math.inf
+    if _g_bound(size, hits - 0.5, parent_size, parent_hits) - own_charge < f.condition_chi:
         return -math.inf
     chi = evc.chi(size, hits, N, S)
     if least > S / N:

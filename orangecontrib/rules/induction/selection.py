@@ -22,7 +22,13 @@ class Stage(NamedTuple):
 
     @classmethod
     def empty(cls, problem: Problem) -> "Stage":
-        return cls((), LogLinearFit.empty(problem.y, problem.binned.weights))
+        return cls((), LogLinearFit.empty(problem.y, problem.binned.weights, problem.settings.ridge))
+
+    @property
+    def qualities(self) -> list[float]:
+        """q = (s − γ − λw)/n, which is the model's mean probability over each rule's rows."""
+        shrunk = self.fit.optimism + self.fit.ridge * self.fit.weights
+        return [max(float(rule.s - less) / rule.n, 0.0) for rule, less in zip(self.rules, shrunk)]
 
     @classmethod
     def solving(cls, rules: tuple[Candidate, ...], fit: LogLinearFit) -> "Stage":
@@ -33,11 +39,13 @@ class Stage(NamedTuple):
         return cls(tuple(rules[index] for index in kept), fit.keeping(kept))
 
     def adding(self, problem: Problem, rule: Candidate) -> "Stage":
+        problem.workers.check()
         fit = self.fit.adding(firing(problem.binned, rule.terms), rule.target, rule.optimism)
         return Stage.solving((*self.rules, rule), fit)
 
     def replacing(self, problem: Problem, index: int, rule: Candidate | None) -> "Stage":
-        """With another rule, or none, in the place of one."""
+        """With another rule, or none, in the place of one. The new rule comes last."""
+        problem.workers.check()
         rules = self.rules[:index] + self.rules[index + 1 :]
         fit = self.fit.keeping(np.delete(np.arange(len(self.rules)), index))
         if rule is None:
@@ -46,8 +54,11 @@ class Stage(NamedTuple):
         return Stage.solving((*rules, rule), fit.adding(fires, rule.target, rule.optimism, weight))
 
 
-def select(problem: Problem, pool: Pool) -> Iterator[Stage]:
+def select(problem: Problem, candidates: list[Candidate]) -> Iterator[Stage]:
     """The model after each step. The last one is final."""
+    pool = Pool(problem)
+    if problem.has_signal(candidates):
+        pool.extend(candidates)
     stage = Stage.empty(problem)
     while True:
         yield stage

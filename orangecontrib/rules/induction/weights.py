@@ -1,4 +1,4 @@
-"""The log-linear sum: minimise the negative log-likelihood + Σ γw over weights w ≥ 0.
+"""The log-linear sum: minimise the negative log-likelihood + Σ (γw + λw²/2) over w ≥ 0.
 
 Rows on which every rule fires alike are one group, so a solve costs groups, not rows.
 """
@@ -12,7 +12,7 @@ from scipy.linalg.lapack import dposv
 
 from .jit import kernel
 
-#: Keeps a pure rule's weight finite.
+#: The least λ, which only keeps a pure rule's weight finite.
 RIDGE = 0.001
 _LONGEST_STEP = 4.0
 _TOLERANCE = 1e-7
@@ -34,9 +34,10 @@ class LogLinearFit:
     #: Groups × classes. These two are as of the last `solved`.
     probabilities: np.ndarray
     objective: float
+    ridge: float
 
     @classmethod
-    def empty(cls, y: np.ndarray, row_weights: np.ndarray) -> "LogLinearFit":
+    def empty(cls, y: np.ndarray, row_weights: np.ndarray, ridge: float = RIDGE) -> "LogLinearFit":
         counts = np.bincount(y, row_weights)
         prior = counts / counts.sum()
         return cls(
@@ -51,6 +52,7 @@ class LogLinearFit:
             intercepts=np.log(prior),
             probabilities=prior[None],
             objective=-float(counts @ np.log(prior)),
+            ridge=ridge,
         )
 
     def adding(
@@ -116,6 +118,30 @@ class LogLinearFit:
             objective=objective,
         )
 
+    def losses(self) -> np.ndarray:
+        """What leaving out each rule would add to the objective, to second order."""
+        point = np.concatenate([self.intercepts, self.weights])
+        hessian = self.derivatives(point, np.empty(self.counts.shape))[2]
+        variances = np.linalg.inv(hessian[1:, 1:]).diagonal()[len(self.intercepts) - 1 :]
+        return self.weights**2 / variances / 2
+
+    def row_gains(self, rule: int) -> np.ndarray:
+        """What each row's log-likelihood gains if the rule covers it, at the present weights."""
+        weight, target = self.weights[rule], self.targets[rule]
+        p = self.probabilities[:, target]
+        odds = p * np.exp(-weight * self.firing[:, rule])
+        without = odds / (odds + 1 - p)
+        price = np.log1p(without * np.expm1(weight))
+        return self.row_weights * (weight * (self.y == target) - price.take(self.group))
+
+    def repeats(self, rule: int) -> bool:
+        """Whether another rule says the same: with two classes, so does a rule's negation."""
+        fires, alike = self.firing[:, rule : rule + 1], self.targets == self.targets[rule]
+        same = alike & (self.firing == fires).all(axis=0)
+        if len(self.intercepts) == 2:
+            same |= ~alike & (np.abs(self.firing + fires - 1) < 1e-6).all(axis=0)
+        return bool(same.sum() > 1)
+
     def derivatives(
         self, point: np.ndarray, probabilities: np.ndarray
     ) -> tuple[float, np.ndarray, np.ndarray]:
@@ -127,6 +153,7 @@ class LogLinearFit:
             self.counts,
             np.concatenate([np.arange(len(self.intercepts)), self.targets]),
             self.optimism,
+            self.ridge,
             point,
             np.empty(size, dtype=np.uint64),
             np.empty(size),
@@ -166,6 +193,7 @@ def _derivatives(
     counts: np.ndarray,
     classes: np.ndarray,
     optimism: np.ndarray,
+    ridge: float,
     point: np.ndarray,
     active: np.ndarray,
     amounts: np.ndarray,
@@ -214,9 +242,9 @@ def _derivatives(
         # Adding the same to all intercepts changes nothing; a nudge keeps the Hessian definite.
         hessian[i, i] += 1e-10 * hessian[i, i] + 1e-10
         if i >= n_classes:
-            objective += point[i] * (optimism[i - n_classes] + RIDGE * point[i] / 2)
-            gradient[i] += optimism[i - n_classes] + RIDGE * point[i]
-            hessian[i, i] += RIDGE
+            objective += point[i] * (optimism[i - n_classes] + ridge * point[i] / 2)
+            gradient[i] += optimism[i - n_classes] + ridge * point[i]
+            hessian[i, i] += ridge
     return objective
 
 

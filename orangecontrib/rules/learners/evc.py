@@ -12,7 +12,7 @@ from Orange.classification import Learner
 from Orange.data import Table
 
 from ..induction.beam import Limits
-from ..induction.induce import chances, induce, strongest_rule
+from ..induction.induce import induce, strongest_rule
 from ..induction.problem import Problem, Settings
 from ..induction.selection import Stage
 from ..model import LogLinear, RuleModel
@@ -178,11 +178,11 @@ class CN2EVCUnorderedLearner(RuleLearner):
 
     @staticmethod
     def model(training: Training, stage: Stage) -> RuleModel:
-        rules = []
+        rules, qualities = [], stage.qualities
         for index in np.argsort(-stage.fit.weights, kind="stable"):
             found, weight = stage.rules[index], float(stage.fit.weights[index])
             rule = training.counted(training.rule(found.terms, training.present[found.target]))
-            rules.append(replace(rule, weight=weight, quality=found.quality))
+            rules.append(replace(rule, weight=weight, quality=qualities[index]))
         resolution = LogLinear(training.intercepts(stage.fit.intercepts))
         return RuleModel(training.domain, rules, resolution, training.class_counts)
 
@@ -225,7 +225,7 @@ def _why_empty(training: Training, problem: Problem, targets: list[int]) -> str:
         p = math.exp(best.log_chance)
         rule = training.rule(best.terms, training.present[best.target])
         reason = f"none is significant. The best is {rule}, with a chance probability of {p:.2g}. "
-        needed = min(math.ceil(100 * p * chances(problem)) / 100, 1)
+        needed = min(math.ceil(100 * p * problem.chances) / 100, 1)
         if p >= 0.5:
             reason += "Shuffled classes do as well, so no significance level (rule_sig) lets it in."
         elif needed > problem.settings.rule_sig:

@@ -1,0 +1,59 @@
+"""Rules that are good given a model: the beam search on its residuals."""
+
+import math
+
+from . import evc
+from .beam import search
+from .pairs import hidden_start
+from .problem import Candidate, Problem
+from .scores import residual_score
+from .terms import Terms
+from .weights import LogLinearFit
+
+#: A rule found on residuals is charged this share of the excess that chance's best rule has.
+SHRINK = 0.5
+#: Rules of so few steps may also enter as covering's do: significant against the prior.
+_SHORT = 2
+PROGRESS = -math.inf
+
+
+def residual_rules(
+    problem: Problem, fit: LogLinearFit, target: int, pairs: bool = False
+) -> list[Candidate]:
+    """The significant rules for a class where the model gives it too little probability.
+
+    With `pairs`, only those on two columns that tell nothing apart but much together.
+    """
+    binned, settings = problem.binned, problem.settings
+    in_class = problem.in_class(target)
+    p = fit.probabilities[:, target].take(fit.group)
+    variances = binned.weights * p * (1 - p)
+    total = float(variances.sum())
+
+    start: Terms = ()
+    limits = settings.limits._replace(least_progress=PROGRESS)
+    if pairs:
+        first = hidden_start(binned, binned.weights * (in_class - p), variances, settings.rule_sig)
+        if first is None or limits.max_length < 2:
+            return []
+        start, limits = (first,), limits._replace(max_length=limits.max_length - 1)
+    score = residual_score(in_class, binned.weights, p, total)
+    beam = search(binned.grid, score, limits, problem.workers, binned.rows(start))
+
+    found = []
+    for length, level in enumerate(beam.levels, start=len(start) + 1):
+        for node in level:
+            log_chance = evc.log_chance(beam.scores[node], problem.mu[target][length - 1])
+            significant = log_chance < settings.log_level
+            if not significant and length > _SHORT:
+                break
+            path = start + beam.path(node, binned)
+            alone = problem.corrected(path, target)
+            if length <= _SHORT and alone.log_chance < settings.log_level:
+                found.append(alone)
+            if significant:
+                variance = problem.count(path, target, variances)[0]
+                median = max(evc.critical_chi(0.5, problem.location(path, target)), 0)
+                optimism = SHRINK * math.sqrt(median * (variance * (1 - variance / total) + 1))
+                found.append(problem.candidate(path, target, alone.n, alone.s, optimism, log_chance))
+    return found

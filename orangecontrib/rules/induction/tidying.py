@@ -1,0 +1,125 @@
+"""Keeping a model short: each step of a rule pays a price, and goes unless it earns it."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from .cuts import is_cut, rounder_cut, sharpened
+from .problem import Candidate, Problem
+from .selection import Stage
+from .terms import Terms, merge, split
+
+#: The log-likelihood that moving a cut must gain. Less would chase noise.
+CLEAR_GAIN = 4.0
+#: Smaller differences of cost are ties.
+TIE = 0.01
+_MOST_CHANGES = 8
+DROPS = 1
+ROUND = 1
+
+
+@dataclass(frozen=True)
+class Tidier:
+    problem: Problem
+    #: The log-likelihood that a step must earn.
+    price: float
+
+    def cost(self, stage: Stage) -> float:
+        return stage.fit.objective + self.price * sum(rule.steps for rule in stage.rules)
+
+    def improves(self, stage: Stage, on: Stage) -> bool:
+        return self.cost(stage) < self.cost(on) - TIE
+
+    def polished(self, stage: Stage, rule: Candidate) -> Stage:
+        """With the rule's cuts moved and its idle steps dropped, as long as the cost falls."""
+        for _ in range(_MOST_CHANGES):
+            if rule not in stage.rules:
+                break
+            index = stage.rules.index(rule)
+            for path in self._changes(stage, index):
+                other = self._variant(rule, path)
+                if other is not None:
+                    changed = stage.replacing(self.problem, index, other)
+                    if self.improves(changed, stage):
+                        stage, rule = self._without_repeat(changed, other), other
+                        break
+            else:
+                break
+        return stage
+
+    def pruned(self, stage: Stage) -> Stage:
+        """Without the rules that no longer earn their price."""
+        while stage.rules:
+            earnings = self._earnings(stage)
+            if earnings.min() > 0:
+                break
+            smaller = stage.replacing(self.problem, int(earnings.argmin()), None)
+            if self.cost(smaller) >= self.cost(stage):
+                break
+            stage = smaller
+        return stage
+
+    def without_weakest(self, stage: Stage) -> Stage:
+        return stage.replacing(self.problem, int(self._earnings(stage).argmin()), None)
+
+    def swept(self, stage: Stage) -> Stage:
+        for rule in stage.rules:
+            stage = self.polished(stage, rule)
+        return self.pruned(stage)
+
+    def rounded(self, stage: Stage) -> Stage:
+        """With round numbers for cuts, wherever the data cannot tell the difference."""
+        for rule in stage.rules if ROUND else ():
+            path = split(rule.terms)
+            if rule not in stage.rules or not any(map(is_cut, path)):
+                continue
+            index = stage.rules.index(rule)
+            gains = stage.fit.row_gains(index)
+            for at in range(len(path)):
+                self.problem.workers.check()
+                if is_cut(path[at]):
+                    step = rounder_cut(self.problem.binned, path, at, gains)
+                    path = (*path[:at], step, *path[at + 1 :])
+            other = self._variant(rule, path)
+            if other is not None and other.terms != rule.terms:
+                stage = self._without_repeat(stage.replacing(self.problem, index, other), other)
+        return stage
+
+    def _earnings(self, stage: Stage) -> np.ndarray:
+        return stage.fit.losses() - self.price * np.array([rule.steps for rule in stage.rules])
+
+    def _changes(self, stage: Stage, index: int) -> Iterator[Terms]:
+        """The changes of a rule that are worth solving for."""
+        problem, rule = self.problem, stage.rules[index]
+        path, gains = split(rule.terms), stage.fit.row_gains(index)
+        moved = sharpened(problem.binned, path, gains, CLEAR_GAIN)
+        if moved != path:
+            yield moved
+        if len(path) > 1:
+            shorter = [path[:i] + path[i + 1 :] for i in range(len(path))]
+            shorter.sort(key=lambda part: -problem.count(part, rule.target, gains)[0])
+            yield from shorter[:DROPS]
+
+    def _variant(self, rule: Candidate, path: Terms) -> Candidate | None:
+        """The rule on another path. It keeps its optimism, in proportion to its count's spread."""
+        n, s = self.problem.count(path, rule.target)
+        if n <= 0 or n < self.problem.settings.limits.min_coverage or n >= self.problem.total:
+            return None
+        optimism = rule.optimism * _spread(n, s) / _spread(rule.n, rule.s)
+        return rule._replace(terms=merge(path), n=n, s=s, optimism=optimism)
+
+    def _without_repeat(self, stage: Stage, last: Candidate) -> Stage:
+        """Two copies of a rule would share its weight, and so halve its ridge."""
+        if stage.rules[-1:] == (last,) and stage.fit.repeats(len(stage.rules) - 1):
+            return stage.replacing(self.problem, len(stage.rules) - 1, None)
+        return stage
+
+    def adding(self, stage: Stage, rule: Candidate) -> Stage:
+        grown = self._without_repeat(stage.adding(self.problem, rule), rule)
+        return self.pruned(self.polished(grown, rule))
+
+
+def _spread(n: float, s: float) -> float:
+    return math.sqrt((s + 0.5) * (n - s + 0.5) / (n + 1) + 1)
