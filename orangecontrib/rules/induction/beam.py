@@ -44,6 +44,8 @@ class Beam:
     member: np.ndarray  # nodes × bins of that column
     #: The nodes of each length from 1 on, best first.
     levels: list[range]
+    #: Columns × operators: the scores of the last length tried for its first parent, or −inf.
+    refinements: np.ndarray
 
     @property
     def best(self) -> list[int]:
@@ -72,6 +74,7 @@ def search(
     width = limits.width
     n_nodes = 1 + width * limits.max_length
     widest = int((grid.offsets[1:] - grid.offsets[:-1]).max())
+    scores = np.empty((width, n_columns, OPERATORS))
     beam = Beam(
         np.empty((n_nodes + 1, (n_rows + 63) // 64), dtype=np.uint64),
         np.empty(n_nodes),
@@ -79,6 +82,7 @@ def search(
         np.zeros((n_nodes, 3), dtype=np.int64),
         np.empty((n_nodes, widest), dtype=bool),
         [],
+        scores[0],
     )
     beam.rows[0] = bits.pack(np.ones(n_rows, dtype=bool)) if rows is None else rows
     beam.rows[-1] = 0
@@ -86,7 +90,6 @@ def search(
     n_bins = int(grid.offsets[-1])
     subtract = score.formula.kind != COVERING and n_nodes * n_bins <= _KEPT_BINS
     kept = np.empty((n_nodes * subtract, n_bins, 4))
-    scores = np.empty((width, n_columns, OPERATORS))
     charges = np.empty_like(scores)
     member = np.empty((width, n_bins, OPERATORS), dtype=bool)
     blocks = _blocks(n_columns, n_rows, workers.threads_for(grid.codes.size / 4))
@@ -146,6 +149,13 @@ def search(
             break
         reached = beam.scores[parents.start]
     return beam
+
+
+def column_scores(grid: Grid, score: Score, workers: Workers) -> np.ndarray:
+    """The best score of a single condition on each column."""
+    # No block of columns fills so wide a beam, so nothing is pruned.
+    limits = Limits(width=OPERATORS * _BLOCK_COLUMNS // 2 + 1, max_length=1)
+    return search(grid, score, limits, workers).refinements.max(axis=1)
 
 
 def _blocks(n_columns: int, n_rows: int, n_threads: int) -> list[range]:

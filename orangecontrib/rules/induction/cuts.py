@@ -10,6 +10,8 @@ from .terms import Term, Terms
 
 #: Cuts whose log-likelihoods differ by less are as good as each other, and the roundest wins.
 _TIE = 0.5
+#: The log-likelihood that moving a cut must gain. Less would chase noise.
+CLEAR_GAIN = 4.0
 
 
 def roundest(low: float, high: float) -> float:

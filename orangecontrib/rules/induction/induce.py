@@ -8,7 +8,7 @@ import numpy as np
 
 from .beam import search
 from .covering import cover, sub_rules
-from .cuts import sharpened
+from .cuts import CLEAR_GAIN, sharpened
 from .null import null_locations
 from .problem import Candidate, Problem
 from .refinement import refine
@@ -22,8 +22,6 @@ _SEED_ROUNDS = 5
 _SEED_SHARE = 0.01
 #: How many of a class's rules have their exact cuts added to the bins.
 _STRONG_RULES = 5
-#: The log-likelihood that such a cut must gain.
-_CLEAR_GAIN = 4.0
 
 
 def induce(problem: Problem, targets: Sequence[int]) -> Iterator[Stage]:
@@ -107,7 +105,7 @@ def _sharpened_alone(problem: Problem, path: Terms, target: int) -> Terms:
         outside = (problem.class_counts[target] - s + 0.5) / (problem.total - n + 1)
         hit, miss = math.log(inside / outside), math.log((1 - inside) / (1 - outside))
         gain = problem.binned.weights * np.where(problem.in_class(target), hit, miss)
-        moved = sharpened(problem.binned, path, gain, _CLEAR_GAIN)
+        moved = sharpened(problem.binned, path, gain, CLEAR_GAIN)
         if moved == path:
             break
         path = split(merge(moved))

@@ -38,7 +38,7 @@ class Pool:
             if place < len(self.candidates) and _rank(self.candidates[place]) <= _rank(candidate):
                 continue
             self.candidates[place : place + 1] = [candidate]
-            self.steps[place : place + 1] = [candidate.steps]
+            self.steps[place : place + 1] = [len(candidate.columns)]
             self._terms[place : place + 1] = [[self._id(term) for term in candidate.terms]]
 
     def gains(self, fit: LogLinearFit) -> np.ndarray:

@@ -57,8 +57,9 @@ class Candidate(NamedTuple):
     log_chance: float
 
     @property
-    def steps(self) -> int:
-        return len(split(self.terms))
+    def columns(self) -> list[int]:
+        """The column of each search step."""
+        return [step.column for step in split(self.terms)]
 
 
 @dataclass
@@ -114,14 +115,14 @@ class Problem:
         table = n, s, self.total, float(self.class_counts[target])
         mu = self.location(path, target)
         optimism = s - n * evc.quality(*table, mu, 0.0)
-        if self.settings.refine:
-            optimism *= REFINED_OPTIMISM
         return self.candidate(path, target, n, s, optimism, evc.log_chance(evc.chi(*table), mu))
 
     def candidate(
         self, path: Terms, target: int, n: float, s: float, optimism: float, log_chance: float
     ) -> Candidate:
-        """A candidate whose quality is also pulled towards the prior, by m rows."""
+        """A candidate with the share of EVC's `optimism` that it is charged, and the pull of m."""
+        if self.settings.refine:
+            optimism *= REFINED_OPTIMISM
         m = self.settings.m
         quality = (s - optimism + m * self.class_counts[target] / self.total) / (n + m)
         optimism = max(float(s - n * quality), optimism, 0.0)

@@ -6,18 +6,13 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from . import evc
 from .pool import Pool
+from .prices import prices, related_columns
 from .problem import Candidate, Problem
 from .residuals import residual_rules
 from .selection import Stage
 from .tidying import TIE, Tidier
 
-#: A step of a rule must take at least this much off the mean log loss…
-PRICE_PER_ROW = 0.0001
-#: …and earn this share of what the weakest rule earns. Real weak effects tail off gradually,
-#: so that what lies below a cliff in the gains is noise.
-CLIFF = 0.05
 #: Selection ends when so many candidates in a row did not keep their promise.
 _TRIALS = 3
 
@@ -32,11 +27,11 @@ def refine(problem: Problem, seeds: list[Candidate]) -> Iterator[Stage]:
         found = _search(problem, stage, waiting, pairs=True)
         if not problem.has_signal(found):
             return
-    selection = _Selection(problem, found)
+    selection, related = _Selection(problem, found), related_columns(problem)
 
     last_resorts = 0
     while True:
-        tidier = Tidier(problem, step_price(problem, stage))
+        tidier = Tidier(problem, prices(problem, stage, related))
         grown = selection.grown(stage, tidier)
         if grown is not None:
             stage, last_resorts = grown, 0
@@ -60,17 +55,6 @@ def refine(problem: Problem, seeds: list[Candidate]) -> Iterator[Stage]:
     yield stage._replace(at_limit=selection.held_back and selection.is_full(stage))
 
 
-def step_price(problem: Problem, stage: Stage) -> float:
-    """The log-likelihood that each step of a rule must earn; at most what chance's best does."""
-    mu_1 = max(float(mu[0]) for mu in problem.mu.values())
-    price = PRICE_PER_ROW * problem.total
-    if stage.rules:
-        price = max(price, CLIFF * float(stage.fit.losses().min()))
-    price = max(min(price, mu_1 / 2), 0.0)
-    att_sig = problem.settings.att_sig
-    return price if att_sig is None else max(price, evc.critical_chi(att_sig, mu_1) / 2)
-
-
 class _Selection:
     def __init__(self, problem: Problem, candidates: list[Candidate]) -> None:
         self.pool = Pool(problem)
@@ -86,10 +70,11 @@ class _Selection:
     def grown(self, stage: Stage, tidier: Tidier) -> Stage | None:
         """A better model with one more rule, or at the limit with one swapped; None if none."""
         candidates = self.pool.candidates
-        promises = self.pool.gains(stage.fit) / 2 - tidier.price * np.array(self.pool.steps)
+        promises = self.pool.gains(stage.fit) / 2 - tidier.prices.of(candidates) - TIE
         trials = 0
-        for index in np.argsort(-promises, kind="stable"):
-            if promises[index] < TIE or trials == _TRIALS:
+        # By the gain per step: a long rule that gains most tends to be two short ones in one.
+        for index in np.argsort(-promises / (1 + np.array(self.pool.steps)), kind="stable"):
+            if promises[index] <= 0 or trials == _TRIALS:
                 break
             if candidates[index] in self._tried:
                 continue

@@ -10,11 +10,10 @@ from .scores import residual_score
 from .terms import Terms
 from .weights import LogLinearFit
 
-#: A rule found on residuals is charged this share of the excess that chance's best rule has.
-SHRINK = 0.5
 #: Rules of so few steps may also enter as covering's do: significant against the prior.
 _SHORT = 2
-PROGRESS = -math.inf
+#: The search goes no deeper once a step has added less than this to the best χ.
+_LEAST_PROGRESS = 2.0
 
 
 def residual_rules(
@@ -31,7 +30,7 @@ def residual_rules(
     total = float(variances.sum())
 
     start: Terms = ()
-    limits = settings.limits._replace(least_progress=PROGRESS)
+    limits = settings.limits._replace(least_progress=_LEAST_PROGRESS)
     if pairs:
         first = hidden_start(binned, binned.weights * (in_class - p), variances, settings.rule_sig)
         if first is None or limits.max_length < 2:
@@ -43,7 +42,8 @@ def residual_rules(
     found = []
     for length, level in enumerate(beam.levels, start=len(start) + 1):
         for node in level:
-            log_chance = evc.log_chance(beam.scores[node], problem.mu[target][length - 1])
+            chi, mu = beam.scores[node], problem.mu[target][length - 1]
+            log_chance = evc.log_chance(chi, mu)
             significant = log_chance < settings.log_level
             if not significant and length > _SHORT:
                 break
@@ -52,8 +52,9 @@ def residual_rules(
             if length <= _SHORT and alone.log_chance < settings.log_level:
                 found.append(alone)
             if significant:
+                # EVC takes z from √χ down to √χ̃; the variance turns that into rows.
+                luck = math.sqrt(chi + beam.charges[node]) - math.sqrt(evc.corrected_chi(chi, mu))
                 variance = problem.count(path, target, variances)[0]
-                median = max(evc.critical_chi(0.5, problem.location(path, target)), 0)
-                optimism = SHRINK * math.sqrt(median * (variance * (1 - variance / total) + 1))
+                optimism = luck * math.sqrt(variance * (1 - variance / total) + 1)
                 found.append(problem.candidate(path, target, alone.n, alone.s, optimism, log_chance))
     return found

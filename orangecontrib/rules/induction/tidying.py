@@ -1,4 +1,4 @@
-"""Keeping a model short: each step of a rule pays a price, and goes unless it earns it."""
+"""Keeping a model short: a rule and each of its steps go unless they earn their price."""
 
 import math
 from collections.abc import Iterator
@@ -6,72 +6,46 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .cuts import is_cut, rounder_cut, sharpened
+from .cuts import CLEAR_GAIN, is_cut, rounder_cut, sharpened
+from .prices import Prices
 from .problem import Candidate, Problem
 from .selection import Stage
 from .terms import Terms, merge, split
 
-#: The log-likelihood that moving a cut must gain. Less would chase noise.
-CLEAR_GAIN = 4.0
 #: Smaller differences of cost are ties.
 TIE = 0.01
 _MOST_CHANGES = 8
-DROPS = 1
-ROUND = 1
 
 
 @dataclass(frozen=True)
 class Tidier:
+    """Changes of a model that lower its cost: the objective plus the prices of its rules."""
+
     problem: Problem
-    #: The log-likelihood that a step must earn.
-    price: float
+    prices: Prices
 
     def cost(self, stage: Stage) -> float:
-        return stage.fit.objective + self.price * sum(rule.steps for rule in stage.rules)
+        return stage.fit.objective + float(self.prices.of(stage.rules).sum())
 
     def improves(self, stage: Stage, on: Stage) -> bool:
         return self.cost(stage) < self.cost(on) - TIE
 
-    def polished(self, stage: Stage, rule: Candidate) -> Stage:
-        """With the rule's cuts moved and its idle steps dropped, as long as the cost falls."""
-        for _ in range(_MOST_CHANGES):
-            if rule not in stage.rules:
-                break
-            index = stage.rules.index(rule)
-            for path in self._changes(stage, index):
-                other = self._variant(rule, path)
-                if other is not None:
-                    changed = stage.replacing(self.problem, index, other)
-                    if self.improves(changed, stage):
-                        stage, rule = self._without_repeat(changed, other), other
-                        break
-            else:
-                break
-        return stage
-
-    def pruned(self, stage: Stage) -> Stage:
-        """Without the rules that no longer earn their price."""
-        while stage.rules:
-            earnings = self._earnings(stage)
-            if earnings.min() > 0:
-                break
-            smaller = stage.replacing(self.problem, int(earnings.argmin()), None)
-            if self.cost(smaller) >= self.cost(stage):
-                break
-            stage = smaller
-        return stage
+    def adding(self, stage: Stage, rule: Candidate) -> Stage:
+        grown = self._without_repeat(stage.adding(self.problem, rule), rule)
+        return self._pruned(self._polished(grown, rule))
 
     def without_weakest(self, stage: Stage) -> Stage:
         return stage.replacing(self.problem, int(self._earnings(stage).argmin()), None)
 
     def swept(self, stage: Stage) -> Stage:
+        """With every rule looked at again, given those that came after it."""
         for rule in stage.rules:
-            stage = self.polished(stage, rule)
-        return self.pruned(stage)
+            stage = self._polished(stage, rule)
+        return self._pruned(stage)
 
     def rounded(self, stage: Stage) -> Stage:
         """With round numbers for cuts, wherever the data cannot tell the difference."""
-        for rule in stage.rules if ROUND else ():
+        for rule in stage.rules:
             path = split(rule.terms)
             if rule not in stage.rules or not any(map(is_cut, path)):
                 continue
@@ -87,11 +61,39 @@ class Tidier:
                 stage = self._without_repeat(stage.replacing(self.problem, index, other), other)
         return stage
 
+    def _polished(self, stage: Stage, rule: Candidate) -> Stage:
+        """With the rule's cuts moved and its idle steps dropped."""
+        for _ in range(_MOST_CHANGES):
+            if rule not in stage.rules:
+                break
+            index = stage.rules.index(rule)
+            for path in self._changes(stage, index):
+                other = self._variant(rule, path)
+                if other is not None:
+                    changed = stage.replacing(self.problem, index, other)
+                    if self.improves(changed, stage):
+                        stage, rule = self._without_repeat(changed, other), other
+                        break
+            else:
+                break
+        return stage
+
+    def _pruned(self, stage: Stage) -> Stage:
+        while stage.rules:
+            earnings = self._earnings(stage)
+            if earnings.min() > 0:
+                break
+            smaller = stage.replacing(self.problem, int(earnings.argmin()), None)
+            if self.cost(smaller) >= self.cost(stage):
+                break
+            stage = smaller
+        return stage
+
     def _earnings(self, stage: Stage) -> np.ndarray:
-        return stage.fit.losses() - self.price * np.array([rule.steps for rule in stage.rules])
+        return stage.fit.losses - self.prices.of(stage.rules)
 
     def _changes(self, stage: Stage, index: int) -> Iterator[Terms]:
-        """The changes of a rule that are worth solving for."""
+        """The changes of a rule that look best at the present weights."""
         problem, rule = self.problem, stage.rules[index]
         path, gains = split(rule.terms), stage.fit.row_gains(index)
         moved = sharpened(problem.binned, path, gains, CLEAR_GAIN)
@@ -99,26 +101,25 @@ class Tidier:
             yield moved
         if len(path) > 1:
             shorter = [path[:i] + path[i + 1 :] for i in range(len(path))]
-            shorter.sort(key=lambda part: -problem.count(part, rule.target, gains)[0])
-            yield from shorter[:DROPS]
+            worth = [
+                problem.count(part, rule.target, gains)[0] + self.prices.steps[step.column]
+                for part, step in zip(shorter, path)
+            ]
+            yield shorter[int(np.argmax(worth))]
 
     def _variant(self, rule: Candidate, path: Terms) -> Candidate | None:
         """The rule on another path. It keeps its optimism, in proportion to its count's spread."""
         n, s = self.problem.count(path, rule.target)
-        if n <= 0 or n < self.problem.settings.limits.min_coverage or n >= self.problem.total:
+        if n <= 0 or n < self.problem.settings.limits.min_coverage:
             return None
         optimism = rule.optimism * _spread(n, s) / _spread(rule.n, rule.s)
         return rule._replace(terms=merge(path), n=n, s=s, optimism=optimism)
 
     def _without_repeat(self, stage: Stage, last: Candidate) -> Stage:
-        """Two copies of a rule would share its weight, and so halve its ridge."""
+        """Two copies of a rule would share its weight, only to halve its ridge."""
         if stage.rules[-1:] == (last,) and stage.fit.repeats(len(stage.rules) - 1):
             return stage.replacing(self.problem, len(stage.rules) - 1, None)
         return stage
-
-    def adding(self, stage: Stage, rule: Candidate) -> Stage:
-        grown = self._without_repeat(stage.adding(self.problem, rule), rule)
-        return self.pruned(self.polished(grown, rule))
 
 
 def _spread(n: float, s: float) -> float:

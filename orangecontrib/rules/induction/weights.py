@@ -6,6 +6,7 @@ Rows on which every rule fires alike are one group, so a solve costs groups, not
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from scipy.linalg.lapack import dposv
@@ -118,6 +119,7 @@ class LogLinearFit:
             objective=objective,
         )
 
+    @cached_property
     def losses(self) -> np.ndarray:
         """What leaving out each rule would add to the objective, to second order."""
         point = np.concatenate([self.intercepts, self.weights])
