@@ -6,12 +6,14 @@ from typing import Any
 from . import datasets
 from .model import Rule, RuleModel
 
-# Imported on first use: they bring in numba, which a saved model does not need.
+# Imported on first use: most bring in numba, which a saved model does not need.
 _LAZY = {
     "CN2EVCUnorderedLearner": ".learners.evc",
     "ExtractedRulesLearner": ".learners.extracted",
     "GivenRulesLearner": ".learners.given",
     "SequentialCoveringLearner": ".learners.sequential",
+    "rule_conflicts": ".learners.conflicts",
+    "rule_features": ".model.features",
     "size_curve": ".learners.size_curve",
 }
 

@@ -11,7 +11,7 @@ from . import bits
 from .binning import Binned, Grid
 from .bits import ONE, lowest_bit
 from .histogram import count_histogram, residual_histogram
-from .jit import kernel
+from .jit import kernel, kernel_part
 from .scan import OPERATORS, raise_floor, scan
 from .scores import COVERING, RESIDUAL, ROWS, Formula, Score
 from .terms import Term, Terms
@@ -19,8 +19,6 @@ from .workers import Workers
 
 #: A histogram of so many columns stays in the processor's cache.
 _BLOCK_COLUMNS = 32
-#: And one of so many cells ends soon enough for a cancel.
-_BLOCK_CELLS = 30_000_000
 #: Histograms are kept for subtraction if those of a whole search have no more bins than this.
 _KEPT_BINS = 500_000
 
@@ -92,10 +90,10 @@ def search(
     kept = np.empty((n_nodes * subtract, n_bins, 4))
     charges = np.empty_like(scores)
     member = np.empty((width, n_bins, OPERATORS), dtype=bool)
-    blocks = _blocks(n_columns, n_rows, workers.threads_for(grid.codes.size / 4))
+    cells = grid.codes.size / 4  # a rule covers a part of the rows
     formula = score.formula._replace(min_coverage=float(limits.min_coverage))
 
-    def expand(parents: range, formula: Formula, block: range) -> None:
+    def expand(parents: range, formula: Formula, block: slice) -> None:
         first, end = grid.offsets[block.start], grid.offsets[block.stop]
         _expand(
             *grid,
@@ -112,7 +110,7 @@ def search(
             score.weights,
             score.state,
             np.empty((end - first, 4)),
-            np.empty(len(block) + 1, dtype=np.uint64),
+            np.empty(block.stop - block.start + 1, dtype=np.uint64),
             np.empty(widest, dtype=np.int64),
             np.empty(2 * width),
             scores,
@@ -126,7 +124,8 @@ def search(
             # A first condition's parent is the whole table, so the rule's own test covers it.
             tested = score.formula.condition_chi if length else 0.0
             formula = formula._replace(mu=float(score.mu[length]), condition_chi=tested)
-        workers.map(partial(expand, parents, formula), blocks, grid.codes.size / 4)
+        blocks = workers.shares(n_columns, cells, _BLOCK_COLUMNS)
+        workers.map(partial(expand, parents, formula), blocks, cells)
         end = _select(
             grid.codes,
             grid.offsets,
@@ -156,12 +155,6 @@ def column_scores(grid: Grid, score: Score, workers: Workers) -> np.ndarray:
     # No block of columns fills so wide a beam, so nothing is pruned.
     limits = Limits(width=OPERATORS * _BLOCK_COLUMNS // 2 + 1, max_length=1)
     return search(grid, score, limits, workers).refinements.max(axis=1)
-
-
-def _blocks(n_columns: int, n_rows: int, n_threads: int) -> list[range]:
-    widest = max(1, min(_BLOCK_COLUMNS, _BLOCK_CELLS // n_rows))
-    count = min(n_columns, n_threads * math.ceil(n_columns / widest / n_threads))
-    return [range(i * n_columns // count, (i + 1) * n_columns // count) for i in range(count)]
 
 
 @kernel
@@ -207,7 +200,15 @@ def _expand(
             residual_histogram(block, starts, rows, without, in_class, weights, state, histogram)
         else:
             count_histogram(
-                block, starts, rows, without, in_class, weights, state, f.kind == COVERING, histogram
+                block,
+                starts,
+                rows,
+                without,
+                in_class,
+                weights,
+                state,
+                f.kind == COVERING,
+                histogram,
             )
         if len(kept):
             _keep(histogram, kept, offsets[first], node, parent if subtract else -1)
@@ -225,7 +226,7 @@ def _expand(
         )
 
 
-@kernel
+@kernel_part
 def _keep(histogram: np.ndarray, kept: np.ndarray, start: int, node: int, parent: int) -> None:
     """Keep a node's histogram. Given a parent, first take it from the parent's."""
     for slot in range(len(histogram)):
@@ -286,10 +287,8 @@ def _select(
     return node
 
 
-@kernel
-def _narrow(
-    rows: np.ndarray, parent: int, node: int, codes: np.ndarray, member: np.ndarray
-) -> int:
+@kernel_part
+def _narrow(rows: np.ndarray, parent: int, node: int, codes: np.ndarray, member: np.ndarray) -> int:
     """Give the node the parent's rows in its marked bins, and count them; 0 for a copy."""
     marked, count = member[node], 0
     for index in range(rows.shape[1]):

@@ -13,6 +13,7 @@ from .workers import Workers
 
 NUMERIC_BINS = 32
 CATEGORY_BINS = 4096
+_QUANTILE_ROWS = 20_000
 _KEPT_CELLS = 4_000_000
 
 
@@ -48,6 +49,7 @@ class Binned:
         self._shares: dict[Term, float] = {}
         self.categorical = np.array(categorical, dtype=bool)
         self.codes = np.empty((self.n_columns, self.n_rows), dtype=np.uint16)
+        self._sample = self.sample(_QUANTILE_ROWS, 0) if self.n_rows > _QUANTILE_ROWS else None
         #: Per column: the cuts between its bins, or the bin of each category (-1 if unseen).
         self.bins = workers.map(self._bin_column, range(self.n_columns), 10 * self.codes.size)
         self._index()
@@ -60,6 +62,14 @@ class Binned:
         if (len(self._values) + 1) * self.n_rows <= _KEPT_CELLS:
             self._values[column] = values
         return values
+
+    def sample(self, size: int, seed: int) -> np.ndarray:
+        """Rows drawn in proportion to weight, one from each equal stretch of the total."""
+        marks = (np.arange(size) + np.random.default_rng(seed).random(size)) / size
+        if self.unit_weights:
+            return (marks * self.n_rows).astype(np.intp).clip(max=self.n_rows - 1)
+        cumulative = np.cumsum(self.weights)
+        return np.searchsorted(cumulative, marks * cumulative[-1]).clip(max=self.n_rows - 1)
 
     def add_cuts(self, column: int, cuts: Iterable[float]) -> None:
         self.bins[column] = np.union1d(self.bins[column], list(cuts))
@@ -132,14 +142,20 @@ class Binned:
 
     def _bin_column(self, column: int) -> np.ndarray:
         values = self._read(column)
-        known = ~np.isnan(values)
         if self.categorical[column]:
+            known = ~np.isnan(values)
             categories = values[known].astype(np.intp)
             bins = _category_bins(np.bincount(categories, self.weights[known], minlength=1))
             self.codes[column] = bins.max() + 1
             self.codes[column, known] = bins[categories]
             return bins
-        cuts = _quantile_cuts(values[known], None if self.unit_weights else self.weights[known])
+        weights = None if self.unit_weights else self.weights
+        cuts = np.zeros(0)
+        if self._sample is not None:
+            cuts = _quantile_cuts(values[self._sample], None)
+        # A sample can miss the rare values of a column that has few, and each deserves a bin.
+        if len(cuts) < NUMERIC_BINS - 1:
+            cuts = _quantile_cuts(values, weights)
         _code(values, cuts, self.codes[column])
         return cuts
 
@@ -166,11 +182,12 @@ def set_charge(n_categories: int, chosen: int) -> float:
 
 
 def _quantile_cuts(values: np.ndarray, weights: np.ndarray | None) -> np.ndarray:
+    known = ~np.isnan(values)
     if weights is None:
-        distinct, mass = np.unique(values, return_counts=True)
+        distinct, mass = np.unique(values[known], return_counts=True)
     else:
-        distinct, inverse = np.unique(values, return_inverse=True)
-        mass = np.bincount(inverse, weights)
+        distinct, inverse = np.unique(values[known], return_inverse=True)
+        mass = np.bincount(inverse, weights[known])
     if len(distinct) <= NUMERIC_BINS:
         return distinct[:-1]
     # A very common value, such as 0, would otherwise use up most of the quantiles.

@@ -19,11 +19,12 @@ def unpack(rows: np.ndarray, n_rows: int) -> np.ndarray:
     return np.unpackbits(rows.view(np.uint8), count=n_rows, bitorder="little").view(bool)
 
 
-@intrinsic
-def lowest_bit(typing_context: Any, word: Any) -> Any:
-    """In a kernel, the position of the lowest set bit of a word that is not zero."""
-
+def _trailing_zeros(typing_context: Any, word: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.cttz(arguments[0], context.get_constant(types.boolean, True))
 
     return types.uint64(types.uint64), generate
+
+
+#: In a kernel, the position of the lowest set bit of a word that is not zero.
+lowest_bit: Any = intrinsic(_trailing_zeros)

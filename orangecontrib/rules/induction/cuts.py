@@ -5,7 +5,10 @@ from decimal import ROUND_CEILING, Decimal
 
 import numpy as np
 
+from . import bits
 from .binning import Binned
+from .bits import ONE, lowest_bit
+from .jit import kernel
 from .terms import Term, Terms
 
 #: Cuts whose log-likelihoods differ by less are as good as each other, and the roundest wins.
@@ -38,8 +41,7 @@ def roundest(low: float, high: float) -> float:
 
 def neighbours(values: np.ndarray, cut: float) -> tuple[float, float]:
     """The observed values on either side of a cut."""
-    below = np.where(values <= cut, values, -np.inf).max()
-    return float(below), float(np.where(values > cut, values, np.inf).min())
+    return _neighbours(np.require(values, float, ["C", "W"]), float(cut))
 
 
 def is_cut(step: Term) -> bool:
@@ -53,22 +55,21 @@ def best_cut(binned: Binned, path: Terms, index: int, gain: np.ndarray) -> tuple
     """
     step = path[index]
     column, rising = step.column, step.low is None
-    n_bins = binned.n_bins[column]
-    rows = np.flatnonzero(binned.mask(path[:index] + path[index + 1 :]))
-    codes = binned.codes[column].take(rows)
-    # From here on the step covers the rows below the cut, at the price of a constant.
-    gains = gain.take(rows) if rising else -gain.take(rows)
-    by_bin = np.append(0, np.bincount(codes, gains, n_bins + 1)[:n_bins].cumsum())
-    present = float(gains[binned.mask([step]).take(rows)].sum())
-    if not rising:
-        present = by_bin[-1] - present
+    others, codes = binned.rows(path[:index] + path[index + 1 :]), binned.codes[column]
+    # The total gain of the other steps' rows below each border between bins.
+    sums = np.zeros(binned.n_bins[column] + 1)
+    present = _sum_by_bin(others, binned.rows([step]), codes, gain, sums)
+    by_bin = np.append(0, sums[:-1].cumsum())
+    # Covering the rows above a cut is, but for a constant, not covering those below it.
+    sign = 1 if rising else -1
+    by_bin, present = sign * by_bin, present if rising else present - by_bin[-1]
 
     border = int(by_bin.argmax())
     first = max(border - 1, 0)
-    near = np.flatnonzero((codes >= first) & (codes < min(border + 1, n_bins)))
-    near_values = binned.values(column).take(rows[near])
+    near = _rows_in_bins(binned, column, first, border, others)
+    near_values = binned.values(column).take(near)
     order = near_values.argsort()
-    values, totals = near_values[order], by_bin[first] + gains[near[order]].cumsum()
+    values, totals = near_values[order], by_bin[first] + sign * gain[near[order]].cumsum()
     ends = np.flatnonzero(values[:-1] < values[1:])
     if not len(ends):
         return step, 0.0
@@ -91,10 +92,8 @@ def rounder_cut(binned: Binned, path: Terms, index: int, gain: np.ndarray) -> Te
     if not math.isfinite(cut):
         return step
     # No further than the next bin, or a cut would drift to where the rule has no rows to object.
-    bins = binned.bins[step.column]
-    place = int(np.searchsorted(bins, cut))
-    codes = binned.codes[step.column]
-    near = np.flatnonzero((codes >= max(place - 1, 0)) & (codes <= min(place + 1, len(bins))))
+    place = int(np.searchsorted(binned.bins[step.column], cut))
+    near = _rows_in_bins(binned, step.column, max(place - 1, 0), place + 1, binned.everything)
     values = binned.values(step.column).take(near)
     gains = gain.take(near) * binned.mask(path[:index] + path[index + 1 :]).take(near)
     gains *= 1 if rising else -1
@@ -115,3 +114,38 @@ def sharpened(binned: Binned, path: Terms, gain: np.ndarray, least_gain: float) 
             if gained >= least_gain:
                 path = (*path[:index], step, *path[index + 1 :])
     return path
+
+
+def _rows_in_bins(
+    binned: Binned, column: int, first: int, last: int, among: np.ndarray
+) -> np.ndarray:
+    codes, last = binned.codes[column], min(last, int(binned.n_bins[column]) - 1)
+    return np.flatnonzero((codes >= first) & (codes <= last) & bits.unpack(among, binned.n_rows))
+
+
+@kernel
+def _neighbours(values: np.ndarray, cut: float) -> tuple[float, float]:
+    below, above = -math.inf, math.inf
+    for value in values:
+        if (value > below) & (value <= cut):
+            below = value
+        if (value < above) & (value > cut):
+            above = value
+    return below, above
+
+
+@kernel
+def _sum_by_bin(
+    rows: np.ndarray, part: np.ndarray, codes: np.ndarray, gain: np.ndarray, sums: np.ndarray
+) -> float:
+    """Add the gain of each of `rows` to its bin. Returns the total of those also in `part`."""
+    total = 0.0
+    for index in range(len(rows)):
+        word = rows[index]
+        while word:
+            bit = lowest_bit(word)
+            word &= word - ONE
+            row = np.uint64(64 * index) + bit
+            sums[codes[row]] += gain[row]
+            total += gain[row] * ((part[index] >> bit) & ONE)
+    return total

@@ -6,7 +6,7 @@ On shuffled labels, the highest χ that the search finds follows a Gumbel law wi
 
 import math
 
-from .jit import kernel
+from .jit import kernel, kernel_part
 
 GUMBEL_SCALE = 2.0
 EULER = 0.5772156649
@@ -22,7 +22,7 @@ def critical_chi(p: float, mu: float) -> float:
     return mu - GUMBEL_SCALE * math.log(-math.log1p(-p)) if p < 1 else -math.inf
 
 
-@kernel
+@kernel_part
 def g_statistic(n: float, s: float, N: float, S: float) -> float:
     """The likelihood ratio statistic of the 2×2 table covered × in class."""
     prior = S / N
@@ -38,7 +38,7 @@ def g_statistic(n: float, s: float, N: float, S: float) -> float:
     return 2 * g
 
 
-@kernel
+@kernel_part
 def g_slope(n: float, s: float, N: float, S: float) -> float:
     """dG/ds: twice the table's log odds ratio."""
     return 2 * math.log(s * (N - n - S + s) / ((n - s) * (S - s)))

@@ -3,11 +3,11 @@
 import numpy as np
 
 from .bits import ONE, lowest_bit
-from .jit import kernel
+from .jit import kernel_part
 from .scores import EXTRA, HITS, ROWS, SIZE
 
 
-@kernel
+@kernel_part
 def count_histogram(
     codes: np.ndarray,
     starts: np.ndarray,
@@ -41,7 +41,7 @@ def count_histogram(
         histogram[slot, ROWS] = histogram[slot, SIZE]
 
 
-@kernel
+@kernel_part
 def residual_histogram(
     codes: np.ndarray,
     starts: np.ndarray,

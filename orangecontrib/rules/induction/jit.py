@@ -8,6 +8,7 @@ from typing import Any
 
 import numba
 from numba.core import event
+from numba.extending import register_jitable
 
 # numba renews a cached kernel only when its own file changes, but kernels call across files.
 _SOURCES = hashlib.sha256(
@@ -17,16 +18,22 @@ _SOURCES = hashlib.sha256(
         if b"@kernel" in source
     )
 ).hexdigest()[:8]
+# Kernels allocate nothing, and without reference counting they compile much sooner.
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
 
 
 def kernel(function: Callable) -> Any:
     """A serial kernel that releases the GIL, so that any number of threads may enter it."""
     function.__qualname__ += f"_{_SOURCES}"
-    options: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
     try:
-        return numba.njit(cache=True, **options)(function)
+        return numba.njit(cache=True, nogil=True, **_OPTIONS)(function)
     except RuntimeError:  # no cache folder is writable
-        return numba.njit(**options)(function)
+        return numba.njit(nogil=True, **_OPTIONS)(function)
+
+
+def kernel_part(function: Callable) -> Any:
+    """A function for kernels alone to call. With no entry from Python, it compiles sooner."""
+    return register_jitable(**_OPTIONS)(function)
 
 
 class _FirstCompilation(event.Listener):

@@ -66,10 +66,6 @@ def shuffled_maxima(
 
 
 def _unit_rows(binned: Binned, size: int, seed: int) -> Grid:
-    """Rows drawn in proportion to weight, one from each equal stretch of the total."""
     if binned.unit_weights and size == binned.n_rows:
         return binned.grid
-    cumulative = np.cumsum(binned.weights)
-    marks = (np.arange(size) + np.random.default_rng(seed).random(size)) * cumulative[-1] / size
-    drawn = np.searchsorted(cumulative, marks).clip(max=binned.n_rows - 1)
-    return binned.grid._replace(codes=binned.codes.take(drawn, axis=1))
+    return binned.grid._replace(codes=binned.codes.take(binned.sample(size, seed), axis=1))

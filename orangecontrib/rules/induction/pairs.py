@@ -12,7 +12,7 @@ from .terms import Term
 #: All pairs of the probes are tested, so these bound the work.
 MOST_PROBES = 2_000
 _MOST_PRODUCTS = 2_000_000_000
-_MOST_ROWS = 20_000
+_MOST_ROWS = 10_000
 _PROBES_PER_COLUMN = 8
 
 
@@ -36,7 +36,9 @@ def hidden_start(
     centred -= (centred * weights).sum(axis=1, keepdims=True) / weights.sum()
     squares = centred**2
     # The floor keeps a handful of rows from looking significant.
-    z2 = ((centred * residuals[rows]) @ centred.T) ** 2 / ((squares * variances[rows]) @ squares.T + 1)
+    z2 = ((centred * residuals[rows]) @ centred.T) ** 2 / (
+        (squares * variances[rows]) @ squares.T + 1
+    )
     columns = np.array([column for column, _ in probes])
     z2[columns[:, None] >= columns] = 0
     best = int(z2.argmax())

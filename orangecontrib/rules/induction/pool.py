@@ -70,9 +70,8 @@ class Pool:
                 sums[part],
             )
 
-        step = max(1, 4_000_000 // len(fit.y))
-        parts = [slice(start, start + step) for start in range(0, n_candidates, step)]
-        self._problem.workers.map(add_up, parts, n_candidates * len(fit.y))
+        workers, cells = self._problem.workers, n_candidates * len(fit.y)
+        workers.map(add_up, workers.shares(n_candidates, cells), cells)
         excess, variance = sums.T
         total = (variances * fit.counts.sum(axis=1)).sum(axis=1)[targets]
         optimism = np.array([c.optimism for c in self.candidates])

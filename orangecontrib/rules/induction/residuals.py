@@ -56,5 +56,7 @@ def residual_rules(
                 luck = math.sqrt(chi + beam.charges[node]) - math.sqrt(evc.corrected_chi(chi, mu))
                 variance = problem.count(path, target, variances)[0]
                 optimism = luck * math.sqrt(variance * (1 - variance / total) + 1)
-                found.append(problem.candidate(path, target, alone.n, alone.s, optimism, log_chance))
+                found.append(
+                    problem.candidate(path, target, alone.n, alone.s, optimism, log_chance)
+                )
     return found

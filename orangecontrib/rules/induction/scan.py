@@ -9,14 +9,14 @@ import math
 import numpy as np
 
 from .binning import set_charge
-from .jit import kernel
+from .jit import kernel_part
 from .scores import COVERING, EXTRA, HITS, ROWS, SIZE, Formula, rate_refinement, sieve
 
 FIRST, SECOND, MISSING = range(3)
 OPERATORS = 3
 
 
-@kernel
+@kernel_part
 def raise_floor(leaders: np.ndarray, score: float) -> None:
     """Keep the highest distinct scores, descending. Copies of a rule share a score."""
     if score <= leaders[-1]:
@@ -30,7 +30,7 @@ def raise_floor(leaders: np.ndarray, score: float) -> None:
         leaders[place] = score
 
 
-@kernel
+@kernel_part
 def _line_up(histogram: np.ndarray, start: int, count: int, order: np.ndarray) -> int:
     """Put the categories that have rows into `order`, by falling rate. Returns their number."""
     present = 0
@@ -53,7 +53,7 @@ def _line_up(histogram: np.ndarray, start: int, count: int, order: np.ndarray) -
     return present
 
 
-@kernel
+@kernel_part
 def scan(
     histogram: np.ndarray,
     starts: np.ndarray,
@@ -75,8 +75,8 @@ def scan(
     least_rows, most_rows = f.min_coverage * (1 - 1e-12), parent_rows * (1 - 1e-12)
 
     for column in range(len(categorical)):
-        start = np.int64(starts[column])
-        unknown = np.int64(starts[column + 1]) - 1
+        start = int(np.int64(starts[column]))
+        unknown = int(np.int64(starts[column + 1])) - 1
         count = unknown - start
         is_set = categorical[column]
         present = _line_up(histogram, start, count, order) if is_set else count
@@ -85,7 +85,7 @@ def scan(
         for operator in range(OPERATORS):
             floor = leaders[-1]
             rate, total, factor = sieve(f, parent_size, parent_hits, floor + parent_charge)
-            best, best_step, best_charge = -math.inf, 0, 0.0
+            best, best_step, best_charge = -math.inf, count, 0.0
             size = hits = extra = rows = charge = 0.0
             one_by_one = operator == MISSING or (is_set and operator == SECOND)
             if operator == MISSING:
@@ -152,7 +152,7 @@ def scan(
                     _mark_range(histogram, start, unknown, operator, best_step, member)
 
 
-@kernel
+@kernel_part
 def _mark_range(
     histogram: np.ndarray, start: int, unknown: int, operator: int, step: int, member: np.ndarray
 ) -> None:
@@ -166,7 +166,7 @@ def _mark_range(
     member[unknown, operator] = operator == MISSING
 
 
-@kernel
+@kernel_part
 def _mark_set(
     start: int,
     unknown: int,

@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from . import evc
-from .jit import kernel
+from .jit import kernel_part
 from .measures import measure
 
 CHI, MEASURE, COVERING, RESIDUAL = range(4)
@@ -81,7 +81,7 @@ def residual_score(
     return Score(Formula(RESIDUAL, float(variance), 0.0), in_class, weights, probabilities)
 
 
-@kernel
+@kernel_part
 def residual_chi(variance: float, excess: float, skew: float, total_variance: float) -> float:
     """z² of Σ(y − p), on the scale of χ.
 
@@ -97,7 +97,7 @@ def residual_chi(variance: float, excess: float, skew: float, total_variance: fl
     return z2 if u < 1e-4 else z2 * 2 * ((1 + u) * math.log1p(u) - u) / (u * u)
 
 
-@kernel
+@kernel_part
 def sieve(
     f: Formula, parent_size: float, parent_hits: float, need: float
 ) -> tuple[float, float, float]:
@@ -115,7 +115,7 @@ def sieve(
     return rate, parent_size, max(f.condition_chi, 0.0) * rate * (1 - rate) / (2 * parent_size)
 
 
-@kernel
+@kernel_part
 def _g_bound(n: float, s: float, N: float, S: float) -> float:
     """Just above G, and several times as fast, by log u ≤ (u − 1)(u + 5)/(4u + 2)."""
     prior = S / N
@@ -131,7 +131,7 @@ def _g_bound(n: float, s: float, N: float, S: float) -> float:
     )
 
 
-@kernel
+@kernel_part
 def rate_refinement(
     f: Formula,
     size: float,

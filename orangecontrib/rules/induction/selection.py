@@ -22,7 +22,9 @@ class Stage(NamedTuple):
 
     @classmethod
     def empty(cls, problem: Problem) -> "Stage":
-        return cls((), LogLinearFit.empty(problem.y, problem.binned.weights, problem.settings.ridge))
+        return cls(
+            (), LogLinearFit.empty(problem.y, problem.binned.weights, problem.settings.ridge)
+        )
 
     @property
     def qualities(self) -> list[float]:

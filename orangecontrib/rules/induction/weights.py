@@ -44,7 +44,7 @@ class LogLinearFit:
         return cls(
             y=np.array(y, dtype=np.int32),
             row_weights=np.array(row_weights, dtype=float),
-            group=np.zeros(len(y), dtype=np.int32),
+            group=np.zeros(len(y), dtype=np.int64),
             counts=counts[None],
             firing=np.zeros((1, 0), dtype=np.float32),
             targets=np.zeros(0, dtype=np.int64),
@@ -60,9 +60,10 @@ class LogLinearFit:
         self, firing: np.ndarray, target: int, optimism: float, weight: float = 0.0
     ) -> "LogLinearFit":
         """With one more rule, which fires so far on each row. Not solved yet."""
-        group, source, link = np.empty((3, len(self.y)), dtype=np.int32)
+        group = np.empty(len(self.y), dtype=np.int64)
+        source, link = np.empty((2, len(self.y)), dtype=np.int32)
         value = np.empty(len(self.y), dtype=np.float32)
-        heads = np.full(len(self.counts), -1, dtype=np.int32)
+        heads = np.full(2 * len(self.counts), -1, dtype=np.int32)
         firing = np.ascontiguousarray(firing, dtype=np.float32)
         n_groups = _split_groups(self.group, firing, heads, link, source, value, group)
         counts = np.zeros((n_groups, len(self.intercepts)))
@@ -71,7 +72,7 @@ class LogLinearFit:
         columns[:, :-1], columns[:, -1] = self.firing[source[:n_groups]], value[:n_groups]
         return replace(
             self,
-            group=group.copy(),
+            group=group,
             counts=counts,
             firing=columns,
             targets=np.append(self.targets, target),
@@ -133,8 +134,10 @@ class LogLinearFit:
         p = self.probabilities[:, target]
         odds = p * np.exp(-weight * self.firing[:, rule])
         without = odds / (odds + 1 - p)
-        price = np.log1p(without * np.expm1(weight))
-        return self.row_weights * (weight * (self.y == target) - price.take(self.group))
+        gains = (-np.log1p(without * np.expm1(weight))).take(self.group)
+        gains += weight * (self.y == target)
+        gains *= self.row_weights
+        return gains
 
     def repeats(self, rule: int) -> bool:
         """Whether another rule says the same: with two classes, so does a rule's negation."""
@@ -230,12 +233,12 @@ def _derivatives(
 
         for a in range(n_active):
             i = active[a]
-            k = np.uint64(classes[i])
-            expected = rows * amounts[a] * probabilities[group, k]
-            gradient[i] += expected - amounts[a] * counts[group, k]
+            own = np.uint64(classes[i])
+            expected = rows * amounts[a] * probabilities[group, own]
+            gradient[i] += expected - amounts[a] * counts[group, own]
             for b in range(a + 1):
                 other = np.uint64(classes[active[b]])
-                slope = (other == k) - probabilities[group, other]
+                slope = (other == own) - probabilities[group, other]
                 hessian[i, active[b]] += expected * amounts[b] * slope
 
     for i in range(len(point)):
@@ -260,17 +263,21 @@ def _split_groups(
     value: np.ndarray,
     new: np.ndarray,
 ) -> int:
-    """A new group for each old one and value of `firing`, found through a list per old group."""
+    """A new group for each old one and value of `firing`.
+
+    Each old group lists its new ones, those that fire apart, so most lists hold only one.
+    """
     n_groups = 0
     for row in range(len(old)):
-        group = heads[old[row]]
+        head = np.uint64(2 * old[row] + (firing[row] > 0))
+        group = heads[head]
         while group >= 0 and value[group] != firing[row]:
             group = link[group]
         if group < 0:
             group = n_groups
             n_groups += 1
-            source[group], value[group], link[group] = old[row], firing[row], heads[old[row]]
-            heads[old[row]] = group
+            source[group], value[group], link[group] = old[row], firing[row], heads[head]
+            heads[head] = group
         new[row] = group
     return n_groups
 

@@ -1,9 +1,10 @@
 """The threads of one fit, with its progress and cancelling."""
 
+import math
 import threading
 import time
 from collections.abc import Callable, Sequence
-from concurrent.futures import FIRST_EXCEPTION, CancelledError, ThreadPoolExecutor, wait
+from concurrent.futures import FIRST_EXCEPTION, CancelledError, Future, ThreadPoolExecutor, wait
 from typing import Self, TypeVar
 
 Item = TypeVar("Item")
@@ -12,6 +13,7 @@ Result = TypeVar("Result")
 _TICK_SECONDS = 0.05
 #: Below this many cells to a task, handing it to a thread costs more than it saves.
 _CELLS_PER_THREAD = 100_000
+_CELLS_PER_TASK = 10_000_000
 
 
 class Workers:
@@ -27,6 +29,7 @@ class Workers:
         self._callback = callback
         self._owner = threading.get_ident()
         self._pool = ThreadPoolExecutor(n_threads, thread_name_prefix="rules")
+        self._unfinished: set[Future] = set()
         self._stopped = False
         self._fraction, self._message, self._notice = 0.0, "", ""
         self._last_tick = 0.0
@@ -63,10 +66,16 @@ class Workers:
             self._callback(self._fraction, self._notice or self._message)
 
     def threads_for(self, cells: float) -> int:
-        """How many threads can share work of this size; one, from inside a task."""
-        if threading.get_ident() != self._owner:
-            return 1
-        return max(1, min(self.n_threads, int(cells // _CELLS_PER_THREAD)))
+        """How many threads can share work of this size: inside a task, its own and the idle."""
+        free = self.n_threads - len(self._unfinished) + (threading.get_ident() != self._owner)
+        return max(1, min(free, int(cells // _CELLS_PER_THREAD)))
+
+    def shares(self, n_items: int, cells: float, most_items: float = math.inf) -> list[slice]:
+        """Even runs of items: few, since a handover is slow, yet short enough for a cancel."""
+        threads = self.threads_for(cells)
+        needed = max(cells / _CELLS_PER_TASK, n_items / most_items, 1)
+        count = min(n_items, threads * math.ceil(needed / threads))
+        return [slice(i * n_items // count, (i + 1) * n_items // count) for i in range(count)]
 
     def map(
         self, function: Callable[[Item], Result], items: Sequence[Item], cells: float
@@ -79,11 +88,23 @@ class Workers:
 
         if len(items) < 2 or self.threads_for(cells) < 2:
             return [checked(item) for item in items]
-        futures = [self._pool.submit(checked, item) for item in items]
+        if threading.get_ident() != self._owner:
+            # A task takes back whatever no other thread has begun, so tasks never deadlock.
+            offers = [self._submit(checked, item) for item in items[1:]]
+            rest = (checked(i) if f.cancel() else f.result() for f, i in zip(offers, items[1:]))
+            return [checked(items[0]), *rest]
+        futures = [self._submit(checked, item) for item in items]
         pending = set(futures)
         while pending:
             done, pending = wait(pending, _TICK_SECONDS, FIRST_EXCEPTION)
             for future in done:
                 future.result()
             self.check()
+        self._unfinished.clear()
         return [future.result() for future in futures]
+
+    def _submit(self, function: Callable[[Item], Result], item: Item) -> Future[Result]:
+        future = self._pool.submit(function, item)
+        self._unfinished.add(future)
+        future.add_done_callback(self._unfinished.discard)
+        return future

@@ -48,7 +48,7 @@ class RuleLearner(Learner, LearnerScorer):
         return checks.domain_problem(domain)
 
     def __call__(self, data: Table, progress_callback: Callable | None = None) -> RuleModel:
-        """Fit a model. The callback takes a fraction, and maybe a message; it cancels by raising."""
+        """Fit a model. The callback takes a fraction and maybe a message; it cancels by raising."""
         with self.training(data, progress_callback) as training:
             return self.finished(self.learn(training), training, data)
 

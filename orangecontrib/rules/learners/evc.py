@@ -15,7 +15,7 @@ from ..induction.beam import Limits
 from ..induction.induce import induce, strongest_rule
 from ..induction.problem import Problem, Settings
 from ..induction.selection import Stage
-from ..model import LogLinear, RuleModel
+from ..model import LogLinear, Rule, RuleModel
 from . import checks
 from .base import RuleLearner
 from .training import Training
@@ -178,11 +178,15 @@ class CN2EVCUnorderedLearner(RuleLearner):
 
     @staticmethod
     def model(training: Training, stage: Stage) -> RuleModel:
-        rules, qualities = [], stage.qualities
-        for index in np.argsort(-stage.fit.weights, kind="stable"):
-            found, weight = stage.rules[index], float(stage.fit.weights[index])
+        weights, qualities = stage.fit.weights, stage.qualities
+
+        def rule_at(index: int) -> Rule:
+            found = stage.rules[index]
             rule = training.counted(training.rule(found.terms, training.present[found.target]))
-            rules.append(replace(rule, weight=weight, quality=qualities[index]))
+            return replace(rule, weight=float(weights[index]), quality=qualities[index])
+
+        order = np.argsort(-weights, kind="stable").tolist()
+        rules = training.workers.map(rule_at, order, len(order) * len(training.y))
         resolution = LogLinear(training.intercepts(stage.fit.intercepts))
         return RuleModel(training.domain, rules, resolution, training.class_counts)
 

@@ -36,7 +36,9 @@ class SizeCurve:
     @property
     def suggested_size(self) -> int:
         """The smallest size whose log loss is within one standard error of the lowest."""
-        return int(self.sizes[(self.log_loss - self.log_loss_error <= self.log_loss.min()).argmax()])
+        return int(
+            self.sizes[(self.log_loss - self.log_loss_error <= self.log_loss.min()).argmax()]
+        )
 
     def to_table(self) -> Table:
         columns = {"rules": self.sizes, "log loss": self.log_loss, "AUC": self.auc}

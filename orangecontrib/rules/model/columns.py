@@ -72,8 +72,6 @@ def _coded_alike(first: Domain, second: Domain) -> bool:
     return first is second or (
         first == second
         and all(
-            a.values == b.values
-            for a, b in zip(first.variables, second.variables)
-            if a.is_discrete
+            a.values == b.values for a, b in zip(first.variables, second.variables) if a.is_discrete
         )
     )

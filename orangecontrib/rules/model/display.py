@@ -7,6 +7,7 @@ import numpy as np
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, StringVariable, Table
 
 from .rule import Rule
+from .text import spell_name
 
 if TYPE_CHECKING:
     from .rule_model import RuleModel
@@ -27,7 +28,7 @@ def row_count(value: float) -> str:
 def summary(model: "RuleModel") -> str:
     count = len(model.rules)
     rules = "1 rule" if count == 1 else f"{count or 'No'} rules"
-    return f"{rules} for {model.domain.class_var.name} ({model.resolution.name})"
+    return f"{rules} for {spell_name(model.domain.class_var.name)} ({model.resolution.name})"
 
 
 def as_text(model: "RuleModel") -> str:
@@ -57,7 +58,7 @@ def as_html(model: "RuleModel") -> str:
 def as_table(model: "RuleModel", on_data: tuple[np.ndarray, np.ndarray] | None = None) -> Table:
     """`on_data` is each rule's coverage and class counts on another table."""
     rules, classes = model.rules, model.domain.class_var.values
-    columns = {
+    columns: dict[str, list[float]] = {
         "weight": [rule.weight for rule in rules],
         "conditions": [len(rule.conditions) for rule in rules],
         "coverage": [rule.coverage for rule in rules],
@@ -97,4 +98,7 @@ def _footer(model: "RuleModel") -> list[str]:
     if not model.resolution.is_log_odds:
         return model.notes
     pairs = zip(model.domain.class_var.values, model.intercepts)
-    return ["Intercepts: " + ", ".join(f"{name} {fixed(b)}" for name, b in pairs), *model.notes]
+    return [
+        "Intercepts: " + ", ".join(f"{fixed(b)} for {spell_name(name)}" for name, b in pairs),
+        *model.notes,
+    ]

@@ -163,7 +163,7 @@ class RuleModel(Model):
     def __setstate__(self, state: dict[str, Any]) -> None:
         if state["format_version"] > FORMAT_VERSION:
             raise ValueError("This model was saved by a newer Orange3-Rules. Update the add-on.")
-        vars(self).update(state)
+        self.__dict__.update(state)
 
     def __str__(self) -> str:
         return display.as_text(self)

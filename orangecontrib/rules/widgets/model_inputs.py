@@ -8,7 +8,7 @@ from Orange.widgets.widget import Msg, OWWidget
 from ..model import RuleModel
 
 
-class RuleModelWidget(OWWidget, openclass=True):
+class RuleModelWidget(OWWidget, openclass=True):  # type: ignore[call-arg]
     """Says what is wrong with its inputs. Clear all messages, then call the checks."""
 
     class Error(OWWidget.Error):
