@@ -170,15 +170,16 @@ class Binned:
 
 @kernel
 def set_charge(n_categories: int, chosen: int) -> float:
-    """The χ that choosing a set of categories costs beyond choosing one of them.
+    """The χ that choosing some categories costs, beyond choosing one of a few.
 
     A column of many values offers far more sets than another column offers cuts. Uncharged,
     it would set the maxima of the shuffles, and no rule on any other column could reach them.
     """
-    if chosen <= 1 or chosen >= n_categories - 1:
+    if n_categories <= NUMERIC_BINS and not 1 < chosen < n_categories - 1:
         return 0.0
     sets = math.lgamma(n_categories + 1.0) - math.lgamma(chosen + 1.0)
-    return 2 * (sets - math.lgamma(n_categories - chosen + 1.0) - math.log(n_categories))
+    sets -= math.lgamma(n_categories - chosen + 1.0)
+    return max(2 * (sets - math.log(min(n_categories, NUMERIC_BINS))), 0.0)
 
 
 def _quantile_cuts(values: np.ndarray, weights: np.ndarray | None) -> np.ndarray:

@@ -14,7 +14,7 @@ from .terms import Term, Terms
 #: Cuts whose log-likelihoods differ by less are as good as each other, and the roundest wins.
 _TIE = 0.5
 #: The log-likelihood that moving a cut must gain. Less would chase noise.
-CLEAR_GAIN = 4.0
+_CLEAR_GAIN = 2.0
 
 
 def roundest(low: float, high: float) -> float:
@@ -106,12 +106,12 @@ def rounder_cut(binned: Binned, path: Terms, index: int, gain: np.ndarray) -> Te
     return step
 
 
-def sharpened(binned: Binned, path: Terms, gain: np.ndarray, least_gain: float) -> Terms:
-    """The path with each cut moved wherever that gains at least `least_gain`."""
+def sharpened(binned: Binned, path: Terms, gain: np.ndarray) -> Terms:
+    """The path with each cut moved wherever that gains clearly."""
     for index in range(len(path)):
         if is_cut(path[index]):
             step, gained = best_cut(binned, path, index, gain)
-            if gained >= least_gain:
+            if gained >= _CLEAR_GAIN:
                 path = (*path[:index], step, *path[index + 1 :])
     return path
 

@@ -3,21 +3,25 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from .beam import search
 from .covering import cover, sub_rules
-from .cuts import CLEAR_GAIN, sharpened
+from .cuts import sharpened
 from .null import null_locations
+from .pool import Pool
 from .problem import Candidate, Problem
 from .refinement import refine
+from .residuals import residual_rules
 from .scores import chi_score
-from .selection import Stage, select
+from .selection import LEAST_GAIN, Stage, select
 from .terms import Terms, merge, split
 
 ROUNDS = 100
-#: Before refinement, covering only has to find the few rules that are best alone.
+#: Before refinement, covering only has to find the few rules that are best alone, each for
+#: a fair share of its class.
 _SEED_ROUNDS = 5
 _SEED_SHARE = 0.01
 #: How many of a class's rules have their exact cuts added to the bins.
@@ -37,13 +41,13 @@ def induce(problem: Problem, targets: Sequence[int]) -> Iterator[Stage]:
     workers.report(0.35, "Searching for rules…")
     if settings.refine:
         start = 0.45
-        stages = refine(problem, _cover_all(problem, _SEED_ROUNDS, _SEED_SHARE))
+        stages = refine(problem, _cover_all(problem))
     else:
         start = 0.7
-        candidates = _cover_all(problem, ROUNDS)
+        candidates = _cover_all(problem)
         if _add_exact_cuts(problem, candidates):
             workers.report(0.5)
-            candidates = _cover_all(problem, ROUNDS)
+            candidates = _cover_all(problem)
         stages = select(problem, candidates)
 
     workers.report(start, "Weighing the rules…")
@@ -53,8 +57,20 @@ def induce(problem: Problem, targets: Sequence[int]) -> Iterator[Stage]:
         yield stage
 
 
+def strongest_candidate(problem: Problem) -> Candidate | None:
+    """Of the rules that some `rule_sig` lets in, the one that is least likely to be chance."""
+    lenient = replace(problem, settings=problem.settings._replace(rule_sig=1.0))
+    found, empty = _cover_all(lenient), Stage.empty(lenient).fit
+    if problem.settings.refine:
+        found += residual_rules(lenient, empty, problem.mu)
+    pool = Pool(lenient)
+    pool.extend(found)
+    gaining = [c for c, gain in zip(pool.candidates, pool.gains(empty)) if gain >= LEAST_GAIN]
+    return min(gaining, key=lambda candidate: candidate.log_chance, default=None)
+
+
 def strongest_rule(problem: Problem) -> Candidate | None:
-    """The rule that is least likely to be chance, significant or not."""
+    """The rule that is least likely to be chance, even if it fails every test."""
     binned, found = problem.binned, []
     for target in problem.mu:
         score = chi_score(problem.in_class(target), binned.weights)
@@ -63,9 +79,10 @@ def strongest_rule(problem: Problem) -> Candidate | None:
     return min(found, key=lambda candidate: candidate.log_chance, default=None)
 
 
-def _cover_all(problem: Problem, rounds: int, share: float = 0.0) -> list[Candidate]:
-    """The significant rules and sub-rules of covering. Each raises that `share` of its class."""
+def _cover_all(problem: Problem) -> list[Candidate]:
+    """The significant rules of covering, with their significant sub-rules."""
     settings = problem.settings
+    rounds, share = (_SEED_ROUNDS, _SEED_SHARE) if settings.refine else (ROUNDS, 0.0)
 
     def candidates_of(target: int) -> list[Candidate]:
         min_improved = max(settings.min_improved, share * problem.class_counts[target])
@@ -105,7 +122,7 @@ def _sharpened_alone(problem: Problem, path: Terms, target: int) -> Terms:
         outside = (problem.class_counts[target] - s + 0.5) / (problem.total - n + 1)
         hit, miss = math.log(inside / outside), math.log((1 - inside) / (1 - outside))
         gain = problem.binned.weights * np.where(problem.in_class(target), hit, miss)
-        moved = sharpened(problem.binned, path, gain, CLEAR_GAIN)
+        moved = sharpened(problem.binned, path, gain)
         if moved == path:
             break
         path = split(merge(moved))

@@ -29,6 +29,8 @@ class Prices(NamedTuple):
     rule: float
     #: Of a step, by its column.
     steps: list[float]
+    #: What chance's best condition earns.
+    chance: float
 
     def of(self, rules: Sequence[Candidate]) -> np.ndarray:
         steps = self.steps
@@ -49,7 +51,7 @@ def prices(problem: Problem, stage: Stage, related: np.ndarray) -> Prices:
     steps[[column for rule in stage.rules for column in rule.columns]] = price
     if problem.settings.att_sig is not None:
         steps = steps.clip(min=evc.critical_chi(problem.settings.att_sig, mu_1) / 2)
-    return Prices(price, steps.tolist())
+    return Prices(price, steps.tolist(), chance)
 
 
 def related_columns(problem: Problem) -> np.ndarray:

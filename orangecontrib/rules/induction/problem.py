@@ -17,10 +17,10 @@ from .terms import Terms, merge, split
 from .weights import RIDGE
 from .workers import Workers
 
-#: With refinement, λ is a normal prior on the weights, with a standard deviation of about 1.8.
+#: With refinement, λ is a normal prior on the weights, with a standard deviation of 2.
 #: It does part of the shrinking, so that only a share of EVC's optimism is charged beside it.
-REFINED_RIDGE = 0.3
-REFINED_OPTIMISM = 0.6
+REFINED_RIDGE = 0.25
+REFINED_OPTIMISM = 0.55
 
 
 class Settings(NamedTuple):

@@ -2,7 +2,7 @@
 
 import math
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -15,6 +15,8 @@ from .tidying import TIE, Tidier
 
 #: Selection ends when so many candidates in a row did not keep their promise.
 _TRIALS = 3
+#: Searching every class at every step would take classes² searches.
+_CLASSES_PER_STEP = 2
 
 
 def refine(problem: Problem, seeds: list[Candidate]) -> Iterator[Stage]:
@@ -22,37 +24,42 @@ def refine(problem: Problem, seeds: list[Candidate]) -> Iterator[Stage]:
     stage = Stage.empty(problem)
     yield stage
     waiting = deque(problem.mu)  # the classes, the one searched longest ago first
-    found = seeds + _search(problem, stage, waiting)
+    found = seeds + residual_rules(problem, stage.fit, waiting)
     if not problem.has_signal(found):
-        found = _search(problem, stage, waiting, pairs=True)
+        found = residual_rules(problem, stage.fit, waiting, pairs=True)
         if not problem.has_signal(found):
             return
     selection, related = _Selection(problem, found), related_columns(problem)
 
-    last_resorts = 0
+    exhausted = False  # everything has been tried on this stage
     while True:
         tidier = Tidier(problem, prices(problem, stage, related))
         grown = selection.grown(stage, tidier)
         if grown is not None:
-            stage, last_resorts = grown, 0
+            stage, exhausted = grown, False
             yield stage
-            # Searching every class at every step would take classes² searches.
-            targets = [stage.rules[-1].target] if stage.rules else []
-            targets += [target for target in waiting if target not in targets][:1]
-            for target in targets:
-                waiting.remove(target)
-                waiting.append(target)
-            selection.pool.extend(_search(problem, stage, targets))
-        elif last_resorts == 0:
-            last_resorts, swept = 1, tidier.swept(stage)
-            if swept is not stage or len(waiting) > 2:
-                stage = swept
-                selection.pool.extend(_search(problem, stage, waiting))
-            selection.pool.extend(_search(problem, stage, waiting, pairs=True))
+            found = residual_rules(problem, stage.fit, _next_targets(stage, waiting))
+        elif not exhausted:
+            swept, exhausted = tidier.swept(stage), True
+            found = residual_rules(problem, swept.fit, waiting, pairs=True)
+            if swept is not stage or len(waiting) > _CLASSES_PER_STEP:
+                found += residual_rules(problem, swept.fit, waiting)
+            stage = swept
         else:
             break
+        selection.pool.extend(found)
     stage = tidier.rounded(stage)
     yield stage._replace(at_limit=selection.held_back and selection.is_full(stage))
+
+
+def _next_targets(stage: Stage, waiting: deque[int]) -> list[int]:
+    """The class of the last rule, and the one that has waited longest. They go to the back."""
+    last = [rule.target for rule in stage.rules[-1:]]
+    targets = list(dict.fromkeys([*last, *waiting]))[:_CLASSES_PER_STEP]
+    for target in targets:
+        waiting.remove(target)
+        waiting.append(target)
+    return targets
 
 
 class _Selection:
@@ -87,14 +94,3 @@ class _Selection:
             if tidier.improves(grown, stage):
                 return grown
         return None
-
-
-def _search(
-    problem: Problem, stage: Stage, targets: Iterable[int], pairs: bool = False
-) -> list[Candidate]:
-    found = problem.workers.map(
-        lambda target: residual_rules(problem, stage.fit, target, pairs),
-        sorted(targets),
-        4 * problem.binned.codes.size,
-    )
-    return [candidate for of_class in found for candidate in of_class]

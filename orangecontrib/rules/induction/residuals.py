@@ -1,6 +1,9 @@
 """Rules that are good given a model: the beam search on its residuals."""
 
 import math
+from collections.abc import Iterable
+from functools import partial
+from itertools import chain
 
 from . import evc
 from .beam import search
@@ -17,12 +20,20 @@ _LEAST_PROGRESS = 2.0
 
 
 def residual_rules(
-    problem: Problem, fit: LogLinearFit, target: int, pairs: bool = False
+    problem: Problem, fit: LogLinearFit, targets: Iterable[int], pairs: bool = False
 ) -> list[Candidate]:
-    """The significant rules for a class where the model gives it too little probability.
+    """The significant rules for these classes, where the model gives them too little probability.
 
     With `pairs`, only those on two columns that tell nothing apart but much together.
     """
+    of_class = partial(_rules_of_class, problem, fit, pairs)
+    found = problem.workers.map(of_class, sorted(targets), 4 * problem.binned.codes.size)
+    return list(chain.from_iterable(found))
+
+
+def _rules_of_class(
+    problem: Problem, fit: LogLinearFit, pairs: bool, target: int
+) -> list[Candidate]:
     binned, settings = problem.binned, problem.settings
     in_class = problem.in_class(target)
     p = fit.probabilities[:, target].take(fit.group)
@@ -49,6 +60,8 @@ def residual_rules(
                 break
             path = start + beam.path(node, binned)
             alone = problem.corrected(path, target)
+            if alone.s < settings.min_improved:
+                continue
             if length <= _SHORT and alone.log_chance < settings.log_level:
                 found.append(alone)
             if significant:

@@ -134,6 +134,8 @@ def scan(
                     if step == present - 1:
                         continue
                     charge = set_charge(count, min(step + 1, present - step - 1))
+                elif is_set and operator == SECOND and charge == 0:
+                    charge = set_charge(count, min(count, 1))
                 score = rate_refinement(
                     f, size, hits, extra, parent_size, parent_hits, parent_charge, charge, floor
                 )

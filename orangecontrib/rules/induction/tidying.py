@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .cuts import CLEAR_GAIN, is_cut, rounder_cut, sharpened
+from .cuts import is_cut, rounder_cut, sharpened
 from .prices import Prices
 from .problem import Candidate, Problem
 from .selection import Stage
@@ -15,6 +15,8 @@ from .terms import Terms, merge, split
 #: Smaller differences of cost are ties.
 TIE = 0.01
 _MOST_CHANGES = 8
+#: Rules whose firing correlates more than this are near twins.
+_TWINS = 0.85
 
 
 @dataclass(frozen=True)
@@ -31,8 +33,7 @@ class Tidier:
         return self.cost(stage) < self.cost(on) - TIE
 
     def adding(self, stage: Stage, rule: Candidate) -> Stage:
-        grown = self._without_repeat(stage.adding(self.problem, rule), rule)
-        return self._pruned(self._polished(grown, rule))
+        return self._pruned(self._polished(stage.adding(self.problem, rule), rule))
 
     def without_weakest(self, stage: Stage) -> Stage:
         return stage.replacing(self.problem, int(self._earnings(stage).argmin()), None)
@@ -58,7 +59,7 @@ class Tidier:
                     path = (*path[:at], step, *path[at + 1 :])
             other = self._variant(rule, path)
             if other is not None and other.terms != rule.terms:
-                stage = self._without_repeat(stage.replacing(self.problem, index, other), other)
+                stage = self._without_twin(stage.replacing(self.problem, index, other), other)
         return stage
 
     def _polished(self, stage: Stage, rule: Candidate) -> Stage:
@@ -72,11 +73,11 @@ class Tidier:
                 if other is not None:
                     changed = stage.replacing(self.problem, index, other)
                     if self.improves(changed, stage):
-                        stage, rule = self._without_repeat(changed, other), other
+                        stage, rule = changed, other
                         break
             else:
                 break
-        return stage
+        return self._without_twin(stage, rule)
 
     def _pruned(self, stage: Stage) -> Stage:
         while stage.rules:
@@ -96,7 +97,7 @@ class Tidier:
         """The changes of a rule that look best at the present weights."""
         problem, rule = self.problem, stage.rules[index]
         path, gains = split(rule.terms), stage.fit.row_gains(index)
-        moved = sharpened(problem.binned, path, gains, CLEAR_GAIN)
+        moved = sharpened(problem.binned, path, gains)
         if moved != path:
             yield moved
         if len(path) > 1:
@@ -110,15 +111,26 @@ class Tidier:
     def _variant(self, rule: Candidate, path: Terms) -> Candidate | None:
         """The rule on another path. It keeps its optimism, in proportion to its count's spread."""
         n, s = self.problem.count(path, rule.target)
-        if n <= 0 or n < self.problem.settings.limits.min_coverage:
+        settings = self.problem.settings
+        if n <= 0 or n < settings.limits.min_coverage or s < settings.min_improved:
             return None
         optimism = rule.optimism * _spread(n, s) / _spread(rule.n, rule.s)
         return rule._replace(terms=merge(path), n=n, s=s, optimism=optimism)
 
-    def _without_repeat(self, stage: Stage, last: Candidate) -> Stage:
-        """Two copies of a rule would share its weight, only to halve its ridge."""
-        if stage.rules[-1:] == (last,) and stage.fit.repeats(len(stage.rules) - 1):
-            return stage.replacing(self.problem, len(stage.rules) - 1, None)
+    def _without_twin(self, stage: Stage, rule: Candidate) -> Stage:
+        """Near twins stay only if both are significant; else they just share a weight's ridge."""
+        while rule in stage.rules:
+            index = stage.rules.index(rule)
+            likeness = stage.fit.likeness(index)
+            twins = np.flatnonzero(likeness > _TWINS)
+            if not len(twins):
+                break
+            weakest = min([*twins, index], key=self._earnings(stage).__getitem__)
+            single = stage.replacing(self.problem, weakest, None)
+            is_copy = likeness.max() > 1 - 1e-9
+            if not is_copy and self.cost(single) > self.cost(stage) + self.prices.chance:
+                break
+            stage = single
         return stage
 
 

@@ -139,13 +139,19 @@ class LogLinearFit:
         gains *= self.row_weights
         return gains
 
-    def repeats(self, rule: int) -> bool:
-        """Whether another rule says the same: with two classes, so does a rule's negation."""
-        fires, alike = self.firing[:, rule : rule + 1], self.targets == self.targets[rule]
-        same = alike & (self.firing == fires).all(axis=0)
-        if len(self.intercepts) == 2:
-            same |= ~alike & (np.abs(self.firing + fires - 1) < 1e-6).all(axis=0)
-        return bool(same.sum() > 1)
+    def likeness(self, rule: int) -> np.ndarray:
+        """The correlation of each other rule's evidence for this rule's class with its own.
+
+        That is 0 for a rule of another class, unless there are only two.
+        """
+        shares = self.counts.sum(axis=1) / self.counts.sum()
+        means = np.einsum("g,gr->r", shares, self.firing)
+        variances = np.einsum("g,gr,gr->r", shares, self.firing, self.firing) - means**2
+        products = np.einsum("g,gr->r", shares * self.firing[:, rule], self.firing)
+        signs = np.where(self.targets == self.targets[rule], 1, -(len(self.intercepts) == 2))
+        signs[rule] = 0
+        spreads = np.sqrt(np.maximum(variances * variances[rule], 1e-300))
+        return signs * (products - means * means[rule]) / spreads
 
     def derivatives(
         self, point: np.ndarray, probabilities: np.ndarray

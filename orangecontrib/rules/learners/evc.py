@@ -12,9 +12,10 @@ from Orange.classification import Learner
 from Orange.data import Table
 
 from ..induction.beam import Limits
-from ..induction.induce import induce, strongest_rule
+from ..induction.induce import induce, strongest_candidate, strongest_rule
 from ..induction.problem import Problem, Settings
 from ..induction.selection import Stage
+from ..induction.warm_up import warm_up
 from ..model import LogLinear, Rule, RuleModel
 from . import checks
 from .base import RuleLearner
@@ -43,7 +44,8 @@ class CN2EVCUnorderedLearner(RuleLearner):
         How many shuffles of the class measure the optimism.
     att_sig
         The highest chance probability of a condition within its parent rule, in covering.
-        None asks for half of chance's median χ, and 1 is no test.
+        None asks for half of chance's median χ, and 1 is no test. With `refine`, a number
+        also asks that much of each condition given the whole model.
     min_coverage
         The fewest rows that a rule may cover.
     max_rule_complexity
@@ -51,7 +53,8 @@ class CN2EVCUnorderedLearner(RuleLearner):
     m
         Pulls each rule's corrected accuracy towards the prior, as if by so many rows.
     min_improved
-        For how many rows of its class a rule must be the best so far, in covering.
+        For how many rows of its class a rule must be the best so far, in covering. A rule
+        found by refinement must cover so many.
     add_sub_rules
         Whether parts of covering's rules are candidates too.
     random_state
@@ -166,6 +169,7 @@ class CN2EVCUnorderedLearner(RuleLearner):
             bool(self.refine),
             secrets.randbits(32) if self.random_state is None else int(self.random_state),
         )
+        warm_up()
         problem = Problem(training.binned, training.present_y, settings, training.workers)
         return problem, [index for index, value in enumerate(present) if value in wanted]
 
@@ -217,7 +221,8 @@ def _why_empty(training: Training, problem: Problem, targets: list[int]) -> str:
         return f"every row is in the class {names[training.present[0]]}. Add rows of another."
     if not targets:
         return "no row is in the target class (target_class). Choose another."
-    best = strongest_rule(problem)
+    candidate = strongest_candidate(problem)
+    best = candidate or strongest_rule(problem)
     if best is None:
         reason = (
             "no condition picks out rows that differ from the rest, so a higher significance "
@@ -232,10 +237,10 @@ def _why_empty(training: Training, problem: Problem, targets: list[int]) -> str:
         needed = min(math.ceil(100 * p * problem.chances) / 100, 1)
         if p >= 0.5:
             reason += "Shuffled classes do as well, so no significance level (rule_sig) lets it in."
-        elif needed > problem.settings.rule_sig:
+        elif candidate and needed > problem.settings.rule_sig:
             reason += f"A significance level of {needed:g} (rule_sig={needed:g}) lets it in."
         else:
-            reason += "Covering passed it over: try att_sig=1, min_improved=1 or a higher rule_sig."
+            reason += "No level lets it in alone: try rule_sig=1 with att_sig=1 and min_improved=1."
     if training.weights.mean() < 0.5:
         reason += f" Weights count as rows, and these add up to only {problem.total:.3g}."
     return reason

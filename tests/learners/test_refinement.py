@@ -1,0 +1,69 @@
+"""The default learner finds planted rules, and nothing else."""
+
+import numpy as np
+import pytest
+from Orange.data import Table
+
+from benchmarks.planted import TRUTHS, planted
+from orangecontrib.rules import CN2EVCUnorderedLearner
+from tests.tables import category, cuts, noise, probabilities, table, used
+
+learn = CN2EVCUnorderedLearner()
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("make", TRUTHS)
+def test_planted_rules_and_no_others(make, seed):
+    n_rules, n_columns = TRUTHS[make]
+    model = learn(make(10_000, seed)[0])
+    unseen, truth = make(10_000, seed=99)
+    assert n_rules <= len(model.rules) <= n_rules + 1
+    assert used(model) == {f"x{j}" for j in range(n_columns)}
+    assert np.sqrt(np.mean((probabilities(model, unseen)[:, -1] - truth) ** 2)) < 0.04
+
+
+def test_planted_cuts():
+    model = learn(planted(10_000)[0])
+    for j, cut in enumerate([0.6, 0.4, 0.25, 0.5, 0.5, 0.5, 0.5, 0.5]):
+        assert cuts(model, f"x{j}") == pytest.approx([cut], abs=0.02)
+
+
+@pytest.mark.parametrize("n_noise", [0, 3, 100])
+@pytest.mark.parametrize("levels", [2, 10, "categories"])
+def test_an_exactly_balanced_xor(levels, n_noise):
+    side = 2 if levels == "categories" else levels
+    a, b = np.arange(400) % side, np.arange(400) // side % side
+    names = [category(n, 2) for n in "xz"] if levels == "categories" else "xz"
+    columns = dict(zip(names, (a, b))) | noise(np.random.default_rng(0), 400, n_noise)
+    data = table(columns, (a < side / 2) != (b < side / 2))
+    model = learn(data)
+    assert used(model) == {"x", "z"}
+    assert np.array_equal(model(data), data.Y)
+
+
+def test_a_noisy_xor_beside_a_plain_rule():
+    rng = np.random.default_rng(0)
+    columns = noise(rng, 4000, 20)
+    a, b, c = (columns[f"noise{j}"] > 0.5 for j in (3, 11, 17))
+    data = table(columns, rng.logistic(size=4000) < 2 * (a != b) + 2 * c - 2)
+    assert used(learn(data)) == {"noise3", "noise11", "noise17"}
+
+
+@pytest.mark.parametrize("name", ["iris", "zoo", "titanic", "saheart"])
+def test_no_near_twins(name):
+    data = Table(name)
+    model = learn(data)
+    targets = np.array([rule.target for rule in model.rules])
+    likeness = np.corrcoef(model.firing(data).T) * (targets[:, None] == targets)
+    assert np.triu(likeness, 1).max() < 0.9
+
+
+def test_at_the_limit_swaps_beat_stopping_early():
+    def loss(model, data):
+        return -np.log(probabilities(model, data)[np.arange(len(data)), data.Y.astype(int)]).mean()
+
+    gains = []
+    for data in map(Table, ["saheart", "heart_disease", "titanic"]):
+        swapped = CN2EVCUnorderedLearner(max_rules=4)(data)
+        gains.append(loss(learn.models_by_size(data)[4], data) - loss(swapped, data))
+    assert np.mean(gains) > 0
