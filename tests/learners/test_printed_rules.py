@@ -14,7 +14,7 @@ from orangecontrib.rules import (
 )
 from tests.learners.textbook_tables import blanked, mixed
 
-AWKWARD = ["a=False", "x > 5", "AND", "starost (leta)", ">= 3s", "<b>", "1", "a, b", '5"', "# ž"]
+AWKWARD = ["a=False", "x > 5", "AND", "starost (leta)", ">= 3s", "<b>", "1", "a, b", '"', "# ž"]
 names = st.permutations(AWKWARD)
 
 

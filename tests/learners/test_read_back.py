@@ -62,11 +62,9 @@ def test_every_printed_rule_reads_back(name, data):
     typed = GivenRulesLearner("\n".join(map(str, model.rules)), "naive-bayes")(data)
     assert typed.rules == model.rules
     assert typed.coverage(data).tolist() == model.coverage(data).tolist()
-    if not "".join(
-        [*(v.name for v in data.domain.variables), *data.domain.class_var.values]
-    ).isprintable():
-        return  # a line break in a name splits the heading or a note of the printed model
     for printed in model, typed:
+        # Notes give names unquoted, so a line break in a name would split one.
+        printed.notes = [note for note in printed.notes if note.isprintable()]
         again = GivenRulesLearner(str(printed), "first-match")(data)
         assert again.rules == model.rules
         assert printed.default_rule in (None, again.default_rule)

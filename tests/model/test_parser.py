@@ -260,3 +260,17 @@ def test_stock_cn2_rules_cover_the_same_rows(name, prepare):
     for theirs, rule in zip(stock, ours):
         assert rule.target == theirs.prediction
         assert rule.covers(data).tolist() == theirs.evaluate_data(data.X).tolist()
+
+
+@pytest.mark.parametrize("classes", [('"', "# ž"), ('"a', "a. b."), ("<b>", '"<b>"')])
+def test_a_quoted_class_is_read_whole(classes):
+    domain = Domain([ContinuousVariable("x")], DiscreteVariable("y", classes))
+    for target in 0, 1:
+        rule = Rule((Interval(domain["x"], 1, None),), target, domain)
+        assert read_rules(str(rule), domain) == [rule]
+
+
+def test_the_start_of_an_unknown_quoted_class_is_no_class():
+    domain = Domain([ContinuousVariable("x")], DiscreteVariable("y", ('"', "b")))
+    with pytest.raises(RuleTextError, match='"# ž" is not a class'):
+        read_rules('IF x > 1 THEN y = "# ž"', domain)

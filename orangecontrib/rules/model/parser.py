@@ -139,14 +139,24 @@ class RuleParser:
                     reason = f"The target is '{target.name}', not '{signs.shortened(word)}'."
                     line.fail(at, end, reason)
         for start in [*starts, at]:
-            # The longest first, since a class may end in a full stop or hold a #.
-            for code, end in self._conditions.values(line, target, start, signs.CLASS_END)[::-1]:
+            for code, end in self._classes(line, start):
                 if line.take(_END, end):
                     return code
                 if after := line.take(signs.ELSE, end):
                     line.fail(line.skip(end), after, "Put ELSE on a line of its own.")
                 line.expected(line.take(_STOP, end) or end, "a new line after the class,")
         return None
+
+    def _classes(self, line: Scanner, at: int) -> list[tuple[int, int]]:
+        """Each class that could stand here, and its end, the likeliest first."""
+        found = self._conditions.values(line, self._domain.class_var, at, signs.CLASS_END)
+        closed = line.take(signs.QUOTED, at) or at
+        whole = [(code, end) for code, end in found if end >= closed]
+        if found and not whole:
+            start = line.skip(at)
+            line.fail(start, closed, f"{signs.shortened(line.text[start:closed])} is not a class.")
+        # A class may end in a full stop or hold a #. Of equal lengths, the quoted one stays first.
+        return sorted(whole, key=lambda reading: -reading[1])
 
 
 def _explained(line: Scanner, number: int) -> RuleTextError:
