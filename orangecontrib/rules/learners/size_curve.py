@@ -24,7 +24,7 @@ class SizeCurve:
 
     sizes: np.ndarray
     log_loss: np.ndarray
-    #: The standard error of the log loss's difference from the lowest.
+    #: The standard error of each log loss, as a mean over the rows.
     log_loss_error: np.ndarray
     auc: np.ndarray
 
@@ -34,14 +34,26 @@ class SizeCurve:
         return int(self.sizes[self.log_loss.argmin()])
 
     @property
+    def tolerated_loss(self) -> float:
+        """The lowest log loss plus its standard error."""
+        best = self.log_loss.argmin()
+        return float(self.log_loss[best] + self.log_loss_error[best])
+
+    @property
     def suggested_size(self) -> int:
-        """The smallest size whose log loss is within one standard error of the lowest."""
-        return int(
-            self.sizes[(self.log_loss - self.log_loss_error <= self.log_loss.min()).argmax()]
-        )
+        """The smallest size within `tolerated_loss`: the one-standard-error rule of pruning.
+
+        The error of the paired difference would not do: it vanishes near the best size.
+        """
+        return int(self.sizes[(self.log_loss <= self.tolerated_loss).argmax()])
 
     def to_table(self) -> Table:
-        columns = {"rules": self.sizes, "log loss": self.log_loss, "AUC": self.auc}
+        columns = {
+            "rules": self.sizes,
+            "log loss": self.log_loss,
+            "standard error": self.log_loss_error,
+            "AUC": self.auc,
+        }
         domain = Domain([ContinuousVariable(name) for name in columns])
         table = Table.from_numpy(domain, np.column_stack(list(columns.values())))
         table.name = "size curve"
@@ -93,17 +105,16 @@ def size_curve(
             probabilities[rows] = model(test, model.Probs)
         return probabilities
 
-    losses, aucs = [], []
+    means, errors, aucs = np.empty((3, len(sizes)))
     for size in sizes:
         report(0.9 + 0.1 * size / len(sizes), "Scoring each size…")
         probabilities = pooled(size)
-        losses.append(row_losses(y, probabilities).astype(np.float32))
-        aucs.append(mean_auc(y, probabilities, weights))
-    means = np.array([np.average(loss, weights=weights) for loss in losses])
-    gaps = (loss - losses[means.argmin()] - mean + means.min() for loss, mean in zip(losses, means))
-    errors = [np.sqrt(np.sum(weights * gap**2)) / weights.sum() for gap in gaps]
+        losses = row_losses(y, probabilities)
+        means[size] = np.average(losses, weights=weights)
+        errors[size] = np.sqrt(np.sum(weights * (losses - means[size]) ** 2)) / weights.sum()
+        aucs[size] = mean_auc(y, probabilities, weights)
     report(1.0, "")
-    return SizeCurve(sizes, means, np.array(errors), np.array(aucs))
+    return SizeCurve(sizes, means, errors, aucs)
 
 
 def row_losses(y: np.ndarray, probabilities: np.ndarray) -> np.ndarray:

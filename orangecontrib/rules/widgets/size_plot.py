@@ -63,8 +63,8 @@ class SizePlot(GraphicsView):
         if curve is None:
             return
         self._draw_band(curve)
-        self._draw_scores(self.loss_plot, curve.log_loss, LOSS_COLOR, curve.log_loss_error)
-        self._draw_scores(self.auc_plot, curve.auc, AUC_COLOR, 0.0)
+        self._draw_scores(self.loss_plot, curve.log_loss, LOSS_COLOR, curve.tolerated_loss)
+        self._draw_scores(self.auc_plot, curve.auc, AUC_COLOR, curve.auc.max())
         self.show_limit(self.limit)
 
     def show_limit(self, limit: int) -> None:
@@ -85,14 +85,11 @@ class SizePlot(GraphicsView):
     def _draw_band(self, curve: SizeCurve) -> None:
         ink, plot = self.palette().color(QPalette.Text), self.loss_plot
         fill = QColor(LOSS_COLOR)
-        fill.setAlpha(50)
-        low, high = (
-            pg.PlotCurveItem(curve.sizes, curve.log_loss + side * curve.log_loss_error)
-            for side in (-1, 1)
-        )
-        plot.addItem(pg.FillBetweenItem(low, high, fill))
-        lowest = curve.log_loss.min()
-        plot.addItem(pg.InfiniteLine(lowest, 0, pg.mkPen(ink, style=Qt.DotLine)))
+        fill.setAlpha(65)
+        ends = curve.log_loss.min(), curve.tolerated_loss
+        band = pg.LinearRegionItem(ends, "horizontal", fill, pg.mkPen(None), movable=False)
+        plot.addItem(band)
+        plot.addItem(pg.InfiniteLine(ends[0], 0, pg.mkPen(ink, style=Qt.DotLine)))
         named = {curve.best_size: "lowest"}
         named[curve.suggested_size] = "suggested"
         for size, text in named.items():
@@ -107,9 +104,8 @@ class SizePlot(GraphicsView):
             )
             plot.addItem(ring)
 
-    def _draw_scores(
-        self, plot: PlotItem, values: np.ndarray, color: str, error: np.ndarray | float
-    ) -> None:
+    def _draw_scores(self, plot: PlotItem, values: np.ndarray, color: str, top: float) -> None:
+        """The axis reaches at least up to `top`."""
         last = len(values) - 1
         plot.plot(
             values,
@@ -119,9 +115,9 @@ class SizePlot(GraphicsView):
             symbolPen=None,
             symbolBrush=color,
         )
-        low, high = np.min(values - error), np.max(values + error)
+        low, high = values.min(), max(values.max(), top)
         margin = 0.13 * max(high - low, 0.05)
-        plot.setYRange(low - margin, high + margin, padding=0)
+        plot.setYRange(low - 1.6 * margin, high + margin, padding=0)
         plot.setXRange(-0.03 * max(last, 1), 1.06 * max(last, 1), padding=0)
         step = next((s for s in (1, 2, 5, 10) if last <= 16 * s), 50 * math.ceil(last / 500))
         plot.getAxis("bottom").setTicks([[(n, str(n)) for n in range(0, last + 1, step)]])
