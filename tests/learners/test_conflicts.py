@@ -9,9 +9,10 @@ from Orange.data import DiscreteVariable, Domain, Table
 from Orange.data.table import DomainTransformationError
 from sklearn.metrics import accuracy_score, log_loss
 
-from orangecontrib.rules import GivenRulesLearner
+from orangecontrib.rules import GivenRulesLearner, Rule, RuleModel, rule_conflicts
+from orangecontrib.rules.induction import workers
+from orangecontrib.rules.induction.weights import LogLinearFit
 from orangecontrib.rules.learners import conflicts as module
-from orangecontrib.rules.learners.conflicts import rule_conflicts
 from orangecontrib.rules.learners.weighing import RESOLUTIONS
 
 MUSHROOMS = Table("mushrooms9")
@@ -79,11 +80,6 @@ def test_against_brute_force(seed, resolution, n_rules):
                 log_loss(y, probabilities[known], sample_weight=weights),
             )
         )
-
-
-def test_overlaps_add_up_over_parts(monkeypatch):
-    monkeypatch.setattr(module, "_CELLS_AT_ONCE", 8)
-    assert rule_conflicts(MODEL, MUSHROOMS).overlap.tolist() == [[2, 2], [2, 8]]
 
 
 def test_the_vote_keeps_the_models_class_weights_unless_given_others():
@@ -155,3 +151,29 @@ def test_progress_and_cancel():
 
     with pytest.raises(CancelledError):
         rule_conflicts(MODEL, MUSHROOMS, progress_callback=cancel)
+
+
+@pytest.mark.parametrize(
+    ("owner", "step"), [(Rule, "counted"), (LogLinearFit, "derivatives"), (RuleModel, "predict")]
+)
+def test_cancel_stops_each_long_loop_at_its_next_step(monkeypatch, owner, step):
+    calls, original = [], getattr(owner, step)
+    monkeypatch.setattr(owner, step, lambda *args: calls.append(step) or original(*args))
+    monkeypatch.setattr(workers, "_TICK_SECONDS", -1)
+
+    def cancel_once_begun(fraction):
+        if calls:
+            raise CancelledError
+
+    with pytest.raises(CancelledError):
+        rule_conflicts(MODEL, MUSHROOMS, progress_callback=cancel_once_begun)
+    assert len(calls) == 1
+
+
+def test_rows_in_many_parts_and_sparse_rows_give_the_same(monkeypatch):
+    whole = rule_conflicts(MODEL, MUSHROOMS)
+    monkeypatch.setattr(module, "_CELLS_AT_ONCE", 30)
+    for data in MUSHROOMS, MUSHROOMS.to_sparse():
+        parts = rule_conflicts(MODEL, data)
+        assert members(parts) == members(whole) and str(parts) == str(whole)
+        np.testing.assert_array_equal(parts.overlap, whole.overlap)

@@ -7,10 +7,12 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+import scipy.sparse as sp
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table, Variable
 from Orange.data.util import get_unique_names
 
 from ..model import FirstMatch, Rule, RuleModel, Vote
+from ..model.columns import Columns
 from ..model.display import fixed, row_count
 from ..model.rule_model import row_weights
 from .base import with_message
@@ -172,28 +174,38 @@ def rule_conflicts(
         class_weights = {rule.target: rule.weight for rule in model.rules}
     report = with_message(progress_callback) or (lambda *_: None)
     model = _with_default_apart(model)
-    converted = model.data_to_model_domain(shown)
+    X, n_rows = model.data_to_model_domain(shown).X, len(shown)
+    X = sp.csr_matrix(X) if sp.issparse(X) else X
 
     models, predictions, probabilities = {}, {}, {}
     for index, name in enumerate(RESOLUTIONS):
-        report(0.2 * index, "Weighing the rules…")
-        models[name] = reweigh(model, data, name, class_weights)
-        report(0.2 * index + 0.1, "Weighing the rules…")
-        values, probabilities[name] = models[name].predict(converted.X)
-        predictions[name] = values.astype(np.intp)
 
-    ordered = models[FirstMatch.name]
-    covered = ordered.coverage(shown).T
-    overlap, weights = np.zeros((len(covered), len(covered))), row_weights(shown)
-    step = _CELLS_AT_ONCE // max(len(covered), 1)
-    for start in range(0, len(shown), step):
-        report(0.8 + 0.2 * start / len(shown), "Counting the overlaps…")
-        part = covered[:, start : start + step].astype(float)
-        overlap += (part * weights[start : start + step]) @ part.T
-    groups, classes = _groups(ordered.rules, covered), model.classes_of(shown)
+        def weighing(*_: object, done: int = index) -> None:
+            report(0.15 * done, "Weighing the rules…")
+
+        models[name] = reweigh(model, data, name, class_weights, weighing)
+        predictions[name] = np.empty(n_rows, dtype=np.intp)
+        probabilities[name] = np.empty((n_rows, len(model.class_counts)))
+
+    rules, weights = models[FirstMatch.name].rules, row_weights(shown)
+    covered, overlap = np.empty((len(rules), n_rows), dtype=bool), np.zeros((len(rules),) * 2)
+    groups = np.empty((len(GROUPS), n_rows), dtype=bool)
+    step = max(_CELLS_AT_ONCE // (len(rules) + len(model.class_counts) + 10), 1)
+    for start in range(0, n_rows, step):
+        rows = slice(start, start + step)
+        for name in RESOLUTIONS:
+            report(0.6 + 0.4 * start / n_rows, "Applying the rules…")
+            predictions[name][rows], probabilities[name][rows] = models[name].predict(X[rows])
+        columns = Columns(model.domain, X[rows])
+        for index, rule in enumerate(rules):
+            covered[index, rows] = rule.meets(columns)
+        part = covered[:, rows].astype(float)
+        overlap += (part * weights[rows]) @ part.T
+        groups[:, rows] = _groups(rules, covered[:, rows])
     report(1.0, "")
+    classes, by_name = model.classes_of(shown), dict(zip(GROUPS, groups))
     return RuleConflicts(
-        shown, classes, models, covered, overlap, groups, predictions, probabilities
+        shown, classes, models, covered, overlap, by_name, predictions, probabilities
     )
 
 
@@ -230,10 +242,11 @@ def _with_default_apart(model: RuleModel) -> RuleModel:
     return apart
 
 
-def _groups(rules: Sequence[Rule], covered: np.ndarray) -> dict[str, np.ndarray]:
+def _groups(rules: Sequence[Rule], covered: np.ndarray) -> list[np.ndarray]:
+    """A boolean per row for each of `GROUPS`."""
     targets = np.array([rule.target for rule in rules])
     n_rules, n_classes = covered.sum(axis=0), np.zeros(covered.shape[1], dtype=int)
     for target in np.unique(targets):
         n_classes += covered[targets == target].any(axis=0)
     agree = (n_rules > 1) & (n_classes == 1)
-    return dict(zip(GROUPS, (n_rules == 0, n_rules == 1, agree, n_classes > 1)))
+    return [n_rules == 0, n_rules == 1, agree, n_classes > 1]

@@ -1,8 +1,8 @@
 """From a list of rules to a model: their counts, qualities and weights under each resolution."""
 
 import math
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -18,6 +18,7 @@ from ..induction.weights import LogLinearFit
 from ..induction.workers import Workers
 from ..model import FirstMatch, Interval, LogLinear, NaiveBayes, Rule, RuleModel, ValueSet, Vote
 from . import checks
+from .base import with_message
 from .training import Training
 
 RESOLUTIONS = (FirstMatch.name, Vote.name, NaiveBayes.name, LogLinear.name)
@@ -106,17 +107,23 @@ def corrected(training: Training, rules: Sequence[Rule], seed: int = 0) -> list[
 
 
 def reweigh(
-    model: RuleModel, data: Table, resolution: str, class_weights: ClassWeights = None
+    model: RuleModel,
+    data: Table,
+    resolution: str,
+    class_weights: ClassWeights = None,
+    progress_callback: Callable | None = None,
 ) -> RuleModel:
     """All the model's rules, counted and weighed anew on any data that converts to its domain.
 
     On its training rows a rule keeps its quality. On other rows a typed rule gets its m-estimate.
     A searched rule also keeps the optimism that it had, in rows, since nothing tells whether these
     rows include those it was found on: on fresh rows that errs on the side of caution.
+
+    The callback is a learner's. It is called often, and cancels by raising.
     """
     converted = model.data_to_model_domain(data)
     checks.check_table(converted)
-    with Workers() as workers:
+    with Workers(callback=with_message(progress_callback)) as workers:
         training = Training(converted, workers)
         rules = [replace(r, quality=_quality_on(training, r, model)) for r in model.rules]
         default = None if model.default_rule is None else model.default_rule.target
@@ -232,12 +239,24 @@ def _log_linear(training: Training, rules: Sequence[Rule], keep_unweighted: bool
     return RuleModel(training.domain, weighted, resolution, training.class_counts)
 
 
+@dataclass(frozen=True)
+class _CancellableFit(LogLinearFit):
+    """A solve with a thousand rules takes seconds, so each of its steps may cancel."""
+
+    check: Callable[[], object] = lambda: None
+
+    def derivatives(self, *args: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
+        self.check()
+        return super().derivatives(*args)
+
+
 def _solve(training: Training, rules: Sequence[Rule]) -> tuple[LogLinearFit, np.ndarray]:
     """The best fit over all the rules, and the indices of those in it.
 
     Rules enter in batches, and only if they would gain, since most of a long list earn nothing.
     """
-    fit = LogLinearFit.empty(training.present_y, training.weights)
+    empty = LogLinearFit.empty(training.present_y, training.weights)
+    fit: LogLinearFit = _CancellableFit(**vars(empty), check=training.workers.check)
     entered = np.zeros(0, dtype=int)
     if not rules:
         return fit, entered
