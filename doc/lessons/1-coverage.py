@@ -6,8 +6,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from Orange.data import Table
 
-from orangecontrib.rules import GivenRulesLearner
-from orangecontrib.rules.learners.conflicts import rule_conflicts
+from orangecontrib.rules import GivenRulesLearner, rule_conflicts
 
 RULES = """
 Odour = pungent and habitat = urban -> Class = poisonous

@@ -10,8 +10,12 @@ from Orange.classification import MajorityLearner
 from Orange.data import Table
 from Orange.evaluation import AUC, CrossValidation, LogLoss
 
-from orangecontrib.rules import CN2EVCUnorderedLearner, ExtractedRulesLearner, GivenRulesLearner
-from orangecontrib.rules.learners.conflicts import rule_conflicts
+from orangecontrib.rules import (
+    CN2EVCUnorderedLearner,
+    ExtractedRulesLearner,
+    GivenRulesLearner,
+    rule_conflicts,
+)
 
 SUMS = "naive-bayes", "log-linear"
 data = Table("saheart")

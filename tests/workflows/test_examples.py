@@ -28,6 +28,11 @@ def test_it_explains_itself(workflow):
     assert workflow.title and workflow.description and workflow.annotations
 
 
+def test_it_uses_no_obsolete_widget(workflow):
+    names = [node.description.qualified_name for node in workflow.nodes]
+    assert not [name for name in names if ".obsolete." in name]
+
+
 def test_no_widget_shows_an_error(workflow):
     errors = [
         (node.title, message.contents)
