@@ -44,7 +44,7 @@ def test_what_cannot_be_restated_is_named():
     projected = PCA(n_components=2)(IRIS)(IRIS)
     model = GivenRulesLearner("PC1 < 0 -> Iris-setosa")(projected)
     assert restated(model, projected) == model.rules
-    with pytest.raises(ValueError, match="PC1"):
+    with pytest.raises(ValueError, match="PC1 fit no feature"):
         restated(model, IRIS)
     with pytest.raises(ValueError, match="lacks the model's classes"):
         restated(model, Table("titanic"))
@@ -52,5 +52,5 @@ def test_what_cannot_be_restated_is_named():
     binned = Discretize(EqualFreq(3))(IRIS)
     middle = binned.domain["petal width"].values[1]
     model = GivenRulesLearner(f"petal width ≠ {middle} -> Iris-setosa")(binned)
-    with pytest.raises(ValueError, match="petal width"):
+    with pytest.raises(ValueError, match="petal width skip a bin"):
         restated(model, IRIS)

@@ -37,9 +37,11 @@ def restated_rules(rules: list[Rule], domain: Domain, data: Table | None) -> lis
 
     undone = {c: _undone(c, domain) for rule in rules for c in rule.conditions}
     if lost := sorted({c.variable.name for c, raw in undone.items() if raw is None}):
+        gaps = all(_has_gap(c) for c, raw in undone.items() if raw is None)
+        why = "skip a bin, which an interval cannot do" if gaps else "fit no feature of the data"
         raise ValueError(
-            f"The model's conditions on {', '.join(lost[:10])} cannot be put in terms of the "
-            "data's features. Connect the data in the form that the model saw."
+            f"The model's conditions on {', '.join(lost[:10])} {why}. "
+            "Connect the data in the form that the model saw."
         )
     conditions = {c: raw for c, raw in undone.items() if raw is not None}
     changed = [c for c, raw in conditions.items() if isinstance(raw, Interval) and raw != c]
@@ -111,6 +113,13 @@ def _bins(source: Variable, points: list[float], bins: frozenset[int]) -> Interv
         return None
     edges = [None, *map(float, points), None]
     return Interval(source, edges[min(bins)], edges[max(bins) + 1], True, False)
+
+
+def _has_gap(condition: Condition) -> bool:
+    step = condition.variable.compute_value
+    if not isinstance(condition, ValueSet) or not isinstance(step, Discretizer):
+        return False
+    return _bins(step.variable, step.points, condition.values) is None
 
 
 def _rounded(condition: Condition, column: np.ndarray, met: np.ndarray) -> Condition:
