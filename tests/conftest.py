@@ -13,3 +13,8 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+
+
+def pytest_pycollect_makeitem(name):
+    """Orange's base class, imported by each widget's tests, has no widget and would only skip."""
+    return [] if name == "WidgetTest" else None

@@ -9,7 +9,6 @@ def make() -> QWidget:
     widget = OWRuleSizeCurve()
     widget.set_data(Table("heart_disease"))
     widget.handleNewSignals()
-    widget.resize(920, 580)
     widget.show()
     while widget.task is not None:
         QTest.qWait(20)

@@ -10,7 +10,6 @@ def make() -> QWidget:
     widget = OWSequentialCovering()
     widget.set_data(Table("iris"))
     widget.handleNewSignals()
-    widget.resize(widget.sizeHint())
     widget.show()
     while widget.task is not None:
         QTest.qWait(20)

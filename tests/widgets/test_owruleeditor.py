@@ -130,6 +130,7 @@ class TestOWRuleEditor(WidgetTest):
         model = titanic_model(TITANIC)
         self.send_signal("Model", model)
         assert set(self.settled().rules) == set(model.rules)
+        assert self.editor.textCursor().atStart()
         self.send_signal("Model", GivenRulesLearner(WOMEN)(TITANIC))
         assert [str(rule) for rule in self.settled().rules] == [WOMEN]
         self.send_signal("Model", None)

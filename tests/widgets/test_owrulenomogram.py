@@ -8,7 +8,7 @@ import numpy as np
 from AnyQt.QtCore import QPoint, QPointF, Qt
 from AnyQt.QtGui import QImage
 from AnyQt.QtTest import QTest
-from AnyQt.QtWidgets import QApplication
+from AnyQt.QtWidgets import QApplication, QScrollArea
 from Orange.classification import MajorityLearner
 from Orange.data import DiscreteVariable, Table, TimeVariable
 from Orange.preprocess import Discretize, Normalize
@@ -20,11 +20,11 @@ from pytest import approx
 from scipy.special import expit, logit, softmax
 
 from benchmarks.nomogram_speed import measure
-from orangecontrib.rules import CN2EVCUnorderedLearner
+from orangecontrib.rules import CN2EVCUnorderedLearner, GivenRulesLearner
 from orangecontrib.rules.model import Interval, ValueSet
 from orangecontrib.rules.widgets.nomogram.layout import ORDERS, SHOWN
 from orangecontrib.rules.widgets.nomogram.rule_lines import HiddenLine
-from orangecontrib.rules.widgets.nomogram.style import contrast
+from orangecontrib.rules.widgets.nomogram.style import Paragraph, contrast, text_width, unbroken
 from orangecontrib.rules.widgets.nomogram.totals import ClassTotals, ProbabilityScale
 from orangecontrib.rules.widgets.owrulenomogram import OWRuleNomogram
 from tests.nomogram_models import AGE, clinic, model_of, patients
@@ -55,7 +55,8 @@ class TestOWRuleNomogram(WidgetTest):
     def send(self, model, data=None):
         inputs = self.widget.Inputs
         self.send_signals([(inputs.model, model), (inputs.data, data)], widget=self.widget)
-        QApplication.processEvents()
+        for _ in range(4):  # the controls take their width, and the drawing follows
+            QApplication.processEvents()
 
     def output(self):
         return self.get_output(self.widget.Outputs.contributions, widget=self.widget)
@@ -161,6 +162,19 @@ class TestOWRuleNomogram(WidgetTest):
             assert self.line(0).fires == fires and self.line(0).marker.x() == approx(x, abs=1)
         QTest.mouseRelease(port, Qt.LeftButton, pos=self.point(0))
         assert line.marker.x() == line.no_x and self.totals.total == approx(0.5)
+
+    def test_the_controls_widen_for_a_model_that_comes_to_an_open_window(self):
+        QApplication.processEvents()
+        area = self.widget.left_side.findChild(QScrollArea)
+        before, data = area.viewport().width(), Table("heart_disease")
+        self.send(GivenRulesLearner("major vessels colored > 0 -> 1")(data), data)
+        assert area.viewport().width() >= area.widget().minimumSizeHint().width() > before
+
+    def test_a_name_with_a_hyphen_wraps_as_a_whole(self):
+        font, ink = self.widget.font(), self.widget.palette().text().color()
+        width = text_width("iris = Iris-set", font)
+        label = Paragraph([("iris = " + unbroken("Iris-setosa", font, width), ink)], font, width)
+        assert label.width == approx(text_width("Iris-setosa", font), abs=1)
 
     def test_keys(self):
         self.send(self.model, self.data)

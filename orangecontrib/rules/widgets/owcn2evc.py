@@ -46,7 +46,7 @@ ADVANCED = {
     ),
     "add_sub_rules": (
         "Try parts of rules",
-        "Offer the model each rule with some of its conditions left out, too.",
+        "Also offer the model each of covering's rules with some conditions left out.",
     ),
     "width": (
         "Beam width",
@@ -58,13 +58,15 @@ ADVANCED = {
     ),
     "att_sig": (
         "Condition significance",
-        "The significance that each condition needs within its rule. "
-        "Lower gives shorter rules, and 1 is no test. Automatic is a mild test.",
+        "The significance that each condition needs within its rule. With Refine on, a number "
+        "also asks that much of each condition given the whole model. "
+        "Lower gives fewer and shorter rules, and 1 is no test. Automatic is a mild test.",
     ),
     "min_coverage": ("Fewest rows per rule", "A rule must cover at least this many rows."),
     "min_improved": (
         "Fewest rows improved",
-        "A new rule must be the best so far for at least this many rows of its class.",
+        "A rule found by covering must be the best so far for at least this many rows of its "
+        "class. A rule found by refining must cover as many.",
     ),
     "m": (
         "Pull to the prior (m)",
@@ -144,6 +146,7 @@ class OWCN2EVC(RuleLearnerWidget):
         self.controlArea.layout().addWidget(self.advanced_button)
         form = QFormLayout(fieldGrowthPolicy=QFormLayout.AllNonFixedFieldsGrow)
         self.advanced_box = gui.widgetBox(self.controlArea, True, orientation=form)
+        form.setVerticalSpacing(2)  # unfolded, the window must still fit a laptop's screen
         self._add_rows(form, ADVANCED)
         self.controls.att_sig.setSpecialValueText("Automatic")
         self.defaults_button = QPushButton("Restore Defaults", autoDefault=False)

@@ -1,7 +1,6 @@
 """The Rule Conflicts widget."""
 
 import numpy as np
-from AnyQt.QtCore import QSize
 from Orange.base import Model
 from Orange.data import Table
 from Orange.widgets import gui
@@ -22,7 +21,9 @@ from .conflicts.board import MATRIX_KEY, SUMMARY_KEY, Board
 from .conflicts.matrix import matrix_html
 from .conflicts.tables import LINES
 from .model_inputs import RuleModelWidget
+from .opening_size import open_at
 from .reporting import report_items
+from .sheet_export import sheet_html
 
 #: A printed page holds no more of the matrix and of the selected rows.
 REPORTED_RULES, REPORTED_ROWS = 30, 50
@@ -87,10 +88,8 @@ class OWRuleConflicts(RuleModelWidget, ConcurrentWidgetMixin):
         self.status_panel.restart_clicked.connect(self.handleNewSignals)
         self.buttonsArea.layout().addWidget(self.status_panel, 1)
         gui.auto_send(self.buttonsArea, self, "auto_send").button.setAutoDefault(False)
+        open_at(self, 1280, 700)
         self.handleNewSignals()
-
-    def sizeHint(self) -> QSize:
-        return QSize(1280, 700)
 
     @Inputs.model
     def set_model(self, model: Model | None) -> None:
@@ -193,7 +192,7 @@ class OWRuleConflicts(RuleModelWidget, ConcurrentWidgetMixin):
         if conflicts is None or board.sheet is None or self.model is None:
             return
         report_items(self, "", {"Model": self.model.name, "Rows": self._headline()})
-        self.report_raw("Rules", board.sheet.as_html(board.rule_view.lines, board.rules))
+        self.report_raw("Rules", sheet_html(board.sheet, board.rule_view.lines, board.rules))
         self.report_raw("Rows that two rules share", matrix_html(conflicts, REPORTED_RULES))
         cut = f"The first {REPORTED_RULES} rules. " * (len(conflicts.rules) > REPORTED_RULES)
         self.report_paragraph(cut + MATRIX_KEY)

@@ -2,7 +2,7 @@
 
 from html import escape
 
-from AnyQt.QtCore import QSize, Qt, QTimer
+from AnyQt.QtCore import Qt, QTimer
 from AnyQt.QtWidgets import QLabel, QSizePolicy
 from Orange.base import Model
 from Orange.data import Table
@@ -22,6 +22,7 @@ from .editor import files
 from .editor.live_counts import LiveCounts
 from .editor.text_area import RuleTextArea
 from .learner_base import RuleLearnerWidget
+from .opening_size import open_at
 from .resolution_box import ResolutionMixin
 
 #: The counts follow every key, but the model waits for a pause of so many milliseconds.
@@ -67,6 +68,7 @@ class OWRuleEditor(ResolutionMixin, RuleLearnerWidget):  # type: ignore[call-arg
         self.counts: TextCounts | None = None
         self._offered = ""
         super().__init__()
+        open_at(self, 1150, 600)
         self._show_origin()
 
     def add_main_layout(self) -> None:
@@ -101,9 +103,6 @@ class OWRuleEditor(ResolutionMixin, RuleLearnerWidget):  # type: ignore[call-arg
     def add_bottom_buttons(self) -> None:
         super().add_bottom_buttons()
         gui.rubber(self.controlArea)
-
-    def sizeHint(self) -> QSize:
-        return QSize(1100, 540)
 
     @Inputs.start_model
     def set_start_model(self, model: Model | None) -> None:

@@ -2,8 +2,8 @@
 
 from html import escape
 
-from AnyQt.QtCore import Qt
-from AnyQt.QtWidgets import QComboBox, QFormLayout, QGraphicsScene, QSpinBox
+from AnyQt.QtCore import QTimer
+from AnyQt.QtWidgets import QGraphicsScene, QScrollArea
 from Orange.base import Model
 from Orange.data import Domain, Table
 from Orange.widgets import gui
@@ -20,25 +20,16 @@ from ..model.display import summary
 from ..model.what_if import Case
 from .model_inputs import RuleModelWidget
 from .nomogram import readout, score_card
+from .nomogram.controls import NomogramControlsMixin
 from .nomogram.export import paper_palette, whole_scene
-from .nomogram.layout import (
-    NOT_A_SUM,
-    ORDERS,
-    SHOWN,
-    Scale,
-    Sheet,
-    choose_lines,
-    class_of_row,
-    fixed_target,
-)
+from .nomogram.layout import NOT_A_SUM, Scale, Sheet, choose_lines, class_of_row
 from .nomogram.view import NomogramView
 from .nomogram.what_if_panel import WhatIfPanel, decode_values, encode_values
+from .opening_size import open_at
 from .reporting import report_items
 
-_UNITS = {"log-odds": "Log odds", "points": "Points"}
 
-
-class OWRuleNomogram(RuleModelWidget):
+class OWRuleNomogram(NomogramControlsMixin, RuleModelWidget):
     name = "Rule Nomogram"
     description = "See how the rules add up to a probability, and try what-if cases."
     icon = icon_path("RuleNomogram.svg")
@@ -58,13 +49,7 @@ class OWRuleNomogram(RuleModelWidget):
         unreadable_value = Msg("{}")
         no_rows = Msg("The data has no rows.")
 
-    order = Setting("strength")
-    units = Setting("log-odds")
-    shown_rules = Setting("all")
-    n_strongest = Setting(10)
-    text_size = Setting(100)
     # What follows goes by name, so it outlives a new fit and waits for inputs that come late.
-    target_class: str | None = Setting(None, schema_only=True)
     #: The row in view, from 1, and the length of the data that it belongs to.
     row_number = Setting(1, schema_only=True)
     n_rows = Setting(0, schema_only=True)
@@ -87,8 +72,8 @@ class OWRuleNomogram(RuleModelWidget):
         self._original: Case | None = None
         self._edited: Case | None = None
 
-        self._add_row_box()
-        self._add_display_box()
+        self.add_row_box(self.controlArea, self._go_to_row)
+        self.add_display_box(self.controlArea, self._redraw, self._zoom)
         self._add_what_if_box()
         gui.rubber(self.controlArea)
         self.view = NomogramView(self)
@@ -96,45 +81,8 @@ class OWRuleNomogram(RuleModelWidget):
         self.view.marker_moved.connect(self._move_marker)
         self.view.stepped.connect(self.row_spin.stepBy)
         self.mainArea.layout().addWidget(self.view)
+        open_at(self, 1130, 720)
         self.handleNewSignals()
-
-    def _add_row_box(self) -> None:
-        self.row_box = gui.hBox(self.controlArea, "Row")
-        self.row_spin = QSpinBox(minimum=1, alignment=Qt.AlignCenter, keyboardTracking=False)
-        self.row_spin.setButtonSymbols(QSpinBox.NoButtons)
-        self.row_spin.valueChanged.connect(self._go_to_row)
-        options = {"autoDefault": False, "autoRepeat": True, "width": 44}
-        self.previous_button = gui.button(
-            self.row_box, self, "◀", self.row_spin.stepDown, tooltip="Previous row", **options
-        )
-        self.row_box.layout().addWidget(self.row_spin, 1)
-        self.next_button = gui.button(
-            self.row_box, self, "▶", self.row_spin.stepUp, tooltip="Next row", **options
-        )
-
-    def _add_display_box(self) -> None:
-        form = QFormLayout(fieldGrowthPolicy=QFormLayout.AllNonFixedFieldsGrow, verticalSpacing=4)
-        self.display_box = gui.widgetBox(self.controlArea, "Display", orientation=form)
-        self.target_combo = QComboBox(minimumContentsLength=8)
-        self.target_combo.setSizeAdjustPolicy(QComboBox.AdjustToMinimumContentsLengthWithIcon)
-        self.target_combo.setToolTip("The class whose rules point right.")
-        self.target_combo.activated.connect(self._choose_target)
-        self.units_combo = self._combo("units", _UNITS, "The strongest rule is worth 100 points.")
-        self.units_combo.setPlaceholderText("Votes")
-        self.order_combo = self._combo("order", ORDERS, "The order of the lines.")
-        self.shown_combo = self._combo("shown_rules", SHOWN, "Hidden rules share one line.")
-        self.strongest_spin = gui.spin(None, self, "n_strongest", 1, 999, callback=self._redraw)
-        self.strongest_spin.setToolTip("How many of the strongest rules get a line.")
-        shown = gui.hBox(None)
-        shown.layout().addWidget(self.shown_combo, 1)
-        shown.layout().addWidget(self.strongest_spin)
-        size = gui.spin(None, self, "text_size", 70, 250, 10, callback=self._zoom, suffix="%")
-        size.setToolTip("Larger text for a projector, as far as the window's width allows.")
-        form.addRow("Target class", self.target_combo)
-        form.addRow("Scale", self.units_combo)
-        form.addRow("Order", self.order_combo)
-        form.addRow("Show", shown)
-        form.addRow("Text size", size)
 
     def _add_what_if_box(self) -> None:
         self.what_if_box = gui.vBox(self.controlArea, "What if")
@@ -148,19 +96,6 @@ class OWRuleNomogram(RuleModelWidget):
         self.panel.edited.connect(self._edit_value)
         self.panel.refused.connect(self._refuse_value)
         self.what_if_box.layout().addWidget(self.panel)
-
-    def _combo(self, setting: str, choices: dict[str, str], tooltip: str) -> QComboBox:
-        """The setting holds the choice's key, which stays when its label or place changes."""
-
-        def choose(index: int) -> None:
-            setattr(self, setting, list(choices)[index])
-            self._redraw()
-
-        combo = QComboBox(toolTip=tooltip)
-        combo.addItems(choices.values())
-        combo.setCurrentText(choices[getattr(self, setting)])
-        combo.activated.connect(choose)
-        return combo
 
     @Inputs.model
     def set_model(self, model: Model | None) -> None:
@@ -211,31 +146,12 @@ class OWRuleNomogram(RuleModelWidget):
 
     def _set_up_controls(self) -> None:
         model, data = self.model, self.data
-        self.row_box.setEnabled(data is not None)
-        self.display_box.setEnabled(model is not None)
+        self.list_rows(len(data or ()), self.row_number)
+        self.list_choices(model)
         self.what_if_box.setEnabled(model is not None)
-        self.strongest_spin.setVisible(self.shown_rules == "strongest")
-        self.row_spin.blockSignals(True)
-        self.row_spin.setMaximum(len(data) if data else 1)
-        self.row_spin.setValue(self.row_number)
-        self.row_spin.setSuffix(f" of {len(data):,}" if data else "")
-        self.row_spin.setSpecialValueText("" if data else "no data")
-        self.row_spin.blockSignals(False)
-        self.target_combo.clear()
-        if model is None:
-            self.panel.set_model(None)
-            return
-        self.panel.set_model(model, model.columns(data) if data else None)
-        classes = model.domain.class_var.values
-        target = fixed_target(model, self.target_class if self.target_class in classes else None)
-        for index, name in enumerate(classes):
-            self.target_combo.addItem(name, index)
-        if len(classes) != 2:
-            self.target_combo.addItem("(as predicted)")
-        self.target_combo.setCurrentIndex(len(classes) if target is None else target)
-        log_odds = model.resolution.is_log_odds
-        self.units_combo.setEnabled(log_odds)
-        self.units_combo.setCurrentIndex(list(_UNITS).index(self.units) if log_odds else -1)
+        self.panel.set_model(model, model.columns(data) if model and data else None)
+        # Orange's scroll area keeps its old width, and the new fields count only once they show.
+        QTimer.singleShot(0, self.left_side.findChild(QScrollArea).updateGeometry)
 
     def _read_case(self) -> None:
         model, row = self.model, self._row()
@@ -273,19 +189,11 @@ class OWRuleNomogram(RuleModelWidget):
         self.panel.show_values(case.values, original.values)
         self.Warning.unreadable_value.clear()
         self.Warning.impossible(readout.impossibility(sheet), shown=not case.possible)
-        self.strongest_spin.setVisible(self.shown_rules == "strongest")
         self.reset_button.setEnabled(changed)
         self.mend_button.setEnabled(not case.possible)
-        self.previous_button.setEnabled(self.row_spin.value() > 1)
-        self.next_button.setEnabled(self.row_spin.value() < self.row_spin.maximum())
 
     def _zoom(self) -> None:
         self.view.set_zoom(self.text_size / 100)
-
-    def _choose_target(self) -> None:
-        combo = self.target_combo
-        self.target_class = None if combo.currentData() is None else combo.currentText()
-        self._redraw()
 
     def _go_to_row(self, number: int) -> None:
         self.row_number = number

@@ -2,7 +2,7 @@
 
 from copy import copy
 
-from AnyQt.QtCore import QSignalBlocker, QSize, Qt
+from AnyQt.QtCore import QSignalBlocker, Qt
 from AnyQt.QtWidgets import QLabel, QSpinBox
 from Orange.base import Learner
 from Orange.data import Table
@@ -17,6 +17,7 @@ from ..learners.evc import CN2EVCUnorderedLearner
 from ..learners.size_curve import SizeCurve, size_curve
 from ..model import RuleModel, display
 from .background import StatusPanel, error_text, progress_callback
+from .opening_size import open_at
 from .reporting import report_data, report_items
 from .size_plot import SizePlot, rule_count
 
@@ -102,10 +103,13 @@ class OWRuleSizeCurve(OWWidget, ConcurrentWidgetMixin):
             "Use the Suggested Limit",
             lambda: self._choose(None),
             autoDefault=False,
-            tooltip="The fewest rules whose log loss is within a standard error of the lowest.",
+            tooltip="<p>The fewest rules whose log loss is in the blue band, "
+            "which reaches one standard error above the lowest.</p>",
         )
         self.landmarks_label = QLabel()
         self.limit_box.layout().addWidget(self.landmarks_label)
+        key = "The blue band is within one standard error of the lowest log loss."
+        self.limit_box.layout().addWidget(QLabel(key, wordWrap=True))
         gui.spin(
             gui.vBox(self.controlArea, "Cross-validation"),
             self,
@@ -128,10 +132,8 @@ class OWRuleSizeCurve(OWWidget, ConcurrentWidgetMixin):
         self.plot = SizePlot()
         self.plot.limit_picked.connect(self._choose)
         self.mainArea.layout().addWidget(self.plot)
+        open_at(self, 920, 620)
         self.handleNewSignals()
-
-    def sizeHint(self) -> QSize:
-        return QSize(920, 580)
 
     @Inputs.data
     @check_sql_input

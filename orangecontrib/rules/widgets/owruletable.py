@@ -3,7 +3,7 @@
 from html import escape
 
 import numpy as np
-from AnyQt.QtCore import QSize, Qt
+from AnyQt.QtCore import Qt
 from AnyQt.QtWidgets import QApplication, QComboBox, QLabel, QLineEdit, QSizePolicy
 from Orange.base import Model
 from Orange.data import Table
@@ -18,9 +18,11 @@ from orangewidget.utils.signals import LazyValue
 from ..model import FirstMatch, RuleModel, display
 from ..model.features import feature_domain
 from .model_inputs import RuleModelWidget
+from .opening_size import open_at
 from .reporting import report_items
 from .rule_sheet import Look, RuleSheet
 from .rule_view import RuleView
+from .sheet_export import sheet_html, sheet_text
 
 ROW_MODES = {
     "any": "any selected rule covers",
@@ -81,6 +83,7 @@ class OWRuleTable(RuleModelWidget):
         self.notes_label = QLabel(textFormat=Qt.PlainText, wordWrap=True)
         self.controlArea.layout().addWidget(self.notes_label)
         self._add_output_bar()
+        open_at(self, 1150, 600)
         self.handleNewSignals()
 
     def _add_filter_bar(self) -> None:
@@ -137,9 +140,6 @@ class OWRuleTable(RuleModelWidget):
             tooltip="Rule Features has the data's own features too, before the rules' columns.",
         )
         gui.auto_send(bar, self, "auto_send").button.setAutoDefault(False)
-
-    def sizeHint(self) -> QSize:
-        return QSize(1100, 560)
 
     @Inputs.model
     def set_model(self, model: Model | None) -> None:
@@ -281,7 +281,7 @@ class OWRuleTable(RuleModelWidget):
     def copy_to_clipboard(self) -> None:
         if self.sheet is not None:
             selected = [line for line in self.view.lines if line in self.view.selected]
-            QApplication.clipboard().setText(self.sheet.as_text(selected or self.view.lines))
+            QApplication.clipboard().setText(sheet_text(self.sheet, selected or self.view.lines))
 
     def send_report(self) -> None:
         if self.sheet is None:
@@ -296,6 +296,6 @@ class OWRuleTable(RuleModelWidget):
             "Selected rows": rows if self.view.selected and self.data is not None else None,
         }
         report_items(self, "", items)
-        self.report_raw(self.sheet.as_html(self.view.lines, self.view.selected))
+        self.report_raw(sheet_html(self.sheet, self.view.lines, self.view.selected))
         for note in self.sheet.model.notes:
             self.report_paragraph(escape(note))

@@ -2,7 +2,6 @@
 
 from html import escape
 
-from AnyQt.QtCore import QSize
 from Orange.data import Table
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
@@ -18,6 +17,7 @@ from ..model.display import row_count
 from .covering_controls import CoveringControlsMixin
 from .covering_stepper import CoveringStepper
 from .learner_base import RuleLearnerWidget
+from .opening_size import open_at
 from .resolution_box import ResolutionMixin
 
 
@@ -51,13 +51,11 @@ class OWSequentialCovering(CoveringControlsMixin, ResolutionMixin, RuleLearnerWi
         self.stepper.moved.connect(self._moved)
         self.mainArea.layout().addWidget(self.stepper)
         self.stepper.view.setFocus()
+        open_at(self, 1150, 720)
 
     def add_bottom_buttons(self) -> None:
         super().add_bottom_buttons()
         gui.rubber(self.controlArea)
-
-    def sizeHint(self) -> QSize:
-        return QSize(1150, 720)
 
     def handleNewSignals(self) -> None:
         has_classes = self.data is not None and self.data.domain.has_discrete_class

@@ -1,11 +1,10 @@
-"""What the Rule Table says about a model: its lines and columns, and these as text and HTML."""
+"""What the Rule Table says about a model: its lines and columns."""
 
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
-from html import escape
 
 import numpy as np
 from Orange.data import Table
@@ -109,54 +108,6 @@ class RuleSheet:
         blank = {line for line in lines if isinstance(key := keys[line], float) and np.isnan(key)}
         known = [line for line in lines if line not in blank]
         return sorted(known, key=keys.__getitem__, reverse=descending) + sorted(blank)
-
-    def as_text(self, lines: Sequence[int]) -> str:
-        """Tab-separated. Each text begins with a word of ours, so none is taken for a formula."""
-        class_column = spell_name(self.model.domain.class_var.name)
-        table: list[list[str]] = []
-        for column in self.columns:
-            texts = [cell.text for cell in column.cells]
-            if column.look is Look.DISTRIBUTION:
-                table += [
-                    [f"Count ({spell_name(name)})"]
-                    + [row_count(rule.distribution[index]) for rule in self.lines]
-                    for index, name in enumerate(self.classes)
-                ]
-                continue
-            if column.look is Look.CONDITIONS:
-                texts[: self.last] = [f"IF {text}" for text in texts[: self.last]]
-            elif column.look is Look.CLASS:
-                texts = [text and f"THEN {class_column} = {spell_name(text)}" for text in texts]
-            table.append([column.title.replace("\n", " "), *texts])
-            if column.detail_title:
-                table.append([column.detail_title, *(cell.detail for cell in column.cells)])
-        rows = [0, *(line + 1 for line in lines)]
-        return "".join("\t".join(column[row] for column in table) + "\n" for row in rows)
-
-    def as_html(self, lines: Sequence[int], selected: Sequence[int]) -> str:
-        def cell_html(column: Column, line: int) -> str:
-            cell = column.cells[line]
-            if column.look is Look.DISTRIBUTION:
-                return f"<td>{self._bar_html(line)}{cell.text}</td>"
-            side = "left" if column.look in (Look.CONDITIONS, Look.CLASS) else "right"
-            detail = f" ({cell.detail})" if cell.detail else ""
-            return f'<td style="text-align:{side}">{escape(cell.text)}{detail}</td>'
-
-        rows = ["<tr>" + "".join(f"<th>{column.title}</th>" for column in self.columns) + "</tr>"]
-        for line in lines:
-            style = ' style="background:#dcecfa"' if line in selected else ""
-            rows.append(f"<tr{style}>{''.join(cell_html(c, line) for c in self.columns)}</tr>")
-        return f"<table>{''.join(rows)}</table>"
-
-    def _bar_html(self, line: int) -> str:
-        rule = self.lines[line]
-        parts = (
-            f'<span style="display:inline-block;background:rgb({red},{green},{blue});'
-            f'height:8px;width:{80 * count / rule.coverage:.1f}px"></span>'
-            for count, (red, green, blue) in zip(rule.distribution, self.colors)
-            if count
-        )
-        return f'<div style="white-space:nowrap">{"".join(parts)}</div>'
 
     def _per_rule(self, cell: Callable[[int, Rule], Cell]) -> list[Cell]:
         """Cells that the intercepts leave empty."""

@@ -17,7 +17,7 @@ ROOT = Path(__file__).parents[3]
 
 def words_of(path):
     texts = ElementTree.parse(path).iter("{http://www.w3.org/2000/svg}text")
-    return " ".join(text.text or "" for text in texts).replace("\xa0", " ")
+    return " ".join(text.text or "" for text in texts).replace("\xa0", " ").replace("\u2060", "")
 
 
 def test_the_picture_shows_the_row_the_target_and_the_points(tmp_path):

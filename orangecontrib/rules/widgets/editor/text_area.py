@@ -59,6 +59,8 @@ class RuleTextArea(QPlainTextEdit):
         else:
             cursor.movePosition(QTextCursor.End)
         cursor.insertText(text if replace else f"\n{text}")
+        if replace:  # the first rules matter most, so they are the ones in view
+            cursor.movePosition(QTextCursor.Start)
         self.setTextCursor(cursor)
 
     def show_counts(self, counts: TextCounts | None) -> None:

@@ -1,5 +1,6 @@
 """The colours, fonts and wrapped text of a drawing."""
 
+import re
 from collections.abc import Sequence
 
 from AnyQt.QtCore import QPointF, QRectF, Qt
@@ -94,7 +95,10 @@ def text_width(text: str, font: QFont) -> float:
 
 def unbroken(text: str, font: QFont, width: float) -> str:
     """The text with no place for a line break, unless it is too long for a line by itself."""
-    return text.replace(" ", "\N{NO-BREAK SPACE}") if text_width(text, font) < width else text
+    if text_width(text, font) >= width:
+        return text
+    # Qt would also break a name such as Iris-setosa or mg/dl.
+    return re.sub(r"(?<=[-/])(?=\D)", "\N{WORD JOINER}", text).replace(" ", "\N{NO-BREAK SPACE}")
 
 
 def draw_text(

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 import pyqtgraph as pg
-from AnyQt.QtCore import QEvent, QRectF, QSize, Qt
+from AnyQt.QtCore import QEvent, QRectF, Qt
 from AnyQt.QtCore import pyqtSignal as Signal
 from AnyQt.QtGui import QKeyEvent, QPalette, QResizeEvent
 from AnyQt.QtWidgets import QGraphicsView, QLabel, QSizePolicy, QWidget
@@ -68,9 +68,6 @@ class NomogramView(QWidget):
         self.setFocusPolicy(Qt.StrongFocus)
         self.setSizePolicy(QSizePolicy.Expanding, QSizePolicy.Expanding)
         self.setMinimumSize(480, 360)
-
-    def sizeHint(self) -> QSize:
-        return QSize(880, 680)
 
     @property
     def rule_lines(self) -> list[RuleLine]:

@@ -1,0 +1,116 @@
+"""The nomogram widget's boxes for the row in view and for the look of the drawing."""
+
+from collections.abc import Callable
+
+from AnyQt.QtCore import QSignalBlocker, Qt
+from AnyQt.QtWidgets import QComboBox, QFormLayout, QSpinBox, QWidget
+from Orange.widgets import gui
+from Orange.widgets.settings import Setting
+
+from ...model import RuleModel
+from .layout import ORDERS, SHOWN, fixed_target
+
+_UNITS = {"log-odds": "Log odds", "points": "Points"}
+
+
+class NomogramControlsMixin:
+    """List it before the widget's base class."""
+
+    order = Setting("strength")
+    units = Setting("log-odds")
+    shown_rules = Setting("all")
+    n_strongest = Setting(10)
+    text_size = Setting(100)
+    #: By name, so it outlives a new fit and waits for a model that comes late.
+    target_class: str | None = Setting(None, schema_only=True)
+
+    def add_row_box(self, parent: QWidget, go_to_row: Callable[[int], object]) -> None:
+        self.row_box = gui.hBox(parent, "Row")
+        self.row_spin = QSpinBox(minimum=1, alignment=Qt.AlignCenter, keyboardTracking=False)
+        self.row_spin.setButtonSymbols(QSpinBox.NoButtons)
+        self.row_spin.valueChanged.connect(self._enable_steps)
+        self.row_spin.valueChanged.connect(go_to_row)
+        options = {"autoDefault": False, "autoRepeat": True, "width": 44}
+        self.previous_button = gui.button(
+            self.row_box, self, "◀", self.row_spin.stepDown, tooltip="Previous row", **options
+        )
+        self.row_box.layout().addWidget(self.row_spin, 1)
+        self.next_button = gui.button(
+            self.row_box, self, "▶", self.row_spin.stepUp, tooltip="Next row", **options
+        )
+
+    def add_display_box(
+        self, parent: QWidget, changed: Callable[[], object], zoomed: Callable[[], object]
+    ) -> None:
+        self._display_changed = changed
+        form = QFormLayout(fieldGrowthPolicy=QFormLayout.AllNonFixedFieldsGrow, verticalSpacing=4)
+        self.display_box = gui.widgetBox(parent, "Display", orientation=form)
+        self.target_combo = QComboBox(minimumContentsLength=8)
+        self.target_combo.setSizeAdjustPolicy(QComboBox.AdjustToMinimumContentsLengthWithIcon)
+        self.target_combo.setToolTip("The class whose rules point right.")
+        self.target_combo.activated.connect(self._choose_target)
+        self.units_combo = self._combo("units", _UNITS, "The strongest rule is worth 100 points.")
+        self.units_combo.setPlaceholderText("Votes")
+        self.order_combo = self._combo("order", ORDERS, "The order of the lines.")
+        self.shown_combo = self._combo("shown_rules", SHOWN, "Hidden rules share one line.")
+        self.strongest_spin = gui.spin(None, self, "n_strongest", 1, 999, callback=changed)
+        self.strongest_spin.setToolTip("How many of the strongest rules get a line.")
+        shown = gui.hBox(None)
+        shown.layout().addWidget(self.shown_combo, 1)
+        shown.layout().addWidget(self.strongest_spin)
+        self.strongest_spin.setVisible(self.shown_rules == "strongest")
+        size = gui.spin(None, self, "text_size", 70, 250, 10, callback=zoomed, suffix="%")
+        size.setToolTip("Larger text for a projector, as far as the window's width allows.")
+        form.addRow("Target class", self.target_combo)
+        form.addRow("Scale", self.units_combo)
+        form.addRow("Order", self.order_combo)
+        form.addRow("Show", shown)
+        form.addRow("Text size", size)
+
+    def list_rows(self, n_rows: int, number: int) -> None:
+        self.row_box.setEnabled(n_rows > 0)
+        with QSignalBlocker(self.row_spin):
+            self.row_spin.setMaximum(n_rows or 1)
+            self.row_spin.setValue(number)
+            self.row_spin.setSuffix(f" of {n_rows:,}" if n_rows else "")
+            self.row_spin.setSpecialValueText("" if n_rows else "no data")
+        self._enable_steps()
+
+    def list_choices(self, model: RuleModel | None) -> None:
+        self.display_box.setEnabled(model is not None)
+        self.target_combo.clear()
+        if model is None:
+            return
+        classes = model.domain.class_var.values
+        target = fixed_target(model, self.target_class if self.target_class in classes else None)
+        for index, name in enumerate(classes):
+            self.target_combo.addItem(name, index)
+        if len(classes) != 2:
+            self.target_combo.addItem("(as predicted)")
+        self.target_combo.setCurrentIndex(len(classes) if target is None else target)
+        log_odds = model.resolution.is_log_odds
+        self.units_combo.setEnabled(log_odds)
+        self.units_combo.setCurrentIndex(list(_UNITS).index(self.units) if log_odds else -1)
+
+    def _combo(self, setting: str, choices: dict[str, str], tooltip: str) -> QComboBox:
+        """The setting holds the choice's key, which stays when its label or place changes."""
+
+        def choose(index: int) -> None:
+            setattr(self, setting, list(choices)[index])
+            self.strongest_spin.setVisible(self.shown_rules == "strongest")
+            self._display_changed()
+
+        combo = QComboBox(toolTip=tooltip)
+        combo.addItems(choices.values())
+        combo.setCurrentText(choices[getattr(self, setting)])
+        combo.activated.connect(choose)
+        return combo
+
+    def _choose_target(self) -> None:
+        combo = self.target_combo
+        self.target_class = None if combo.currentData() is None else combo.currentText()
+        self._display_changed()
+
+    def _enable_steps(self) -> None:
+        self.previous_button.setEnabled(self.row_spin.value() > 1)
+        self.next_button.setEnabled(self.row_spin.value() < self.row_spin.maximum())
