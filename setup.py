@@ -51,7 +51,7 @@ setup(
     extras_require={
         "qt": ["PyQt6", "PyQt6-WebEngine"],
         "test": ["pytest", "hypothesis", "ruff", "mypy", "build", "markdown-it-py>=3"],
-        "benchmark": ["imodels", "wittgenstein"],
+        "benchmark": ["imodels", "six", "wittgenstein"],  # imodels imports six unannounced
     },
     entry_points={
         "orange3.addon": ["rules = orangecontrib.rules"],

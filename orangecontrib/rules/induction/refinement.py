@@ -2,7 +2,8 @@
 
 import math
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import combinations, islice
 
 import numpy as np
 
@@ -17,6 +18,8 @@ from .tidying import TIE, Tidier
 _TRIALS = 3
 #: Searching every class at every step would take classes² searches.
 _CLASSES_PER_STEP = 2
+#: Weights whose logarithms differ by less may be one weight.
+_ALIKE = 0.25
 
 
 def refine(problem: Problem, seeds: list[Candidate]) -> Iterator[Stage]:
@@ -40,7 +43,7 @@ def refine(problem: Problem, seeds: list[Candidate]) -> Iterator[Stage]:
             yield stage
             found = residual_rules(problem, stage.fit, _next_targets(stage, waiting))
         elif not exhausted:
-            swept, exhausted = tidier.swept(stage), True
+            swept, exhausted = selection.merged(tidier.swept(stage), tidier), True
             found = residual_rules(problem, swept.fit, waiting, pairs=True)
             if swept is not stage or len(waiting) > _CLASSES_PER_STEP:
                 found += residual_rules(problem, swept.fit, waiting)
@@ -69,6 +72,7 @@ class _Selection:
         #: Whether `max_rules` ever kept out a rule that would have gained.
         self.held_back = False
         self._limit = problem.settings.max_rules or math.inf
+        self._both = set(problem.mu) if len(problem.class_counts) == 2 else set()
         self._tried: set[Candidate] = set()
 
     def is_full(self, stage: Stage) -> bool:
@@ -76,21 +80,47 @@ class _Selection:
 
     def grown(self, stage: Stage, tidier: Tidier) -> Stage | None:
         """A better model with one more rule, or at the limit with one swapped; None if none."""
-        candidates = self.pool.candidates
-        promises = self.pool.gains(stage.fit) / 2 - tidier.prices.of(candidates) - TIE
-        trials = 0
+        promises = self._promises(stage, tidier)
         # By the gain per step: a long rule that gains most tends to be two short ones in one.
-        for index in np.argsort(-promises / (1 + np.array(self.pool.steps)), kind="stable"):
-            if promises[index] <= 0 or trials == _TRIALS:
-                break
-            if candidates[index] in self._tried:
-                continue
-            self._tried.add(candidates[index])
-            trials += 1
-            grown = tidier.adding(stage, candidates[index])
+        order = np.argsort(-promises / (1 + np.array(self.pool.steps)), kind="stable")
+        promising = (self.pool.candidates[index] for index in order if promises[index] > 0)
+        for rule in islice((rule for rule in promising if rule not in self._tried), _TRIALS):
+            self._tried.add(rule)
+            grown = tidier.adding(stage, rule)
             if len(grown.rules) > self._limit:
                 self.held_back |= tidier.improves(grown, stage)
                 grown = tidier.without_weakest(grown)
             if tidier.improves(grown, stage):
                 return grown
         return None
+
+    def merged(self, stage: Stage, tidier: Tidier) -> Stage:
+        """With one rule in the place of two that are its halves, or the halves of its negation."""
+        for halves in _halves(stage, tidier.prices.chance)[:_TRIALS]:
+            kept = np.delete(np.arange(len(stage.rules)), halves)
+            rest = Stage.solving(tuple(stage.rules[i] for i in kept), stage.fit.keeping(kept))
+            self.pool.extend(residual_rules(tidier.problem, rest.fit, self._targets(stage, halves)))
+            best = self.pool.candidates[self._promises(rest, tidier).argmax()]
+            whole = tidier.adding(rest, best)
+            if tidier.improves(whole, stage):
+                return self.merged(whole, tidier)
+        return stage
+
+    def _targets(self, stage: Stage, rules: Iterable[int]) -> set[int]:
+        """The classes of these rules, and with two classes the other one too."""
+        return self._both or {stage.rules[index].target for index in rules}
+
+    def _promises(self, stage: Stage, tidier: Tidier) -> np.ndarray:
+        """What each candidate would take off the cost, to second order."""
+        return self.pool.gains(stage.fit) / 2 - tidier.prices.of(self.pool.candidates) - TIE
+
+
+def _halves(stage: Stage, chance: float) -> list[tuple[int, int]]:
+    """The pairs of significant rules that share a column and weigh alike, the most alike first."""
+    rules, weights = stage.rules, stage.fit.weights
+    gaps = {
+        (i, j): abs(math.log(weights[i] / weights[j]))
+        for i, j in combinations(np.flatnonzero(stage.fit.losses > chance).tolist(), 2)
+        if not set(rules[i].columns).isdisjoint(rules[j].columns)
+    }
+    return sorted((pair for pair in gaps if gaps[pair] < _ALIKE), key=gaps.__getitem__)
