@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from orangecontrib.rules.induction.beam import Limits
 from orangecontrib.rules.induction.binning import Binned
 from orangecontrib.rules.induction.pool import Pool, firing
-from orangecontrib.rules.induction.problem import Candidate, Problem, Settings
+from orangecontrib.rules.induction.problem import Problem, Settings
 from orangecontrib.rules.induction.selection import Stage
 from orangecontrib.rules.induction.terms import Term
 from orangecontrib.rules.induction.workers import Workers
@@ -21,13 +21,11 @@ def test_gains_follow_their_formula_with_undecided_rows(seed):
     binned = Binned(lambda j: X[j].copy(), [False] * 3, weights, Workers())
     settings = Settings(Limits(), None, 0.05, None, 1, 0.0, 1.0, True, False, 0)
     problem = Problem(binned, y, settings, Workers())
-    candidates = [
-        Candidate((Term(0, low=rng.random() / 2), Term(j, high=rng.uniform(0.3, 1))), 1, 1, 1, 1, 0)
-        for j in (1, 1, 2, 2)
-    ]
+    paths = [(Term(0, low=rng.random() / 2), Term(j, high=rng.uniform(0.3, 1))) for j in (1, 2, 2)]
+    candidates = [problem.candidate(path, 1, *problem.count(path, 1), 1.0, 0.0) for path in paths]
     pool, fit = Pool(problem), Stage.empty(problem).adding(problem, candidates[0]).fit
     pool.extend(candidates * 2)
-    assert len(pool.candidates) <= 4
+    assert len(pool.candidates) <= 3
 
     p = fit.probabilities[fit.group, 1]
     for candidate, gain in zip(pool.candidates, pool.gains(fit)):

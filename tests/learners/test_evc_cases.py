@@ -173,7 +173,7 @@ def test_the_named_level_always_lets_a_rule_in(learner):
     for seed in range(40):
         rng = np.random.default_rng(seed)
         data = table(noise(rng, 60, 4), rng.integers(0, 2 + seed % 2, 60))
-        if found := re.search(r"\(rule_sig=([\d.]+)\) lets it in", str(learner()(data))):
+        if found := re.search(r"\(rule_sig=([\d.]+)\) to let it in", str(learner()(data))):
             named += 1
             assert learner(rule_sig=float(found[1]))(data).rules
     assert named > 10

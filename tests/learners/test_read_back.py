@@ -63,8 +63,6 @@ def test_every_printed_rule_reads_back(name, data):
     assert typed.rules == model.rules
     assert typed.coverage(data).tolist() == model.coverage(data).tolist()
     for printed in model, typed:
-        # Notes give names unquoted, so a line break in a name would split one.
-        printed.notes = [note for note in printed.notes if note.isprintable()]
         again = GivenRulesLearner(str(printed), "first-match")(data)
         assert again.rules == model.rules
         assert printed.default_rule in (None, again.default_rule)

@@ -6,6 +6,7 @@ from Orange.data import Table
 
 from benchmarks.planted import TRUTHS, planted
 from orangecontrib.rules import CN2EVCUnorderedLearner
+from orangecontrib.rules.induction import refinement, samples
 from tests.tables import category, cuts, noise, probabilities, table, used
 
 learn = CN2EVCUnorderedLearner()
@@ -67,3 +68,34 @@ def test_at_the_limit_swaps_beat_stopping_early():
         swapped = CN2EVCUnorderedLearner(max_rules=4)(data)
         gains.append(loss(learn.models_by_size(data)[4], data) - loss(swapped, data))
     assert np.mean(gains) > 0
+
+
+@pytest.fixture
+def small_samples(monkeypatch):
+    """Samples of 500 and 2,000 rows. Returns the sizes that were drawn."""
+    monkeypatch.setattr(samples, "_ROWS", 500)
+    monkeypatch.setattr(samples, "_MOST_ROWS", 500)
+    sizes = []
+
+    def sampled(problem, size):
+        sizes.append(size)
+        return samples.sampled(problem, size)
+
+    monkeypatch.setattr(refinement, "sampled", sampled)
+    return sizes
+
+
+@pytest.mark.parametrize(("max_rules", "drawn"), [(9, [500]), (None, [500, 2000])])
+def test_rules_chosen_on_samples_are_weighed_on_all_rows(small_samples, max_rules, drawn):
+    rng = np.random.default_rng(0)
+    columns = noise(rng, 6000, 14)
+    effects = sum((x > 0.5) * 1.5 for x in list(columns.values())[:12])
+    y = np.where(np.arange(6000) < 1, 2, rng.logistic(size=6000) < effects - 9)
+    data = table(columns, y)
+    model = CN2EVCUnorderedLearner(max_rules)(data)
+    assert small_samples == drawn
+    assert len(used(model)) >= (max_rules or 12)
+    assert ("limit of 9" in str(model)) == (max_rules == 9)
+    p = probabilities(model, data)
+    for rule in model.rules:
+        assert p[rule.covers(data), rule.target].mean() == pytest.approx(rule.quality, abs=1e-3)

@@ -1,5 +1,6 @@
 """Columns as small integer codes, and the rows that a term covers."""
 
+import copy
 import math
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
@@ -70,6 +71,17 @@ class Binned:
             return (marks * self.n_rows).astype(np.intp).clip(max=self.n_rows - 1)
         cumulative = np.cumsum(self.weights)
         return np.searchsorted(cumulative, marks * cumulative[-1]).clip(max=self.n_rows - 1)
+
+    def subset(self, rows: np.ndarray) -> "Binned":
+        """Some of the rows, in the same bins."""
+        part = copy.copy(self)
+        part.n_rows, part.weights = len(rows), self.weights[rows]
+        part.everything = bits.pack(np.ones(len(rows), dtype=bool))
+        part.codes = self.codes.take(rows, axis=1)
+        part._read = lambda column: self.values(column)[rows]
+        part._values, part._rows, part._shares = {}, {}, {}
+        part._index()
+        return part
 
     def add_cuts(self, column: int, cuts: Iterable[float]) -> None:
         self.bins[column] = np.union1d(self.bins[column], list(cuts))

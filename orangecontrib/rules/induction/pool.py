@@ -41,6 +41,12 @@ class Pool:
             self.steps[place : place + 1] = [len(candidate.columns)]
             self._terms[place : place + 1] = [[self._id(term) for term in candidate.terms]]
 
+    def of(self, places: Iterable[int]) -> "Pool":
+        """A pool of only these candidates."""
+        pool = Pool(self._problem)
+        pool.extend(self.candidates[place] for place in places)
+        return pool
+
     def gains(self, fit: LogLinearFit) -> np.ndarray:
         """Twice what each candidate would take off the objective, to second order."""
         if not self.candidates:

@@ -33,8 +33,8 @@ class Prices(NamedTuple):
     chance: float
 
     def of(self, rules: Sequence[Candidate]) -> np.ndarray:
-        steps = self.steps
-        return np.array([self.rule + sum(steps[j] for j in rule.columns) for rule in rules])
+        price = self.steps.__getitem__
+        return np.array([self.rule + sum(map(price, rule.columns)) for rule in rules])
 
 
 def prices(problem: Problem, stage: Stage, related: np.ndarray) -> Prices:

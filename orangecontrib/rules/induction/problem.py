@@ -55,11 +55,8 @@ class Candidate(NamedTuple):
     #: γ = s − nq: by how many rows the rule looks better than it is.
     optimism: float
     log_chance: float
-
-    @property
-    def columns(self) -> list[int]:
-        """The column of each search step."""
-        return [step.column for step in split(self.terms)]
+    #: Of each step of the shortest path to its terms.
+    columns: tuple[int, ...]
 
 
 @dataclass
@@ -126,7 +123,26 @@ class Problem:
         m = self.settings.m
         quality = (s - optimism + m * self.class_counts[target] / self.total) / (n + m)
         optimism = max(float(s - n * quality), optimism, 0.0)
-        return Candidate(merge(path), target, n, s, optimism, log_chance)
+        return Candidate(merge(path), target, n, s, optimism, log_chance, _columns(path))
+
+    def variant(self, rule: Candidate, path: Terms) -> Candidate | None:
+        """A rule on another path, unless it then covers too few rows.
+
+        It keeps its optimism, in proportion to the spread of its count.
+        """
+        n, s = self.count(path, rule.target)
+        if n <= 0 or n < self.settings.limits.min_coverage or s < self.settings.min_improved:
+            return None
+        optimism = rule.optimism * _spread(n, s) / _spread(rule.n, rule.s)
+        return rule._replace(terms=merge(path), n=n, s=s, optimism=optimism, columns=_columns(path))
+
+
+def _columns(path: Terms) -> tuple[int, ...]:
+    return tuple(step.column for step in split(merge(path)))
+
+
+def _spread(n: float, s: float) -> float:
+    return math.sqrt((s + 0.5) * (n - s + 0.5) / (n + 1) + 1)
 
 
 @kernel

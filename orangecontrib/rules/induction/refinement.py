@@ -3,7 +3,7 @@
 import math
 from collections import deque
 from collections.abc import Iterable, Iterator
-from itertools import combinations, islice
+from itertools import chain, combinations, islice
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from .pool import Pool
 from .prices import prices, related_columns
 from .problem import Candidate, Problem
 from .residuals import residual_rules
+from .samples import sample_sizes, sampled, transferred
 from .selection import Stage
 from .tidying import TIE, Tidier
 
@@ -20,26 +21,53 @@ _TRIALS = 3
 _CLASSES_PER_STEP = 2
 #: Weights whose logarithms differ by less may be one weight.
 _ALIKE = 0.25
+#: A large table that gives so many rules goes on with samples.
+_RICH = 8
+#: A pool of more cells (candidates × rows) than this keeps only its most promising candidates.
+_POOL_CELLS = 2_000_000
+_POOL_SIZE = 100
 
 
 def refine(problem: Problem, seeds: list[Candidate]) -> Iterator[Stage]:
     """The model after each step, from covering's rules on. The last one is final."""
     stage = Stage.empty(problem)
     yield stage
-    waiting = deque(problem.mu)  # the classes, the one searched longest ago first
-    found = seeds + residual_rules(problem, stage.fit, waiting)
+    found = seeds + residual_rules(problem, stage.fit, problem.mu)
     if not problem.has_signal(found):
-        found = residual_rules(problem, stage.fit, waiting, pairs=True)
+        found = residual_rules(problem, stage.fit, problem.mu, pairs=True)
         if not problem.has_signal(found):
             return
-    selection, related = _Selection(problem, found), related_columns(problem)
+    related, sizes = related_columns(problem), sample_sizes(problem)
+    for stage in _steps(problem, Stage.empty(problem), found, related):
+        yield stage
+        if sizes and len(stage.rules) >= _RICH:
+            break
+    else:
+        return
 
+    # More rows would only find weaker rules, for which a full model has no room.
+    for part in chain((sampled(problem, size) for size in sizes), [problem]):
+        start = transferred(stage, part)
+        for stage in _steps(part, start, residual_rules(part, start.fit, part.mu), related):
+            yield stage
+        if stage.at_limit and part is not problem:
+            final = transferred(stage, problem)
+            yield final._replace(at_limit=len(final.rules) == len(stage.rules))
+            return
+
+
+def _steps(
+    problem: Problem, stage: Stage, found: list[Candidate], related: np.ndarray
+) -> Iterator[Stage]:
+    """The model after each step from a stage on, until nothing gains."""
+    selection = _Selection(problem, found)
+    waiting = deque(problem.mu)  # the classes, the one searched longest ago first
     exhausted = False  # everything has been tried on this stage
     while True:
         tidier = Tidier(problem, prices(problem, stage, related))
         grown = selection.grown(stage, tidier)
         if grown is not None:
-            stage, exhausted = grown, False
+            stage, exhausted = grown._replace(fit=grown.fit.regrouped()), False
             yield stage
             found = residual_rules(problem, stage.fit, _next_targets(stage, waiting))
         elif not exhausted:
@@ -83,7 +111,10 @@ class _Selection:
         promises = self._promises(stage, tidier)
         # By the gain per step: a long rule that gains most tends to be two short ones in one.
         order = np.argsort(-promises / (1 + np.array(self.pool.steps)), kind="stable")
-        promising = (self.pool.candidates[index] for index in order if promises[index] > 0)
+        promising = [self.pool.candidates[index] for index in order if promises[index] > 0]
+        room = max(_POOL_SIZE, _POOL_CELLS // len(stage.fit.y))
+        if len(order) > 2 * room:
+            self.pool = self.pool.of(order[:room])
         for rule in islice((rule for rule in promising if rule not in self._tried), _TRIALS):
             self._tried.add(rule)
             grown = tidier.adding(stage, rule)
@@ -100,6 +131,8 @@ class _Selection:
             kept = np.delete(np.arange(len(stage.rules)), halves)
             rest = Stage.solving(tuple(stage.rules[i] for i in kept), stage.fit.keeping(kept))
             self.pool.extend(residual_rules(tidier.problem, rest.fit, self._targets(stage, halves)))
+            if not self.pool.candidates:
+                continue
             best = self.pool.candidates[self._promises(rest, tidier).argmax()]
             whole = tidier.adding(rest, best)
             if tidier.improves(whole, stage):

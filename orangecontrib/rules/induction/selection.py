@@ -1,5 +1,6 @@
 """Forward selection: rules enter the log-linear sum one at a time, the largest gain first."""
 
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -23,7 +24,10 @@ class Stage(NamedTuple):
     @classmethod
     def empty(cls, problem: Problem) -> "Stage":
         return cls(
-            (), LogLinearFit.empty(problem.y, problem.binned.weights, problem.settings.ridge)
+            (),
+            LogLinearFit.empty(
+                problem.y, problem.binned.weights, problem.settings.ridge, problem.workers.check
+            ),
         )
 
     @property
@@ -33,27 +37,34 @@ class Stage(NamedTuple):
         return [max(float(rule.s - less) / rule.n, 0.0) for rule, less in zip(self.rules, shrunk)]
 
     @classmethod
-    def solving(cls, rules: tuple[Candidate, ...], fit: LogLinearFit) -> "Stage":
-        fit = fit.solved()
+    def solving(
+        cls, rules: tuple[Candidate, ...], fit: LogLinearFit, bar: float = math.inf
+    ) -> "Stage":
+        fit = fit.solved(bar)
         kept = fit.weights.nonzero()[0]
-        if len(kept) == len(rules):
+        if len(kept) == len(rules) or fit.objective > bar:
             return cls(rules, fit)
         return cls(tuple(rules[index] for index in kept), fit.keeping(kept))
 
     def adding(self, problem: Problem, rule: Candidate) -> "Stage":
-        problem.workers.check()
         fit = self.fit.adding(firing(problem.binned, rule.terms), rule.target, rule.optimism)
         return Stage.solving((*self.rules, rule), fit)
 
-    def replacing(self, problem: Problem, index: int, rule: Candidate | None) -> "Stage":
-        """With another rule, or none, in the place of one. The new rule comes last."""
-        problem.workers.check()
+    def replacing(
+        self, problem: Problem, index: int, rule: Candidate | None, bar: float = math.inf
+    ) -> "Stage":
+        """With another rule, or none, in the place of one. The new rule comes last.
+
+        A result whose objective is above `bar` is not fully solved, and is only fit to be rejected.
+        """
         rules = self.rules[:index] + self.rules[index + 1 :]
         fit = self.fit.keeping(np.delete(np.arange(len(self.rules)), index))
         if rule is None:
-            return Stage.solving(rules, fit)
+            return Stage.solving(rules, fit, bar)
         fires, weight = firing(problem.binned, rule.terms), self.fit.weights[index]
-        return Stage.solving((*rules, rule), fit.adding(fires, rule.target, rule.optimism, weight))
+        return Stage.solving(
+            (*rules, rule), fit.adding(fires, rule.target, rule.optimism, weight), bar
+        )
 
 
 def select(problem: Problem, candidates: list[Candidate]) -> Iterator[Stage]:

@@ -1,6 +1,5 @@
 """Keeping a model short: a rule and each of its steps go unless they earn their price."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -10,7 +9,7 @@ from .cuts import is_cut, rounder_cut, sharpened
 from .prices import Prices
 from .problem import Candidate, Problem
 from .selection import Stage
-from .terms import Terms, merge, split
+from .terms import Terms, split
 
 #: Smaller differences of cost are ties.
 TIE = 0.01
@@ -57,7 +56,7 @@ class Tidier:
                 if is_cut(path[at]):
                     step = rounder_cut(self.problem.binned, path, at, gains)
                     path = (*path[:at], step, *path[at + 1 :])
-            other = self._variant(rule, path)
+            other = self.problem.variant(rule, path)
             if other is not None and other.terms != rule.terms:
                 stage = self._without_twin(stage.replacing(self.problem, index, other), other)
         return stage
@@ -69,12 +68,10 @@ class Tidier:
                 break
             index = stage.rules.index(rule)
             for path in self._changes(stage, index):
-                other = self._variant(rule, path)
-                if other is not None:
-                    changed = stage.replacing(self.problem, index, other)
-                    if self.improves(changed, stage):
-                        stage, rule = changed, other
-                        break
+                other = self.problem.variant(rule, path)
+                if other and (changed := self._replaced(stage, index, other, TIE)):
+                    stage, rule = changed, other
+                    break
             else:
                 break
         return self._without_twin(stage, rule)
@@ -84,8 +81,8 @@ class Tidier:
             earnings = self._earnings(stage)
             if earnings.min() > 0:
                 break
-            smaller = stage.replacing(self.problem, int(earnings.argmin()), None)
-            if self.cost(smaller) >= self.cost(stage):
+            smaller = self._replaced(stage, int(earnings.argmin()), None, 0.0)
+            if smaller is None:
                 break
             stage = smaller
         return stage
@@ -108,14 +105,14 @@ class Tidier:
             ]
             yield shorter[int(np.argmax(worth))]
 
-    def _variant(self, rule: Candidate, path: Terms) -> Candidate | None:
-        """The rule on another path. It keeps its optimism, in proportion to its count's spread."""
-        n, s = self.problem.count(path, rule.target)
-        settings = self.problem.settings
-        if n <= 0 or n < settings.limits.min_coverage or s < settings.min_improved:
-            return None
-        optimism = rule.optimism * _spread(n, s) / _spread(rule.n, rule.s)
-        return rule._replace(terms=merge(path), n=n, s=s, optimism=optimism)
+    def _replaced(
+        self, stage: Stage, index: int, rule: Candidate | None, least_gain: float
+    ) -> Stage | None:
+        """With another rule, or none, in the place of one; None unless the cost falls so much."""
+        saving = self.prices.of([stage.rules[index]]) - self.prices.of([rule] if rule else []).sum()
+        bar = stage.fit.objective + float(saving[0]) - least_gain
+        changed = stage.replacing(self.problem, index, rule, bar)
+        return changed if changed.fit.objective < bar else None
 
     def _without_twin(self, stage: Stage, rule: Candidate) -> Stage:
         """Near twins stay only if both are significant; else they just share a weight's ridge."""
@@ -126,13 +123,9 @@ class Tidier:
             if not len(twins):
                 break
             weakest = min([*twins, index], key=self._earnings(stage).__getitem__)
-            single = stage.replacing(self.problem, weakest, None)
-            is_copy = likeness.max() > 1 - 1e-9
-            if not is_copy and self.cost(single) > self.cost(stage) + self.prices.chance:
+            tolerated = np.inf if likeness.max() > 1 - 1e-9 else self.prices.chance
+            single = self._replaced(stage, weakest, None, -tolerated)
+            if single is None:
                 break
             stage = single
         return stage
-
-
-def _spread(n: float, s: float) -> float:
-    return math.sqrt((s + 0.5) * (n - s + 0.5) / (n + 1) + 1)

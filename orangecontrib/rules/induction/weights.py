@@ -4,7 +4,7 @@ Rows on which every rule fires alike are one group, so a solve costs groups, not
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -32,13 +32,22 @@ class LogLinearFit:
     optimism: np.ndarray
     weights: np.ndarray
     intercepts: np.ndarray
-    #: Groups × classes. These two are as of the last `solved`.
-    probabilities: np.ndarray
+    #: These three are as of the last `solved`.
+    probabilities: np.ndarray  # groups × classes
     objective: float
+    hessian: np.ndarray
     ridge: float
+    #: Called between passes over the groups, so that it may cancel by raising.
+    check: Callable[[], object]
 
     @classmethod
-    def empty(cls, y: np.ndarray, row_weights: np.ndarray, ridge: float = RIDGE) -> "LogLinearFit":
+    def empty(
+        cls,
+        y: np.ndarray,
+        row_weights: np.ndarray,
+        ridge: float = RIDGE,
+        check: Callable[[], object] = lambda: None,
+    ) -> "LogLinearFit":
         counts = np.bincount(y, row_weights)
         prior = counts / counts.sum()
         return cls(
@@ -53,13 +62,16 @@ class LogLinearFit:
             intercepts=np.log(prior),
             probabilities=prior[None],
             objective=-float(counts @ np.log(prior)),
+            hessian=np.eye(len(counts)),
             ridge=ridge,
+            check=check,
         )
 
     def adding(
         self, firing: np.ndarray, target: int, optimism: float, weight: float = 0.0
     ) -> "LogLinearFit":
         """With one more rule, which fires so far on each row. Not solved yet."""
+        self.check()
         group = np.empty(len(self.y), dtype=np.int64)
         source, link = np.empty((2, len(self.y)), dtype=np.int32)
         value = np.empty(len(self.y), dtype=np.float32)
@@ -82,17 +94,35 @@ class LogLinearFit:
 
     def keeping(self, rules: Sequence[int] | np.ndarray) -> "LogLinearFit":
         """With only the rules at these indices. Not solved again."""
-        rules = np.asarray(rules, dtype=np.intp)
+        rules, n_classes = np.asarray(rules, dtype=np.intp), len(self.intercepts)
+        kept = np.concatenate([np.arange(n_classes), n_classes + rules])
         return replace(
             self,
             firing=self.firing.take(rules, axis=1),
             targets=self.targets[rules],
             optimism=self.optimism[rules],
             weights=self.weights[rules],
+            hessian=self.hessian[kept][:, kept],
         )
 
-    def solved(self) -> "LogLinearFit":
-        """Newton's method under the bounds, from the present weights."""
+    def regrouped(self) -> "LogLinearFit":
+        """With the groups joined that only rules which have left told apart."""
+        mixers = np.random.default_rng(0).random(len(self.weights))
+        keys = np.einsum("gr,r->g", self.firing, mixers)
+        _, first, joined = np.unique(keys, return_index=True, return_inverse=True)
+        return replace(
+            self,
+            group=joined.take(self.group),
+            counts=np.column_stack([np.bincount(joined, counts) for counts in self.counts.T]),
+            firing=self.firing[first],
+            probabilities=self.probabilities[first],
+        )
+
+    def solved(self, bar: float = math.inf) -> "LogLinearFit":
+        """Newton's method under the bounds, from the present weights.
+
+        It gives up, with an objective above `bar`, once it is plain that it will not get below.
+        """
         n_classes = len(self.intercepts)
         point = np.concatenate([self.intercepts, self.weights])
         probabilities = np.empty(self.counts.shape)
@@ -100,7 +130,8 @@ class LogLinearFit:
         for _ in range(200):
             step = _bounded_step(point, gradient, hessian, n_classes)
             slope = float(gradient @ step)
-            if slope > -_TOLERANCE - 1e-13 * objective:
+            # The slope is twice what Newton's step expects to gain.
+            if slope > -_TOLERANCE - 1e-13 * objective or objective + slope > bar:
                 break
             scale = min(1.0, _LONGEST_STEP / np.abs(step).max())
             while True:
@@ -118,14 +149,13 @@ class LogLinearFit:
             weights=np.where(weights > 1e-9, weights, 0.0),
             probabilities=probabilities,
             objective=objective,
+            hessian=hessian,
         )
 
     @cached_property
     def losses(self) -> np.ndarray:
         """What leaving out each rule would add to the objective, to second order."""
-        point = np.concatenate([self.intercepts, self.weights])
-        hessian = self.derivatives(point, np.empty(self.counts.shape))[2]
-        variances = np.linalg.inv(hessian[1:, 1:]).diagonal()[len(self.intercepts) - 1 :]
+        variances = np.linalg.inv(self.hessian[1:, 1:]).diagonal()[len(self.intercepts) - 1 :]
         return self.weights**2 / variances / 2
 
     def row_gains(self, rule: int) -> np.ndarray:
@@ -144,10 +174,10 @@ class LogLinearFit:
 
         That is 0 for a rule of another class, unless there are only two.
         """
-        shares = self.counts.sum(axis=1) / self.counts.sum()
-        means = np.einsum("g,gr->r", shares, self.firing)
-        variances = np.einsum("g,gr,gr->r", shares, self.firing, self.firing) - means**2
-        products = np.einsum("g,gr->r", shares * self.firing[:, rule], self.firing)
+        means, squares, products = sums = np.zeros((3, len(self.weights)))
+        _moments(self.firing, self.counts, rule, sums)
+        sums /= self.counts.sum()
+        variances = squares - means**2
         signs = np.where(self.targets == self.targets[rule], 1, -(len(self.intercepts) == 2))
         signs[rule] = 0
         spreads = np.sqrt(np.maximum(variances * variances[rule], 1e-300))
@@ -157,6 +187,7 @@ class LogLinearFit:
         self, point: np.ndarray, probabilities: np.ndarray
     ) -> tuple[float, np.ndarray, np.ndarray]:
         """The objective, gradient and Hessian at `point`, the intercepts and then the weights."""
+        self.check()
         size = len(point)
         gradient, hessian = np.zeros(size), np.zeros((size, size))
         objective = _derivatives(
@@ -294,3 +325,17 @@ def _count_groups(
 ) -> None:
     for row in range(len(group)):
         counts[group[row], y[row]] += weights[row]
+
+
+@kernel
+def _moments(firing: np.ndarray, counts: np.ndarray, rule: int, sums: np.ndarray) -> None:
+    """Over the rows: the sums of each rule's firing, its square, and its product with `rule`'s."""
+    for group in range(len(counts)):
+        rows, own = 0.0, firing[group, rule]
+        for k in range(counts.shape[1]):
+            rows += counts[group, k]
+        for other in range(firing.shape[1]):
+            part = rows * firing[group, other]
+            sums[0, other] += part
+            sums[1, other] += part * firing[group, other]
+            sums[2, other] += part * own

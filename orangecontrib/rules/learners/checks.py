@@ -118,8 +118,9 @@ def class_index(name: str, value: Any, class_var: Variable) -> int:
 
 
 def name_list(names: Collection[str], most: int = 10) -> str:
+    """The first names, on one line whatever they hold."""
     rest = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(list(names)[:most]) + rest
+    return " ".join(", ".join(list(names)[:most]).split()) + rest
 
 
 def _is_number(value: Any, whole: bool = False) -> bool:

@@ -17,6 +17,7 @@ from ..induction.problem import Problem, Settings
 from ..induction.selection import Stage
 from ..induction.warm_up import warm_up
 from ..model import LogLinear, Rule, RuleModel
+from ..model.text import spell_name
 from . import checks
 from .base import RuleLearner
 from .training import Training
@@ -201,7 +202,11 @@ def _notes(training: Training, problem: Problem, targets: list[int], stage: Stag
     notes = []
     names = training.domain.class_var.values
     with_rules = {rule.target for rule in stage.rules}
-    bare = [names[training.present[target]] for target in targets if target not in with_rules]
+    bare = [
+        spell_name(names[training.present[target]])
+        for target in targets
+        if target not in with_rules
+    ]
     if bare:
         notes.append(
             f"No rule for {checks.name_list(bare)}: the intercepts and the rules of the other "
@@ -218,7 +223,8 @@ def _notes(training: Training, problem: Problem, targets: list[int], stage: Stag
 def _why_empty(training: Training, problem: Problem, targets: list[int]) -> str:
     names = training.domain.class_var.values
     if len(training.present) < 2:
-        return f"every row is in the class {names[training.present[0]]}. Add rows of another."
+        only = spell_name(names[training.present[0]])
+        return f"every row is in the class {only}. Add rows of another."
     if not targets:
         return "no row is in the target class (target_class). Choose another."
     candidate = strongest_candidate(problem)
@@ -238,7 +244,10 @@ def _why_empty(training: Training, problem: Problem, targets: list[int]) -> str:
         if p >= 0.5:
             reason += "Shuffled classes do as well, so no significance level (rule_sig) lets it in."
         elif candidate and needed > problem.settings.rule_sig:
-            reason += f"A significance level of {needed:g} (rule_sig={needed:g}) lets it in."
+            reason += (
+                f"As chance has {problem.chances} tries, one for each class and rule length, "
+                f"it takes a significance level of {needed:g} (rule_sig={needed:g}) to let it in."
+            )
         else:
             reason += "No level lets it in alone: try rule_sig=1 with att_sig=1 and min_improved=1."
     if training.weights.mean() < 0.5:

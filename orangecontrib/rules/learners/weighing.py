@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -239,24 +239,12 @@ def _log_linear(training: Training, rules: Sequence[Rule], keep_unweighted: bool
     return RuleModel(training.domain, weighted, resolution, training.class_counts)
 
 
-@dataclass(frozen=True)
-class _CancellableFit(LogLinearFit):
-    """A solve with a thousand rules takes seconds, so each of its steps may cancel."""
-
-    check: Callable[[], object] = lambda: None
-
-    def derivatives(self, *args: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
-        self.check()
-        return super().derivatives(*args)
-
-
 def _solve(training: Training, rules: Sequence[Rule]) -> tuple[LogLinearFit, np.ndarray]:
     """The best fit over all the rules, and the indices of those in it.
 
     Rules enter in batches, and only if they would gain, since most of a long list earn nothing.
     """
-    empty = LogLinearFit.empty(training.present_y, training.weights)
-    fit: LogLinearFit = _CancellableFit(**vars(empty), check=training.workers.check)
+    fit = LogLinearFit.empty(training.present_y, training.weights, check=training.workers.check)
     entered = np.zeros(0, dtype=int)
     if not rules:
         return fit, entered
