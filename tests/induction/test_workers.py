@@ -44,3 +44,16 @@ def test_a_cancel_on_the_calling_thread_stops_endless_tasks():
     with pytest.raises(InterruptedError), Workers(2, cancel) as workers:
         workers.map(endless, range(4), MUCH)
     assert callers == {threading.get_ident()}
+
+
+def test_an_error_in_another_thread_reaches_the_caller_and_no_thread_is_left():
+    caller, both_at_work = threading.get_ident(), threading.Barrier(2)
+
+    def fail_elsewhere(_):
+        both_at_work.wait(60)
+        if threading.get_ident() != caller:
+            raise MemoryError
+
+    with pytest.raises(MemoryError), Workers(2) as workers:
+        workers.map(fail_elsewhere, range(2), MUCH)
+    assert "rules" not in [thread.name for thread in threading.enumerate()]

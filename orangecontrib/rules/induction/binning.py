@@ -3,6 +3,7 @@
 import copy
 import math
 from collections.abc import Callable, Iterable, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -40,6 +41,9 @@ class Binned:
         weights: np.ndarray,
         workers: Workers,
     ) -> None:
+        #: Raises if the fit was cancelled.
+        self.check = workers.check
+        self.check()
         self.n_rows, self.n_columns = len(weights), len(categorical)
         self.weights = np.array(weights, dtype=float)
         self.unit_weights = bool(np.all(self.weights == 1))
@@ -51,14 +55,18 @@ class Binned:
         self.categorical = np.array(categorical, dtype=bool)
         self.codes = np.empty((self.n_columns, self.n_rows), dtype=np.uint16)
         self._sample = self.sample(_QUANTILE_ROWS, 0) if self.n_rows > _QUANTILE_ROWS else None
+        columns, cells = range(self.n_columns), 10 * self.codes.size
+        shares = [columns[share] for share in workers.shares(self.n_columns, cells, 500)]
+        binned = workers.map(lambda share: list(map(self._bin_column, share)), shares, cells)
         #: Per column: the cuts between its bins, or the bin of each category (-1 if unseen).
-        self.bins = workers.map(self._bin_column, range(self.n_columns), 10 * self.codes.size)
+        self.bins = list(chain.from_iterable(binned))
         self._index()
 
     def values(self, column: int) -> np.ndarray:
         """The column's raw values."""
         if column in self._values:
             return self._values[column]
+        self.check()
         values = self._read(column)
         if (len(self._values) + 1) * self.n_rows <= _KEPT_CELLS:
             self._values[column] = values
@@ -154,6 +162,7 @@ class Binned:
 
     def _bin_column(self, column: int) -> np.ndarray:
         values = self._read(column)
+        self.check()
         if self.categorical[column]:
             known = ~np.isnan(values)
             categories = values[known].astype(np.intp)

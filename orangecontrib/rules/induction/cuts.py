@@ -53,6 +53,7 @@ def best_cut(binned: Binned, path: Terms, index: int, gain: np.ndarray) -> tuple
 
     `gain` is what covering each row adds to the log-likelihood.
     """
+    binned.check()
     step = path[index]
     column, rising = step.column, step.low is None
     others, codes = binned.rows(path[:index] + path[index + 1 :]), binned.codes[column]

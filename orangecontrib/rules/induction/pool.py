@@ -59,25 +59,29 @@ class Pool:
         term_ids = np.array([i for ids in self._terms for i in ids], dtype=np.int64)
         undecided_ids = np.array(self._undecided_ids, dtype=np.int64)
         shares, sums = np.array(self._shares), np.empty((n_candidates, 2))
+        workers, cells = self._problem.workers, n_candidates * len(fit.y)
+        # Parts take candidates in turns, since the later ones tend to cover more.
+        n_parts = len(workers.shares(n_candidates, cells))
 
-        def add_up(part: slice) -> None:
+        def add_up(first: int) -> None:
             _residual_sums(
                 self._met,
                 self._undecided,
                 undecided_ids,
                 shares,
                 term_ids,
-                starts[part.start : part.stop + 1],
-                targets[part],
+                starts,
+                targets,
+                first,
+                n_parts,
                 fit.y,
                 fit.row_weights,
                 fit.group,
                 p,
-                sums[part],
+                sums,
             )
 
-        workers, cells = self._problem.workers, n_candidates * len(fit.y)
-        workers.map(add_up, workers.shares(n_candidates, cells), cells)
+        workers.map(add_up, range(n_parts), cells)
         excess, variance = sums.T
         total = (variances * fit.counts.sum(axis=1)).sum(axis=1)[targets]
         optimism = np.array([c.optimism for c in self.candidates])
@@ -124,6 +128,8 @@ def _residual_sums(
     term_ids: np.ndarray,
     starts: np.ndarray,
     targets: np.ndarray,
+    first_candidate: int,
+    stride: int,
     y: np.ndarray,
     weights: np.ndarray,
     group: np.ndarray,
@@ -131,7 +137,7 @@ def _residual_sums(
     sums: np.ndarray,
 ) -> None:
     """Σ(y − p) and Σp(1 − p) over each candidate's rows, by how far it fires."""
-    for candidate in range(len(targets)):
+    for candidate in range(first_candidate, len(targets), stride):
         target, first, end = targets[candidate], starts[candidate], starts[candidate + 1]
         excess = variance = 0.0
         for index in range(met.shape[1]):

@@ -160,6 +160,7 @@ class LogLinearFit:
 
     def row_gains(self, rule: int) -> np.ndarray:
         """What each row's log-likelihood gains if the rule covers it, at the present weights."""
+        self.check()
         weight, target = self.weights[rule], self.targets[rule]
         p = self.probabilities[:, target]
         odds = p * np.exp(-weight * self.firing[:, rule])

@@ -3,8 +3,10 @@
 import math
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Sequence
-from concurrent.futures import FIRST_EXCEPTION, CancelledError, Future, ThreadPoolExecutor, wait
+from concurrent.futures import CancelledError
+from functools import partial
 from typing import Self, TypeVar
 
 Item = TypeVar("Item")
@@ -20,6 +22,10 @@ class Workers:
     """A thread pool that reports to `callback(fraction, message)` and stops when that raises.
 
     Only the thread that made it calls the callback. Results never depend on `n_threads`.
+
+    A thread that waits for tasks runs tasks meanwhile, unlike with ThreadPoolExecutor. So a
+    task can share its work with the idle, and the caller's core stays in use: tasks take
+    milliseconds, and the system is slower than that to move a thread onto a free core.
     """
 
     def __init__(
@@ -28,23 +34,26 @@ class Workers:
         self.n_threads = n_threads
         self._callback = callback
         self._owner = threading.get_ident()
-        self._pool = ThreadPoolExecutor(n_threads, thread_name_prefix="rules")
-        self._unfinished: set[Future] = set()
-        self._stopped = False
+        self._threads: list[threading.Thread] = []
+        self._queue: deque[Callable[[], None]] = deque()
+        self._unfinished = 0
+        self._changed = threading.Condition()
+        self._error: BaseException | None = None
         self._fraction, self._message, self._notice = 0.0, "", ""
         self._last_tick = 0.0
-
-    def announce(self, notice: str) -> None:
-        """Show this in the place of every later message."""
-        self._notice, self._last_tick = notice, 0.0
-        self.check()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._stopped = True
-        self._pool.shutdown(cancel_futures=True)
+        self._stop(CancelledError())
+        for thread in self._threads:
+            thread.join()
+
+    def announce(self, notice: str) -> None:
+        """Show this in the place of every later message."""
+        self._notice, self._last_tick = notice, 0.0
+        self.check()
 
     def report(self, fraction: float = 0.0, message: str | None = None) -> None:
         """Say how far the fit is. Progress never goes back, and a new message shows at once."""
@@ -54,9 +63,10 @@ class Workers:
         self.check()
 
     def check(self) -> None:
-        """Raise if the fit was cancelled. Long loops call this."""
-        if self._stopped:
-            raise CancelledError
+        """Raise if the fit was cancelled or a task failed. Long loops call this."""
+        if self._error is not None:
+            # A stored error would keep each frame that it passes, and the table with them.
+            raise CancelledError if isinstance(self._error, CancelledError) else self._error
         if (
             self._callback is not None
             and threading.get_ident() == self._owner
@@ -66,8 +76,8 @@ class Workers:
             self._callback(self._fraction, self._notice or self._message)
 
     def threads_for(self, cells: float) -> int:
-        """How many threads can share work of this size: inside a task, its own and the idle."""
-        free = self.n_threads - len(self._unfinished) + (threading.get_ident() != self._owner)
+        """How many threads can share work of this size: the caller's own, and the idle."""
+        free = self.n_threads - max(self._unfinished - 1, 0)
         return max(1, min(free, int(cells // _CELLS_PER_THREAD)))
 
     def shares(self, n_items: int, cells: float, most_items: float = math.inf) -> list[slice]:
@@ -81,30 +91,52 @@ class Workers:
         self, function: Callable[[Item], Result], items: Sequence[Item], cells: float
     ) -> list[Result]:
         """`function` of each item, where all together go through about `cells` cells."""
+        results: dict[int, Result] = {}
 
-        def checked(item: Item) -> Result:
-            self.check()
-            return function(item)
+        def run(index: int) -> None:
+            result = function(items[index])
+            with self._changed:
+                results[index] = result
+                self._unfinished -= 1
+                if len(results) == len(items):
+                    self._changed.notify_all()
 
         if len(items) < 2 or self.threads_for(cells) < 2:
-            return [checked(item) for item in items]
-        if threading.get_ident() != self._owner:
-            # A task takes back whatever no other thread has begun, so tasks never deadlock.
-            offers = [self._submit(checked, item) for item in items[1:]]
-            rest = (checked(i) if f.cancel() else f.result() for f, i in zip(offers, items[1:]))
-            return [checked(items[0]), *rest]
-        futures = [self._submit(checked, item) for item in items]
-        pending = set(futures)
-        while pending:
-            done, pending = wait(pending, _TICK_SECONDS, FIRST_EXCEPTION)
-            for future in done:
-                future.result()
-            self.check()
-        self._unfinished.clear()
-        return [future.result() for future in futures]
+            for index, item in enumerate(items):
+                self.check()
+                results[index] = function(item)
+        else:
+            with self._changed:
+                self._queue.extend(partial(run, index) for index in range(len(items)))
+                self._unfinished += len(items)
+                self._changed.notify(len(items) - 1)
+                while self._error is None and len(self._threads) < self.n_threads - 1:
+                    self._threads.append(threading.Thread(target=self._serve, name="rules"))
+                    self._threads[-1].start()
+            self._work_until(lambda: len(results) == len(items))
+        return [results[index] for index in range(len(items))]
 
-    def _submit(self, function: Callable[[Item], Result], item: Item) -> Future[Result]:
-        future = self._pool.submit(function, item)
-        self._unfinished.add(future)
-        future.add_done_callback(self._unfinished.discard)
-        return future
+    def _work_until(self, done: Callable[[], bool]) -> None:
+        while True:
+            self.check()
+            with self._changed:
+                if done():
+                    return
+                if not self._queue:
+                    if self._error is None:
+                        self._changed.wait(_TICK_SECONDS)
+                    continue
+                task = self._queue.popleft()
+            task()
+
+    def _serve(self) -> None:
+        try:
+            self._work_until(lambda: False)
+        except BaseException as error:
+            self._stop(error)
+
+    def _stop(self, error: BaseException) -> None:
+        with self._changed:
+            self._error = self._error or error
+            self._queue.clear()
+            self._changed.notify_all()

@@ -51,8 +51,10 @@ class Training:
         usable = ~np.isnan(y) & (weights > 0)
         if not usable.any():
             raise ValueError("Every row with a known class has weight 0. Give some a weight.")
+        workers.check()
         self.kept = None if usable.all() else np.flatnonzero(usable)
         self.y, self.weights = y[usable].astype(np.intp), weights[usable]
+        workers.check()
         self.class_counts = np.bincount(self.y, self.weights, len(self.domain.class_var.values))
         self.present = np.flatnonzero(self.class_counts)
         self.features = sorted(self.domain.attributes, key=lambda variable: variable.name)
