@@ -34,17 +34,20 @@ def hidden_start(
     weights = binned.weights[rows]
     centred = np.array([member[binned.codes[column, rows]] for column, member in probes], float)
     centred -= (centred * weights).sum(axis=1, keepdims=True) / weights.sum()
-    squares = centred**2
-    # The floor keeps a handful of rows from looking significant.
-    z2 = ((centred * residuals[rows]) @ centred.T) ** 2 / (
-        (squares * variances[rows]) @ squares.T + 1
-    )
+    # The floor of 1 keeps a handful of rows from looking significant.
+    z2 = _products(centred, residuals[rows]) ** 2 / (_products(centred**2, variances[rows]) + 1)
     columns = np.array([column for column, _ in probes])
     z2[columns[:, None] >= columns] = 0
     best = int(z2.argmax())
     if z2.flat[best] < chdtri(1, level / (len(probes) * (len(probes) - 1) / 2)):
         return None
     return binned.term(*probes[best // len(probes)])
+
+
+def _products(probes: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    # BLAS is for large products only: its threads go on spinning, and take the search's cores.
+    by_blas = len(probes) * probes.size > 10_000_000
+    return np.einsum("ir,jr->ij", probes * weights, probes, optimize=by_blas)
 
 
 def _probes(binned: Binned, column: int) -> list[tuple[int, np.ndarray]]:
