@@ -125,13 +125,21 @@ class Problem:
         optimism = max(float(s - n * quality), optimism, 0.0)
         return Candidate(merge(path), target, n, s, optimism, log_chance, _columns(path))
 
+    def allows(self, n: float, s: float, target: int) -> bool:
+        """Whether refinement may use a rule with these counts.
+
+        One that is worse than the prior could still help the others, but would read as false.
+        """
+        enough = n >= self.settings.limits.min_coverage and s >= self.settings.min_improved
+        return enough and s > n * self.class_counts[target] / self.total
+
     def variant(self, rule: Candidate, path: Terms) -> Candidate | None:
-        """A rule on another path, unless it then covers too few rows.
+        """A rule on another path, if it is allowed.
 
         It keeps its optimism, in proportion to the spread of its count.
         """
         n, s = self.count(path, rule.target)
-        if n <= 0 or n < self.settings.limits.min_coverage or s < self.settings.min_improved:
+        if not self.allows(n, s, rule.target):
             return None
         optimism = rule.optimism * _spread(n, s) / _spread(rule.n, rule.s)
         return rule._replace(terms=merge(path), n=n, s=s, optimism=optimism, columns=_columns(path))

@@ -60,7 +60,7 @@ def _rules_of_class(
                 break
             path = start + beam.path(node, binned)
             alone = problem.corrected(path, target)
-            if alone.s < settings.min_improved:
+            if not problem.allows(alone.n, alone.s, target):
                 continue
             if length <= _SHORT and alone.log_chance < settings.log_level:
                 found.append(alone)

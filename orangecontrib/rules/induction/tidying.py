@@ -15,7 +15,7 @@ from .terms import Terms, split
 TIE = 0.01
 _MOST_CHANGES = 8
 #: Rules whose firing correlates more than this are near twins.
-_TWINS = 0.85
+_TWINS = 0.8
 
 
 @dataclass(frozen=True)
