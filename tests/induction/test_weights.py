@@ -26,8 +26,8 @@ class Rules:
         self.firing[:15, 2] *= 0.25
         self.firing[:, 1], self.targets[1] = self.firing[:, 0], self.targets[0]
         self.optimism = rng.uniform(0, 12, k)
-        self.ridge = rng.choice([RIDGE, 0.25])
-        fit = LogLinearFit.empty(self.y, self.row_weights, self.ridge)
+        self.shrinkage = rng.choice([0, 0.6])
+        fit = LogLinearFit.empty(self.y, self.row_weights, self.shrinkage)
         for rule in range(k):
             fit = fit.adding(self.firing[:, rule], self.targets[rule], self.optimism[rule])
         self.fit = fit.solved()
@@ -43,7 +43,8 @@ class Rules:
 
     def objective(self, point):
         weights = point[self.n_classes :]
-        penalty = weights @ (self.optimism + self.ridge * weights / 2)
+        penalty = weights @ (self.optimism + RIDGE * weights / 2)
+        penalty += self.shrinkage * (np.hypot(1, weights) - 1).sum()
         return penalty - self.row_likelihoods(point, self.firing).sum()
 
 
@@ -63,7 +64,7 @@ def test_each_rule_gets_at_least_its_corrected_count_and_exactly_that_if_weighte
     assert rules.fit.probabilities[rules.fit.group] == pytest.approx(p)
     for rule, (target, weight) in enumerate(zip(rules.targets, rules.fit.weights)):
         rows = rules.row_weights * rules.firing[:, rule]
-        corrected = rows @ (rules.y == target) - rules.optimism[rule] - rules.ridge * weight
+        corrected = rows @ (rules.y == target) - rules.fit.shortfalls[rule] - RIDGE * weight
         assert rows @ p[:, target] > corrected - 0.01
         assert weight == 0 or rows @ p[:, target] < corrected + 0.01
 

@@ -50,8 +50,8 @@ def test_the_mean_probability_over_a_rules_rows_is_its_quality(name, refine, m):
     assert p.mean(axis=0) == pytest.approx(np.bincount(data.Y.astype(int)) / len(data), abs=1e-4)
 
 
-@both
-def test_corrected_accuracy_is_honest_where_raw_accuracy_is_not(refine):
+@pytest.mark.parametrize(("refine", "share_left"), [(True, 0.65), (False, 0.35)])
+def test_the_correction_takes_off_optimism_on_small_noisy_tables(refine, share_left):
     raw, corrected = [], []
     unseen = planted(20_000, seed=99)[0]
     for seed in range(8):
@@ -60,7 +60,7 @@ def test_corrected_accuracy_is_honest_where_raw_accuracy_is_not(refine):
             raw.append(rule.accuracy - counts[rule.target] / counts.sum())
             corrected.append(rule.quality - counts[rule.target] / counts.sum())
     assert np.mean(raw) > 0.04
-    assert abs(np.mean(corrected)) < np.mean(raw) / 2
+    assert abs(np.mean(corrected)) < share_left * np.mean(raw)
 
 
 def test_titanics_known_rules(titanic):

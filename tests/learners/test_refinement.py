@@ -99,3 +99,15 @@ def test_rules_chosen_on_samples_are_weighed_on_all_rows(small_samples, max_rule
     p = probabilities(model, data)
     for rule in model.rules:
         assert p[rule.covers(data), rule.target].mean() == pytest.approx(rule.quality, abs=1e-3)
+
+
+def test_no_rule_only_patches_the_shrunken_weight_of_a_pure_one():
+    rules = learn(Table("zoo")).rules
+    for name, premise in ("mammal", "milk = 1"), ("bird", "feathers = 1"):
+        assert [rule.premise for rule in rules if rule.class_name == name] == [premise]
+
+
+def test_a_rule_is_not_left_in_halves():
+    a, b, e = np.indices((3, 3, 4)).reshape(3, -1).repeat(12, axis=1)
+    columns = {category("a", 3): a, category("b", 3): b, category("e", 4): e}
+    assert len(learn(table(columns, (a == b) | (e == 0))).rules) == 4

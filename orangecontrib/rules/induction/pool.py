@@ -47,21 +47,23 @@ class Pool:
         pool.extend(self.candidates[place] for place in places)
         return pool
 
-    def gains(self, fit: LogLinearFit) -> np.ndarray:
-        """Twice what each candidate would take off the objective, to second order."""
-        if not self.candidates:
+    def gains(self, fit: LogLinearFit, places: np.ndarray | None = None) -> np.ndarray:
+        """Twice what each candidate, or each at `places`, would gain, to second order."""
+        places = np.arange(len(self.candidates)) if places is None else places
+        if not len(places):
             return np.zeros(0)
-        n_candidates = len(self.candidates)
+        chosen = places.tolist()
+        candidates, terms = [self.candidates[i] for i in chosen], [self._terms[i] for i in chosen]
         p = fit.probabilities.T.copy()
         variances = p * (1 - p)
-        targets = np.array([c.target for c in self.candidates], dtype=np.int64)
-        starts = np.cumsum([0, *map(len, self._terms)], dtype=np.int64)
-        term_ids = np.array([i for ids in self._terms for i in ids], dtype=np.int64)
+        targets = np.array([c.target for c in candidates], dtype=np.int64)
+        starts = np.cumsum([0, *map(len, terms)], dtype=np.int64)
+        term_ids = np.array([i for ids in terms for i in ids], dtype=np.int64)
         undecided_ids = np.array(self._undecided_ids, dtype=np.int64)
-        shares, sums = np.array(self._shares), np.empty((n_candidates, 2))
-        workers, cells = self._problem.workers, n_candidates * len(fit.y)
+        shares, sums = np.array(self._shares), np.empty((len(places), 2))
+        workers, cells = self._problem.workers, len(places) * len(fit.y)
         # Parts take candidates in turns, since the later ones tend to cover more.
-        n_parts = len(workers.shares(n_candidates, cells))
+        n_parts = len(workers.shares(len(places), cells))
 
         def add_up(first: int) -> None:
             _residual_sums(
@@ -84,7 +86,7 @@ class Pool:
         workers.map(add_up, range(n_parts), cells)
         excess, variance = sums.T
         total = (variances * fit.counts.sum(axis=1)).sum(axis=1)[targets]
-        optimism = np.array([c.optimism for c in self.candidates])
+        optimism = np.array([c.optimism for c in candidates])
         return np.maximum(excess - optimism, 0) ** 2 / (variance * (1 - variance / total) + 1)
 
     def _id(self, term: Term) -> int:

@@ -14,13 +14,12 @@ from .binning import Binned
 from .bits import ONE, lowest_bit
 from .jit import kernel
 from .terms import Terms, merge, split
-from .weights import RIDGE
 from .workers import Workers
 
-#: With refinement, λ is a normal prior on the weights, with a standard deviation of 2.
-#: It does part of the shrinking, so that only a share of EVC's optimism is charged beside it.
-REFINED_RIDGE = 0.25
-REFINED_OPTIMISM = 0.55
+#: With refinement, a prior on the weights does part of the shrinking (λ in `weights`), so only
+#: a share of EVC's optimism is charged beside it.
+REFINED_SHRINKAGE = 0.6
+REFINED_OPTIMISM = 0.45
 
 
 class Settings(NamedTuple):
@@ -38,8 +37,8 @@ class Settings(NamedTuple):
     seed: int
 
     @property
-    def ridge(self) -> float:
-        return REFINED_RIDGE if self.refine else RIDGE
+    def shrinkage(self) -> float:
+        return REFINED_SHRINKAGE if self.refine else 0.0
 
     @property
     def log_level(self) -> float:

@@ -26,6 +26,7 @@ _RICH = 8
 #: A pool of more cells (candidates × rows) than this keeps only its most promising candidates.
 _POOL_CELLS = 2_000_000
 _POOL_SIZE = 100
+_BATCH = 12
 
 
 def refine(problem: Problem, seeds: list[Candidate]) -> Iterator[Stage]:
@@ -111,11 +112,14 @@ class _Selection:
         promises = self._promises(stage, tidier)
         # By the gain per step: a long rule that gains most tends to be two short ones in one.
         order = np.argsort(-promises / (1 + np.array(self.pool.steps)), kind="stable")
-        promising = [self.pool.candidates[index] for index in order if promises[index] > 0]
+        untried = [
+            i for i in order[promises[order] > 0] if self.pool.candidates[i] not in self._tried
+        ]
+        trials = list(islice(self._without_patches(stage, untried), _TRIALS))
         room = max(_POOL_SIZE, _POOL_CELLS // len(stage.fit.y))
         if len(order) > 2 * room:
             self.pool = self.pool.of(order[:room])
-        for rule in islice((rule for rule in promising if rule not in self._tried), _TRIALS):
+        for rule in trials:
             self._tried.add(rule)
             grown = tidier.adding(stage, rule)
             if len(grown.rules) > self._limit:
@@ -138,6 +142,19 @@ class _Selection:
             if tidier.improves(whole, stage):
                 return self.merged(whole, tidier)
         return stage
+
+    def _without_patches(self, stage: Stage, places: list[int]) -> Iterator[Candidate]:
+        """The candidates that would gain even if the model's weights had not been shrunk.
+
+        Among three or more classes, the first rule of a class is never a patch.
+        """
+        unshrunk = stage.fit.unshrunk() if places else stage.fit
+        for start in range(0, len(places), _BATCH):
+            batch = np.array(places[start : start + _BATCH])
+            for place, gain in zip(batch, self.pool.gains(unshrunk, batch)):
+                rule = self.pool.candidates[place]
+                if gain > 0 or not (self._both or rule.target in stage.fit.targets):
+                    yield rule
 
     def _targets(self, stage: Stage, rules: Iterable[int]) -> set[int]:
         """The classes of these rules, and with two classes the other one too."""

@@ -26,14 +26,14 @@ class Stage(NamedTuple):
         return cls(
             (),
             LogLinearFit.empty(
-                problem.y, problem.binned.weights, problem.settings.ridge, problem.workers.check
+                problem.y, problem.binned.weights, problem.settings.shrinkage, problem.workers.check
             ),
         )
 
     @property
     def qualities(self) -> list[float]:
-        """q = (s − γ − λw)/n, which is the model's mean probability over each rule's rows."""
-        shrunk = self.fit.optimism + self.fit.ridge * self.fit.weights
+        """Each rule's q, which is the model's mean probability over its rows."""
+        shrunk = self.fit.shortfalls
         return [max(float(rule.s - less) / rule.n, 0.0) for rule, less in zip(self.rules, shrunk)]
 
     @classmethod

@@ -15,7 +15,7 @@ from .terms import Terms, split
 TIE = 0.01
 _MOST_CHANGES = 8
 #: Rules whose firing correlates more than this are near twins.
-_TWINS = 0.8
+_TWINS = 0.85
 
 
 @dataclass(frozen=True)
@@ -115,7 +115,7 @@ class Tidier:
         return changed if changed.fit.objective < bar else None
 
     def _without_twin(self, stage: Stage, rule: Candidate) -> Stage:
-        """Near twins stay only if both are significant; else they just share a weight's ridge."""
+        """Near twins stay only if both are significant; else they only spread one weight."""
         while rule in stage.rules:
             index = stage.rules.index(rule)
             likeness = stage.fit.likeness(index)

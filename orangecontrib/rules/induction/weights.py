@@ -1,4 +1,7 @@
-"""The log-linear sum: minimise the negative log-likelihood + Σ (γw + λw²/2) over w ≥ 0.
+"""The log-linear sum: minimise the negative log-likelihood + Σ γw over weights w ≥ 0.
+
+Refinement adds a prior, λ(√(1 + w²) − 1) for each weight. That holds small weights back as a
+ridge would, but never pulls by more than λ rows, so a rule that is plainly strong stays so.
 
 Rows on which every rule fires alike are one group, so a solve costs groups, not rows.
 """
@@ -13,8 +16,9 @@ from scipy.linalg.lapack import dposv
 
 from .jit import kernel
 
-#: The least λ, which only keeps a pure rule's weight finite.
+#: Keeps a pure rule's weight finite.
 RIDGE = 0.001
+_SLIGHT_SHRINKAGE = 0.05
 _LONGEST_STEP = 4.0
 _TOLERANCE = 1e-7
 
@@ -36,7 +40,7 @@ class LogLinearFit:
     probabilities: np.ndarray  # groups × classes
     objective: float
     hessian: np.ndarray
-    ridge: float
+    shrinkage: float  # λ
     #: Called between passes over the groups, so that it may cancel by raising.
     check: Callable[[], object]
 
@@ -45,7 +49,7 @@ class LogLinearFit:
         cls,
         y: np.ndarray,
         row_weights: np.ndarray,
-        ridge: float = RIDGE,
+        shrinkage: float = 0.0,
         check: Callable[[], object] = lambda: None,
     ) -> "LogLinearFit":
         counts = np.bincount(y, row_weights)
@@ -63,7 +67,7 @@ class LogLinearFit:
             probabilities=prior[None],
             objective=-float(counts @ np.log(prior)),
             hessian=np.eye(len(counts)),
-            ridge=ridge,
+            shrinkage=shrinkage,
             check=check,
         )
 
@@ -152,6 +156,15 @@ class LogLinearFit:
             hessian=hessian,
         )
 
+    def unshrunk(self) -> "LogLinearFit":
+        """Solved again with no optimism, and next to no prior."""
+        return replace(self, optimism=0 * self.optimism, shrinkage=_SLIGHT_SHRINKAGE).solved()
+
+    @property
+    def shortfalls(self) -> np.ndarray:
+        """By how many rows the model expects fewer of each rule's class than the rule covers."""
+        return self.optimism + self.shrinkage * self.weights / np.hypot(1, self.weights)
+
     @cached_property
     def losses(self) -> np.ndarray:
         """What leaving out each rule would add to the objective, to second order."""
@@ -196,7 +209,7 @@ class LogLinearFit:
             self.counts,
             np.concatenate([np.arange(len(self.intercepts)), self.targets]),
             self.optimism,
-            self.ridge,
+            self.shrinkage,
             point,
             np.empty(size, dtype=np.uint64),
             np.empty(size),
@@ -236,7 +249,7 @@ def _derivatives(
     counts: np.ndarray,
     classes: np.ndarray,
     optimism: np.ndarray,
-    ridge: float,
+    shrinkage: float,
     point: np.ndarray,
     active: np.ndarray,
     amounts: np.ndarray,
@@ -285,9 +298,10 @@ def _derivatives(
         # Adding the same to all intercepts changes nothing; a nudge keeps the Hessian definite.
         hessian[i, i] += 1e-10 * hessian[i, i] + 1e-10
         if i >= n_classes:
-            objective += point[i] * (optimism[i - n_classes] + ridge * point[i] / 2)
-            gradient[i] += optimism[i - n_classes] + ridge * point[i]
-            hessian[i, i] += ridge
+            w, root = point[i], math.sqrt(1 + point[i] * point[i])
+            objective += w * (optimism[i - n_classes] + RIDGE * w / 2) + shrinkage * (root - 1)
+            gradient[i] += optimism[i - n_classes] + RIDGE * w + shrinkage * w / root
+            hessian[i, i] += RIDGE + shrinkage / (root * root * root)
     return objective
 
 
