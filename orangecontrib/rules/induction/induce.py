@@ -20,10 +20,10 @@ from .selection import LEAST_GAIN, Stage, select
 from .terms import Terms, merge, split
 
 ROUNDS = 100
-#: Before refinement, covering only has to find the few rules that are best alone, each for
-#: a fair share of its class.
-_SEED_ROUNDS = 5
-_SEED_SHARE = 0.01
+#: To seed refinement or to place exact cuts, covering only has to find the few rules that are
+#: best alone, each for a fair share of its class.
+_BRIEF_ROUNDS = 5
+_BRIEF_SHARE = 0.01
 #: How many of a class's rules have their exact cuts added to the bins.
 _STRONG_RULES = 5
 
@@ -41,14 +41,12 @@ def induce(problem: Problem, targets: Sequence[int]) -> Iterator[Stage]:
     workers.report(0.35, "Searching for rules…")
     if settings.refine:
         start = 0.45
-        stages = refine(problem, _cover_all(problem))
+        stages = refine(problem, _cover_all(problem, briefly=True))
     else:
         start = 0.7
-        candidates = _cover_all(problem)
-        if _add_exact_cuts(problem, candidates):
-            workers.report(0.5)
-            candidates = _cover_all(problem)
-        stages = select(problem, candidates)
+        _add_exact_cuts(problem, _cover_all(problem, briefly=True))
+        workers.report(0.4)
+        stages = select(problem, _cover_all(problem, briefly=False))
 
     workers.report(start, "Weighing the rules…")
     for stage in stages:
@@ -60,7 +58,7 @@ def induce(problem: Problem, targets: Sequence[int]) -> Iterator[Stage]:
 def strongest_candidate(problem: Problem) -> Candidate | None:
     """Of the rules that some `rule_sig` lets in, the one that is least likely to be chance."""
     lenient = replace(problem, settings=problem.settings._replace(rule_sig=1.0))
-    found, empty = _cover_all(lenient), Stage.empty(lenient).fit
+    found, empty = _cover_all(lenient, problem.settings.refine), Stage.empty(lenient).fit
     if problem.settings.refine:
         found += residual_rules(lenient, empty, problem.mu)
     pool = Pool(lenient)
@@ -79,10 +77,10 @@ def strongest_rule(problem: Problem) -> Candidate | None:
     return min(found, key=lambda candidate: candidate.log_chance, default=None)
 
 
-def _cover_all(problem: Problem) -> list[Candidate]:
+def _cover_all(problem: Problem, briefly: bool) -> list[Candidate]:
     """The significant rules of covering, with their significant sub-rules."""
     settings = problem.settings
-    rounds, share = (_SEED_ROUNDS, _SEED_SHARE) if settings.refine else (ROUNDS, 0.0)
+    rounds, share = (_BRIEF_ROUNDS, _BRIEF_SHARE) if briefly else (ROUNDS, 0.0)
 
     def candidates_of(target: int) -> list[Candidate]:
         min_improved = max(settings.min_improved, share * problem.class_counts[target])
@@ -99,8 +97,8 @@ def _cover_all(problem: Problem) -> list[Candidate]:
     return [candidate for of_class in found for candidate in of_class]
 
 
-def _add_exact_cuts(problem: Problem, candidates: list[Candidate]) -> bool:
-    """Add the best cuts of each class's strongest rules to the bins. False if none gains."""
+def _add_exact_cuts(problem: Problem, candidates: list[Candidate]) -> None:
+    """Add the best cuts of each class's strongest rules to the bins."""
     cuts: dict[int, set[float]] = defaultdict(set)
     for target in problem.mu:
         of_class = [candidate for candidate in candidates if candidate.target == target]
@@ -111,7 +109,6 @@ def _add_exact_cuts(problem: Problem, candidates: list[Candidate]) -> bool:
                 cuts[step.column].update({step.low, step.high} - {None})  # type: ignore[arg-type]
     for column, values in cuts.items():
         problem.binned.add_cuts(column, values)
-    return bool(cuts)
 
 
 def _sharpened_alone(problem: Problem, path: Terms, target: int) -> Terms:
