@@ -108,7 +108,7 @@ def measure() -> tuple[dict[str, dict[int, float]], dict[str, float]]:
     times = times_by_rows()
     ours, data, large = times[OURS], planted(100_000)[0], planted(1_000_000)[0]
     threads = [partial(CN2EVCUnorderedLearner(n_jobs=n), data) for n in (1, 2)]
-    one, two = seconds(threads, 15)
+    one, two = seconds(threads, 31)
     narrow, wide = seconds([partial(learn, t) for t in (data, planted(100_000, 0, 200)[0])], 3)
     model, booster = learn(data), boost(data)
     predictions = [partial(model, data, model.Probs), partial(booster.predict_proba, data.X)]

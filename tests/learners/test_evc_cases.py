@@ -296,3 +296,12 @@ def test_awkward_names_print_and_read_back(learn, rng):
     assert len(used(model)) == 4
     assert set(GivenRulesLearner(str(model))(data).rules) == set(model.rules)
     assert "<b>" not in model._repr_html_()
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@pytest.mark.parametrize("seed", range(8))
+def test_huge_and_tiny_weights_on_separable_classes(learn, seed):
+    rng = np.random.default_rng(seed)
+    X = rng.random((3, 300))
+    data = table(dict(zip("abc", X)), X.argmax(axis=0), 10 ** rng.uniform(-6, 6, 300))
+    assert np.average(learn(data)(data) == data.Y, weights=data.W) > 0.95

@@ -111,3 +111,10 @@ def test_a_rule_is_not_left_in_halves():
     a, b, e = np.indices((3, 3, 4)).reshape(3, -1).repeat(12, axis=1)
     columns = {category("a", 3): a, category("b", 3): b, category("e", 4): e}
     assert len(learn(table(columns, (a == b) | (e == 0))).rules) == 4
+
+
+@pytest.mark.parametrize("refine", [True, False])
+def test_covering_on_a_sample_still_finds_an_exact_cut(small_samples, refine):
+    x = np.random.default_rng(0).random(8000)
+    data = table({"x": x}, x > 0.98)
+    assert np.array_equal(CN2EVCUnorderedLearner(refine=refine)(data)(data), data.Y)

@@ -95,6 +95,8 @@ def rounder_cut(binned: Binned, path: Terms, index: int, gain: np.ndarray) -> Te
     # No further than the next bin, or a cut would drift to where the rule has no rows to object.
     place = int(np.searchsorted(binned.bins[step.column], cut))
     near = _rows_in_bins(binned, step.column, max(place - 1, 0), place + 1, binned.everything)
+    if not len(near):  # a sample can miss these bins
+        return step
     values = binned.values(step.column).take(near)
     gains = gain.take(near) * binned.mask(path[:index] + path[index + 1 :]).take(near)
     gains *= 1 if rising else -1

@@ -15,6 +15,7 @@ from .pool import Pool
 from .problem import Candidate, Problem
 from .refinement import refine
 from .residuals import residual_rules
+from .samples import sample_sizes, sampled
 from .scores import chi_score
 from .selection import LEAST_GAIN, Stage, select
 from .terms import Terms, merge, split
@@ -79,19 +80,22 @@ def strongest_rule(problem: Problem) -> Candidate | None:
 
 def _cover_all(problem: Problem, briefly: bool) -> list[Candidate]:
     """The significant rules of covering, with their significant sub-rules."""
-    settings = problem.settings
+    sizes = sample_sizes(problem)
+    # Even a sample of a very large table shows those few. They are judged on all the rows.
+    searched = sampled(problem, sizes[1]) if briefly and len(sizes) > 1 else problem
+    settings, least_rows = searched.settings, problem.settings.limits.min_coverage * (1 - 1e-9)
     rounds, share = (_BRIEF_ROUNDS, _BRIEF_SHARE) if briefly else (ROUNDS, 0.0)
 
     def candidates_of(target: int) -> list[Candidate]:
-        min_improved = max(settings.min_improved, share * problem.class_counts[target])
-        paths = cover(problem, target, rounds, min_improved)
+        min_improved = max(settings.min_improved, share * searched.class_counts[target])
+        paths = cover(searched, target, rounds, min_improved)
         if settings.add_sub_rules:
             paths += [part for path in paths for part in sub_rules(path)]
         judged = []
         for path in dict.fromkeys(paths):
             problem.workers.check()
             judged.append(problem.corrected(path, target))
-        return [candidate for candidate in judged if candidate.log_chance < settings.log_level]
+        return [c for c in judged if c.log_chance < settings.log_level and c.n >= least_rows]
 
     found = problem.workers.map(candidates_of, list(problem.mu), 4 * problem.binned.codes.size)
     return [candidate for of_class in found for candidate in of_class]

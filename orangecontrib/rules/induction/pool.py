@@ -85,7 +85,7 @@ class Pool:
 
         workers.map(add_up, range(n_parts), cells)
         excess, variance = sums.T
-        total = (variances * fit.counts.sum(axis=1)).sum(axis=1)[targets]
+        total = (variances * fit.counts.sum(axis=1)).sum(axis=1).clip(min=1e-300)[targets]
         optimism = np.array([c.optimism for c in candidates])
         return np.maximum(excess - optimism, 0) ** 2 / (variance * (1 - variance / total) + 1)
 

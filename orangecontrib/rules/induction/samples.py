@@ -1,4 +1,4 @@
-"""Choosing rules on a sample, where a large table holds more of them than a model can."""
+"""Choosing rules on a sample of a large table."""
 
 import math
 from dataclasses import replace
@@ -17,7 +17,7 @@ _GROWTH = 4
 
 
 def sample_sizes(problem: Problem) -> list[int]:
-    """Ever larger samples, each of at most half the table. None for a small table."""
+    """Ever larger samples, each of at most half the table. A small table has none."""
     n_rows = len(problem.y)
     needed = _ROWS_OF_CLASS * n_rows / np.bincount(problem.y).min()
     size, sizes = math.ceil(min(max(needed, _ROWS), _MOST_ROWS)), []
@@ -32,7 +32,7 @@ def sampled(problem: Problem, size: int) -> Problem:
     settings, n_rows = problem.settings, len(problem.y)
     drawn = np.random.default_rng(settings.seed).choice(n_rows, size, replace=False)
     absent = np.flatnonzero(np.bincount(problem.y[drawn], minlength=len(problem.class_counts)) == 0)
-    rows = np.sort([*drawn, *(np.argmax(problem.y == target) for target in absent)])
+    rows = np.sort(np.r_[drawn, np.array([np.argmax(problem.y == k) for k in absent], dtype=int)])
     share = size / n_rows
     limits = settings.limits._replace(min_coverage=share * settings.limits.min_coverage)
     settings = settings._replace(limits=limits, min_improved=share * settings.min_improved)

@@ -75,7 +75,8 @@ def select(problem: Problem, candidates: list[Candidate]) -> Iterator[Stage]:
     stage = Stage.empty(problem)
     while True:
         yield stage
-        gains = pool.gains(stage.fit)
+        gains, taken = pool.gains(stage.fit), set(map(id, stage.rules))
+        gains[[id(candidate) in taken for candidate in pool.candidates]] = 0
         if not len(gains) or gains.max() < LEAST_GAIN:
             return
         if len(stage.rules) == problem.settings.max_rules:

@@ -175,10 +175,10 @@ class LogLinearFit:
         """What each row's log-likelihood gains if the rule covers it, at the present weights."""
         self.check()
         weight, target = self.weights[rule], self.targets[rule]
-        p = self.probabilities[:, target]
-        odds = p * np.exp(-weight * self.firing[:, rule])
-        without = odds / (odds + 1 - p)
-        gains = (-np.log1p(without * np.expm1(weight))).take(self.group)
+        own = self.probabilities[:, target]
+        others = np.delete(self.probabilities, target, axis=1).sum(axis=1)  # 1 − own can round to 0
+        without = np.log((own + 1e-300) / (others + 1e-300)) - weight * self.firing[:, rule]
+        gains = (np.logaddexp(0, without) - np.logaddexp(0, without + weight)).take(self.group)
         gains += weight * (self.y == target)
         gains *= self.row_weights
         return gains
