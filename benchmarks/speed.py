@@ -18,6 +18,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from Orange.classification import CN2UnorderedLearner
 from Orange.data import Table
+from sklearn.datasets import make_classification
 from sklearn.ensemble import HistGradientBoostingClassifier
 
 from benchmarks.planted import planted
@@ -113,11 +114,17 @@ def measure() -> tuple[dict[str, dict[int, float]], dict[str, float]]:
     model, booster = learn(data), boost(data)
     predictions = [partial(model, data, model.Probs), partial(booster.predict_proba, data.X)]
     by_rules, by_booster = seconds(predictions, 7)
+    # Gaussian clusters hold more rules than the model has room for, and the search never runs dry.
+    clusters = Table.from_numpy(
+        data.domain, *make_classification(100_000, n_informative=10, random_state=0)
+    )
+    full, boosted = seconds([partial(learn, clusters), partial(boost, clusters)], 3)
     compiling, loading = first_fits()
     return times, {
         "speed over the stock CN2, 1,000 rows": times[STOCK][1_000] / ours[1_000],
         "the same with refine=False": times[STOCK][1_000] / times[PUBLISHED][1_000],
         "time over the booster's, 100,000 rows": ours[100_000] / times[BOOSTER][100_000],
+        "the same on Gaussian clusters, with 30 rules": full / boosted,
         "time of 100,000 rows over 10,000": ours[100_000] / ours[10_000],
         "the same, refine=False": times[PUBLISHED][100_000] / times[PUBLISHED][10_000],
         "time of 1,000,000 rows over 100,000": ours[1_000_000] / ours[100_000],
@@ -140,7 +147,7 @@ def plot(times: dict[str, dict[int, float]], path: Path) -> None:
     axes.xaxis.set_major_formatter("{x:,.0f}")
     axes.yaxis.set_major_formatter("{x:g}")
     axes.spines[["top", "right"]].set_visible(False)
-    axes.legend(frameon=False, loc="lower right")
+    axes.legend(frameon=False, loc="upper center")
     figure.savefig(path, dpi=100)
 
 
