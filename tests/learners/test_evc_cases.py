@@ -305,3 +305,17 @@ def test_huge_and_tiny_weights_on_separable_classes(learn, seed):
     X = rng.random((3, 300))
     data = table(dict(zip("abc", X)), X.argmax(axis=0), 10 ** rng.uniform(-6, 6, 300))
     assert np.average(learn(data)(data) == data.Y, weights=data.W) > 0.95
+
+
+def test_classes_that_are_narrower_than_a_bin(learn, rng):
+    x = rng.random(4800)
+    data = table({"x": x, **noise(rng, 4800, 2)}, (48 * x).astype(int) % 24)
+    model = learn(data)
+    assert used(model) == {"x"}
+    assert accuracy(model, data) > 0.99
+
+
+def test_a_noisy_set_of_100_values_is_found_whole(learn, rng):
+    codes = rng.integers(0, 200, 10_000)
+    data = table({category("c", 200): codes}, (codes % 2 == 0) != (rng.random(10_000) < 0.1))
+    assert np.mean(learn(data)(data) == (codes % 2 == 0)) > 0.99

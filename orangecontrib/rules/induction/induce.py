@@ -8,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from .beam import search
+from .binning import NUMERIC_BINS
 from .covering import cover, sub_rules
 from .cuts import sharpened
 from .null import null_locations
@@ -27,6 +28,8 @@ _BRIEF_ROUNDS = 5
 _BRIEF_SHARE = 0.01
 #: How many of a class's rules have their exact cuts added to the bins.
 _STRONG_RULES = 5
+#: New cuts can show rules that were hidden inside a bin, which need cuts of their own.
+_CUT_PASSES = 3
 
 
 def induce(problem: Problem, targets: Sequence[int]) -> Iterator[Stage]:
@@ -45,7 +48,9 @@ def induce(problem: Problem, targets: Sequence[int]) -> Iterator[Stage]:
         stages = refine(problem, _cover_all(problem, briefly=True))
     else:
         start = 0.7
-        _add_exact_cuts(problem, _cover_all(problem, briefly=True))
+        for _ in range(_CUT_PASSES):
+            if not _add_exact_cuts(problem, _cover_all(problem, briefly=True)):
+                break
         workers.report(0.4)
         stages = select(problem, _cover_all(problem, briefly=False))
 
@@ -89,6 +94,8 @@ def _cover_all(problem: Problem, briefly: bool) -> list[Candidate]:
     def candidates_of(target: int) -> list[Candidate]:
         min_improved = max(settings.min_improved, share * searched.class_counts[target])
         paths = cover(searched, target, rounds, min_improved)
+        if not settings.refine:
+            paths += _widest_sets(problem, target)
         if settings.add_sub_rules:
             paths += [part for path in paths for part in sub_rules(path)]
         judged = []
@@ -101,8 +108,25 @@ def _cover_all(problem: Problem, briefly: bool) -> list[Candidate]:
     return [candidate for of_class in found for candidate in of_class]
 
 
-def _add_exact_cuts(problem: Problem, candidates: list[Candidate]) -> None:
-    """Add the best cuts of each class's strongest rules to the bins."""
+def _widest_sets(problem: Problem, target: int) -> list[Terms]:
+    """The most significant conditions, where they are sets from a column of many categories.
+
+    Covering goes by quality, and can spend all its rounds on the luckiest parts of such a set.
+    """
+    binned = problem.binned
+    many = binned.categorical & (binned.n_bins > NUMERIC_BINS)
+    if not many.any():
+        return []
+    score = chi_score(problem.in_class(target), binned.weights)
+    beam = search(
+        binned.grid, score, problem.settings.limits._replace(max_length=1), problem.workers
+    )
+    paths = (beam.path(node, binned) for node in beam.nodes)
+    return [path for path in paths if many[path[0].column]]
+
+
+def _add_exact_cuts(problem: Problem, candidates: list[Candidate]) -> bool:
+    """Add the best cuts of each class's strongest rules to the bins. False if none gains."""
     cuts: dict[int, set[float]] = defaultdict(set)
     for target in problem.mu:
         of_class = [candidate for candidate in candidates if candidate.target == target]
@@ -113,6 +137,7 @@ def _add_exact_cuts(problem: Problem, candidates: list[Candidate]) -> None:
                 cuts[step.column].update({step.low, step.high} - {None})  # type: ignore[arg-type]
     for column, values in cuts.items():
         problem.binned.add_cuts(column, values)
+    return bool(cuts)
 
 
 def _sharpened_alone(problem: Problem, path: Terms, target: int) -> Terms:
