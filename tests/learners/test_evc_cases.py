@@ -313,6 +313,7 @@ def test_classes_that_are_narrower_than_a_bin(learn, rng):
     model = learn(data)
     assert used(model) == {"x"}
     assert accuracy(model, data) > 0.99
+    assert np.mean([rule.accuracy for rule in model.rules]) > 0.95
 
 
 def test_a_noisy_set_of_100_values_is_found_whole(learn, rng):

@@ -69,7 +69,11 @@ class Chooser:
         """The places of the untried candidates that promise a gain, the best first."""
         promises = self._promises(stage, tidier)
         # By the gain per step: a long rule that gains most tends to be two short ones in one.
-        order = np.argsort(-promises / (1 + np.array(self.pool.steps)), kind="stable")
+        merits = promises / (1 + np.array(self.pool.steps))
+        if tidier.problem.has_many_classes:
+            # Else ordered classes get x ≤ 1, x ≤ 2, x ≤ 3…, each true only by outweighing the next.
+            merits *= [rule.s / rule.n for rule in self.pool.candidates]
+        order = np.argsort(-merits, kind="stable")
         count = np.count_nonzero(promises > 0)
         if len(order) > 2 * self._room:
             self.pool, order = self.pool.of(order[: self._room]), np.arange(self._room)

@@ -43,16 +43,13 @@ def induce(problem: Problem, targets: Sequence[int]) -> Iterator[Stage]:
     )  # fmt: skip
 
     workers.report(0.35, "Searching for rules…")
-    if settings.refine:
-        start = 0.45
-        stages = refine(problem, _cover_all(problem, briefly=True))
-    else:
-        start = 0.7
-        for _ in range(_CUT_PASSES):
-            if not _add_exact_cuts(problem, _cover_all(problem, briefly=True)):
-                break
-        workers.report(0.4)
-        stages = select(problem, _cover_all(problem, briefly=False))
+    # Refinement moves cuts by itself, but not to tell apart classes that share a bin.
+    for _ in range(_CUT_PASSES if problem.has_many_classes or not settings.refine else 0):
+        if not _add_exact_cuts(problem, _cover_all(problem, briefly=True)):
+            break
+    candidates = _cover_all(problem, briefly=settings.refine)
+    start = 0.45 if settings.refine else 0.7
+    stages = (refine if settings.refine else select)(problem, candidates)
 
     workers.report(start, "Weighing the rules…")
     for stage in stages:

@@ -20,6 +20,7 @@ from .workers import Workers
 #: a share of EVC's optimism is charged beside it.
 REFINED_SHRINKAGE = 0.6
 REFINED_OPTIMISM = 0.45
+_MANY_CLASSES = 8
 
 
 class Settings(NamedTuple):
@@ -82,6 +83,10 @@ class Problem:
 
     def in_class(self, target: int) -> np.ndarray:
         return bits.unpack(self._class_rows[target], len(self.y))
+
+    @property
+    def has_many_classes(self) -> bool:
+        return len(self.class_counts) >= _MANY_CLASSES
 
     @property
     def chances(self) -> int:
