@@ -37,7 +37,9 @@ def _rules_of_class(
     binned, settings = problem.binned, problem.settings
     in_class = problem.in_class(target)
     p = fit.probabilities[:, target].take(fit.group)
+    binned.check()
     variances = binned.weights * p * (1 - p)
+    binned.check()
     total = float(variances.sum())
 
     start: Terms = ()

@@ -53,6 +53,7 @@ class LogLinearFit:
         check: Callable[[], object] = lambda: None,
     ) -> "LogLinearFit":
         counts = np.bincount(y, row_weights)
+        check()
         prior = counts / counts.sum()
         return cls(
             y=np.array(y, dtype=np.int32),

@@ -53,7 +53,8 @@ class Training:
             raise ValueError("Every row with a known class has weight 0. Give some a weight.")
         workers.check()
         self.kept = None if usable.all() else np.flatnonzero(usable)
-        self.y, self.weights = y[usable].astype(np.intp), weights[usable]
+        rows = slice(None) if self.kept is None else self.kept
+        self.y, self.weights = y[rows].astype(np.intp), np.array(weights[rows])
         workers.check()
         self.class_counts = np.bincount(self.y, self.weights, len(self.domain.class_var.values))
         self.present = np.flatnonzero(self.class_counts)
@@ -78,12 +79,12 @@ class Training:
         return Rule(tuple(map(self.condition, merge(terms))), int(target), self.domain)
 
     def counted(self, rule: Rule, literal: bool = False) -> Rule:
-        self.workers.check()
-        return rule.counted(self.columns, self.y, self.weights, literal)
+        return rule.counted(self.columns, self.y, self.weights, literal, self.workers.check)
 
     def condition(self, term: Term) -> Condition:
         """The term in its shortest form, with the roundest cuts that split the rows as it does."""
         if term not in self._conditions:
+            self.workers.check()
             self._conditions[term] = self._convert(term, self.features[term.column])
         return self._conditions[term]
 

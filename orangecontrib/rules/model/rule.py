@@ -1,5 +1,6 @@
 """A rule: its conditions, its class, and what training found out about it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -73,11 +74,23 @@ class Rule:
         return firing
 
     def counted(
-        self, columns: Columns, y: np.ndarray, weights: np.ndarray, literal: bool = False
+        self,
+        columns: Columns,
+        y: np.ndarray,
+        weights: np.ndarray,
+        literal: bool = False,
+        check: Callable[[], object] = lambda: None,
     ) -> "Rule":
-        """A copy with the counts of these training rows; see `Condition.fitted`."""
-        conditions = tuple(c.fitted(columns[c.variable], weights, literal) for c in self.conditions)
-        rule = replace(self, conditions=conditions)
+        """A copy with the counts of these training rows; see `Condition.fitted`.
+
+        `check` is called between passes over the rows, and may cancel by raising.
+        """
+        conditions = []
+        for condition in self.conditions:
+            check()
+            conditions.append(condition.fitted(columns[condition.variable], weights, literal))
+        check()
+        rule = replace(self, conditions=tuple(conditions))
         n_classes = len(self.domain.class_var.values)
         return replace(rule, distribution=np.bincount(y, weights * rule.meets(columns), n_classes))
 
