@@ -11,6 +11,7 @@ from AnyQt.QtWidgets import QGraphicsScene
 
 from ..learners.steps import Move, Step
 from ..model.display import fixed, row_count
+from .rule_delegate import faded
 
 #: Each measure's title, and the decimals that tell its values apart.
 MEASURE_TEXTS = {
@@ -46,7 +47,7 @@ class CoveringPicture(QGraphicsScene):
         self.clear()
         self.rungs = {}
         self._ink = palette.color(QPalette.Active, QPalette.Text)
-        self._faint = _tint(self._ink, 0.62)
+        self._faint = faded(self._ink, 0.62)
         self.setBackgroundBrush(palette.base())
 
     def draw_message(self, message: str) -> None:
@@ -77,14 +78,14 @@ class CoveringPicture(QGraphicsScene):
         unit, pitch, lines = dot_grid(max(of.sum() for _, _, of in bands), height - 8)
         lefts = _RIGHT - _COUNT_WIDTH * np.arange(len(_STATES), 0, -1)
         column = QRectF(lefts[1], top - 50, _COUNT_WIDTH, _DOTS_HEIGHT + 50)
-        self._plate(column, _tint(_ACCENT, 0.18))
+        self._plate(column, faded(_ACCENT, 0.18))
         for state, left in zip(_STATES, lefts):
             self._dots([QPointF(left + _COUNT_WIDTH / 2, top - 35)], 17, state, self._faint)
             self._text(state, QRectF(left, top - 26, _COUNT_WIDTH, 24), 14, Qt.AlignHCenter)
 
         for place, (name, color, of_class) in enumerate(bands):
             y, wanted = top + place * height, name == step.rule.class_name
-            self.addLine(_MARGIN, y, _RIGHT, y, QPen(_tint(self._ink, 0.12)))
+            self.addLine(_MARGIN, y, _RIGHT, y, QPen(faded(self._ink, 0.12)))
             self._text(name, QRectF(_MARGIN, y, _DOTS_LEFT - 26, height), 16, bold=wanted)
             origin = QPointF(_DOTS_LEFT, y + (height - lines * pitch) / 2)
             self._band(dot_counts(of_class, unit), origin, pitch, lines, color)
@@ -118,7 +119,7 @@ class CoveringPicture(QGraphicsScene):
                 for cell in cells:
                     blanket.addRect(cell.adjusted(-0.5, -0.5, 0.5, 0.5))
                 pen = QPen(_ACCENT, 2, join=Qt.RoundJoin)
-                self.addPath(blanket.simplified(), pen, _tint(_ACCENT, 0.22))
+                self.addPath(blanket.simplified(), pen, faded(_ACCENT, 0.22))
             self._dots([cell.center() for cell in cells], pitch, state, color)
 
     def _dots(self, centres: list[QPointF], pitch: int, state: str, color: QColor) -> None:
@@ -130,7 +131,7 @@ class CoveringPicture(QGraphicsScene):
         if state == REMAINING:
             self.addPath(path, QPen(color.darker(115), pitch * 0.11))
         else:
-            self.addPath(path, _NO_PEN, color if state == COVERED else _tint(_GREY, 0.7))
+            self.addPath(path, _NO_PEN, color if state == COVERED else faded(_GREY, 0.7))
 
     def _rule(self, move: Move, top: float) -> float:
         box = QRectF(_MARGIN + 20, top + 4, _RIGHT - _MARGIN - 30, 56)
@@ -138,7 +139,7 @@ class CoveringPicture(QGraphicsScene):
         text = f"{premise}\n{str(move.rule).removeprefix(premise).lstrip()}"
         bottom = self._text(text, box, 21, bold=True) + 4
         color = self._colors[move.rule.target]
-        self._plate(QRectF(_MARGIN, top, _RIGHT - _MARGIN, bottom - top), _tint(color, 0.16))
+        self._plate(QRectF(_MARGIN, top, _RIGHT - _MARGIN, bottom - top), faded(color, 0.16))
         self.addRect(QRectF(_MARGIN, top, 7, bottom - top), _NO_PEN, color)
         return bottom
 
@@ -167,12 +168,12 @@ class CoveringPicture(QGraphicsScene):
             if not step.is_default:
                 length = 96 * max(move.measure, 0) / highest if highest > 0 else 0
                 bar = QRectF(670, middle - 7, max(length, 1.5), 14)
-                self.addRect(bar, _NO_PEN, _tint(self._ink, 0.6 * strength))
+                self.addRect(bar, _NO_PEN, faded(self._ink, 0.6 * strength))
                 box = QRectF(770, y, _RIGHT - 778, bottom - y)
                 self._text(fixed(move.measure, decimals), box, 16, Qt.AlignRight, ink, now)
             self.rungs[index] = QRectF(_MARGIN, y, _RIGHT - _MARGIN, bottom - y)
             y = bottom
-        self._plate(self.rungs[current], _tint(_ACCENT, 0.18))
+        self._plate(self.rungs[current], faded(_ACCENT, 0.18))
         return y
 
     def _purity(self, move: Move, bar: QRectF, strength: float) -> None:
@@ -181,7 +182,7 @@ class CoveringPicture(QGraphicsScene):
         for value in sorted(np.flatnonzero(rule.distribution), key=lambda k: k != rule.target):
             width = bar.width() * rule.distribution[value] / rule.coverage
             part = QRectF(left, bar.top(), width, bar.height())
-            self.addRect(part, _NO_PEN, _tint(self._colors[value], strength))
+            self.addRect(part, _NO_PEN, faded(self._colors[value], strength))
             left += width
 
     def _plate(self, box: QRectF, color: QColor) -> None:
@@ -240,9 +241,3 @@ def dot_counts(counts: np.ndarray, unit: int) -> np.ndarray:
     """Dots for each count. One that would round to nothing still gets a dot."""
     dots = np.diff(np.round(counts.cumsum() / unit), prepend=0).astype(int)
     return np.maximum(dots, counts > 0)
-
-
-def _tint(color: QColor, opacity: float) -> QColor:
-    tinted = QColor(color)
-    tinted.setAlphaF(opacity)
-    return tinted

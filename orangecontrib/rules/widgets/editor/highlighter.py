@@ -6,6 +6,7 @@ from AnyQt.QtGui import QColor, QFont, QPalette, QSyntaxHighlighter, QTextCharFo
 from AnyQt.QtWidgets import QPlainTextEdit
 
 from ...model import scanner as signs
+from ..rule_delegate import faded
 from .completer import qt_length
 
 _KEYWORDS = (signs.IF, signs.THEN, signs.AND, signs.OPERATOR)
@@ -27,12 +28,6 @@ class Colors:
         self.keyword = QColor("#7cc0f5" if dark else "#14609e")
         self.error = QColor("#ff8a80" if dark else "#c4231b")
         self.muted, self.guide, self.panel = (faded(self.text, a) for a in (0.62, 0.1, 0.045))
-
-
-def faded(color: QColor, opacity: float) -> QColor:
-    color = QColor(color)
-    color.setAlphaF(opacity)
-    return color
 
 
 class RuleHighlighter(QSyntaxHighlighter):

@@ -9,7 +9,8 @@ from AnyQt.QtGui import QColor, QPainter
 from ...model.display import fixed, row_count
 from ...model.line_counts import Counts
 from ...model.reading import Line
-from .highlighter import Colors, faded
+from ..rule_delegate import faded
+from .highlighter import Colors
 
 #: Each column's title, and its width in widths of a digit.
 COLUMNS = {"Covers": 8.5, "Accuracy": 10.5, "Weight": 8}
