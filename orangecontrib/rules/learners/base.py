@@ -111,7 +111,7 @@ class RuleLearner(Learner, LearnerScorer):
         cores = getattr(os, "process_cpu_count", os.cpu_count)() or 1
         if self.n_jobs is None:
             return min(cores, 8)
-        return int(self.n_jobs if self.n_jobs > 0 else max(cores + 1 + self.n_jobs, 1))
+        return cores if self.n_jobs == -1 else int(self.n_jobs)
 
 
 def with_message(callback: Callable | None) -> Callable[[float, str], object] | None:

@@ -98,6 +98,18 @@ def check_choice(name: str, value: Any, choices: Collection[str]) -> None:
         raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}.")
 
 
+def check_search(learner: Any) -> None:
+    """The parameters that every learner with a beam search has."""
+    check_number("width", learner.width, 1, 1000, whole=True)
+    check_number("max_rule_complexity", learner.max_rule_complexity, 1, 100, whole=True)
+    for name in ("min_coverage", "m"):
+        check_number(name, getattr(learner, name), 0)
+    if learner.random_state is not None:
+        check_number("random_state", learner.random_state, 0, whole=True)
+    if learner.n_jobs not in (None, -1):
+        check_number("n_jobs, unless None or -1,", learner.n_jobs, 1, 1024, whole=True)
+
+
 def class_index(name: str, value: Any, class_var: Variable) -> int:
     """The index of a class value that the user gave by its name or its index."""
     values = class_var.values

@@ -109,17 +109,11 @@ class CN2EVCUnorderedLearner(RuleLearner):
         checks.check_probability("rule_sig", self.rule_sig)
         if self.att_sig is not None:
             checks.check_probability("att_sig", self.att_sig)
-        checks.check_number("width", self.width, 1, 1000, whole=True)
         checks.check_number("nsampling", self.nsampling, 1, 100_000, whole=True)
-        checks.check_number("max_rule_complexity", self.max_rule_complexity, 1, 100, whole=True)
-        for name in ("min_coverage", "m", "min_improved"):
-            checks.check_number(name, getattr(self, name), 0)
+        checks.check_number("min_improved", self.min_improved, 0)
         for name in ("refine", "add_sub_rules"):
             checks.check_flag(name, getattr(self, name))
-        if self.random_state is not None:
-            checks.check_number("random_state", self.random_state, 0, whole=True)
-        if self.n_jobs not in (None, -1):
-            checks.check_number("n_jobs, unless None or -1,", self.n_jobs, 1, 1024, whole=True)
+        checks.check_search(self)
 
     @property
     def fitted_parameters(self) -> list[Learner.FittedParameter]:

@@ -133,14 +133,8 @@ class SequentialCoveringLearner(RuleLearner):
         checks.check_probability("class_share", self.class_share)
         if self.rule_sig != "auto":
             checks.check_probability('rule_sig, unless "auto",', self.rule_sig)
-        for name in ("m", "min_coverage"):
-            checks.check_number(name, getattr(self, name), 0)
-        for name, most in ("width", 1000), ("max_rule_complexity", 100), ("max_class_rules", 1000):
-            checks.check_number(name, getattr(self, name), 1, most, whole=True)
-        if self.random_state is not None:
-            checks.check_number("random_state", self.random_state, 0, whole=True)
-        if self.n_jobs not in (None, -1):
-            checks.check_number("n_jobs, unless None or -1,", self.n_jobs, 1, 1024, whole=True)
+        checks.check_number("max_class_rules", self.max_class_rules, 1, 1000, whole=True)
+        checks.check_search(self)
 
     @property
     def fitted_parameters(self) -> list[Learner.FittedParameter]:
