@@ -69,7 +69,7 @@ class Chooser:
         """The places of the untried candidates that promise a gain, the best first."""
         promises = self._promises(stage, tidier)
         # By the gain per step: a long rule that gains most tends to be two short ones in one.
-        merits = promises / (1 + np.array(self.pool.steps))
+        merits = promises / [1 + len(rule.columns) for rule in self.pool.candidates]
         if tidier.problem.has_many_classes:
             # Else ordered classes get x ≤ 1, x ≤ 2, x ≤ 3…, each true only by outweighing the next.
             merits *= [rule.s / rule.n for rule in self.pool.candidates]

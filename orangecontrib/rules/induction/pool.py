@@ -18,7 +18,6 @@ class Pool:
 
     def __init__(self, problem: Problem) -> None:
         self.candidates: list[Candidate] = []
-        self.steps: list[int] = []  # of each candidate
         self._problem = problem
         self._places: dict[tuple[int, int], int] = {}
         self._term_ids: dict[Term, int] = {}
@@ -38,7 +37,6 @@ class Pool:
             if place < len(self.candidates) and _rank(self.candidates[place]) <= _rank(candidate):
                 continue
             self.candidates[place : place + 1] = [candidate]
-            self.steps[place : place + 1] = [len(candidate.columns)]
             self._terms[place : place + 1] = [[self._id(term) for term in candidate.terms]]
 
     def of(self, places: Iterable[int]) -> "Pool":
