@@ -12,9 +12,9 @@ from pathlib import Path
 import numpy as np
 from Orange.classification import CN2Learner, CN2UnorderedLearner, Model
 from Orange.data import Table
-from sklearn.model_selection import StratifiedKFold
 
 from benchmarks.planted import planted
+from benchmarks.protocol import folds
 from orangecontrib.rules import ExtractedRulesLearner, SequentialCoveringLearner
 from orangecontrib.rules.learners.sequential import DIRECTIONS
 from orangecontrib.rules.learners.size_curve import row_losses
@@ -68,7 +68,7 @@ def losses(data: Table) -> np.ndarray:
     data = data[~np.isnan(data.Y)]
     y = data.Y.astype(np.intp)
     by_row = np.empty((2, len(y)))
-    for train, test in StratifiedKFold(5, shuffle=True, random_state=0).split(y, y):
+    for train, test in folds(data):
         stock = KeptCN2()
         summed = ExtractedRulesLearner(stock)(data[train])
         for index, model in enumerate([*stock.models, summed]):
