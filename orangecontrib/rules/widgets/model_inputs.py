@@ -9,7 +9,7 @@ from ..model import RuleModel
 
 
 class RuleModelWidget(OWWidget, openclass=True):  # type: ignore[call-arg]
-    """Says what is wrong with its inputs. Clear all messages, then call the checks."""
+    """Says what is wrong with its inputs. Call `clear_input_messages`, then call the checks."""
 
     class Error(OWWidget.Error):
         not_rules = Msg(
@@ -27,6 +27,13 @@ class RuleModelWidget(OWWidget, openclass=True):  # type: ignore[call-arg]
     class Information(OWWidget.Information):
         no_model = Msg("Connect a rule model, such as the Model output of CN2 EVC Rules.")
         no_rules = Msg("{}")
+
+    def clear_input_messages(self) -> None:
+        # The error about an SQL table belongs to the input, and goes when that changes.
+        self.Error.not_rules.clear()
+        self.Error.foreign_data.clear()
+        self.Warning.clear()
+        self.Information.clear()
 
     def checked_model(self, model: Model | None) -> RuleModel | None:
         """The model if it is a rule model, even one without rules."""

@@ -107,13 +107,10 @@ class OWRuleConflicts(RuleModelWidget, ConcurrentWidgetMixin):
 
     def handleNewSignals(self) -> None:
         self.cancel()
-        # The error about an SQL table belongs to the input, and goes when that changes.
+        self.clear_input_messages()
         errors = self.Error
-        for error in errors.foreign_data, errors.foreign_test_data, errors.not_weighed:
-            error.clear()
-        errors.not_rules.clear()
-        self.Warning.clear()
-        self.Information.clear()
+        errors.foreign_test_data.clear()
+        errors.not_weighed.clear()
         self._show(None)
         model = self.checked_model(self.model)
         if model is None or not model.rules:

@@ -117,10 +117,7 @@ class OWRuleNomogram(NomogramControlsMixin, RuleModelWidget):
         self._data_input = data
 
     def handleNewSignals(self) -> None:
-        for message in (self.Error.not_rules, self.Error.foreign_data):
-            message.clear()  # Not all errors: that of check_sql_input must stay.
-        self.Warning.clear()
-        self.Information.clear()
+        self.clear_input_messages()
         model = self.checked_model(self._model_input)
         data = self.checked_data(model, self._data_input)
         self._send(model, data)

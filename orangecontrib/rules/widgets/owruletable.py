@@ -151,11 +151,7 @@ class OWRuleTable(RuleModelWidget):
         self._data_input = data
 
     def handleNewSignals(self) -> None:
-        # The error about an SQL table belongs to the input, and goes when that changes.
-        for message in self.Error.not_rules, self.Error.foreign_data:
-            message.clear()
-        self.Warning.clear()
-        self.Information.clear()
+        self.clear_input_messages()
         self.model = model = self.checked_model(self._model_input)
         has_data = self._data_input is not None
         data = self._data_input if has_data else getattr(model, "instances", None)
