@@ -15,6 +15,7 @@ from ..induction.workers import Workers
 from ..model import Condition, Interval, Missing, Rule, ValueSet
 from ..model.columns import Columns, dense_column
 from ..model.rule_model import row_weights
+from ..model.text import is_dated
 
 _TIME_UNITS = (86400, 3600, 60, 1)
 
@@ -115,7 +116,7 @@ class Training:
         if cut is None:
             return None
         low, high = neighbours(self.columns[variable], cut)
-        if variable.is_time and (variable.have_date or variable.have_time):
+        if is_dated(variable):
             offset = variable.timezone.utcoffset(None)
             shift = offset.total_seconds() if offset else 0.0
             for unit in _TIME_UNITS:

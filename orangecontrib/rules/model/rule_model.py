@@ -95,7 +95,7 @@ class RuleModel(Model):
 
     def firing(self, data: Table | Instance) -> np.ndarray:
         """Rows × rules: how far the rule fires, from 0 to 1."""
-        return self._firing(self.columns(data))
+        return self.firing_on(self.columns(data))
 
     def contributions(self, data: Table | Instance) -> np.ndarray:
         """Rows × rules: what each rule adds to its class's score."""
@@ -140,11 +140,11 @@ class RuleModel(Model):
         step = max(_CELLS_AT_ONCE // (len(self.rules) + len(self.class_counts) + 30), 1024)
         for start in range(0, X.shape[0], step):
             rows = slice(start, start + step)
-            firing = self._firing(Columns(self.domain, X[rows]))
+            firing = self.firing_on(Columns(self.domain, X[rows]))
             values[rows], probabilities[rows] = self.decide(firing)
         return values, probabilities
 
-    def _firing(self, columns: Columns) -> np.ndarray:
+    def firing_on(self, columns: Columns) -> np.ndarray:
         evaluate = Rule.firing if self.resolution.is_log_odds else Rule.meets
         return self._per_rule(evaluate, columns, float)
 

@@ -11,7 +11,6 @@ from .case_search import find_case
 from .cells import cells, conditions_by_column
 from .columns import Columns
 from .probability_range import ProbabilityRange, probability_range
-from .rule import Rule
 from .rule_model import RuleModel
 
 
@@ -50,8 +49,7 @@ class Case:
         row = {v.name: float(values.get(v.name, np.nan)) for v in model.used_variables}
         X = np.array([[row.get(variable.name, np.nan) for variable in domain.attributes]])
         columns = Columns(domain, X)
-        evaluate = Rule.firing if model.resolution.is_log_odds else Rule.meets
-        firing = np.array([evaluate(rule, columns)[0] for rule in model.rules], dtype=float)
+        firing = model.firing_on(columns)[0]
         undecided = np.array([rule.undecided(columns)[0] for rule in model.rules], dtype=bool)
         return cls(model, row, firing, undecided)
 
