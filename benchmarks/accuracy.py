@@ -18,7 +18,7 @@ from Orange.data import Table
 
 from benchmarks.protocol import Fit, evaluate, overall, print_header, print_row, tables
 from orangecontrib.rules import CN2EVCUnorderedLearner, RuleModel
-from orangecontrib.rules.induction.problem import Problem
+from orangecontrib.rules.induction.fit.problem import Problem
 from orangecontrib.rules.learners.weighing import reweigh
 
 COLUMNS = [

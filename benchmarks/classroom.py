@@ -16,8 +16,8 @@ from Orange.data import Table
 from benchmarks.planted import planted
 from benchmarks.protocol import folds
 from orangecontrib.rules import ExtractedRulesLearner, SequentialCoveringLearner
-from orangecontrib.rules.learners.sequential import DIRECTIONS
-from orangecontrib.rules.learners.size_curve import row_losses
+from orangecontrib.rules.analysis.size_curve import row_losses
+from orangecontrib.rules.learners.sequential.learner import DIRECTIONS
 
 LEAST_SPEEDUP = 50
 

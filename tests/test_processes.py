@@ -63,7 +63,7 @@ def imported_by(path):
     ],
 )
 def test_imports_run_one_way(room, barred):
-    names = {name for path in (PACKAGE / room).glob("*.py") for name in imported_by(path)}
+    names = {name for path in (PACKAGE / room).rglob("*.py") for name in imported_by(path)}
     assert "numpy" in names
     assert not {n.removeprefix("orangecontrib.rules.").split(".")[0] for n in names} & {
         *barred.split()

@@ -9,12 +9,12 @@ from .model import Rule, RuleModel
 # Imported on first use: most bring in numba, which a saved model does not need.
 _LAZY = {
     "CN2EVCUnorderedLearner": ".learners.evc",
-    "ExtractedRulesLearner": ".learners.extracted",
+    "ExtractedRulesLearner": ".learners.extract.learner",
     "GivenRulesLearner": ".learners.given",
-    "SequentialCoveringLearner": ".learners.sequential",
-    "rule_conflicts": ".learners.conflicts",
+    "SequentialCoveringLearner": ".learners.sequential.learner",
+    "rule_conflicts": ".analysis.conflicts",
     "rule_features": ".model.features",
-    "size_curve": ".learners.size_curve",
+    "size_curve": ".analysis.size_curve",
 }
 
 __all__ = ["Rule", "RuleModel", "datasets", *_LAZY]

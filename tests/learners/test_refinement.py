@@ -6,7 +6,7 @@ from Orange.data import Table
 
 from benchmarks.planted import TRUTHS, planted
 from orangecontrib.rules import CN2EVCUnorderedLearner
-from orangecontrib.rules.induction import refinement, samples
+from orangecontrib.rules.induction.refined import refinement, samples
 from tests.tables import category, cuts, noise, probabilities, table, used
 
 learn = CN2EVCUnorderedLearner()

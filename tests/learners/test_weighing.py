@@ -10,11 +10,11 @@ from Orange.preprocess import Normalize
 
 from benchmarks.planted import planted
 from orangecontrib.rules import GivenRulesLearner
-from orangecontrib.rules.induction.workers import Workers
+from orangecontrib.rules.induction.runtime.workers import Workers
 from orangecontrib.rules.learners.training import Training
 from orangecontrib.rules.learners.weighing import RESOLUTIONS, corrected, m_estimate, reweigh, weigh
 from orangecontrib.rules.model import Interval, Rule
-from orangecontrib.rules.model.reading import read_rules
+from orangecontrib.rules.model.reading.lines import read_rules
 
 IRIS, TITANIC = Table("iris"), Table("titanic")
 

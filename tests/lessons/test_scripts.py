@@ -12,7 +12,7 @@ from matplotlib.image import imread
 from Orange.data import Table
 
 from orangecontrib.rules import GivenRulesLearner, SequentialCoveringLearner
-from orangecontrib.rules.learners.conflicts import rule_conflicts
+from orangecontrib.rules.analysis.conflicts import rule_conflicts
 
 FOLDER = Path(__file__).parents[2] / "doc" / "lessons"
 NAMES = "1-coverage", "2-origins", "3-optimism", "4-correlated"

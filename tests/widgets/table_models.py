@@ -3,7 +3,7 @@
 from AnyQt.QtCore import Qt
 from AnyQt.QtTest import QTest
 
-from orangecontrib.rules.induction.workers import Workers
+from orangecontrib.rules.induction.runtime.workers import Workers
 from orangecontrib.rules.learners.training import Training
 from orangecontrib.rules.learners.weighing import weigh
 from orangecontrib.rules.model import Rule, ValueSet

@@ -22,7 +22,7 @@ from orangecontrib.rules.widgets import owruleconflicts
 from orangecontrib.rules.widgets.conflicts.grid import CONFLICT_COLOR
 from orangecontrib.rules.widgets.conflicts.tables import percent
 from orangecontrib.rules.widgets.owruleconflicts import OWRuleConflicts
-from tests.learners.test_conflicts import MODEL, MUSHROOMS, TEXTBOOK
+from tests.analysis.test_conflicts import MODEL, MUSHROOMS, TEXTBOOK
 from tests.widgets.table_models import click, model_of, rule_of, titanic_model
 
 TITANIC, IRIS = Table("titanic"), Table("iris")

@@ -13,7 +13,7 @@ from Orange.projection import PCA
 from Orange.widgets.tests.base import WidgetTest
 
 from orangecontrib.rules import GivenRulesLearner
-from orangecontrib.rules.model.reading import MAX_CHARACTERS
+from orangecontrib.rules.model.reading.lines import MAX_CHARACTERS
 from orangecontrib.rules.widgets.owruleeditor import OWRuleEditor
 from tests.widgets.table_models import choose, click, enter, titanic_model
 

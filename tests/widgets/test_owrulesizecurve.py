@@ -12,9 +12,9 @@ from Orange.widgets.tests.base import WidgetTest
 from orangewidget.io import PngFormat
 
 from orangecontrib.rules import CN2EVCUnorderedLearner
-from orangecontrib.rules.learners.size_curve import size_curve
+from orangecontrib.rules.analysis.size_curve import size_curve
 from orangecontrib.rules.widgets.owrulesizecurve import OWRuleSizeCurve
-from orangecontrib.rules.widgets.size_plot import LOSS_COLOR
+from orangecontrib.rules.widgets.size_curve.plot import LOSS_COLOR
 from tests.widgets.table_models import click, enter
 
 TITANIC = Table("titanic")

@@ -13,7 +13,7 @@ from Orange.widgets.tests.base import WidgetTest
 from orangewidget.io import SvgFormat
 
 from orangecontrib.rules import SequentialCoveringLearner
-from orangecontrib.rules.widgets.covering_picture import dot_counts, dot_grid
+from orangecontrib.rules.widgets.covering.picture import dot_counts, dot_grid
 from orangecontrib.rules.widgets.owsequentialcovering import OWSequentialCovering
 from tests.learners.textbook_tables import table
 from tests.widgets.table_models import choose, click, enter

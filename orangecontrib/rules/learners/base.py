@@ -13,8 +13,8 @@ from Orange.data import Domain, Instance, Table
 from Orange.preprocess.score import LearnerScorer
 from Orange.preprocess.transformation import Normalizer
 
-from ..induction.jit import on_compilation
-from ..induction.workers import Workers
+from ..induction.runtime.jit import on_compilation
+from ..induction.runtime.workers import Workers
 from ..model import RuleModel
 from . import checks
 from .training import Training

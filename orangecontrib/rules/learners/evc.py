@@ -11,11 +11,11 @@ import numpy as np
 from Orange.classification import Learner
 from Orange.data import Table
 
-from ..induction.beam import Limits
-from ..induction.induce import induce, strongest_candidate, strongest_rule
-from ..induction.problem import Problem, Settings
-from ..induction.selection import Stage
-from ..induction.warm_up import warm_up
+from ..induction.fit.problem import Problem, Settings
+from ..induction.fit.selection import Stage
+from ..induction.published.method import induce, strongest_candidate, strongest_rule
+from ..induction.runtime.warm_up import warm_up
+from ..induction.search.beam import Limits
 from ..model import LogLinear, Rule, RuleModel
 from ..model.text import spell_name
 from . import checks

@@ -7,7 +7,7 @@ from typing import Any
 from Orange.data import Domain, Table
 
 from ..model import FirstMatch, LogLinear, Rule, RuleModel, Vote
-from ..model.reading import Line, RuleReader, check_text, checked
+from ..model.reading.lines import Line, RuleReader, check_text, checked
 from . import checks
 from .base import RuleLearner
 from .training import Training

@@ -6,9 +6,9 @@ from Orange.data import Table
 from Orange.tree import TreeModel
 
 from ..model import Rule, RuleModel
-from ..model.restating import restated, restated_rules
-from .source_cn2 import read_cn2
-from .source_trees import read_tree
+from ..model.restating.rules import restated, restated_rules
+from .extract.cn2 import read_cn2
+from .extract.trees import read_tree
 
 
 def starting_rules(model: Model, data: Table | None = None) -> list[Rule]:

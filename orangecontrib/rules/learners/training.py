@@ -8,14 +8,15 @@ import scipy.sparse as sp
 from Orange.data import Table, Variable
 from scipy.special import logsumexp
 
-from ..induction.binning import Binned
-from ..induction.cuts import neighbours, roundest
-from ..induction.terms import Term, merge
-from ..induction.workers import Workers
+from ..induction.runtime.workers import Workers
+from ..induction.table.binning import Binned
+from ..induction.table.cuts import neighbours
+from ..induction.table.terms import Term, merge
 from ..model import Condition, Interval, Missing, Rule, ValueSet
 from ..model.columns import Columns, dense_column
 from ..model.rule_model import row_weights
 from ..model.text import is_dated
+from ..rounding import roundest
 
 _TIME_UNITS = (86400, 3600, 60, 1)
 

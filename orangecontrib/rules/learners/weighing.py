@@ -10,12 +10,12 @@ import scipy.sparse as sp
 from Orange.data import Table, Variable
 from scipy.special import logit
 
-from ..induction import evc
-from ..induction.beam import Limits
-from ..induction.binning import set_charge
-from ..induction.null import null_locations
-from ..induction.weights import LogLinearFit
-from ..induction.workers import Workers
+from ..induction.chance import evc
+from ..induction.chance.null import null_locations
+from ..induction.fit.solver import LogLinearFit
+from ..induction.runtime.workers import Workers
+from ..induction.search.beam import Limits
+from ..induction.table.binning import set_charge
 from ..model import FirstMatch, Interval, LogLinear, NaiveBayes, Rule, RuleModel, ValueSet, Vote
 from . import checks
 from .base import with_message

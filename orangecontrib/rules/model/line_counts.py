@@ -8,7 +8,7 @@ import numpy as np
 from Orange.data import Table
 
 from .columns import Columns, dense_column
-from .reading import MAX_LINES, Line, RuleReader
+from .reading.lines import MAX_LINES, Line, RuleReader
 from .rule import Rule
 from .rule_model import row_weights
 

@@ -9,7 +9,7 @@ from Orange.widgets.settings import Setting
 from orangecontrib.rules.icons import icon_path
 
 from ..learners.evc import CN2EVCUnorderedLearner
-from .learner_base import RuleLearnerWidget
+from .common.learner_base import RuleLearnerWidget
 
 DEFAULTS = CN2EVCUnorderedLearner().params
 #: The spin box shows 0 as "Automatic", which the learner spells None.

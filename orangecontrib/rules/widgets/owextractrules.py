@@ -9,9 +9,9 @@ from Orange.widgets.utils.owlearnerwidget import OWBaseLearner
 from Orange.widgets.widget import Input
 from orangecontrib.rules.icons import icon_path
 
-from ..learners.extracted import ExtractedRulesLearner, is_tree
-from .learner_base import RuleLearnerWidget
-from .resolution_box import ResolutionMixin
+from ..learners.extract.learner import ExtractedRulesLearner, is_tree
+from .common.learner_base import RuleLearnerWidget
+from .common.resolution_box import ResolutionMixin
 
 
 class OWExtractRules(ResolutionMixin, RuleLearnerWidget):

@@ -12,18 +12,18 @@ from Orange.widgets.widget import Input, Msg, Output
 from orangecontrib.rules.icons import icon_path
 from orangewidget.utils.signals import LazyValue
 
-from ..learners.conflicts import RuleConflicts, rule_conflicts
+from ..analysis.conflicts import RuleConflicts, rule_conflicts
 from ..learners.weighing import RESOLUTIONS
 from ..model import RuleModel
 from ..model.display import row_count
-from .background import StatusPanel, error_text, progress_callback
+from .common.background import StatusPanel, error_text, progress_callback
+from .common.model_inputs import RuleModelWidget
+from .common.opening_size import open_at
+from .common.reporting import report_items
 from .conflicts.board import MATRIX_KEY, SUMMARY_KEY, Board
 from .conflicts.matrix import matrix_html
 from .conflicts.tables import LINES
-from .model_inputs import RuleModelWidget
-from .opening_size import open_at
-from .reporting import report_items
-from .sheet_export import sheet_html
+from .rule_table.export import sheet_html
 
 #: A printed page holds no more of the matrix and of the selected rows.
 REPORTED_RULES, REPORTED_ROWS = 30, 50

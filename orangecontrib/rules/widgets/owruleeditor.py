@@ -16,14 +16,14 @@ from ..learners.given import GivenRulesLearner
 from ..learners.starting_rules import starting_rules
 from ..model.display import row_count
 from ..model.line_counts import TextCounts
-from ..model.reading import load_text, split_lines
+from ..model.reading.lines import load_text, split_lines
 from ..model.text import spell_column, spell_name
+from .common.learner_base import RuleLearnerWidget
+from .common.opening_size import open_at
+from .common.resolution_box import ResolutionMixin
 from .editor import files
 from .editor.live_counts import LiveCounts
 from .editor.text_area import RuleTextArea
-from .learner_base import RuleLearnerWidget
-from .opening_size import open_at
-from .resolution_box import ResolutionMixin
 
 #: The counts follow every key, but the model waits for a pause of so many milliseconds.
 APPLY_DELAY = 600

@@ -17,16 +17,16 @@ from orangewidget.utils.signals import LazyValue
 from ..model import RuleModel
 from ..model.contributions import contributions_table, percent
 from ..model.display import summary
-from ..model.what_if import Case
-from .model_inputs import RuleModelWidget
+from ..model.what_if.case import Case
+from .common.model_inputs import RuleModelWidget
+from .common.opening_size import open_at
+from .common.reporting import report_items
 from .nomogram import readout, score_card
 from .nomogram.controls import NomogramControlsMixin
 from .nomogram.export import paper_palette, whole_scene
 from .nomogram.layout import NOT_A_SUM, Scale, Sheet, choose_lines, class_of_row
 from .nomogram.view import NomogramView
 from .nomogram.what_if_panel import WhatIfPanel, decode_values, encode_values
-from .opening_size import open_at
-from .reporting import report_items
 
 
 class OWRuleNomogram(NomogramControlsMixin, RuleModelWidget):

@@ -13,13 +13,13 @@ from Orange.widgets.utils.sql import check_sql_input
 from Orange.widgets.widget import Input, Msg, Output, OWWidget
 from orangecontrib.rules.icons import icon_path
 
+from ..analysis.size_curve import SizeCurve, size_curve
 from ..learners.evc import CN2EVCUnorderedLearner
-from ..learners.size_curve import SizeCurve, size_curve
 from ..model import RuleModel, display
-from .background import StatusPanel, error_text, progress_callback
-from .opening_size import open_at
-from .reporting import report_data, report_items
-from .size_plot import SizePlot, rule_count
+from .common.background import StatusPanel, error_text, progress_callback
+from .common.opening_size import open_at
+from .common.reporting import report_data, report_items
+from .size_curve.plot import SizePlot, rule_count
 
 
 def limit_on(curve: SizeCurve, chosen: int | None) -> int:

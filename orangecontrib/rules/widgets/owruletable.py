@@ -17,12 +17,12 @@ from orangewidget.utils.signals import LazyValue
 
 from ..model import FirstMatch, RuleModel, display
 from ..model.features import feature_domain
-from .model_inputs import RuleModelWidget
-from .opening_size import open_at
-from .reporting import report_items
-from .rule_sheet import Look, RuleSheet
-from .rule_view import RuleView
-from .sheet_export import sheet_html, sheet_text
+from .common.model_inputs import RuleModelWidget
+from .common.opening_size import open_at
+from .common.reporting import report_items
+from .rule_table.export import sheet_html, sheet_text
+from .rule_table.sheet import Look, RuleSheet
+from .rule_table.view import RuleView
 
 ROW_MODES = {
     "any": "any selected rule covers",

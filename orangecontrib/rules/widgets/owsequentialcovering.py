@@ -11,14 +11,14 @@ from Orange.widgets.widget import Output
 from orangecontrib.rules.icons import icon_path
 
 from ..learners.checks import MAX_CLASSES
-from ..learners.sequential import SequentialCoveringLearner
+from ..learners.sequential.learner import SequentialCoveringLearner
 from ..model import FirstMatch, Vote
 from ..model.display import row_count
-from .covering_controls import CoveringControlsMixin
-from .covering_stepper import CoveringStepper
-from .learner_base import RuleLearnerWidget
-from .opening_size import open_at
-from .resolution_box import ResolutionMixin
+from .common.learner_base import RuleLearnerWidget
+from .common.opening_size import open_at
+from .common.resolution_box import ResolutionMixin
+from .covering.controls import CoveringControlsMixin
+from .covering.stepper import CoveringStepper
 
 
 class OWSequentialCovering(CoveringControlsMixin, ResolutionMixin, RuleLearnerWidget):

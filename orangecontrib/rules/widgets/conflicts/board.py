@@ -6,9 +6,9 @@ import numpy as np
 from AnyQt.QtCore import QItemSelectionModel, Qt, Signal
 from AnyQt.QtWidgets import QLabel, QSizePolicy, QSplitter, QTableView, QVBoxLayout, QWidget
 
-from ...learners.conflicts import RuleConflicts
-from ..rule_sheet import RuleSheet
-from ..rule_view import RuleView
+from ...analysis.conflicts import RuleConflicts
+from ..rule_table.sheet import RuleSheet
+from ..rule_table.view import RuleView
 from .grid import CONFLICT_COLOR, GridView
 from .matrix import AGREE_COLOR, MatrixView
 from .rule_list import rule_list

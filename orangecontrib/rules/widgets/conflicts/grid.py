@@ -16,7 +16,7 @@ from AnyQt.QtWidgets import (
 )
 
 from ..nomogram.style import contrast
-from ..rule_delegate import faded
+from ..rule_table.delegate import faded
 
 #: Unlike the colours of the first three classes, and clear on light and on dark.
 CONFLICT_COLOR = QColor("#f0a000")

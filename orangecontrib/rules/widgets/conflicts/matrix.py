@@ -15,7 +15,7 @@ from AnyQt.QtWidgets import (
     QTableView,
 )
 
-from ...learners.conflicts import RuleConflicts
+from ...analysis.conflicts import RuleConflicts
 from ...model.display import row_count
 from ..nomogram.style import mix, text_width
 from .grid import CONFLICT_COLOR, ink_on, tooltip_html

@@ -1,10 +1,10 @@
 """The list of rules beside the matrix: the Rule Table's first columns, and two weights."""
 
-from ...learners.conflicts import RuleConflicts
+from ...analysis.conflicts import RuleConflicts
 from ...model import FirstMatch, LogLinear, NaiveBayes
 from ...model.display import fixed
-from ..resolution_box import RESOLUTION_TEXTS
-from ..rule_sheet import Cell, Column, RuleSheet
+from ..common.resolution_box import RESOLUTION_TEXTS
+from ..rule_table.sheet import Cell, Column, RuleSheet
 
 _WEIGHTS = {NaiveBayes.name: "Naive Bayes\nweight", LogLinear.name: "Log-linear\nweight"}
 

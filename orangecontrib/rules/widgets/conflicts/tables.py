@@ -6,11 +6,11 @@ import numpy as np
 from AnyQt.QtCore import QModelIndex, Qt
 from AnyQt.QtGui import QColor
 
+from ...analysis.conflicts import GROUPS, RuleConflicts
 from ...learners.checks import name_list
-from ...learners.conflicts import GROUPS, RuleConflicts
 from ...learners.weighing import RESOLUTIONS
 from ...model.display import fixed, row_count
-from ..resolution_box import RESOLUTION_TEXTS
+from ..common.resolution_box import RESOLUTION_TEXTS
 from .grid import Entry, GridModel
 
 #: The lines of the summary that can be selected by name. The rules' own line follows them.

@@ -5,7 +5,7 @@ from AnyQt.QtGui import QKeyEvent, QTextCursor
 from AnyQt.QtWidgets import QCompleter, QPlainTextEdit
 from Orange.data import Domain
 
-from ...model.completion import Completions
+from ...model.reading.completion import Completions
 
 
 def qt_length(text: str) -> int:

@@ -5,8 +5,8 @@ import re
 from AnyQt.QtGui import QColor, QFont, QPalette, QSyntaxHighlighter, QTextCharFormat
 from AnyQt.QtWidgets import QPlainTextEdit
 
-from ...model import scanner as signs
-from ..rule_delegate import faded
+from ...model.reading import scanner as signs
+from ..rule_table.delegate import faded
 from .completer import qt_length
 
 _KEYWORDS = (signs.IF, signs.THEN, signs.AND, signs.OPERATOR)

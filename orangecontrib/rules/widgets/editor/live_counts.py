@@ -7,7 +7,7 @@ from Orange.data import Table
 from Orange.widgets.utils.concurrent import ConcurrentMixin, TaskState
 
 from ...model.line_counts import LineCounter, TextCounts
-from ..background import error_text
+from ..common.background import error_text
 
 
 def _count(counter: LineCounter, text: str, state: TaskState) -> TextCounts:

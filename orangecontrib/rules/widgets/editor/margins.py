@@ -8,8 +8,8 @@ from AnyQt.QtGui import QColor, QPainter
 
 from ...model.display import fixed, row_count
 from ...model.line_counts import Counts
-from ...model.reading import Line
-from ..rule_delegate import faded
+from ...model.reading.lines import Line
+from ..rule_table.delegate import faded
 from .highlighter import Colors
 
 #: Each column's title, and its width in widths of a digit.

@@ -11,7 +11,7 @@ from AnyQt.QtWidgets import QPlainTextEdit, QTextEdit, QToolTip, QWidget
 from ...model import FirstMatch, RuleModel
 from ...model.display import fixed, row_count
 from ...model.line_counts import Counts, TextCounts
-from ...model.reading import Line, check_text, split_lines
+from ...model.reading.lines import Line, check_text, split_lines
 from .completer import RuleCompleter, qt_length
 from .highlighter import Colors, RuleHighlighter
 from .margins import COLUMNS, Margins, Row, paint_guide

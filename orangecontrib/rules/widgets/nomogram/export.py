@@ -14,7 +14,7 @@ from AnyQt.QtWidgets import QApplication, QGraphicsScene
 from Orange.data import Instance, Table
 
 from ...model import RuleModel
-from ...model.what_if import Case
+from ...model.what_if.case import Case
 from . import readout
 from .frame import Frame, stack
 from .layout import Scale, Sheet, choose_lines, class_of_row, fixed_target

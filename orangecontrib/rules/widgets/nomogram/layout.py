@@ -10,7 +10,7 @@ from ...learners.checks import class_index
 from ...model import RuleModel
 from ...model.columns import dense_column
 from ...model.display import fixed
-from ...model.what_if import Case
+from ...model.what_if.case import Case
 
 ORDERS = {
     "strength": "Strongest first",

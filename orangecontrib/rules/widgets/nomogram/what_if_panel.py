@@ -11,11 +11,11 @@ from AnyQt.QtWidgets import QComboBox, QGridLayout, QHBoxLayout, QLabel, QLineEd
 from Orange.data import Variable
 
 from ...model import RuleModel
-from ...model.cells import conditions_by_column, cuts
 from ...model.columns import Columns
-from ...model.literals import read_cut
+from ...model.reading.literals import read_cut
 from ...model.text import is_dated
-from ...model.what_if import Case
+from ...model.what_if.case import Case
+from ...model.what_if.cells import conditions_by_column, cuts
 from .readout import column_label, value_text
 
 _LABEL_WIDTH = 150

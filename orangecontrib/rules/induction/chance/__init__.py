@@ -1,0 +1,1 @@
+"""What chance can do: the shuffled null, and the extreme value correction."""

@@ -1,0 +1,71 @@
+"""How good the best rule looks on shuffled labels: the Gumbel location μ per rule length."""
+
+import math
+from collections import defaultdict
+from collections.abc import Mapping
+
+import numpy as np
+
+from ..runtime.workers import Workers
+from ..search.beam import Limits, search
+from ..search.scores import chi_score
+from ..table.binning import Binned, Grid
+from . import evc
+
+#: The maxima all but stop growing once the sample has so many rows, and so many of the class.
+SAMPLE_ROWS = 30_000
+SAMPLE_ROWS_OF_CLASS = 1_000
+#: Classes whose log odds round to the same multiple of this share their shuffles.
+_LOG_ODDS_STEP = 0.5
+
+
+def null_locations(
+    binned: Binned,
+    priors: Mapping[int, float],
+    limits: Limits,
+    n_shuffles: int,
+    seed: int,
+    workers: Workers,
+    progress: tuple[float, float] = (0.0, 0.0),
+) -> dict[int, np.ndarray]:
+    """For each class in `priors`, μ of the lengths from 1 to `limits.max_length`."""
+    alike: dict[int, list[int]] = defaultdict(list)
+    for target, prior in priors.items():
+        alike[round(math.log(prior / (1 - prior)) / _LOG_ODDS_STEP)].append(target)
+    locations = {}
+    for done, targets in enumerate(alike.values(), start=1):
+        prior = float(np.mean([priors[target] for target in targets]))
+        maxima = shuffled_maxima(binned, prior, limits, n_shuffles, seed, workers)
+        mu = np.array([evc.location(mean) for mean in maxima.mean(axis=0)])
+        locations.update(dict.fromkeys(targets, mu))
+        workers.report(progress[0] + (progress[1] - progress[0]) * done / len(alike))
+    return locations
+
+
+def shuffled_maxima(
+    binned: Binned, prior: float, limits: Limits, n_shuffles: int, seed: int, workers: Workers
+) -> np.ndarray:
+    """Shuffles × lengths: the highest χ of a rule of at most that length."""
+    total = binned.weights.sum()
+    enough = max(SAMPLE_ROWS, SAMPLE_ROWS_OF_CLASS / min(prior, 1 - prior))
+    size = max(2, round(min(total, enough, max(binned.n_rows, 10 * SAMPLE_ROWS))))
+    grid = _unit_rows(binned, size, seed)
+    limits = limits._replace(min_coverage=limits.min_coverage * size / total)
+    weights = np.ones(size)
+    hits = min(max(round(prior * size), 1), size - 1)
+
+    def maxima(shuffle: int) -> np.ndarray:
+        in_class = np.zeros(size, dtype=bool)
+        in_class[np.random.default_rng([seed, shuffle]).choice(size, hits, replace=False)] = True
+        beam = search(grid, chi_score(in_class, weights), limits, workers)
+        highest = np.zeros(limits.max_length)
+        highest[: len(beam.levels)] = beam.scores[beam.best]
+        return np.maximum.accumulate(highest)
+
+    return np.array(workers.map(maxima, range(n_shuffles), grid.codes.size * n_shuffles))
+
+
+def _unit_rows(binned: Binned, size: int, seed: int) -> Grid:
+    if binned.unit_weights and size == binned.n_rows:
+        return binned.grid
+    return binned.grid._replace(codes=binned.codes.take(binned.sample(size, seed), axis=1))

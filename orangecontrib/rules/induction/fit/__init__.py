@@ -1,0 +1,1 @@
+"""The log-linear sum: its loss, its solver, and choosing rules for it."""

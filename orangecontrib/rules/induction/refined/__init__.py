@@ -1,0 +1,1 @@
+"""The default method: rules chosen against a cross-validated reference."""

@@ -1,0 +1,1 @@
+"""Compiling kernels, sets of rows as bits, and the threads of a fit."""

@@ -1,0 +1,1 @@
+"""The training rows as the search sees them: bins, terms, cuts and evidence."""

@@ -1,0 +1,1 @@
+"""Sequential covering, in both directions."""

@@ -1,0 +1,1 @@
+"""Taking the rules out of another learner's model."""

@@ -1,0 +1,1 @@
+"""The sequential covering learner, and the record of its steps."""

@@ -1,0 +1,261 @@
+"""The textbook's learner: one rule at a time, on the rows that no earlier rule covers."""
+
+import math
+import secrets
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from Orange.classification import Learner
+
+from ...induction.search.beam import Limits
+from ...induction.search.measures import MEASURES
+from ...induction.textbook.goal import Settings
+from ...induction.textbook.method import ALONE, AT_LIMIT, ENOUGH, NO_RULE, Found, cover_in_turn
+from ...model import Rule, RuleModel
+from .. import checks
+from ..base import RuleLearner
+from ..training import Training
+from ..weighing import ClassWeights, check_resolution, corrected, weigh
+from .steps import Move, Step, change
+
+DIRECTIONS = ("general-to-specific", "specific-to-general")
+CLASS_ORDERS = ("rarest-first", "commonest-first", "as-listed")
+#: The "auto" significance level, and the fewest rows on which it is applied.
+RULE_SIG, TESTED_ROWS = 0.01, 30
+
+_ENDINGS = {
+    ENOUGH: "that is enough",
+    ALONE: "no other class has rows left",
+    NO_RULE: "no further rule is good enough",
+    AT_LIMIT: "it has reached the limit on rules",
+}
+_NO_DEFAULT = "A sum of log odds needs no default rule: its intercepts decide these rows."
+_ALL_REMOVED = "the rules of other classes removed all the rows"
+_NONE_SIGNIFICANT = (
+    "none was found that is mostly right and significant. A higher significance level "
+    "(rule_sig) lets weaker ones in"
+)
+_NONE_RIGHT = "none was found that is mostly right and covers enough rows (min_coverage)"
+
+
+class SequentialCoveringLearner(RuleLearner):
+    """Takes the classes in turn: learns a rule, removes the rows it covers, and repeats.
+
+    `model.steps` records how each rule was found.
+
+    Parameters
+    ----------
+    direction
+        "general-to-specific" adds conditions to the empty rule while the measure improves.
+        "specific-to-general" describes one row, then drops and widens conditions while the
+        measure does not fall.
+    measure
+        "accuracy", "laplace", "m-estimate", "information-gain" or "likelihood-ratio".
+    class_order
+        "rarest-first", "commonest-first", "as-listed", or a list of classes by name or index.
+        Those that a list leaves out follow it, rarest first.
+    resolution, class_weights
+        How the rules settle their conflicts: "first-match", "vote", "naive-bayes" or
+        "log-linear". The class weights are for the vote.
+    class_share
+        A class's turn ends once its rules cover this share of the rows that it had left.
+    default_class
+        The default rule's class, by name or index. None is the commonest of the rows left.
+        Only first match and vote have a default rule.
+    m
+        The m of the m-estimate.
+    width
+        How many rules of each length the search keeps, or how many rows it starts from.
+    min_coverage
+        The fewest of the rows left that a rule may cover.
+    max_rule_complexity
+        The most conditions that general to specific adds.
+    max_class_rules
+        The most rules for one class.
+    rule_sig
+        The highest chance probability that a rule may have. At 1 neither rules nor conditions
+        are tested. "auto" is 0.01, or 1 for fewer than 30 rows, such as a textbook's example.
+    random_state
+        The seed of the shuffles and the starting rows. None draws a new one for each fit.
+    n_jobs
+        The number of threads. It never changes the model.
+    preprocessors
+        Applied to the data before learning. None are needed.
+    """
+
+    def __init__(
+        self,
+        direction: str = "general-to-specific",
+        measure: str = "likelihood-ratio",
+        class_order: str | Sequence[str | int] = "rarest-first",
+        resolution: str = "first-match",
+        class_weights: ClassWeights = None,
+        class_share: float = 0.95,
+        default_class: str | int | None = None,
+        m: float = 20,
+        width: int = 5,
+        min_coverage: float = 2,
+        max_rule_complexity: int = 5,
+        max_class_rules: int = 20,
+        rule_sig: float | str = "auto",
+        random_state: int | None = 0,
+        n_jobs: int | None = None,
+        preprocessors: Any = None,
+    ) -> None:
+        super().__init__(preprocessors)
+        self.name = "sequential covering"
+        self.direction = direction
+        self.measure = measure
+        self.class_order = class_order
+        self.resolution = resolution
+        self.class_weights = class_weights
+        self.class_share = class_share
+        self.default_class = default_class
+        self.m = m
+        self.width = width
+        self.min_coverage = min_coverage
+        self.max_rule_complexity = max_rule_complexity
+        self.max_class_rules = max_class_rules
+        self.rule_sig = rule_sig
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+        self.check_parameters()
+
+    def check_parameters(self) -> None:
+        checks.check_choice("direction", self.direction, DIRECTIONS)
+        checks.check_choice("measure", self.measure, MEASURES)
+        if not isinstance(self.class_order, list | tuple):
+            name = "class_order, unless a list of classes,"
+            checks.check_choice(name, self.class_order, CLASS_ORDERS)
+        check_resolution(self.resolution, self.class_weights)
+        checks.check_probability("class_share", self.class_share)
+        if self.rule_sig != "auto":
+            checks.check_probability('rule_sig, unless "auto",', self.rule_sig)
+        checks.check_number("max_class_rules", self.max_class_rules, 1, 1000, whole=True)
+        checks.check_search(self)
+
+    @property
+    def fitted_parameters(self) -> list[Learner.FittedParameter]:
+        return [
+            self.FittedParameter("max_class_rules", "Most rules per class", int, 1, 1000),
+            self.FittedParameter("max_rule_complexity", "Longest rule", int, 1, 100),
+            self.FittedParameter("min_coverage", "Fewest rows per rule", int, 1, None),
+            self.FittedParameter("m", "m of the m-estimate", int, 0, None),
+        ]
+
+    def learn(self, training: Training) -> RuleModel:
+        default = self.default_class
+        if default is not None:
+            default = checks.class_index("default_class", default, training.domain.class_var)
+        untested = self.rule_sig == "auto" and training.class_counts.sum() < TESTED_ROWS
+        settings = Settings(
+            self.direction == DIRECTIONS[0],
+            MEASURES.index(self.measure),
+            float(self.m),
+            Limits(int(self.width), int(self.max_rule_complexity), float(self.min_coverage)),
+            float(self.class_share),
+            int(self.max_class_rules),
+            1.0 if untested else RULE_SIG if self.rule_sig == "auto" else float(self.rule_sig),
+            secrets.randbits(32) if self.random_state is None else int(self.random_state),
+        )
+        order = np.searchsorted(training.present, self._order(training)).tolist()
+        found, endings = cover_in_turn(
+            training.binned, training.present_y, order, settings, training.workers
+        )
+        training.workers.report(0.75, "Weighing the rules…")
+        steps = _steps(training, found, endings, settings.general_first, default)
+        rules = corrected(training, [step.rule for step in steps[:-1]], settings.seed)
+        model = weigh(training, rules, self.resolution, self.class_weights, steps[-1].rule.target)
+        if model.default_rule is None:
+            steps[-1] = replace(steps[-1], outcome=_NO_DEFAULT)
+        model.steps = steps
+        model.notes += _notes(training, found, endings, model, settings.rule_sig < 1)
+        if untested and found:
+            model.notes.append(f"With under {TESTED_ROWS} rows, no rule was tested against chance.")
+        return model
+
+    def _order(self, training: Training) -> list[int]:
+        """The class values that have rows, in the order of their turns."""
+        present, counts = training.present.tolist(), training.class_counts
+        if self.class_order == "as-listed":
+            return present
+        if self.class_order == "commonest-first":
+            return sorted(present, key=lambda value: -counts[value])
+        given = [] if isinstance(self.class_order, str) else self.class_order
+        class_var = training.domain.class_var
+        first = [checks.class_index("An item of class_order", value, class_var) for value in given]
+        order = dict.fromkeys(first + sorted(present, key=lambda value: counts[value]))
+        return [value for value in order if counts[value]]
+
+
+def _steps(
+    training: Training,
+    found: list[Found],
+    endings: dict[int, str],
+    growing: bool,
+    default: int | None,
+) -> list[Step]:
+    totals = training.class_counts
+    steps: list[Step] = []
+    searched = totals
+    at_turn: dict[int, float] = {}
+
+    def add(moves: list[Move], outcome: str) -> None:
+        earlier = tuple(step.rule for step in steps)
+        steps.append(Step(tuple(moves), earlier, totals - searched, searched, outcome))
+
+    for index, one in enumerate(found):
+        target = training.present[one.target]
+        moves: list[Move] = []
+        for terms, of_present, measure in zip(one.trail, one.distributions, one.measures):
+            training.workers.check()
+            distribution = np.zeros(len(totals))
+            distribution[training.present] = of_present
+            rule = replace(training.rule(terms, target), distribution=distribution)
+            before = moves[-1].rule if moves else None
+            moves.append(Move(*change(before, rule, growing), rule, float(measure)))
+        remaining = np.where(
+            np.isclose(searched, distribution, 1e-12, 0), 0, searched - distribution
+        )
+        share = 1 - remaining[target] / at_turn.setdefault(target, searched[target])
+        goes_on = index + 1 < len(found) and found[index + 1].target == one.target
+        verdict = "it needs another rule" if goes_on else _ENDINGS[endings[one.target]]
+        percent = math.floor(100 * share + 1e-9)
+        add(moves, f"The class is now {percent}% covered: {verdict}.")
+        searched = remaining
+
+    if default is not None:
+        outcome = "The default class is the one that you chose."
+    elif searched.any():
+        outcome = "The default class is the commonest of the rows that no rule covers."
+    else:
+        outcome = "Every row is covered, so the default class is the commonest of all."
+    target = np.lexsort((-totals, -searched))[0] if default is None else default
+    rule = Rule((), int(target), training.domain, distribution=searched)
+    add([Move("default", "", rule, math.nan)], outcome)
+    return steps
+
+
+def _notes(
+    training: Training, found: list[Found], endings: dict[int, str], model: RuleModel, tested: bool
+) -> list[str]:
+    names = [training.domain.class_var.values[value] for value in training.present]
+    if len(names) == 1:
+        return [f"No rules: every row is in the class {names[0]}. Add rows of another."]
+    notes = []
+    with_rules = {one.target for one in found}
+    if found and model.default_rule is not None and model.default_rule.class_name in names:
+        with_rules.add(names.index(model.default_rule.class_name))
+    reasons = {ENOUGH: _ALL_REMOVED, NO_RULE: _NONE_SIGNIFICANT if tested else _NONE_RIGHT}
+    for ending, reason in reasons.items():
+        bare = [names[k] for k in endings if endings[k] == ending and k not in with_rules]
+        if bare:
+            notes.append(f"No rule for {checks.name_list(bare)}: {reason}.")
+    limited = [names[target] for target in endings if endings[target] == AT_LIMIT]
+    if limited:
+        notes.append(f"Stopped at the limit (max_class_rules) for {checks.name_list(limited)}.")
+    if unweighted := len(found) - len(model.rules):
+        notes.append(f"{unweighted} of the {len(found)} rules found earned no weight.")
+    return notes

@@ -1,0 +1,189 @@
+"""Reads one typed rule. The text is parsed, never evaluated."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from Orange.data import Domain
+
+from ..conditions import Condition
+from ..merging import is_impossible, merged
+from ..rule import Rule
+from . import scanner as signs
+from .condition_parser import ConditionParser
+from .names import Names
+from .scanner import Scanner
+
+#: The numbers before a rule in a printed model; or a list's number, label or bullet.
+LABEL = re.compile(
+    r"(?:(?:default|–|[-−]?\d[\d.,]*%?)\s+)+(?=if\b)"
+    r"|(?:rule\s*#?\w{1,4}\s*[-–—.:)]?|r\d+|[a-z]\.|[ivx]+[.)])\s+(?=if\b)"
+    r"|r(?:ule)?\s*#?[\d₀-₉]+\s*[.:)]|\(\d+\)|\[\d+\]|\d+\.?\s*[:)]|\d+\.(?!\d)|[a-z]\)"
+    r"|[-–—*+](?![\d.>])|[•·◦▪‣\uf0b7]",
+    re.IGNORECASE,
+)
+# Conditions are only ever joined by AND, so brackets around them change nothing.
+_OPENING, _CLOSING = re.compile(r"\([\s(]*"), re.compile(r"[\s)]*")
+_THEN = re.compile(rf",?\s*(?:{signs.THEN.pattern})", re.IGNORECASE)
+_THEN_WORD = re.compile(r"then\b", re.IGNORECASE)
+_IS = re.compile(r"==?|:=?|is\b", re.IGNORECASE)
+_BEFORE_IS = re.compile(r"(?=[=:]|(?<=\s)is\b)", re.IGNORECASE)
+#: Counts after a rule: in brackets, as other tools print them, or in a table's next cells.
+_FIGURES = r"\([\d\s.,/%]+\)|\[[\d\s.,/%]+\]|(?<=\t)[-−–\d][-−–\d\s.,%]*"
+_END = re.compile(rf"[\s.;,)]*(?:(?:{_FIGURES})[\s.;,]*)?(?:$|{signs.COMMENT.pattern})")
+_DASH_AND_NUMBER = re.compile(r"[-–]\s+\d[\d.,]*(?=\s*[<>≤≥])")
+_LATE_IF = re.compile(r"(?<!\w)if(?![\w./+%-])", re.IGNORECASE)
+_STOP = re.compile(r"[.;,](?=\s)")
+_ONE_LINE = "A rule must stand on one line."
+
+
+class RuleTextError(ValueError):
+    """What is wrong with a line. `start` and `end` are the place of the word in it."""
+
+    def __init__(self, reason: str, line: int, start: int, end: int) -> None:
+        super().__init__(reason, line, start, end)
+        self.reason, self.line, self.start, self.end = reason, line, start, end
+
+    def __str__(self) -> str:
+        return f"Line {self.line}: {self.reason}"
+
+
+class _Chain(NamedTuple):
+    """The conditions read so far. Readings share their beginnings, so none is copied."""
+
+    earlier: "_Chain | None"
+    last: Condition
+
+    def conditions(self) -> tuple[Condition, ...]:
+        chain, backwards = self, [self.last]
+        while chain.earlier is not None:
+            chain = chain.earlier
+            backwards.append(chain.last)
+        return tuple(reversed(backwards))
+
+
+class RuleParser:
+    """Rules on `domain`. If preprocessors made it, `typed_for` is the domain before them."""
+
+    def __init__(self, domain: Domain, typed_for: Domain | None = None) -> None:
+        self._domain = domain
+        self._conditions = ConditionParser(domain, domain if typed_for is None else typed_for)
+        self._target = Names([domain.class_var.name])
+
+    def parse(self, text: str, number: int = 1) -> Rule:
+        """The uncounted rule on a line, or a RuleTextError for line `number`."""
+        line = Scanner(text)
+        if dash := _DASH_AND_NUMBER.match(text, line.skip(0)):
+            reason = (
+                f"The dash in '{dash[0]}' could be a bullet or a minus. "
+                "Put IF after a bullet, and no space after a minus."
+            )
+            raise RuleTextError(reason, number, *dash.span())
+        for typed, at in self._premises(line):
+            target = self._conclusion(line, at)
+            if target is not None:
+                conditions = merged(typed)
+                if clash := _contradiction(typed, conditions):
+                    raise RuleTextError(clash, number, line.skip(0), at)
+                return Rule(conditions, target, self._domain)
+        raise _explained(line, number)
+
+    def _premises(self, line: Scanner) -> Iterator[tuple[tuple[Condition, ...], int]]:
+        """Each way to read the line up to its class."""
+        for start in dict.fromkeys([0, line.take(LABEL, 0) or 0]):
+            for at in dict.fromkeys([line.take(signs.IF, start) or start, start]):
+                yield from self._conjunctions(line, at)
+                # A line that opens with the word THEN is the end of a rule that was broken in two.
+                broken = at == start and line.take(_THEN_WORD, at)
+                if not broken and (end := line.take(_THEN, line.take(signs.TRUE, at) or at)):
+                    yield (), end
+            if end := line.take(signs.ELSE, start):
+                yield (), line.take(_THEN, end) or end
+
+    def _conjunctions(self, line: Scanner, at: int) -> Iterator[tuple[tuple[Condition, ...], int]]:
+        stack: list[tuple[_Chain | None, int]] = [(None, at)]
+        tried = set()
+        while stack:
+            earlier, at = stack.pop()
+            if at in tried:
+                continue
+            tried.add(at)
+            onward = []
+            for start in dict.fromkeys([line.take(_OPENING, at) or at, at]):
+                for condition, end in self._conditions.conditions(line, start):
+                    chain, end = _Chain(earlier, condition), line.take(_CLOSING, end) or end
+                    if after := line.take(_THEN, end):
+                        yield chain.conditions(), after
+                    elif after := line.take(signs.AND, end):
+                        onward.append((chain, line.take(signs.AND, after) or after))
+                    elif after := line.take(signs.OR, end):
+                        reason = "A rule has no OR. Write two rules, or a set: column in {a, b}."
+                        line.fail(end, after, reason)
+                    else:
+                        line.expected(end, "AND, or THEN and a class,")
+            stack += reversed(onward)
+
+    def _conclusion(self, line: Scanner, at: int) -> int | None:
+        """The class in `target = value`, or in a bare `value`."""
+        target, at = self._domain.class_var, line.skip(at)
+        starts = []
+        for start in dict.fromkeys([at, line.take(_OPENING, at) or at]):
+            named = line.names(start, self._target, _BEFORE_IS, None)
+            starts += [after for _, end in named if (after := line.take(_IS, end))]
+        if not starts:
+            for _, end in line.names(at, self._target, signs.COLUMN_END, None):
+                line.expected(end, f"= and one class after '{target.name}',")
+            for word, end in line.words(at, _BEFORE_IS, 0):
+                if line.take(_IS, end) and not self._conditions.is_value(target, word.split()[0]):
+                    reason = f"The target is '{target.name}', not '{signs.shortened(word)}'."
+                    line.fail(at, end, reason)
+        for start in [*starts, at]:
+            for code, end in self._classes(line, start):
+                if line.take(_END, end):
+                    return code
+                if after := line.take(signs.ELSE, end):
+                    line.fail(line.skip(end), after, "Put ELSE on a line of its own.")
+                line.expected(line.take(_STOP, end) or end, "a new line after the class,")
+        return None
+
+    def _classes(self, line: Scanner, at: int) -> list[tuple[int, int]]:
+        """Each class that could stand here, and its end, the likeliest first."""
+        found = self._conditions.values(line, self._domain.class_var, at, signs.CLASS_END)
+        closed = line.take(signs.QUOTED, at) or at
+        whole = [(code, end) for code, end in found if end >= closed]
+        if found and not whole:
+            start = line.skip(at)
+            line.fail(start, closed, f"{signs.shortened(line.text[start:closed])} is not a class.")
+        # A class may end in a full stop or hold a #. Of equal lengths, the quoted one stays first.
+        return sorted(whole, key=lambda reading: -reading[1])
+
+
+def _explained(line: Scanner, number: int) -> RuleTextError:
+    """The farthest failure, unless the line's shape shows a better reason."""
+    (start, end, word_reason), text = line.failure, line.text
+    reason, late_if = word_reason(), _LATE_IF.search(text, start)
+    nothing_read = start <= line.skip(line.take(LABEL, 0) or 0)
+    if after := line.take(signs.AND, 0) or line.take(_THEN_WORD, 0):
+        reason, start, end = f"{_ONE_LINE} Join this one to the line above.", line.skip(0), after
+    elif not signs.THEN.search(text):
+        if start == len(text):
+            reason += f" {_ONE_LINE}"
+        elif nothing_read:
+            reason += " If this line is no rule, start it with #."
+    elif nothing_read and late_if and late_if.start() > start:
+        end = late_if.start()
+        extra = signs.shortened(text[start:end].rstrip())
+        reason = f"'{extra}' stands before IF. Remove it, or move it to the end, after #."
+    return RuleTextError(reason, number, start, end)
+
+
+def _contradiction(typed: tuple[Condition, ...], conditions: tuple[Condition, ...]) -> str | None:
+    per_column = Counter(condition.variable.name for condition in conditions)
+    for condition in conditions:
+        name = condition.variable.name
+        # An empty set may stand, since a rule can print one.
+        empty_set = condition.variable.is_discrete and condition in typed
+        if per_column[name] > 1 or (is_impossible(condition) and not empty_set):
+            return f"No value of '{name}' can meet what this rule asks of it."
+    return None

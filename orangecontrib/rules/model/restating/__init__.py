@@ -1,0 +1,5 @@
+"""Undoing preprocessors."""
+
+from .rules import restated
+
+__all__ = ["restated"]

@@ -1,0 +1,191 @@
+"""Drawing and measuring the Rule Table's cells."""
+
+import math
+
+from AnyQt.QtCore import QModelIndex, QPointF, QRectF, Qt
+from AnyQt.QtGui import (
+    QColor,
+    QFontMetrics,
+    QPainter,
+    QPalette,
+    QTextCharFormat,
+    QTextLayout,
+    QTextOption,
+)
+from AnyQt.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
+
+from .sheet import Column, Look, RuleSheet
+
+_PAD = 7
+_UNBREAKABLE = str.maketrans({" ": "\N{NO-BREAK SPACE}", "-": "-\N{WORD JOINER}"})
+_RIGHT = Qt.AlignRight | Qt.AlignVCenter
+
+
+def faded(color: QColor, opacity: float) -> QColor:
+    color = QColor(color)
+    color.setAlphaF(opacity)
+    return color
+
+
+class RuleDelegate(QStyledItemDelegate):
+    """Sizes are in `em`, the height of the view's font, so that they grow with it."""
+
+    @property
+    def metrics(self) -> QFontMetrics:
+        return self.parent().fontMetrics()
+
+    @property
+    def em(self) -> int:
+        return self.metrics.height()
+
+    def column_width(self, column: Column, header: QFontMetrics) -> int:
+        """For the conditions, the least width."""
+        text = self._widest([cell.text for cell in column.cells])
+        if column.look is Look.CONDITIONS:
+            content = min(text + self.em, 13 * self.em)
+        elif column.look is Look.CLASS:
+            content = min(text + 2, 9 * self.em) + self.em
+        elif column.look is Look.DISTRIBUTION:
+            content = 6 * self.em if text > 9 * self.em else max(text, 6 * self.em)
+        elif column.look is Look.WEIGHT:
+            content = text + 3 * self.em
+        else:
+            content = text + self._detail_width(column)
+        # Beside its title, a header needs room for the arrow that shows the sorting.
+        title = header.size(0, column.title).width() + self.em // 2
+        return max(content, title) + 2 * _PAD
+
+    def row_height(self, sheet: RuleSheet, line: int, widths: list[int]) -> int:
+        heights = [
+            self._wrapped(column, line, width - 2 * _PAD).boundingRect().height()
+            for column, width in zip(sheet.columns, widths)
+            if column.look in (Look.CONDITIONS, Look.CLASS)
+        ]
+        return math.ceil(max(*heights, 1.4 * self.em)) + 2 * _PAD - 2
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex) -> None:
+        sheet, line = index.model().sheet, index.model().lines[index.row()]
+        column, ink = sheet.columns[index.column()], option.palette.color(QPalette.Text)
+        painter.save()
+        painter.fillRect(option.rect, option.palette.base())
+        if option.state & QStyle.State_Selected:
+            # A tint, because the class colours would be lost on a solid highlight.
+            highlight = option.palette.color(QPalette.Active, QPalette.Highlight)
+            painter.fillRect(option.rect, faded(highlight, 0.3))
+        elif line == sheet.last:
+            painter.fillRect(option.rect, faded(ink, 0.06))
+        painter.setPen(faded(ink, 0.12))
+        painter.drawLine(option.rect.bottomLeft(), option.rect.bottomRight())
+        painter.setRenderHint(QPainter.Antialiasing)
+        painter.setPen(ink)
+        box = QRectF(option.rect).adjusted(_PAD, 0, -_PAD, -1)
+        if column.cells[line].text:
+            draw = {
+                Look.NUMBER: self._draw_number,
+                Look.CONDITIONS: self._draw_wrapped,
+                Look.CLASS: self._draw_class,
+                Look.WEIGHT: self._draw_weight,
+                Look.DISTRIBUTION: self._draw_distribution,
+            }[column.look]
+            draw(painter, box, sheet, column, line)
+        painter.restore()
+
+    def _draw_number(
+        self, painter: QPainter, box: QRectF, sheet: RuleSheet, column: Column, line: int
+    ) -> None:
+        cell = column.cells[line]
+        painter.drawText(box.adjusted(0, 0, -self._detail_width(column), 0), _RIGHT, cell.text)
+        painter.setPen(faded(painter.pen().color(), 0.72))
+        painter.drawText(box, _RIGHT, cell.detail)
+
+    def _draw_wrapped(
+        self, painter: QPainter, box: QRectF, sheet: RuleSheet, column: Column, line: int
+    ) -> None:
+        layout = self._wrapped(column, line, box.width())
+        layout.draw(
+            painter, QPointF(box.x(), box.center().y() - layout.boundingRect().height() / 2)
+        )
+
+    def _draw_class(
+        self, painter: QPainter, box: QRectF, sheet: RuleSheet, column: Column, line: int
+    ) -> None:
+        self._draw_wrapped(painter, box, sheet, column, line)
+        radius = 0.33 * self.em
+        painter.setPen(Qt.NoPen)
+        painter.setBrush(_class_color(sheet, sheet.lines[line].target))
+        painter.drawEllipse(QPointF(box.x() + radius, box.center().y()), radius, radius)
+
+    def _draw_weight(
+        self, painter: QPainter, box: QRectF, sheet: RuleSheet, column: Column, line: int
+    ) -> None:
+        room = 2.6 * self.em
+        painter.drawText(box.adjusted(0, 0, -3 * self.em, 0), _RIGHT, column.cells[line].text)
+        # A negative weight, which naive Bayes can give, speaks against the class: it gets no bar.
+        weight = float(column.cells[line].key)
+        if weight > 0:
+            heaviest = max(float(cell.key) for cell in column.cells if cell.text)
+            bar = QRectF(box.right() - room, 0, room * weight / heaviest, 0.6 * self.em)
+            bar.moveTop(box.center().y() - bar.height() / 2)
+            painter.fillRect(bar, _class_color(sheet, sheet.lines[line].target))
+
+    def _draw_distribution(
+        self, painter: QPainter, box: QRectF, sheet: RuleSheet, column: Column, line: int
+    ) -> None:
+        rule, text = sheet.lines[line], column.cells[line].text
+        bar = QRectF(box.x(), box.center().y() - 0.3 * self.em, 0, 0.6 * self.em)
+        # The counts of many classes do not fit; the tooltip has them.
+        if self._widest([max((cell.text for cell in column.cells), key=len)]) <= box.width():
+            bar.translate(0, 0.55 * self.em)
+            painter.setPen(faded(painter.pen().color(), 0.72))
+            painter.drawText(
+                QRectF(box.x(), bar.y() - self.em, box.width(), self.em), Qt.AlignCenter, text
+            )
+        for target, count in enumerate(rule.distribution):
+            if count:
+                bar.setWidth(box.width() * count / rule.coverage)
+                painter.fillRect(bar, _class_color(sheet, target))
+                bar.moveLeft(bar.right())
+
+    def _wrapped(self, column: Column, line: int, width: float) -> QTextLayout:
+        """Lines break between conditions, and inside one only if it is too long for a line."""
+        indent = self.em if column.look is Look.CLASS else 0
+        cell, text, joints = column.cells[line], "", []
+        for part in cell.parts:
+            if part.startswith("AND "):
+                joints.append(self._joint(text))
+            fits = self.metrics.horizontalAdvance(part) < width
+            text += f"{part.translate(_UNBREAKABLE) if fits else part} "
+        layout = QTextLayout(text or cell.text, self.parent().font())
+        option = QTextOption()
+        option.setWrapMode(QTextOption.WrapAtWordBoundaryOrAnywhere)
+        layout.setTextOption(option)
+        layout.setFormats(joints)
+        layout.beginLayout()
+        top = 0.0
+        while (text_line := layout.createLine()).isValid():
+            text_line.setLineWidth(width - indent)
+            text_line.setPosition(QPointF(indent, top))
+            top += text_line.height()
+        layout.endLayout()
+        return layout
+
+    def _joint(self, before: str) -> QTextLayout.FormatRange:
+        """Fades the AND that follows this text, so that the conditions stand out."""
+        joint = QTextLayout.FormatRange()
+        joint.start, joint.length = len(before.encode("utf-16-le")) // 2, len("AND")
+        style = QTextCharFormat()
+        style.setForeground(faded(self.parent().palette().color(QPalette.Text), 0.6))
+        joint.format = style
+        return joint
+
+    def _widest(self, texts: list[str]) -> int:
+        return max(map(self.metrics.horizontalAdvance, texts))
+
+    def _detail_width(self, column: Column) -> int:
+        longest = max((cell.detail for cell in column.cells), key=len)
+        # Digits are equally wide, but a plus is wider than a minus.
+        return self._widest([longest.replace("-", "+")]) + self.em // 2 if longest else 0
+
+
+def _class_color(sheet: RuleSheet, target: int) -> QColor:
+    return QColor(*map(int, sheet.colors[target]))

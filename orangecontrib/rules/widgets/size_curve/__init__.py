@@ -1,0 +1,1 @@
+"""The plot of Rule Size Curve."""

@@ -1,0 +1,99 @@
+"""The solver against L-BFGS-B on the rows themselves, and against its optimality conditions."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.optimize import minimize
+from scipy.special import log_softmax
+
+from orangecontrib.rules.induction.fit.solver import RIDGE, LogLinearFit
+
+seeds = st.integers(0, 10**6)
+
+
+class Rules:
+    """Random rules, some pure, some partly firing and two of them copies."""
+
+    def __init__(self, seed):
+        rng = np.random.default_rng(seed)
+        self.n_classes, n, k = int(rng.integers(2, 5)), 150, 6
+        self.y = np.arange(n) % self.n_classes
+        self.row_weights = rng.choice([0.5, 1, 2], n)
+        self.targets = rng.integers(0, self.n_classes, k)
+        hits = self.y[:, None] == self.targets
+        self.firing = (rng.random((n, k)) < np.where(hits, 0.5, rng.choice([0, 0.2], k))) * 1.0
+        self.firing[:15, 2] *= 0.25
+        self.firing[:, 1], self.targets[1] = self.firing[:, 0], self.targets[0]
+        self.optimism = rng.uniform(0, 12, k)
+        self.shrinkage = rng.choice([0, 0.6])
+        fit = LogLinearFit.empty(self.y, self.row_weights, self.shrinkage)
+        for rule in range(k):
+            fit = fit.adding(self.firing[:, rule], self.targets[rule], self.optimism[rule])
+        self.fit = fit.solved()
+        self.point = np.concatenate([self.fit.intercepts, self.fit.weights])
+
+    def log_probabilities(self, point, firing):
+        intercepts, weights = np.split(point, [self.n_classes])
+        votes = np.eye(self.n_classes)[self.targets]
+        return log_softmax(intercepts + (firing * weights) @ votes, axis=1)
+
+    def row_likelihoods(self, point, firing):
+        return self.row_weights * self.log_probabilities(point, firing)[np.arange(150), self.y]
+
+    def objective(self, point):
+        weights = point[self.n_classes :]
+        penalty = weights @ (self.optimism + RIDGE * weights / 2)
+        penalty += self.shrinkage * (np.hypot(1, weights) - 1).sum()
+        return penalty - self.row_likelihoods(point, self.firing).sum()
+
+
+@given(seeds)
+def test_no_other_solver_does_better(seed):
+    rules = Rules(seed)
+    bounds = [(None, None)] * rules.n_classes + [(0, None)] * 6
+    other = minimize(rules.objective, np.zeros(len(bounds)), method="L-BFGS-B", bounds=bounds)
+    assert rules.fit.objective == pytest.approx(rules.objective(rules.point))
+    assert rules.fit.objective <= other.fun + 1e-5
+
+
+@given(seeds)
+def test_each_rule_gets_at_least_its_corrected_count_and_exactly_that_if_weighted(seed):
+    rules = Rules(seed)
+    p = np.exp(rules.log_probabilities(rules.point, rules.firing))
+    assert rules.fit.probabilities[rules.fit.group] == pytest.approx(p)
+    for rule, (target, weight) in enumerate(zip(rules.targets, rules.fit.weights)):
+        rows = rules.row_weights * rules.firing[:, rule]
+        corrected = rows @ (rules.y == target) - rules.fit.shortfalls[rule] - RIDGE * weight
+        assert rows @ p[:, target] > corrected - 0.01
+        assert weight == 0 or rows @ p[:, target] < corrected + 0.01
+
+
+@given(seeds)
+def test_row_gains_are_what_covering_a_row_changes(seed):
+    rules = Rules(seed)
+    on, off = rules.firing.copy(), rules.firing.copy()
+    on[:, 2], off[:, 2] = 1, 0
+    expected = rules.row_likelihoods(rules.point, on) - rules.row_likelihoods(rules.point, off)
+    assert rules.fit.row_gains(2) == pytest.approx(expected, abs=1e-5)
+
+
+@given(seeds)
+def test_likeness_is_the_weighted_correlation(seed):
+    rules = Rules(seed)
+    covariances = np.cov(rules.firing.T, aweights=rules.row_weights)
+    correlations = covariances[0] / np.sqrt(covariances[0, 0] * covariances.diagonal())
+    signs = np.where(rules.targets == rules.targets[0], 1, -1 if rules.n_classes == 2 else 0)
+    assert rules.fit.likeness(0) == pytest.approx([0, *(signs * correlations)[1:]], abs=1e-6)
+
+
+def test_losses_are_near_what_leaving_a_rule_out_costs():
+    rng = np.random.default_rng(0)
+    firing = rng.random((3, 2000)) < 0.4
+    y = rng.logistic(size=2000) < np.array([0.3, 0.5, 0.8]) @ firing - 0.6
+    fit = LogLinearFit.empty(y.astype(int), np.ones(2000))
+    for column in firing:
+        fit = fit.adding(column, 1, 1.0)
+    fit = fit.solved()
+    rest = [fit.keeping(np.delete(np.arange(3), i)).solved().objective for i in range(3)]
+    assert fit.losses == pytest.approx(np.array(rest) - fit.objective, rel=0.05)
