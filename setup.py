@@ -47,10 +47,18 @@ setup(
         "orangecontrib.rules.workflows": ["*.ows"],
     },
     cmdclass={"build": Build, "build_help": BuildHelp},
-    install_requires=["Orange3>=3.39", "AnyQt", "numpy", "scipy", "pyqtgraph", "numba>=0.59"],
+    install_requires=[
+        "Orange3>=3.39",
+        "AnyQt",
+        "numpy",
+        "scipy",
+        "scikit-learn",
+        "pyqtgraph",
+        "numba>=0.59",
+    ],
     extras_require={
         "qt": ["PyQt6", "PyQt6-WebEngine"],
-        "test": ["pytest", "hypothesis", "ruff", "mypy", "build", "markdown-it-py>=3"],
+        "test": ["pytest", "hypothesis", "ruff", "mypy", "build", "duckdb", "markdown-it-py>=3"],
         "benchmark": ["imodels", "six", "wittgenstein"],  # imodels imports six unannounced
     },
     entry_points={

@@ -6,15 +6,34 @@ from typing import Any
 from . import datasets
 from .model import Rule, RuleModel
 
-# Imported on first use: most bring in numba, which a saved model does not need.
+# Imported on first use: many bring in numba or Qt, which a saved model does not need.
 _LAZY = {
     "CN2EVCUnorderedLearner": ".learners.evc",
     "ExtractedRulesLearner": ".learners.extract.learner",
     "GivenRulesLearner": ".learners.given",
+    "RuleClassifier": ".learners.estimator",
+    "ScoreCardLearner": ".learners.score_card.learner",
     "SequentialCoveringLearner": ".learners.sequential.learner",
+    "starting_rules": ".learners.starting_rules",
     "rule_conflicts": ".analysis.conflicts",
-    "rule_features": ".model.features",
+    "rule_stability": ".analysis.stability",
     "size_curve": ".analysis.size_curve",
+    "Case": ".model.what_if",
+    "LineCounter": ".model.line_counts",
+    "RuleTextError": ".model.reading",
+    "contributions_table": ".model.contributions",
+    "load_text": ".model.reading",
+    "read_rules": ".model.reading",
+    "reasons": ".model.reasons",
+    "restated": ".model.restating",
+    "rule_features": ".model.features",
+    "from_json": ".model.export.json_text",
+    "to_json": ".model.export.json_text",
+    "to_python": ".model.export.python",
+    "to_sql": ".model.export.sql",
+    "to_workbook": ".model.export.workbook",
+    "save_nomogram": ".widgets.nomogram",
+    "score_card": ".widgets.nomogram",
 }
 
 __all__ = ["Rule", "RuleModel", "datasets", *_LAZY]
