@@ -1,6 +1,8 @@
 """Predicting, printing and saving."""
 
+import copy
 import pickle
+import statistics
 import subprocess
 import sys
 from pathlib import Path
@@ -11,8 +13,9 @@ from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table
 from Orange.data.table import DomainTransformationError
 from scipy.special import softmax
 
-from orangecontrib.rules import CN2EVCUnorderedLearner
+from orangecontrib.rules import CN2EVCUnorderedLearner, GivenRulesLearner
 from orangecontrib.rules.model import rule_model
+from tests.nomogram_models import RESOLUTIONS, clinic, table_of
 from tests.tables import category, probabilities, table
 
 STORED = Path(__file__).with_name("stored")
@@ -142,3 +145,62 @@ def test_models_stored_by_each_format_still_predict_alike(version, data):
     for model, texts, expected in stored:
         assert [str(rule) for rule in model.rules] == texts
         assert probabilities(model, data[::10]) == pytest.approx(np.array(expected))
+
+
+def test_what_each_format_stores_beside_the_rules():
+    old, new = (pickle.loads((STORED / f"models-{v}.pickle").read_bytes()) for v in (1, 2))
+    for model, *_ in old:
+        assert (model.threshold, model.typical, model.points, model.stability) == (
+            (None, {}, None, None)
+        )
+    for model, *_ in new:
+        assert model.threshold == (0.3, 1) and model.typical["age"] == 56
+
+
+@pytest.mark.parametrize("resolution", RESOLUTIONS)
+@pytest.mark.parametrize("target", ["b", " B", 1])
+def test_a_threshold_changes_the_classes_and_no_probability(resolution, target):
+    plain = clinic(resolution, ("a", "b", "c"))
+    rows = table_of(plain, [[a, d, s] for a in (20, 40, 55, 65) for d in (1, 9) for s in (0, 2)])
+    before, expected = plain(rows, plain.ValueProbs)
+    for probability in [0, 1, *np.unique(expected[:, 1])]:
+        model = plain.with_threshold(probability, target)
+        classes, p = model(rows, model.ValueProbs)
+        assert np.array_equal(p, expected)
+        assert list(classes) == [1 if b >= probability else 0 if a >= c else 2 for a, b, c in p]
+    assert "Threshold: b from a probability of 0.25 up" in str(plain.with_threshold(0.25, 1))
+    assert plain.threshold is None and np.array_equal(plain(rows), before)
+
+
+@pytest.mark.parametrize(
+    "probability, target, cause",
+    [(30, 1, "from 0 to 1"), (np.nan, 1, "from 0 to 1"), ("yes", 0.3, "from 0 to 1")]
+    + [(0.3, "yess", "Did you mean 'yes'"), (0.3, 2, "not a class"), (0.3, True, "not a class")],
+)
+def test_a_bad_threshold(probability, target, cause):
+    with pytest.raises(ValueError, match=cause):
+        clinic().with_threshold(probability, target)
+
+
+@pytest.mark.parametrize("copier", [copy.copy, copy.deepcopy])
+def test_a_copy_has_everything_and_is_its_own(copier, data):
+    model = clinic()
+    model.steps, model.original_data = ["a step"], data
+    other = copier(model)
+    assert vars(other).keys() == vars(model).keys()
+    assert other.steps == ["a step"] and other.original_data is data
+    other.rules.pop()
+    other.notes.append("A note.")
+    assert len(model.rules) == 4 and not model.notes
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+def test_typical_values_are_the_medians_and_modes_of_the_training_rows(weighted):
+    rng = np.random.default_rng(0)
+    x, c, y = rng.random(41), rng.integers(3, size=41), rng.integers(2, size=41).astype(float)
+    x[:4], y[4:8] = np.nan, np.nan
+    counts = rng.integers(6, size=41) * (1 + 3 * (c == 2)) if weighted else np.ones(41, dtype=int)
+    rows = table({"x": x, category("c", 3): c, "unused": x}, y, counts if weighted else None)
+    model = GivenRulesLearner("IF x > 0.5 AND c = v0 THEN c1")(rows)
+    x, c = (np.repeat(column, counts * ~np.isnan(y)) for column in (x, c))
+    assert model.typical == {"x": statistics.median_low(x[~np.isnan(x)]), "c": statistics.mode(c)}

@@ -6,22 +6,27 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from Orange.classification import Learner
-from Orange.data import Domain, Instance, Table
+from Orange.data import Domain, Instance, Table, Variable
 from Orange.preprocess.score import LearnerScorer
 from Orange.preprocess.transformation import Normalizer
 
 from ..induction.runtime.jit import on_compilation
 from ..induction.runtime.workers import Workers
 from ..model import RuleModel
+from ..model.columns import typical_value
+from ..model.rule_model import row_weights
 from . import checks
 from .training import Training
 
 COMPILING = "Compiling the rule search; this takes some seconds, on the first run only…"
 
 log = logging.getLogger("orangecontrib.rules")
+# One fit may finish a model of every size, and they share their columns.
+_typical_of: WeakKeyDictionary[Training, dict[Variable, float]] = WeakKeyDictionary()
 
 
 class RuleLearner(Learner, LearnerScorer):
@@ -87,6 +92,7 @@ class RuleLearner(Learner, LearnerScorer):
         """The model with what Orange expects on it, and notes on its columns."""
         model.name, model.used_vals = self.name, [training.present]
         model.original_domain, model.original_data = data.domain, data
+        model.typical = _typical(model, training, data)
         used = model.used_variables
         rescaled = [v.name for v in used if isinstance(v.compute_value, Normalizer)]
         if rescaled:
@@ -112,6 +118,19 @@ class RuleLearner(Learner, LearnerScorer):
         if self.n_jobs is None:
             return min(cores, 8)
         return cores if self.n_jobs == -1 else int(self.n_jobs)
+
+
+def _typical(model: RuleModel, training: Training, data: Table) -> dict[str, float]:
+    columns, weights = training.columns, training.weights
+    if model.domain is not training.domain:
+        columns = model.columns(data)
+        weights = row_weights(data) * ~np.isnan(model.classes_of(data))
+    found = _typical_of.setdefault(training, {})
+    for variable in model.used_variables:
+        if variable not in found:
+            training.workers.check()
+            found[variable] = typical_value(variable, columns[variable], weights)
+    return {variable.name: found[variable] for variable in model.used_variables}
 
 
 def with_message(callback: Callable | None) -> Callable[[float, str], object] | None:

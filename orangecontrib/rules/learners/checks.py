@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Collection
-from difflib import get_close_matches
 from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
-from Orange.data import Domain, Table, Variable
+from Orange.data import Domain, Table
+
+from ..model.matching.names import class_index as class_index
+from ..model.matching.names import name_list
 
 MAX_ROWS = 20_000_000
 MAX_COLUMNS = 200_000
@@ -108,31 +110,6 @@ def check_search(learner: Any) -> None:
         check_number("random_state", learner.random_state, 0, whole=True)
     if learner.n_jobs not in (None, -1):
         check_number("n_jobs, unless None or -1,", learner.n_jobs, 1, 1024, whole=True)
-
-
-def class_index(name: str, value: Any, class_var: Variable) -> int:
-    """The index of a class value that the user gave by its name or its index."""
-    values = class_var.values
-    if isinstance(value, str):
-        if value in values:
-            return values.index(value)
-        alike = [i for i, v in enumerate(values) if v.casefold() == value.strip().casefold()]
-        if len(alike) == 1:
-            return alike[0]
-    elif _is_number(value, whole=True) and 0 <= value < len(values):
-        return int(value)
-    nearest = get_close_matches(str(value), values, 1)
-    hint = f" Did you mean {nearest[0]!r}?" if nearest else ""
-    raise ValueError(
-        f"{name} is {value!r}, which is not a class of '{class_var.name}'. "
-        f"Give one of {name_list(values)}, or its index.{hint}"
-    )
-
-
-def name_list(names: Collection[str], most: int = 10) -> str:
-    """The first names, on one line whatever they hold."""
-    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return " ".join(", ".join(list(names)[:most]).split()) + rest
 
 
 def _is_number(value: Any, whole: bool = False) -> bool:

@@ -6,7 +6,7 @@ Pickles name the classes by their module paths: moving or renaming one needs a m
 from .conditions import Condition, Interval, Missing, ValueSet
 from .resolutions import FirstMatch, LogLinear, NaiveBayes, Resolution, Vote
 from .rule import Rule
-from .rule_model import RuleModel
+from .rule_model import RuleModel, Threshold
 
 __all__ = [
     "Condition",
@@ -18,6 +18,7 @@ __all__ = [
     "Resolution",
     "Rule",
     "RuleModel",
+    "Threshold",
     "ValueSet",
     "Vote",
 ]

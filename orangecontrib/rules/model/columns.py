@@ -38,6 +38,22 @@ def dense_column(X: np.ndarray | sp.spmatrix, index: int) -> np.ndarray:
     return np.array(column, dtype=float)
 
 
+def typical_value(variable: Variable, column: np.ndarray, weights: np.ndarray) -> float:
+    """The code of a categorical column's mode, or the lower median; NaN if nothing is known."""
+    known = ~np.isnan(column) & (weights > 0)
+    if not known.any():
+        return float("nan")
+    column, weights = column[known], weights[known]
+    if variable.is_discrete:
+        return float(np.bincount(column.astype(np.intp), weights).argmax())
+    if weights.min() == weights.max():
+        middle = (len(column) - 1) // 2
+        return float(np.partition(column, middle)[middle])
+    order = np.argsort(column)
+    below = np.cumsum(weights[order])
+    return float(column[order[np.searchsorted(below, below[-1] / 2)]])
+
+
 def is_available(variable: Variable, domain: Domain) -> bool:
     """Whether a table in `domain` holds the variable, or what it is computed from."""
     while variable not in domain and hasattr(variable.compute_value, "variable"):

@@ -95,10 +95,12 @@ def _rows(model: "RuleModel") -> list[tuple[str, ...]]:
 
 
 def _footer(model: "RuleModel") -> list[str]:
-    if not model.resolution.is_log_odds:
-        return model.notes
-    pairs = zip(model.domain.class_var.values, model.intercepts)
-    return [
-        "Intercepts: " + ", ".join(f"{fixed(b)} for {spell_name(name)}" for name, b in pairs),
-        *model.notes,
-    ]
+    classes = [spell_name(name) for name in model.domain.class_var.values]
+    lines = []
+    if model.resolution.is_log_odds:
+        pairs = zip(classes, model.intercepts)
+        lines.append("Intercepts: " + ", ".join(f"{fixed(b)} for {name}" for name, b in pairs))
+    if model.threshold is not None:
+        probability, target = model.threshold
+        lines.append(f"Threshold: {classes[target]} from a probability of {probability:.4g} up.")
+    return lines + model.notes

@@ -1,7 +1,9 @@
 """The model that every learner of the add-on returns."""
 
 from collections.abc import Callable, Iterable
-from typing import Any
+from copy import copy, deepcopy
+from numbers import Real
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import scipy.sparse as sp
@@ -10,12 +12,27 @@ from Orange.data import Domain, Instance, Table, Variable
 
 from . import display
 from .columns import Columns, is_available, no_columns_error, to_domain
+from .matching.names import class_index
 from .resolutions import Resolution
 from .rule import Rule
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _CELLS_AT_ONCE = 2**20
 _NOT_PICKLED = ("original_data", "instances", "steps")
+
+
+class Threshold(NamedTuple):
+    """The class with index `target` is predicted from this probability up."""
+
+    probability: float
+    target: int
+
+    def classes(self, probabilities: np.ndarray) -> np.ndarray:
+        """From rows × class values, a class index per row: below the threshold, the next best."""
+        others = probabilities.copy()
+        others[:, self.target] = -1
+        reached = probabilities[:, self.target] >= self.probability
+        return np.where(reached, self.target, others.argmax(axis=1))
 
 
 class RuleModel(Model):
@@ -33,6 +50,15 @@ class RuleModel(Model):
         Sentences on what the user should know, such as why there are no rules.
     default_rule
         Under first match and vote, the rule for the rows that no other covers.
+    threshold
+        None, or the `Threshold` that `with_threshold` set.
+    typical
+        For the name of each used column, its training median, or the code of its mode.
+        Empty in models saved by 0.1.0.
+    points
+        A score card's points; None for other learners.
+    stability
+        What `rule_stability` found; else None.
     steps
         How sequential covering went; None for other learners and after pickling.
     """
@@ -55,6 +81,28 @@ class RuleModel(Model):
         self.class_counts = class_counts
         self.notes = list(notes)
         self.default_rule = default_rule
+        self.threshold: Threshold | None = None
+        self.typical: dict[str, float] = {}
+        self.points: Any = None
+        self.stability: Any = None
+
+    def with_threshold(self, probability: float, target: str | int) -> Self:
+        """The same model, predicting `target`, a class's name or index, from this probability up.
+
+        Below it, the prediction is the likeliest other class. No probability changes.
+        """
+        number = isinstance(probability, Real) and not isinstance(probability, bool)
+        if not (number and 0 <= probability <= 1):
+            raise ValueError(f"probability must be a number from 0 to 1, not {probability!r}.")
+        model = copy(self)
+        index = class_index("target", target, self.domain.class_var)
+        model.threshold = Threshold(float(probability), index)
+        return model
+
+    def base_rate(self, rule: Rule) -> float:
+        """The share of all training rows that are in the rule's class; NaN if there are none."""
+        total = self.class_counts.sum()
+        return float(self.class_counts[rule.target] / total) if total else float("nan")
 
     @property
     def intercepts(self) -> np.ndarray:
@@ -103,7 +151,10 @@ class RuleModel(Model):
 
     def decide(self, firing: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The class indices and probabilities for any firing of the rules, real or what-if."""
-        return self.resolution.decide(self.rules, firing)
+        classes, probabilities = self.resolution.decide(self.rules, firing)
+        if self.threshold is not None:
+            classes = self.threshold.classes(probabilities)
+        return classes, probabilities
 
     def classes_of(self, data: Table) -> np.ndarray:
         """Each row's class as the model codes it; NaN where it is unknown or absent."""
@@ -156,13 +207,29 @@ class RuleModel(Model):
             result[index] = evaluate(rule, columns)
         return result.T
 
+    def __copy__(self) -> Self:
+        # Left to itself, copy() goes through the pickled state, which leaves things out.
+        model = object.__new__(type(self))
+        for key, value in vars(self).items():
+            setattr(model, key, copy(value) if type(value) in (list, dict) else value)
+        return model
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        model = memo[id(self)] = copy(self)
+        for key in vars(self).keys() - _NOT_PICKLED:
+            setattr(model, key, deepcopy(getattr(self, key), memo))
+        return model
+
     def __getstate__(self) -> dict[str, Any]:
         state = {key: value for key, value in vars(self).items() if key not in _NOT_PICKLED}
         return {**state, "original_data": None, "format_version": FORMAT_VERSION}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        if state["format_version"] > FORMAT_VERSION:
+        version = state.pop("format_version")
+        if version > FORMAT_VERSION:
             raise ValueError("This model was saved by a newer Orange3-Rules. Update the add-on.")
+        if version < 2:
+            state.update(threshold=None, typical={}, points=None, stability=None)
         self.__dict__.update(state)
 
     def __str__(self) -> str:
