@@ -55,6 +55,8 @@ setup(
         "scikit-learn",
         "pyqtgraph",
         "numba>=0.59",
+        # Later ones have no wheel for Intel Macs, and users have no compiler.
+        "numba<0.63; sys_platform == 'darwin' and platform_machine == 'x86_64'",
     ],
     extras_require={
         "qt": ["PyQt6", "PyQt6-WebEngine"],
