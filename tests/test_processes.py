@@ -11,36 +11,59 @@ import pytest
 import orangecontrib.rules
 
 PACKAGE = Path(orangecontrib.rules.__file__).parent
-LEARN = """
-import sys
+FIRST_FIT = """
 from Orange.data import Table
 from orangecontrib.rules import CN2EVCUnorderedLearner
-for name in sys.argv[1:]:
-    for refine in (True, False):
-        print(len(CN2EVCUnorderedLearner(refine=refine)(Table(name)).rules))
+CN2EVCUnorderedLearner()(Table("mushrooms9"))
 """
-# Tests may run as root, who can write anywhere; this is how numba tries a folder.
-NO_FOLDER = """
-from numba.core.caching import _CacheLocator
-def refuse(self):
-    raise PermissionError
-_CacheLocator.ensure_cache_path = refuse
+#: Prints each kernel that has to be compiled.
+EVERY_LEARNER = """
+import numpy as np
+import orangecontrib.rules as rules
+from numba.core import event
+from Orange.classification import TreeLearner
+from Orange.data import Table
+
+heart, iris = Table("heart_disease")[::2], Table("iris")
+weighted = Table.from_numpy(iris.domain, iris.X, iris.Y, W=np.arange(150) % 3 + 0.5)
+with event.install_recorder("numba:compile") as compiled:
+    for data in heart, weighted.to_sparse(), Table("zoo"):
+        model = rules.CN2EVCUnorderedLearner()(data)
+        assert model.rules
+        for learner in (
+            rules.CN2EVCUnorderedLearner(refine=False),
+            rules.SequentialCoveringLearner(),
+            rules.SequentialCoveringLearner(direction="specific-to-general"),
+            rules.GivenRulesLearner(str(model)),
+            rules.ExtractedRulesLearner(TreeLearner()),
+        ):
+            assert learner(data).rules
+for _, compilation in compiled.buffer:
+    print(compilation.data["dispatcher"], compilation.data["args"])
+"""
+EVERY_WIDGET = """
+import importlib, pkgutil
+from orangecontrib.rules import widgets
+for module in pkgutil.iter_modules(widgets.__path__):
+    importlib.import_module(f"{widgets.__name__}.{module.name}")
 """
 
 
-def run(code, *arguments, cache):
+def run(code, cache):
     environment = os.environ | {"NUMBA_CACHE_DIR": str(cache)}
-    command = [sys.executable, "-c", code, *arguments]
-    return subprocess.run(command, env=environment, capture_output=True, check=True)
+    ran = subprocess.run([sys.executable, "-c", code], env=environment, capture_output=True)
+    assert ran.returncode == 0, ran.stderr.decode()
+    return ran
 
 
 def test_only_the_first_fit_compiles_and_it_says_so(tmp_path):
-    assert run(LEARN, "mushrooms9", cache=tmp_path).stderr.count(b"Compiling") == 1
-    assert b"Compiling" not in run(LEARN, "heart_disease", "iris", "zoo", cache=tmp_path).stderr
+    assert run(FIRST_FIT, tmp_path).stderr.count(b"Compiling") == 1
+    later = run(EVERY_LEARNER, tmp_path)
+    assert not later.stdout and b"Compiling" not in later.stderr
 
 
-def test_learning_needs_no_writable_cache(tmp_path):
-    assert all(map(int, run(NO_FOLDER + LEARN, "iris", cache=tmp_path).stdout.split()))
+def test_importing_the_widgets_touches_no_cache(tmp_path):
+    run(EVERY_WIDGET, tmp_path)
     assert not list(tmp_path.iterdir())
 
 
@@ -51,20 +74,32 @@ def imported_by(path):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
             base = package[: len(package) + 1 - node.level] if node.level else []
-            yield from (".".join([*base, node.module or alias.name]) for alias in node.names)
+            module = [*base, node.module] if node.module else base
+            yield from (".".join([*module, alias.name]) for alias in node.names)
 
 
-@pytest.mark.parametrize(
-    ("room", "barred"),
-    [
-        ("induction", "Orange AnyQt pyqtgraph model learners widgets"),
-        ("model", "numba AnyQt pyqtgraph induction learners widgets"),
-        ("learners", "AnyQt pyqtgraph widgets"),
-    ],
-)
-def test_imports_run_one_way(room, barred):
-    names = {name for path in (PACKAGE / room).rglob("*.py") for name in imported_by(path)}
-    assert "numpy" in names
-    assert not {n.removeprefix("orangecontrib.rules.").split(".")[0] for n in names} & {
-        *barred.split()
-    }
+QT = "AnyQt PyQt5 PyQt6 pyqtgraph orangewidget orangecanvas Orange.widgets Orange.canvas"
+#: What each room, with all its sub-folders, may not import.
+BARRED = {
+    "induction": f"Orange {QT} model learners analysis widgets workflows",
+    "model": f"numba {QT} induction learners analysis widgets workflows",
+    "learners": f"{QT} analysis widgets workflows",
+    "analysis": f"{QT} widgets workflows",
+}
+
+
+@pytest.mark.parametrize("room", BARRED)
+def test_imports_run_one_way(room):
+    imports = [
+        (path, name) for path in (PACKAGE / room).rglob("*.py") for name in imported_by(path)
+    ]
+    # The package's own public names come from every room.
+    barred = [*BARRED[room].split(), *orangecontrib.rules.__all__]
+    assert imports
+    assert not [
+        (path.name, name)
+        for path, name in imports
+        if f"{name}.".removeprefix("orangecontrib.rules.").startswith(
+            tuple(f"{b}." for b in barred)
+        )
+    ]
