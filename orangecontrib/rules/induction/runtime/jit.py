@@ -84,7 +84,7 @@ class _CheckedCode(caching.CompileResultCacheImpl):
     """Stored with a checksum, since damaged machine code would end the process."""
 
     # numba's own folders, in its order: NUMBA_CACHE_DIR, beside the source, the user's cache.
-    _locator_classes = [
+    _locator_classes: Any = [
         type(locator.__name__, (_SingleProbe, locator), {})
         for locator in caching.CompileResultCacheImpl._locator_classes
     ]
