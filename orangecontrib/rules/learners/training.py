@@ -11,6 +11,7 @@ from scipy.special import logsumexp
 from ..induction.runtime.workers import Workers
 from ..induction.table.binning import Binned
 from ..induction.table.cuts import neighbours
+from ..induction.table.evidence import Evidence, weigh_evidence
 from ..induction.table.terms import Term, merge
 from ..model import Condition, Interval, Missing, Rule, ValueSet
 from ..model.columns import Columns, dense_column
@@ -71,6 +72,14 @@ class Training:
         return np.searchsorted(self.present, self.y).astype(np.int32)
 
     @cached_property
+    def evidence(self) -> Evidence:
+        def read(column: int) -> np.ndarray:
+            self.workers.check()
+            return self.columns.read(self.features[column])
+
+        return weigh_evidence(read, len(self.features), self.y, self.weights)
+
+    @cached_property
     def binned(self) -> Binned:
         features, columns = self.features, self.columns
         categorical = [variable.is_discrete for variable in features]
@@ -125,3 +134,12 @@ class Training:
                 if first < end and np.isfinite(first + end):
                     return float((first + end - 1) // 2 * unit - shift)
         return roundest(low, high)
+
+
+def copy_groups(data: Table) -> np.ndarray:
+    """A number per row, which only a row and its copies share. Resamples keep those together."""
+    training, groups = Training(data, Workers()), np.arange(len(data))
+    if training.evidence.has_copies:
+        usable = groups.copy() if training.kept is None else training.kept
+        groups[usable] = usable[training.evidence.rows[training.evidence.group]]
+    return groups
