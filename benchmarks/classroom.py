@@ -16,7 +16,7 @@ from Orange.data import Table
 from benchmarks.planted import planted
 from benchmarks.protocol import folds
 from orangecontrib.rules import ExtractedRulesLearner, SequentialCoveringLearner
-from orangecontrib.rules.analysis.size_curve import row_losses
+from orangecontrib.rules.analysis.measures import row_losses
 from orangecontrib.rules.learners.sequential.learner import DIRECTIONS
 
 LEAST_SPEEDUP = 50

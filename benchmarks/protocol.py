@@ -10,7 +10,7 @@ from Orange.data import Table
 from Orange.data.io import FileFormat
 from sklearn.model_selection import StratifiedKFold
 
-from orangecontrib.rules.analysis.size_curve import mean_auc, row_losses
+from orangecontrib.rules.analysis.measures import mean_auc, row_losses
 
 #: From a training and a test table: the test rows' probabilities, and figures about the model.
 Fit = Callable[[Table, Table], tuple[np.ndarray, dict[str, float]]]

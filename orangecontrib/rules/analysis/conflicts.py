@@ -17,6 +17,7 @@ from ..model import FirstMatch, Rule, RuleModel, Vote
 from ..model.columns import Columns
 from ..model.display import fixed, row_count
 from ..model.rule_model import row_weights
+from .measures import row_losses
 
 #: What can cover a row. Each row is in one of these groups.
 GROUPS = {
@@ -28,7 +29,6 @@ GROUPS = {
 MAX_RULES = 2000
 MAX_CELLS = 1_000_000_000
 _CELLS_AT_ONCE = 2**22
-_LEAST_PROBABILITY = 1e-15
 
 
 class Score(NamedTuple):
@@ -95,13 +95,10 @@ class RuleConflicts:
 
     @cached_property
     def losses(self) -> dict[str, np.ndarray]:
-        """For each resolution, each row's −log of the probability of its class; 0 if unknown."""
+        """For each resolution, each row's log loss; 0 where its class is unknown."""
         known = ~np.isnan(self.classes)
-        cells = np.arange(len(known)), np.where(known, self.classes, 0).astype(np.intp)
-        return {
-            name: -np.log(probabilities[cells].clip(_LEAST_PROBABILITY)) * known
-            for name, probabilities in self.probabilities.items()
-        }
+        y = np.where(known, self.classes, 0).astype(np.intp)
+        return {name: row_losses(y, shares) * known for name, shares in self.probabilities.items()}
 
     def to_table(self) -> Table:
         """The data, with metas for what covers each row and what each resolution makes of it."""

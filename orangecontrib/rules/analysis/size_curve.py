@@ -6,16 +6,13 @@ from dataclasses import dataclass
 
 import numpy as np
 from Orange.data import ContinuousVariable, Domain, Table
-from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import StratifiedKFold
 
 from ..learners import checks
 from ..learners.base import with_message
 from ..learners.evc import CN2EVCUnorderedLearner
 from ..model.rule_model import row_weights
-
-#: One confident mistake must not decide the mean.
-LEAST_PROBABILITY = 0.001
+from .measures import mean_auc, row_losses
 
 
 @dataclass(frozen=True)
@@ -115,14 +112,3 @@ def size_curve(
         aucs[size] = mean_auc(y, probabilities, weights)
     report(1.0, "")
     return SizeCurve(sizes, means, errors, aucs)
-
-
-def row_losses(y: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
-    """Each row's log loss in nats."""
-    return -np.log(probabilities[np.arange(len(y)), y].clip(min=LEAST_PROBABILITY))
-
-
-def mean_auc(y: np.ndarray, probabilities: np.ndarray, weights: np.ndarray | None = None) -> float:
-    """The mean of one-against-rest over the classes that have rows."""
-    aucs = [roc_auc_score(y == k, probabilities[:, k], sample_weight=weights) for k in np.unique(y)]
-    return float(np.mean(aucs))
