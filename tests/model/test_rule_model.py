@@ -95,14 +95,15 @@ def test_a_table_with_none_of_the_columns(model):
         model.contributions(Table("iris"))
 
 
-def test_the_printed_table_is_aligned(model):
+def test_the_printed_table_is_aligned(model, data):
     lines = str(model).splitlines()
     header, rows = lines[1], lines[2 : 2 + len(model.rules)]
-    assert header.split() == ["weight", "coverage", "accuracy", "corrected", "rule"]
+    assert header.split() == ["weight", "coverage", "accuracy", "corrected", "base", "rule"]
     for row, rule in zip(rows, model.rules, strict=True):
         assert row[header.index("rule") :] == str(rule)
-        figures = [rule.weight, rule.coverage, rule.accuracy, rule.quality]
-        assert [*map(float, row.split()[:4])] == pytest.approx(figures, abs=0.0051)
+        base = np.mean(rule.target == data.Y)
+        figures = [rule.weight, rule.coverage, rule.accuracy, rule.quality, base]
+        assert [*map(float, row.split()[:5])] == pytest.approx(figures, abs=0.0051)
     assert f"{model.intercepts[1]:.2f} for 1" in lines[2 + len(rows)]
     assert model._repr_html_().count("<tr>") == len(rows) + 1
 
@@ -112,6 +113,9 @@ def test_the_rules_as_a_table_with_their_counts_on_other_rows(model, data):
     assert list(result.get_column("rule")) == [str(rule) for rule in model.rules]
     covered = [rule.covers(data[:100]).sum() for rule in model.rules]
     assert list(result.get_column("coverage on data")) == covered
+    base = np.array([np.mean(rule.target == data.Y) for rule in model.rules])
+    assert result.get_column("base rate") == pytest.approx(base)
+    assert result.get_column("lift") == pytest.approx([r.quality for r in model.rules] / base)
 
 
 def test_a_pickle_holds_no_rows_and_predicts_in_a_new_process_without_numba(model, data):

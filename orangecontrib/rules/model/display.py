@@ -12,7 +12,7 @@ from .text import spell_name
 if TYPE_CHECKING:
     from .rule_model import RuleModel
 
-_HEADER = ("weight", "coverage", "accuracy", "corrected", "rule")
+_HEADER = ("weight", "coverage", "accuracy", "corrected", "base", "rule")
 
 
 def fixed(value: float, decimals: int = 2) -> str:
@@ -67,6 +67,9 @@ def as_table(model: "RuleModel", on_data: tuple[np.ndarray, np.ndarray] | None =
     }
     for index, value in enumerate(classes):
         columns[f"count ({value})"] = [rule.distribution[index] for rule in rules]
+    base = np.array([model.base_rate(rule) for rule in rules])
+    columns["base rate"] = list(base)
+    columns["lift"] = list(np.array(columns["corrected accuracy"]) / np.where(base, base, np.nan))
     if on_data is not None:
         covered, counts = on_data
         columns["coverage on data"] = list(covered)
@@ -87,8 +90,8 @@ def as_table(model: "RuleModel", on_data: tuple[np.ndarray, np.ndarray] | None =
 
 def _rows(model: "RuleModel") -> list[tuple[str, ...]]:
     def cells(rule: Rule, weight: str) -> tuple[str, ...]:
-        accuracies = fixed(rule.accuracy, 3), fixed(rule.quality, 3)
-        return weight, row_count(rule.coverage), *accuracies, str(rule)
+        shares = rule.accuracy, rule.quality, model.base_rate(rule)
+        return weight, row_count(rule.coverage), *(fixed(s, 3) for s in shares), str(rule)
 
     rows = [cells(rule, fixed(rule.weight)) for rule in model.rules]
     return rows if model.default_rule is None else [*rows, cells(model.default_rule, "default")]

@@ -1,11 +1,27 @@
 """The checks of a widget that takes a rule model and data."""
 
 from Orange.base import Model
+from Orange.classification import CalibratedClassifier, ThresholdClassifier
 from Orange.data import Table
 from Orange.data.table import DomainTransformationError
 from Orange.widgets.widget import Msg, OWWidget
 
 from ...model import RuleModel
+
+
+def _with_own_threshold(model: Model | None) -> Model | None:
+    """A rule model that Orange has wrapped to give it a threshold, as a rule model again."""
+    if not isinstance(model, ThresholdClassifier):
+        return model
+    inner = _with_own_threshold(model.base_model)
+    if not isinstance(inner, RuleModel):
+        return model
+    # Orange's threshold is always for the second class.
+    unwrapped = inner.with_threshold(model.threshold, 1)
+    unwrapped.name = model.name
+    if hasattr(model, "instances"):
+        unwrapped.instances = model.instances
+    return unwrapped
 
 
 class RuleModelWidget(OWWidget, openclass=True):  # type: ignore[call-arg]
@@ -15,6 +31,10 @@ class RuleModelWidget(OWWidget, openclass=True):  # type: ignore[call-arg]
         not_rules = Msg(
             "This model is not a rule model of this add-on. Connect CN2 EVC Rules, "
             "or pass the learner through Extract Rules."
+        )
+        recalibrated = Msg(
+            "Calibrated Learner has changed this model's probabilities, so its rules no longer "
+            "add up to them. Choose 'No calibration' there; its threshold will be kept."
         )
         foreign_data = Msg(
             "The data has none of the model's columns. "
@@ -31,6 +51,7 @@ class RuleModelWidget(OWWidget, openclass=True):  # type: ignore[call-arg]
     def clear_input_messages(self) -> None:
         # The error about an SQL table belongs to the input, and goes when that changes.
         self.Error.not_rules.clear()
+        self.Error.recalibrated.clear()
         self.Error.foreign_data.clear()
         self.Warning.clear()
         self.Information.clear()
@@ -38,8 +59,15 @@ class RuleModelWidget(OWWidget, openclass=True):  # type: ignore[call-arg]
     def checked_model(self, model: Model | None) -> RuleModel | None:
         """The model if it is a rule model, even one without rules."""
         self.Information.no_model(shown=model is None)
+        model = _with_own_threshold(model)
         if not isinstance(model, RuleModel):
-            self.Error.not_rules(shown=model is not None)
+            inner = model
+            while isinstance(inner, CalibratedClassifier | ThresholdClassifier):
+                inner = inner.base_model
+            error = (
+                self.Error.recalibrated if isinstance(inner, RuleModel) else self.Error.not_rules
+            )
+            error(shown=model is not None)
             return None
         if not model.rules:
             self.Information.no_rules(" ".join(model.notes) or "The model has no rules.")
