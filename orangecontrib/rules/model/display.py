@@ -1,18 +1,32 @@
 """A model as text, as HTML and as an Orange table."""
 
 from html import escape
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 import numpy as np
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, StringVariable, Table
 
+from .resolutions import Resolution
 from .rule import Rule
 from .text import spell_name
 
-if TYPE_CHECKING:
-    from .rule_model import RuleModel
-
 _HEADER = ("weight", "coverage", "accuracy", "corrected", "base", "rule")
+
+
+class Shown(Protocol):
+    """What is shown of a `RuleModel`, which prints itself through this module."""
+
+    name: str
+    domain: Domain
+    rules: list[Rule]
+    default_rule: Rule | None
+    resolution: Resolution
+    notes: list[str]
+
+    @property
+    def threshold(self) -> tuple[float, int] | None: ...
+
+    def base_rate(self, rule: Rule) -> float: ...
 
 
 def fixed(value: float, decimals: int = 2) -> str:
@@ -25,13 +39,13 @@ def row_count(value: float) -> str:
     return fixed(value, 0 if abs(value - round(value)) < 1e-6 else 2)
 
 
-def summary(model: "RuleModel") -> str:
+def summary(model: Shown) -> str:
     count = len(model.rules)
     rules = "1 rule" if count == 1 else f"{count or 'No'} rules"
     return f"{rules} for {spell_name(model.domain.class_var.name)} ({model.resolution.name})"
 
 
-def as_text(model: "RuleModel") -> str:
+def as_text(model: Shown) -> str:
     lines = [summary(model)]
     rows = _rows(model)
     if rows:
@@ -41,7 +55,7 @@ def as_text(model: "RuleModel") -> str:
     return "\n".join(lines + _footer(model))
 
 
-def as_html(model: "RuleModel") -> str:
+def as_html(model: Shown) -> str:
     def line(cells: tuple[str, ...], tag: str) -> str:
         sides = ["right"] * (len(cells) - 1) + ["left"]
         row = (f'<{tag} style="text-align:{s}">{escape(c)}</{tag}>' for s, c in zip(sides, cells))
@@ -55,7 +69,7 @@ def as_html(model: "RuleModel") -> str:
     )
 
 
-def as_table(model: "RuleModel", on_data: tuple[np.ndarray, np.ndarray] | None = None) -> Table:
+def as_table(model: Shown, on_data: tuple[np.ndarray, np.ndarray] | None = None) -> Table:
     """`on_data` is each rule's coverage and class counts on another table."""
     rules, classes = model.rules, model.domain.class_var.values
     columns: dict[str, list[float]] = {
@@ -88,7 +102,7 @@ def as_table(model: "RuleModel", on_data: tuple[np.ndarray, np.ndarray] | None =
     return table
 
 
-def _rows(model: "RuleModel") -> list[tuple[str, ...]]:
+def _rows(model: Shown) -> list[tuple[str, ...]]:
     def cells(rule: Rule, weight: str) -> tuple[str, ...]:
         shares = rule.accuracy, rule.quality, model.base_rate(rule)
         return weight, row_count(rule.coverage), *(fixed(s, 3) for s in shares), str(rule)
@@ -97,11 +111,11 @@ def _rows(model: "RuleModel") -> list[tuple[str, ...]]:
     return rows if model.default_rule is None else [*rows, cells(model.default_rule, "default")]
 
 
-def _footer(model: "RuleModel") -> list[str]:
+def _footer(model: Shown) -> list[str]:
     classes = [spell_name(name) for name in model.domain.class_var.values]
     lines = []
     if model.resolution.is_log_odds:
-        pairs = zip(classes, model.intercepts)
+        pairs = zip(classes, model.resolution.intercepts)
         lines.append("Intercepts: " + ", ".join(f"{fixed(b)} for {name}" for name, b in pairs))
     if model.threshold is not None:
         probability, target = model.threshold
