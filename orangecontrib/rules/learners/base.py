@@ -5,7 +5,7 @@ import logging
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, ClassVar
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -20,6 +20,7 @@ from ..model import RuleModel
 from ..model.columns import typical_value
 from ..model.rule_model import row_weights
 from . import checks
+from .constraints import Constraints, check_all
 from .training import Training
 
 COMPILING = "Compiling the rule search; this takes some seconds, on the first run only…"
@@ -37,12 +38,15 @@ class RuleLearner(Learner, LearnerScorer):
     supports_sparse_data = True
     preprocessors = ()
     n_jobs: int | None = None
+    #: What each parameter may be. Override `check_parameters` for what a table cannot say.
+    constraints: ClassVar[Constraints] = {}
 
     def learn(self, training: Training) -> RuleModel:
         raise NotImplementedError
 
     def check_parameters(self) -> None:
         """Raise for a bad parameter. Runs at each fit too, since attributes can be set."""
+        check_all(self, self.constraints)
 
     @property
     def params(self) -> dict[str, Any]:

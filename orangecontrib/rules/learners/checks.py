@@ -2,14 +2,13 @@
 
 import math
 from collections.abc import Collection
-from numbers import Integral, Real
 from typing import Any
 
-import numpy as np
 from Orange.data import Domain, Table
 
 from ..model.matching.names import class_index as class_index
 from ..model.matching.names import name_list
+from .constraints import PROBABILITY, SEARCH, Number, check, check_all
 
 MAX_ROWS = 20_000_000
 MAX_COLUMNS = 200_000
@@ -79,39 +78,20 @@ def check_table(data: Table) -> None:
 def check_number(
     name: str, value: Any, least: float, most: float = math.inf, whole: bool = False
 ) -> None:
-    if not _is_number(value, whole) or not least <= value <= most:
-        kind = "a whole number" if whole else "a number"
-        span = f"of {least:g} or more" if most == math.inf else f"from {least:g} to {most:,.0f}"
-        raise ValueError(f"{name} must be {kind} {span}, not {value!r}.")
+    check(name, value, Number(least, most, whole))
 
 
 def check_probability(name: str, value: Any) -> None:
-    if not _is_number(value) or not 0 < value <= 1:
-        raise ValueError(f"{name} must be above 0 and at most 1, such as 0.05, not {value!r}.")
+    check(name, value, PROBABILITY)
 
 
 def check_flag(name: str, value: Any) -> None:
-    if not isinstance(value, bool | np.bool_):
-        raise ValueError(f"{name} must be True or False, not {value!r}.")
+    check(name, value, bool)
 
 
 def check_choice(name: str, value: Any, choices: Collection[str]) -> None:
-    if not isinstance(value, str) or value not in choices:
-        raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}.")
+    check(name, value, *choices)
 
 
 def check_search(learner: Any) -> None:
-    """The parameters that every learner with a beam search has."""
-    check_number("width", learner.width, 1, 1000, whole=True)
-    check_number("max_rule_complexity", learner.max_rule_complexity, 1, 100, whole=True)
-    for name in ("min_coverage", "m"):
-        check_number(name, getattr(learner, name), 0)
-    if learner.random_state is not None:
-        check_number("random_state", learner.random_state, 0, whole=True)
-    if learner.n_jobs not in (None, -1):
-        check_number("n_jobs, unless None or -1,", learner.n_jobs, 1, 1024, whole=True)
-
-
-def _is_number(value: Any, whole: bool = False) -> bool:
-    kind = Integral if whole else Real
-    return isinstance(value, kind) and not isinstance(value, bool) and math.isfinite(value)  # type: ignore[arg-type]
+    check_all(learner, SEARCH)

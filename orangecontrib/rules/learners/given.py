@@ -35,6 +35,8 @@ class GivenRulesLearner(RuleLearner):
     The model's `typed_lines` holds the line of text that each of its `rules` was read from.
     """
 
+    constraints = {"typed_for": (Domain, None)}
+
     def __init__(
         self,
         text: str = "",
@@ -52,10 +54,9 @@ class GivenRulesLearner(RuleLearner):
         self.check_parameters()
 
     def check_parameters(self) -> None:
+        super().check_parameters()
         check_text(self.text)
         check_resolution(self.resolution, self.class_weights)
-        if not isinstance(self.typed_for, Domain | None):
-            raise ValueError("typed_for must be a Domain, such as data.domain, or None.")
 
     def __call__(self, data: Table, progress_callback: Callable | None = None) -> RuleModel:
         with self.training(data, progress_callback) as training:
