@@ -246,4 +246,13 @@ class RuleModel(Model):
 
 
 def row_weights(data: Table) -> np.ndarray:
-    return np.asarray(data.W, dtype=float).ravel() if data.has_weights() else np.ones(len(data))
+    """A float per row; 1 in a table without weights. Raises a ValueError for a bad one."""
+    if not data.has_weights():
+        return np.ones(len(data))
+    weights = np.asarray(data.W, dtype=float).ravel()
+    if not np.all(np.isfinite(weights) & (weights >= 0)):
+        raise ValueError(
+            "Some row weights are negative, infinite or unknown. "
+            "Mend those weights or remove their rows."
+        )
+    return weights

@@ -7,6 +7,7 @@ from Orange.data.table import DomainTransformationError
 from Orange.widgets.widget import Msg, OWWidget
 
 from ...model import RuleModel
+from ...model.rule_model import row_weights
 
 
 def _with_own_threshold(model: Model | None) -> Model | None:
@@ -36,10 +37,7 @@ class RuleModelWidget(OWWidget, openclass=True):  # type: ignore[call-arg]
             "Calibrated Learner has changed this model's probabilities, so its rules no longer "
             "add up to them. Choose 'No calibration' there; its threshold will be kept."
         )
-        foreign_data = Msg(
-            "The data has none of the model's columns. "
-            "Connect data with the columns that the model was learned from."
-        )
+        foreign_data = Msg("{}")
 
     class Warning(OWWidget.Warning):
         missing_columns = Msg("The data lacks these columns, so their values are unknown: {}")
@@ -79,8 +77,9 @@ class RuleModelWidget(OWWidget, openclass=True):  # type: ignore[call-arg]
             return None
         try:
             model.data_to_model_domain(data[:1])
-        except DomainTransformationError:
-            self.Error.foreign_data()
+            row_weights(data)
+        except (DomainTransformationError, ValueError) as error:
+            self.Error.foreign_data(str(error))
             return None
         missing = model.missing_variables(data)
         if missing:
