@@ -2,9 +2,8 @@ import numpy as np
 from hypothesis import given
 from Orange.data import StringVariable
 
-from orangecontrib.rules.model import Interval, contributions
-from orangecontrib.rules.model.contributions import contributions_table, explanations
-from tests.nomogram_models import AGE, GRID, clinic, model_of, patients, random_models, table_of
+from orangecontrib.rules import contributions_table
+from tests.nomogram_models import GRID, clinic, model_of, patients, random_models, table_of
 
 
 @given(random_models())
@@ -17,29 +16,41 @@ def test_holds_the_models_contributions_and_probabilities(model):
     np.testing.assert_allclose(table.metas[:, 1:-1].astype(float), probabilities)
 
 
-def test_sentences(monkeypatch):
-    monkeypatch.setattr(contributions, "_ROWS_AT_ONCE", 3)
+def sentences(model, data, target=None):
+    return contributions_table(model, data, target).get_column("explanation").tolist()
+
+
+def test_a_sentence_gives_the_reasons_for_the_target_class():
     model = clinic()
-    assert contributions_table(model, patients(model)).get_column("explanation").tolist() == [
-        "ill = yes (92.4%) because of rule 1 (age > 50) and rule 3 (smoker = daily).",
-        "ill = no (88.1%) because of rule 2 (age ≤ 30).",
-        "ill = no (50.0%) because of undecided rule 2 (age ≤ 30), "
-        "despite undecided rule 1 (age > 50).",
-        "ill = no (62.2%) by default, as no rule adds anything.",
-    ]
+    old, young, *_ = sentences(model, patients(model))
+    assert old == (
+        "ill = yes: 92.4%. Raised by: age is 55, above 50; smoker is daily. "
+        "Lowered by: dose is 9, above 5."
+    )
+    assert young.startswith("ill = yes: 11.9%. Lowered by: age is 25, at most 30; smoker is never")
+    assert sentences(model, patients(model), "no")[0].startswith(
+        "ill = no: 7.6%. Lowered by: age is 55, above 50;"
+    )
+    assert sentences(model.with_threshold(0.2, "no"), patients(model))[0].startswith("ill = no:")
 
 
-def test_a_sentence_names_three_rules_and_counts_the_rest():
-    model = model_of([([Interval(AGE, low=cut)], 1, float(cut)) for cut in range(1, 6)])
-    assert explanations(model, np.ones((1, 5))) == [
-        "ill = yes (>99.9%) because of rule 5 (age > 5), rule 4 (age > 4), rule 3 (age > 3) "
-        "and 2 more."
-    ]
+def test_with_more_classes_it_is_about_each_rows_predicted_class():
+    model = clinic(classes=("no", "yes", "maybe"))
+    old, young, *_ = sentences(model, patients(model))
+    assert old.startswith("ill = yes") and "Raised by: age is 55" in old
+    assert young.startswith("ill = no") and "Raised by: age is 25" in young
 
 
-def test_first_match_names_only_the_rule_that_decides():
-    [sentence] = explanations(clinic("first-match"), np.array([[1.0, 0, 1, 1]]))
-    assert sentence.endswith("because of rule 1 (age > 50).")
+def test_first_match_names_the_rule_that_decides():
+    model = clinic("first-match")
+    old, *_, plain = sentences(model, patients(model))
+    assert old.endswith("Rule 1 decides: IF age > 50 THEN ill = yes.") and "default rule" in plain
+
+
+def test_a_long_table_is_explained_as_its_rows_are():
+    model = clinic()
+    data = patients(model)
+    assert sentences(model, data[np.tile(np.arange(4), 5000)]) == sentences(model, data) * 5000
 
 
 def test_keeps_targets_metas_weights_and_ids_whatever_their_names():
@@ -49,7 +60,7 @@ def test_keeps_targets_metas_weights_and_ids_whatever_their_names():
         data.set_weights(2)
     table = contributions_table(model, data)
     assert table.get_column("explanation").tolist() == list("abcd")
-    assert table.get_column("explanation (1)")[1].startswith("ill = no")
+    assert table.get_column("explanation (1)")[1].startswith("ill = yes")
     for part in ("Y", "W", "ids"):
         np.testing.assert_array_equal(getattr(table, part), getattr(data, part))
 
@@ -61,4 +72,4 @@ def test_sparse_data_no_rows_and_no_rules():
         contributions_table(model, data.to_sparse()).X, model.contributions(data)
     )
     assert contributions_table(model, data[:0]).X.shape == (0, 4)
-    assert contributions_table(model_of([]), data)[0]["explanation"].value.startswith("ill = no")
+    assert "Nothing sets it apart" in sentences(model_of([]), data)[0]

@@ -1,34 +1,57 @@
-"""A table that says, for every row, what each rule added and which rules decided."""
+"""A table that says, for every row, what each rule added and the reasons."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, StringVariable, Table
 from Orange.data.util import get_unique_names
 
+from .columns import Columns
+from .matching.names import class_index
+from .reasons import Explanation
+from .resolutions import FirstMatch
 from .rule_model import RuleModel
 
-_NAMED_RULES = 3
+_NAMED = 3
 _ROWS_AT_ONCE = 16384
 
 
-def contributions_table(model: RuleModel, data: Table) -> Table:
+def contributions_table(model: RuleModel, data: Any, target: str | int | None = None) -> Table:
     """A feature per rule, with what it adds to its class's score.
 
-    The data's targets, metas, weights and row ids stay. The predicted class, each class's
-    probability and a sentence are further metas.
+    A table's targets, metas, weights and row ids stay. The predicted class, each class's
+    probability and a sentence with the reasons are further metas. The sentence is about the
+    class `target`, given by its name or index; see `fixed_target` for the default.
     """
+    index = fixed_target(model, target)
     converted = model.data_to_model_domain(data)
-    n_classes = len(model.class_counts)
-    X = np.empty((len(data), len(model.rules)))
-    added = np.empty((len(data), n_classes + 2), dtype=object)
-    for start in range(0, len(data), _ROWS_AT_ONCE):
+    X = np.empty((len(converted), len(model.rules)))
+    predicted = np.empty(len(X), dtype=np.intp)
+    probabilities = np.empty((len(X), len(model.class_counts)))
+    for start in range(0, len(X), _ROWS_AT_ONCE):
         rows = slice(start, start + _ROWS_AT_ONCE)
-        firing = model.firing(converted[rows])
+        firing = model.firing_on(Columns(model.domain, converted.X[rows]))
         X[rows] = model.resolution.contributions(model.rules, firing)
-        added[rows, :-1] = np.column_stack(model.decide(firing))
-        added[rows, -1] = explanations(model, firing)
+        predicted[rows], probabilities[rows] = model.decide(firing)
+
+    targets = predicted if index is None else np.full(len(X), index)
+    if model.resolution.is_sum:
+        causes = reason_sentences(Explanation(model, converted.X, targets, data))
+    else:
+        causes = _deciding_rules(model, X)
+    class_var = model.domain.class_var
+    events = [f"{class_var.name} = {value}" for value in class_var.values]
+    chances = probabilities[np.arange(len(X)), targets].tolist()
+    added = np.empty((len(X), probabilities.shape[1] + 2), dtype=object)
+    added[:, :-1] = np.column_stack([predicted, probabilities])
+    added[:, -1] = [
+        f"{events[target]}: {percent(chance)}. {cause}"
+        for target, chance, cause in zip(targets.tolist(), chances, causes)
+    ]
+
+    data = data if isinstance(data, Table) else converted
     Y, metas = (part.toarray() if sp.issparse(part) else part for part in (data.Y, data.metas))
     table = Table.from_numpy(
         _domain(model, data.domain), X, Y, np.hstack([metas, added]), data.W, ids=data.ids
@@ -37,40 +60,37 @@ def contributions_table(model: RuleModel, data: Table) -> Table:
     return table
 
 
-def explanations(model: RuleModel, firing: np.ndarray) -> list[str]:
-    """For each row of `firing`: its class, the strongest rules for it and the strongest against."""
-    predicted, probabilities = model.decide(firing)
-    rules, rows = model.rules, np.arange(len(firing))
-    # The last column is no rule, and stays 0: a row with no more rules to name picks it.
-    effects = np.zeros((len(firing), len(rules) + 1))
-    effects[:, :-1] = model.resolution.contributions(rules, firing)
-    effects[:, :-1] *= np.where(predicted[:, None] == [rule.target for rule in rules], 1, -1)
-    partly = np.column_stack([(firing > 0) & (firing < 1), np.zeros(len(firing), dtype=bool)])
-    names = np.array(
-        [
-            [f"{kind} {index + 1} ({rule.premise})" for index, rule in enumerate(rules)] + [""]
-            for kind in ("rule", "undecided rule")
-        ],
-        dtype=object,
-    )
+def fixed_target(model: RuleModel, target_class: str | int | None = None) -> int | None:
+    """The index of a class given by its name or index.
 
-    def take_strongest(effects: np.ndarray) -> list[str]:
-        strongest = effects.argmax(axis=1)
-        strongest[effects[rows, strongest] <= 0] = -1
-        effects[rows, strongest] = 0
-        return names[partly[rows, strongest].astype(int), strongest].tolist()
-
-    against = take_strongest(-effects)
-    reasons = zip(*[take_strongest(effects) for _ in range(_NAMED_RULES)])
-    unnamed = (effects > 0).sum(axis=1).tolist()
-    class_var = model.domain.class_var
-    verdicts = [f"{class_var.name} = {value}" for value in class_var.values]
-    return [
-        f"{verdicts[value]} ({percent(p)}) {_because(named, more, despite)}."
-        for value, p, named, more, despite in zip(
-            predicted.tolist(), probabilities[rows, predicted].tolist(), reasons, unnamed, against
+    With none given, it is the class of the model's threshold. Else it is the second of two
+    classes, as in no/yes, unless only the first has rules. With more classes it is None: no class
+    is special, so each row's predicted one is meant.
+    """
+    if not isinstance(model, RuleModel):
+        raise TypeError(
+            f"The nomogram and its tables need a rule model, not {type(model).__name__}."
         )
-    ]
+    if target_class is not None:
+        return class_index("the target class", target_class, model.domain.class_var)
+    if model.threshold is not None:
+        return model.threshold.target
+    if len(model.class_counts) != 2:
+        return None
+    return 0 if {rule.target for rule in model.rules} == {0} else 1
+
+
+def reason_sentences(explanation: Explanation) -> list[str]:
+    """For each row, what takes it away from an average one, and what pulls back most."""
+    sentences = []
+    above = (explanation.effects.sum(axis=1) >= 0).tolist()
+    for is_above, up, down in zip(above, explanation.raising(_NAMED), explanation.lowering(_NAMED)):
+        sides = [("Raised", up), ("Lowered", down[:1])]
+        if not is_above:
+            sides = [("Lowered", down), ("Raised", up[:1])]
+        parts = [f"{verb} by: {'; '.join(found)}." for verb, found in sides if found]
+        sentences.append(" ".join(parts) or "Nothing sets it apart from an average row.")
+    return sentences
 
 
 def percent(probability: float) -> str:
@@ -85,14 +105,10 @@ def in_words(items: Sequence[str]) -> str:
     return " and ".join([", ".join(items[:-1]), items[-1]]) if len(items) > 1 else "".join(items)
 
 
-def _because(named: Sequence[str], more: int, despite: str) -> str:
-    reasons = [name for name in named if name]
-    if more:
-        reasons.append(f"{more} more")
-    text = f"because of {in_words(reasons)}" if reasons else "by default"
-    if despite:
-        return f"{text}, despite {despite}"
-    return text if reasons else "by default, as no rule adds anything"
+def _deciding_rules(model: RuleModel, contributions: np.ndarray) -> list[str]:
+    texts = [f"Rule {index + 1} decides: {rule}." for index, rule in enumerate(model.rules)]
+    texts.append("No rule fires, so the default rule decides.")
+    return [texts[index] for index in FirstMatch.deciders(contributions)]
 
 
 def _domain(model: RuleModel, source: Domain) -> Domain:

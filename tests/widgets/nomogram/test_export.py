@@ -41,7 +41,7 @@ def test_refusals_name_the_cause_and_leave_the_file(tmp_path):
         save_nomogram(clinic("first-match"), path)
     with pytest.raises(ValueError, match="Did you mean 'yes'"):
         save_nomogram(model, path, target_class="yess")
-    with pytest.raises(TypeError, match="needs a rule model"):
+    with pytest.raises(TypeError, match="need a rule model"):
         save_nomogram(MajorityLearner()(patients(model)), path)
     with pytest.raises(FileNotFoundError):
         save_nomogram(model, tmp_path / "absent" / "a.png")

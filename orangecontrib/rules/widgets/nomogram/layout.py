@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from Orange.data import Instance, Table
 
-from ...learners.checks import class_index
 from ...model import RuleModel
 from ...model.columns import dense_column
+from ...model.contributions import fixed_target as fixed_target
 from ...model.display import fixed
 from ...model.what_if.case import Case
 
@@ -156,21 +156,6 @@ def choose_lines(
         "model": lambda index: index,
     }
     return sorted(lines, key=keys[order])
-
-
-def fixed_target(model: RuleModel, target_class: str | int | None = None) -> int | None:
-    """The index of a class given by its name or index.
-
-    With none given, it is the second of two classes, as in no/yes, unless only the first has
-    rules. With more classes it is None: no class is special, so the predicted one is shown.
-    """
-    if not isinstance(model, RuleModel):
-        raise TypeError(f"A nomogram needs a rule model, not {type(model).__name__}.")
-    if target_class is not None:
-        return class_index("target_class", target_class, model.domain.class_var)
-    if len(model.class_counts) != 2:
-        return None
-    return 0 if {rule.target for rule in model.rules} == {0} else 1
 
 
 def class_of_row(model: RuleModel, row: Instance | Table) -> int | None:
