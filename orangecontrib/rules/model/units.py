@@ -4,8 +4,10 @@ from Orange.data import Variable
 from Orange.preprocess.impute import ReplaceUnknowns, ReplaceUnknownsModel, ReplaceUnknownsRandom
 from Orange.preprocess.transformation import Identity, Normalizer
 
+#: These impute another value in each row.
+GUESS_VALUES = (ReplaceUnknownsModel, ReplaceUnknownsRandom)
 #: These leave every known value as it is.
-KEEP_VALUES = (Identity, ReplaceUnknowns, ReplaceUnknownsModel, ReplaceUnknownsRandom)
+KEEP_VALUES = (Identity, ReplaceUnknowns, *GUESS_VALUES)
 
 
 def source(variable: Variable) -> Variable | None:

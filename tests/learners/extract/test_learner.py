@@ -14,7 +14,7 @@ from Orange.classification import (
     SklTreeLearner,
     TreeLearner,
 )
-from Orange.data import Table
+from Orange.data import ContinuousVariable, Domain, Table, TimeVariable
 from Orange.evaluation import CA, CrossValidation
 from Orange.preprocess import Continuize, Discretize, Impute, Normalize, SklImpute
 from scipy.stats import binom
@@ -238,3 +238,20 @@ def test_the_stock_cn2_can_be_cancelled(monkeypatch):
 
     with pytest.raises(InterruptedError):
         ExtractedRulesLearner(CN2Learner())(IRIS, cancel)
+
+
+@pytest.mark.parametrize(
+    ("variable", "start", "span", "digits"),
+    [
+        (TimeVariable("x", have_date=1, have_time=1), 1.7e9, 1e5, 0),
+        (TimeVariable("x", have_date=1, have_time=1), 1.7e9, 1e5, 6),
+        (ContinuousVariable("x"), 46.05, 0.005, 7),
+        (ContinuousVariable("x"), 46.05, 0.005, 20),
+    ],
+)
+def test_single_precision_moves_no_new_row(variable, start, span, digits):
+    rng = np.random.default_rng(0)
+    X = (start + span * rng.random((3300, 1))).round(digits)
+    rows = Table.from_numpy(Domain([variable], IRIS.domain.class_var), X, rng.integers(0, 2, 3300))
+    tree, data, new = SklTreeLearner(random_state=0), rows[:300], rows[300:]
+    assert np.array_equal(literal(tree, data)(new), tree(data)(new))

@@ -1,0 +1,184 @@
+"""Undoing preprocessors so that every row gets the same verdicts, unknown values included.
+
+Imputation is part of what a rule means, so it stays, as a column of the origin's name and units.
+Bins stay only where the conditions are not intervals.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from copy import copy
+from dataclasses import replace
+from itertools import pairwise
+from math import prod
+
+import numpy as np
+from Orange.data import DiscreteVariable, Domain, Variable
+from Orange.data.util import get_unique_names
+from Orange.preprocess.discretize import Discretizer
+from Orange.preprocess.impute import ReplaceUnknowns, ReplaceUnknownsModel, ReplaceUnknownsRandom
+
+from ...rounding import roundest
+from ..conditions import Condition, Missing, ValueSet
+from ..matching.names import name_list
+from ..merging import merged
+from ..rule_model import RuleModel
+from ..text import spell_cut
+from .undoing import MET, UNDECIDED, Undone, verdicts
+
+
+def on_raw_columns(model: RuleModel) -> RuleModel:
+    """The same model on the columns as they were loaded, and on no others.
+
+    A ValueError names the columns that cannot be traced back to those.
+    """
+    rules = [[Undone(c, lambda _: False) for c in rule.conditions] for rule in model.rules]
+    tests = [test for rule in rules for test in rule]
+    _check_raw(tests)
+    groups = by_origin(tests)
+    exact = {t: c for group in groups for t, c in zip(group, on_one_column(group))}
+    places = {variable.name: place for place, variable in enumerate(model.domain.attributes)}
+    groups.sort(key=lambda group: min(places[t.condition.variable.name] for t in group))
+    columns = [exact[group[0]].variable for group in groups]
+    target = model.domain.class_var
+    domain = Domain(columns, DiscreteVariable(target.name, target.values))
+
+    raw = copy(model)
+    raw.domain, raw.original_domain = (
+        domain,
+        Domain([g[0].origin for g in groups], domain.class_var),
+    )
+    raw.rules = [
+        replace(rule, conditions=_joined([exact[test] for test in of_rule]), domain=domain)
+        for rule, of_rule in zip(model.rules, rules)
+    ]
+    raw.default_rule = model.default_rule and replace(model.default_rule, domain=domain)
+    typical = {v.name: _typical(v, group, model.typical) for v, group in zip(columns, groups)}
+    raw.typical = {name: value for name, value in typical.items() if not np.isnan(value)}
+    if drawn := _behind(tests, ReplaceUnknownsRandom):
+        raw.notes.append(f"Unknown values are no longer drawn at random in {drawn}.")
+    return raw
+
+
+def by_origin(tests: Iterable[Undone]) -> list[list[Undone]]:
+    groups: dict[Variable, list[Undone]] = defaultdict(list)
+    for test in tests:
+        groups[test.origin].append(test)
+    return list(groups.values())
+
+
+def on_one_column(tests: Sequence[Undone]) -> list[Condition]:
+    """The tests of one origin, with their shares, on one column that has the origin's name."""
+    origin = tests[0].origin
+    if origin.is_discrete:
+        return _on_categories(tests, origin, np.arange(len(origin.values)))
+    if intervals := _on_numbers(tests, origin):
+        return intervals
+    edges = sorted({edge for test in tests for edge in test.edges()} - {-np.inf})
+    return _on_categories(tests, binned(origin, edges), np.array([-np.inf, *edges]))
+
+
+def binned(origin: Variable, edges: Sequence[float]) -> DiscreteVariable:
+    """A numeric column as categories. Each edge is the first number of a bin."""
+    cuts = [spell_cut(origin, edge) for edge in edges]
+    inner = [f"{low} - {high}" for low, high in pairwise(cuts)]
+    names = [f"< {cuts[0]}", *inner, f"≥ {cuts[-1]}"] if cuts else ["known"]
+    return DiscreteVariable(origin.name, names, compute_value=Discretizer(origin, list(edges)))
+
+
+def filled(column: Variable, fill: float) -> Variable:
+    """The column with `fill` for an unknown value. The code after the last is a new category."""
+    if np.isnan(fill):
+        return column
+    step = ReplaceUnknowns(column, fill)
+    if column.is_discrete and fill == len(column.values):
+        values = (*column.values, get_unique_names(list(column.values), "unknown"))
+        return DiscreteVariable(column.name, values, compute_value=step)
+    return column.copy(step)
+
+
+def _on_numbers(tests: Sequence[Undone], origin: Variable) -> list[Condition] | None:
+    """None unless intervals can say it all, with one number for an unknown value."""
+    plain = [
+        replace(condition, share=test.condition.share)
+        for test in tests
+        if not test.condition.unseen and (condition := test.on_known_values())
+    ]
+    if len(plain) == len(tests):
+        wanted = [test.verdicts([np.nan])[0] for test in tests]
+        for fill in tests[0].fills():
+            if [verdicts(condition, np.array([fill]))[0] for condition in plain] == wanted:
+                variable = filled(origin, fill)
+                return [replace(condition, variable=variable) for condition in plain]
+    return None
+
+
+def _on_categories(tests: Sequence[Undone], column: Variable, cells: np.ndarray) -> list[Condition]:
+    """`cells` has a value of the origin for each category of `column`."""
+    cells = np.append(cells, np.nan)
+    found = np.array([test.verdicts(cells) for test in tests])
+    missing = [isinstance(t.condition, Missing) and v == MET for t, v in zip(tests, found[:, -1])]
+    is_open = np.all(missing | (found[:, -1] == UNDECIDED))
+    # The last cell is like itself: imputed one-hot columns make an unknown unlike every category.
+    alike = (found == found[:, -1:]).all(axis=0)
+    variable = filled(column, np.nan if is_open else int(alike.argmax()))
+
+    def codes(marked: np.ndarray) -> frozenset[int]:
+        return frozenset(np.flatnonzero(marked[: len(variable.values)]).tolist())
+
+    return [
+        replace(
+            Missing(variable) if is_open and asks else ValueSet(variable, codes(test.meets(cells))),
+            share=test.condition.share,
+            unseen=codes(of_test == UNDECIDED),
+        )
+        for test, of_test, asks in zip(tests, found, missing)
+    ]
+
+
+def _joined(conditions: list[Condition]) -> tuple[Condition, ...]:
+    """Tests of several one-hot columns are one set of values, with the product of their shares."""
+    groups: dict[object, list[Condition]] = defaultdict(list)
+    for place, c in enumerate(conditions):
+        groups[c.variable if isinstance(c, ValueSet) and not c.unseen else place].append(c)
+    return tuple(
+        replace(merged(group)[0], share=prod(c.share for c in group)) for group in groups.values()
+    )
+
+
+def _typical(column: Variable, tests: Sequence[Undone], typical: dict[str, float]) -> float:
+    """A value of `column` that makes the most of the model's own columns typical."""
+    known = {name: test for test in tests if (name := test.condition.variable.name) in typical}
+    origin, scaled = tests[0].origin, [name for name, test in known.items() if not test.sorter]
+    if not known:
+        return np.nan
+    if origin.is_discrete:
+        values = list(map(float, range(len(origin.values))))
+    elif scaled:
+        test = known[scaled[0]]
+        value = test.unscaled(typical[scaled[0]])
+        values = [float(f"{value:.13g}") if test.is_rescaled else value]
+    else:
+        edges = sorted({edge for test in known.values() for edge in test.edges()})
+        values = [roundest(low, high) for low, high in pairwise([-np.inf, *edges, np.inf])]
+    hits = sum(np.isclose(test.seen(values), typical[name]) for name, test in known.items())
+    return float(Undone(Missing(column), lambda _: False).seen(values)[np.argmax(hits)])
+
+
+def _behind(tests: Iterable[Undone], kind: type) -> str:
+    names = {t.origin.name for t in tests if any(isinstance(step, kind) for step in t.steps)}
+    return name_list(sorted(names))
+
+
+def _check_raw(tests: Sequence[Undone]) -> None:
+    origins = {test.origin for test in tests}
+    if computed := {v.name for v in origins if v.compute_value is not None or v.is_string}:
+        raise ValueError(
+            f"The rules test columns that Orange computes, as in PCA or Formula, and that cannot "
+            f"be undone: {name_list(sorted(computed))}. Learn from the raw columns. Or save the "
+            "computed ones to a file, learn from that, and compute them wherever the model runs."
+        )
+    if guessed := _behind(tests, ReplaceUnknownsModel):
+        raise ValueError(
+            f"Another model imputes the unknown values of {guessed}, and it cannot be restated as "
+            "rules. Impute averages or fixed values, or none: the rules handle unknown values."
+        )
