@@ -1,0 +1,14 @@
+from Orange.data import Table
+from orangecontrib.rules import CN2EVCUnorderedLearner
+
+data = Table("saheart")
+model = CN2EVCUnorderedLearner(max_rules=10)(data)
+print(model)
+probabilities = model(data, model.Probs)
+
+from orangecontrib.rules import size_curve
+
+curve = size_curve(CN2EVCUnorderedLearner(), data, folds=5)
+for size, loss, auc in zip(curve.sizes, curve.log_loss, curve.auc):
+    print(size, round(loss, 3), round(auc, 3))
+small = CN2EVCUnorderedLearner(max_rules=curve.suggested_size)(data)

@@ -1,0 +1,3 @@
+from orangecontrib.rules import rule_features
+
+features = rule_features(model, data)
