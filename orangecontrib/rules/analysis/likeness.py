@@ -1,0 +1,73 @@
+"""When two rules are alike, and how a like rule's cuts and effect compare."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..model import Interval, Rule, RuleModel
+
+#: Two rules are alike when their coverages correlate beyond this, either way.
+ALIKE = 0.8
+_CELLS_AT_ONCE = 2**22
+
+
+def alike(first: np.ndarray, second: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
+    """From two coverages of one table, each rows × rules: a boolean for each pair of rules."""
+    return np.abs(correlations(first, second, weights)) > ALIKE
+
+
+def correlations(
+    first: np.ndarray, second: np.ndarray, weights: np.ndarray | None = None
+) -> np.ndarray:
+    """First's rules × second's. It is 0 for a rule that covers every row or none."""
+    shares = np.full(len(first), 1 / len(first)) if weights is None else weights / weights.sum()
+    both = np.zeros((first.shape[1], second.shape[1]))
+    a, b = np.zeros(first.shape[1]), np.zeros(second.shape[1])
+    step = _CELLS_AT_ONCE // (len(a) + len(b) + 1) + 1
+    for start in range(0, len(shares), step):
+        rows = slice(start, start + step)
+        both += (first[rows].T * shares[rows]) @ second[rows]
+        a += shares[rows] @ first[rows]
+        b += shares[rows] @ second[rows]
+    varies = np.outer(*(c.any(axis=0) & ~c.all(axis=0) for c in (first, second)))
+    deviations = np.sqrt(np.abs(np.outer(a * (1 - a), b * (1 - b))))
+    return np.divide(both - np.outer(a, b), deviations, out=np.zeros_like(both), where=varies)
+
+
+def cuts_of(rule: Rule) -> dict[tuple[str, str], float]:
+    """The rule's numeric cuts, by the column's name and the end: "low" or "high"."""
+    return {
+        (condition.variable.name, end): cut
+        for condition in rule.conditions
+        if isinstance(condition, Interval)
+        for end, cut in (("low", condition.low), ("high", condition.high))
+        if cut is not None
+    }
+
+
+class Like(NamedTuple):
+    """A rule of `model` that is like a rule of another."""
+
+    rule: Rule
+    #: It covers the rows that the other rule leaves out, as `x ≤ 5` does for `x > 5`.
+    mirrored: bool
+    model: RuleModel
+
+    def cut(self, column: str, end: str) -> float:
+        """Its cut in the place of that one of the other rule's; NaN if it has none."""
+        if self.mirrored:
+            end = "high" if end == "low" else "low"
+        return cuts_of(self.rule).get((column, end), np.nan)
+
+    def effect_for(self, other: Rule) -> float:
+        """What it says for the other rule's class, on the other rule's rows.
+
+        In a sum of log odds that is a weight, against the mean of the other classes. Under first
+        match and vote, where weights say nothing, it is an accuracy.
+        """
+        rule, everything = self.rule, self.model.class_counts
+        if self.model.resolution.is_log_odds:
+            share = 1 if rule.target == other.target else -1 / (len(everything) - 1)
+            return rule.weight * share * (-1 if self.mirrored else 1)
+        counts = everything - rule.distribution if self.mirrored else rule.distribution
+        return float(counts[other.target] / counts.sum()) if counts.sum() else np.nan

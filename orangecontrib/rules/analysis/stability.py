@@ -1,0 +1,274 @@
+"""How far a model's rules and probabilities move when it is learned again from other rows."""
+
+from collections.abc import Callable, Iterable
+from copy import copy, deepcopy
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+from Orange.data import ContinuousVariable, Domain, Instance, StringVariable, Table, Variable
+from Orange.util import wrap_callback
+
+from ..induction.runtime.workers import Workers
+from ..learners import checks
+from ..learners.base import RuleLearner, with_message
+from ..model import Rule, RuleModel
+from ..model.columns import Columns
+from ..model.display import fixed
+from ..model.stability import SPREAD, Stability
+from ..model.text import spell_column, spell_cut
+from .likeness import ALIKE, Like, correlations, cuts_of
+from .observations import Observations
+
+MAX_REFITS = 1000
+#: Up to this size each thread takes whole refits. Beyond it, a refit keeps all threads busy, and
+#: many halves at once would fill the memory.
+_SMALL_TABLE_CELLS = 2_000_000
+_N_STAND_INS = 32
+
+
+class Spread(NamedTuple):
+    """A figure of one of the model's rules, beside the like rules of the refits."""
+
+    value: float
+    #: One for each refit that has the figure.
+    refitted: np.ndarray
+
+    @classmethod
+    def of(cls, value: float, refitted: Iterable[float]) -> "Spread":
+        return cls(value, np.array([figure for figure in refitted if not np.isnan(figure)]))
+
+    @property
+    def ends(self) -> tuple[float, float]:
+        """The range of the middle 90% of `refitted`, from one of them to another; else NaN."""
+        if not len(self.refitted):
+            return np.nan, np.nan
+        low, high = np.quantile(self.refitted, SPREAD, method="nearest")
+        return float(low), float(high)
+
+    def text(self, spell: Callable[[float], str] = fixed) -> str:
+        if not len(self.refitted):
+            return spell(self.value)
+        low, high = self.ends
+        return f"{spell(self.value)} ({spell(low)} to {spell(high)})"
+
+
+class Cut(NamedTuple):
+    variable: Variable
+    #: Which end of the condition: "low" or "high".
+    end: str
+    spread: Spread
+    #: The range of the middle 90% of the column's values, to judge the spread by.
+    bulk: tuple[float, float]
+
+    def __str__(self) -> str:
+        return (
+            f"{spell_column(self.variable)}: {self.spread.text(partial(spell_cut, self.variable))}"
+        )
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class RuleStability:
+    """Lists have an entry for each of `model.rules`."""
+
+    #: Learned from all the rows. Its `stability` holds the recurrence and the spread.
+    model: RuleModel
+    refits: list[RuleModel]
+    #: A rule's weight; under first match and vote, its accuracy.
+    effects: list[Spread]
+    cuts: list[list[Cut]]
+    notes: list[str]
+
+    @property
+    def recurrence(self) -> np.ndarray:
+        """For each rule, the share of the refits that have a like rule."""
+        return self.model.stability.recurrence
+
+    def spread(self, data: Table | Instance) -> tuple[np.ndarray, np.ndarray]:
+        """The refits' low and high probabilities, each rows × class values."""
+        return self.model.stability.spread(data)
+
+    @property
+    def effect_name(self) -> str:
+        return "weight" if self.model.resolution.is_log_odds else "accuracy"
+
+    def to_table(self) -> Table:
+        """The model's table of rules, with their recurrence and their spreads."""
+        table = self.model.to_table()
+        low, high = np.reshape([effect.ends for effect in self.effects], (-1, 2)).T
+        columns = {
+            ContinuousVariable("recurrence"): self.recurrence,
+            ContinuousVariable(f"low {self.effect_name}"): low,
+            ContinuousVariable(f"high {self.effect_name}"): high,
+            StringVariable("cuts"): ["; ".join(map(str, cuts)) for cuts in self.cuts],
+        }
+        for variable, values in columns.items():
+            table = table.add_column(variable, values)
+        table.name = "rule stability"
+        return table
+
+    def __str__(self) -> str:
+        lines = [f"recurrence  {self.effect_name} (spread over {len(self.refits)} refits)"]
+        for rule, share, effect, cuts in zip(
+            self.model.rules, self.recurrence, self.effects, self.cuts
+        ):
+            lines.append(f"{share:10.0%}  {effect.text()}  {rule}")
+            lines += [f"{'':12}cut on {cut}" for cut in cuts]
+        return "\n".join(lines + self.notes)
+
+    def __repr__(self) -> str:
+        return f"<RuleStability: {len(self.model.rules)} rules over {len(self.refits)} refits>"
+
+
+def rule_stability(
+    learner: RuleLearner,
+    data: Table,
+    refits: int = 50,
+    random_state: int = 0,
+    progress_callback: Callable | None = None,
+) -> RuleStability:
+    """Learn a model from all the rows, and again from so many random halves of them.
+
+    Halves vary around the whole about as much as new samples would, and as a bootstrap's do. But
+    they repeat no row, which a learner would take for evidence or for a copy.
+
+    The callback is a learner's: it takes a fraction and maybe a message, and cancels by raising.
+    """
+    if not isinstance(learner, RuleLearner):
+        raise TypeError(
+            f"Stability needs a learner of this add-on, not {type(learner).__name__}. "
+            "Pass it through ExtractedRulesLearner."
+        )
+    checks.check_number("refits", refits, 2, MAX_REFITS, whole=True)
+    checks.check_number("random_state", random_state, 0, whole=True)
+    report = with_message(progress_callback) or (lambda *_: None)
+    share = 2 / (refits + 2)
+    model = learner(data, wrap_callback(report, 0, share))
+
+    rows, notes = Observations.learnable(data), []
+    columns = Domain(data.domain.attributes, data.domain.class_var)
+    if any(variable not in columns for variable in model.domain.attributes):
+        # Rules on columns that were made anew could not be held against the model's own.
+        columns, learner = Domain(model.domain.attributes, columns.class_var), copy(learner)
+        learner.preprocessors = (lambda part: part.transform(columns),)
+        notes.append(
+            "The refits keep the columns that preprocessing made from all the rows, "
+            "so the spread leaves out how those would vary."
+        )
+    covered = model.coverage(rows.data)
+
+    def refit(index: int, check: Callable, n_jobs: int | None) -> tuple[RuleModel, np.ndarray]:
+        half = rows.half([random_state, index // 2])
+        part = rows.part(rows.weights - half if index % 2 else half)
+        try:
+            fitted = _copied(learner, n_jobs)(part, check)
+        except ValueError as error:
+            raise ValueError(f"A refit on half of the rows failed. {error}") from error
+        fitted.original_data = fitted.steps = None
+        return fitted, correlations(covered, fitted.coverage(rows.data), rows.weights)
+
+    found = _in_parallel(refit, refits, learner, data, wrap_callback(report, share, 1))
+    models = [fitted for fitted, _ in found]
+    likes = [_likes(rule, index, found) for index, rule in enumerate(model.rules)]
+    values = Columns.of(rows.data, columns)
+    recurrence = np.array([len(like) / refits for like in likes])
+    model.stability = _carried(model, recurrence, models, columns, values, rows.weights)
+    if n_empty := sum(not fitted.rules for fitted in models):
+        notes.append(f"{n_empty} of {refits} refits found no rule in their half of the rows.")
+    effects = [_effect(model, rule, like) for rule, like in zip(model.rules, likes)]
+    trained = model.columns(rows.data)
+    cuts = [_cuts(rule, like, trained, rows.weights) for rule, like in zip(model.rules, likes)]
+    report(1.0, "")
+    return RuleStability(model, models, effects, cuts, notes)
+
+
+def _in_parallel(
+    refit: Callable, count: int, learner: RuleLearner, data: Table, report: Callable
+) -> list:
+    """`refit(index, callback, n_jobs)` for each index."""
+    is_small = len(data) * len(data.domain.attributes) <= _SMALL_TABLE_CELLS
+    done: list[int] = []
+    with Workers(learner._n_threads() if is_small else 1, report) as workers:
+
+        def run(index: int) -> object:
+            result = refit(index, lambda *_: workers.check(), 1 if is_small else learner.n_jobs)
+            done.append(index)
+            workers.report(len(done) / count, f"Refitted {len(done)} of {count}…")
+            return result
+
+        workers.report(0, "Refitting…")
+        return workers.map(run, range(count), cells=1e12)
+
+
+def _copied(learner: RuleLearner, n_jobs: int | None) -> RuleLearner:
+    """A learner for one thread's own use. Orange's CN2 keeps its rows on itself during a fit."""
+    learner = copy(learner)
+    learner.n_jobs = n_jobs
+    if (inner := getattr(learner, "learner", None)) is not None:
+        learner.learner = (
+            _copied(inner, n_jobs) if isinstance(inner, RuleLearner) else deepcopy(inner)
+        )
+    return learner
+
+
+def _likes(rule: Rule, index: int, found: list[tuple[RuleModel, np.ndarray]]) -> list[Like]:
+    """From each refit that has any, the closest like rule. One without a weight says nothing."""
+    likes = []
+    for refit, correlation in found:
+        close = [
+            (other.target == rule.target and r > 0, abs(r), Like(other, r < 0, refit))
+            for other, r in zip(refit.rules, correlation[index])
+            if abs(r) > ALIKE and other.weight
+        ]
+        if close:
+            likes.append(max(close, key=lambda entry: entry[:2])[2])
+    return likes
+
+
+def _effect(model: RuleModel, rule: Rule, likes: list[Like]) -> Spread:
+    own = Like(rule, False, model).effect_for(rule)
+    return Spread.of(own, (like.effect_for(rule) for like in likes))
+
+
+def _cuts(rule: Rule, likes: list[Like], columns: Columns, weights: np.ndarray) -> list[Cut]:
+    cuts = []
+    for (name, end), cut in cuts_of(rule).items():
+        variable = rule.domain[name]
+        known = ~np.isnan(columns[variable])
+        low, high = _quantiles(columns[variable][known], weights[known], np.array(SPREAD))
+        spread = Spread.of(cut, (like.cut(name, end) for like in likes))
+        cuts.append(Cut(variable, end, spread, (float(low), float(high))))
+    return cuts
+
+
+def _carried(
+    model: RuleModel,
+    recurrence: np.ndarray,
+    refits: list[RuleModel],
+    domain: Domain,
+    columns: Columns,
+    weights: np.ndarray,
+) -> Stability:
+    """`domain` and `columns` are those that the refits learned from."""
+    no_counts, slim, read = np.zeros(0), [], set()
+    for refit in refits:
+        rules = [replace(rule, domain=domain, distribution=no_counts) for rule in refit.rules]
+        tested = Domain(refit.used_variables)
+        slim.append(RuleModel(tested, rules, refit.resolution, refit.class_counts))
+        read.update(tested if all(v in domain for v in tested) else domain.attributes)
+    optional = sorted(read - set(model.used_variables), key=lambda variable: variable.name)
+    rng, shares = np.random.default_rng(0), (np.arange(_N_STAND_INS) + 0.5) / _N_STAND_INS
+    stand_ins = np.empty((_N_STAND_INS, len(optional)))
+    for index, variable in enumerate(optional):
+        stand_ins[:, index] = rng.permutation(_quantiles(columns.read(variable), weights, shares))
+    needed = Domain(model.used_variables)
+    return Stability(recurrence, tuple(slim), needed, Domain(optional), stand_ins)
+
+
+def _quantiles(column: np.ndarray, weights: np.ndarray, shares: np.ndarray) -> np.ndarray:
+    """Unknown values count as the highest. With no rows, the result is unknown."""
+    if not len(column):
+        return np.full(len(shares), np.nan)
+    order = np.argsort(column)
+    return column[order[np.searchsorted(weights[order].cumsum(), shares * weights.sum())]]
