@@ -23,9 +23,9 @@ from benchmarks.nomogram_speed import measure
 from orangecontrib.rules import CN2EVCUnorderedLearner, GivenRulesLearner
 from orangecontrib.rules.model import Interval, ValueSet
 from orangecontrib.rules.widgets.nomogram.layout import ORDERS, SHOWN
-from orangecontrib.rules.widgets.nomogram.rule_lines import HiddenLine
+from orangecontrib.rules.widgets.nomogram.parts.rule_lines import HiddenLine
+from orangecontrib.rules.widgets.nomogram.parts.totals import ClassTotals, ProbabilityScale
 from orangecontrib.rules.widgets.nomogram.style import Paragraph, contrast, text_width, unbroken
-from orangecontrib.rules.widgets.nomogram.totals import ClassTotals, ProbabilityScale
 from orangecontrib.rules.widgets.owrulenomogram import OWRuleNomogram
 from tests.nomogram_models import AGE, clinic, model_of, patients
 

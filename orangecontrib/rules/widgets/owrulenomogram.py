@@ -22,11 +22,11 @@ from .common.model_inputs import RuleModelWidget
 from .common.opening_size import open_at
 from .common.reporting import report_items
 from .nomogram import readout, score_card
-from .nomogram.controls import NomogramControlsMixin
+from .nomogram.controls.display import NomogramControlsMixin
+from .nomogram.controls.what_if_panel import WhatIfPanel, decode_values, encode_values
 from .nomogram.export import paper_palette, whole_scene
 from .nomogram.layout import NOT_A_SUM, Scale, Sheet, choose_lines, class_of_row
 from .nomogram.view import NomogramView
-from .nomogram.what_if_panel import WhatIfPanel, decode_values, encode_values
 
 
 class OWRuleNomogram(NomogramControlsMixin, RuleModelWidget):

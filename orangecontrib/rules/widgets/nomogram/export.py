@@ -16,11 +16,11 @@ from Orange.data import Instance, Table
 from ...model import RuleModel
 from ...model.what_if.case import Case
 from . import readout
-from .frame import Frame, stack
 from .layout import Scale, Sheet, choose_lines, class_of_row, fixed_target
-from .rule_lines import Heading, make_lines
+from .parts.frame import Frame, stack
+from .parts.rule_lines import Heading, make_lines
+from .parts.totals import Readout, make_totals
 from .style import Style
-from .totals import Readout, make_totals
 
 _WIDTH_IN_EMS = 70
 #: Qt paints no further into an image.

@@ -1,16 +1,12 @@
 """The nomogram's words."""
 
-import math
 from collections.abc import Sequence
 from html import escape
-
-from Orange.data import Variable
-from Orange.preprocess.transformation import Normalizer
 
 from ...model import Rule
 from ...model.contributions import in_words, percent
 from ...model.display import fixed, row_count
-from ...model.text import spell_cut
+from ...model.reasons.wording import column_label, value_text
 from .layout import Sheet
 
 _MOST_LISTED = 8
@@ -118,21 +114,6 @@ def rule_tooltip(sheet: Sheet, index: int) -> str:
     if sheet.case.undecided[index]:
         lines.append(f"Undecided by an unknown value: counts {sheet.case.firing[index]:.0%}.")
     return "".join(f"<p>{escape(line)}</p>" for line in lines)
-
-
-def column_label(variable: Variable) -> str:
-    rescaled = isinstance(variable.compute_value, Normalizer)
-    return f"{variable.name} (rescaled)" if rescaled else variable.name
-
-
-def value_text(variable: Variable, value: float) -> str:
-    """Empty for an unknown value."""
-    if math.isnan(value):
-        return ""
-    if variable.is_discrete:
-        return variable.values[int(value)]
-    exact = spell_cut(variable, value)
-    return exact if variable.is_time or len(exact) < 16 else f"{value:.6g}"
 
 
 def _rules(numbers: Sequence[str]) -> str:

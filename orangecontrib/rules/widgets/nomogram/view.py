@@ -9,11 +9,11 @@ from AnyQt.QtCore import pyqtSignal as Signal
 from AnyQt.QtGui import QKeyEvent, QPalette, QResizeEvent
 from AnyQt.QtWidgets import QGraphicsView, QLabel, QSizePolicy, QWidget
 
-from .frame import NARROWEST, Frame, Part, stack
 from .layout import Sheet
-from .rule_lines import Heading, Line, RuleLine, make_lines
+from .parts.frame import NARROWEST, Frame, Part, stack
+from .parts.rule_lines import Heading, Line, RuleLine, make_lines
+from .parts.totals import Readout, make_totals
 from .style import Style
-from .totals import Readout, make_totals
 
 #: Two lines of text.
 _READOUT_EMS = 4

@@ -10,13 +10,13 @@ from AnyQt.QtCore import pyqtSignal as Signal
 from AnyQt.QtWidgets import QComboBox, QGridLayout, QHBoxLayout, QLabel, QLineEdit, QSlider, QWidget
 from Orange.data import Variable
 
-from ...model import RuleModel
-from ...model.columns import Columns
-from ...model.reading.literals import read_cut
-from ...model.text import is_dated
-from ...model.what_if.case import Case
-from ...model.what_if.cells import conditions_by_column, cuts
-from .readout import column_label, value_text
+from ....model import RuleModel
+from ....model.columns import Columns
+from ....model.reading.literals import read_cut
+from ....model.reasons.wording import column_label, value_text
+from ....model.text import is_dated
+from ....model.what_if.case import Case
+from ....model.what_if.cells import conditions_by_column, cuts
 
 _LABEL_WIDTH = 150
 _DAY = 86400

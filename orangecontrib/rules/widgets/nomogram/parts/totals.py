@@ -5,11 +5,10 @@ from AnyQt.QtCore import QPointF, QRectF, Qt
 from AnyQt.QtGui import QColor, QLinearGradient, QPainter, QPen
 from scipy.special import expit, logit
 
-from ...model.contributions import percent
-from . import readout
-from .frame import Axis, Frame, Part
-from .layout import Sheet
-from .style import (
+from ....model.contributions import percent
+from .. import readout
+from ..layout import Sheet
+from ..style import (
     CENTER,
     LEFT,
     RIGHT,
@@ -21,6 +20,7 @@ from .style import (
     text_width,
     unbroken,
 )
+from .frame import Axis, Frame, Part
 
 #: In the order in which they get a label, while there is room.
 _PERCENTS = (50, 10, 90, 1, 99, 30, 70, 0.1, 99.9, 5, 95, 20, 80, 40, 60, 2, 98, 0.01, 99.99)

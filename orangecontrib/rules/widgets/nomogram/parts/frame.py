@@ -9,9 +9,9 @@ from AnyQt.QtCore import QRectF
 from AnyQt.QtGui import QPainter
 from AnyQt.QtWidgets import QGraphicsScene
 
-from .layout import Sheet
-from .readout import class_tag
-from .style import Style, text_width
+from ..layout import Sheet
+from ..readout import class_tag
+from ..style import Style, text_width
 
 #: Below this many ems there is no room for the scales, so the text gets smaller.
 NARROWEST = 42

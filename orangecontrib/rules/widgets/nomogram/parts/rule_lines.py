@@ -7,10 +7,9 @@ from AnyQt.QtCore import pyqtSignal as Signal
 from AnyQt.QtGui import QColor, QFontMetricsF, QPainter, QPen
 from AnyQt.QtWidgets import QGraphicsSceneHoverEvent, QGraphicsSceneMouseEvent
 
-from . import readout
-from .frame import Frame, Part
-from .layout import Sheet
-from .style import (
+from .. import readout
+from ..layout import Sheet
+from ..style import (
     CENTER,
     LEFT,
     RIGHT,
@@ -21,6 +20,7 @@ from .style import (
     text_width,
     unbroken,
 )
+from .frame import Frame, Part
 
 _DRAG_PIXELS = 4
 

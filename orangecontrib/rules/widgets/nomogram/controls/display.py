@@ -7,8 +7,8 @@ from AnyQt.QtWidgets import QComboBox, QFormLayout, QSpinBox, QWidget
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
 
-from ...model import RuleModel
-from .layout import ORDERS, SHOWN, fixed_target
+from ....model import RuleModel
+from ..layout import ORDERS, SHOWN, fixed_target
 
 _UNITS = {"log-odds": "Log odds", "points": "Points"}
 

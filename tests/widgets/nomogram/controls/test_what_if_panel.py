@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from Orange.data import TimeVariable
 
-from orangecontrib.rules.widgets.nomogram.what_if_panel import parse_value, slider_stops
+from orangecontrib.rules.widgets.nomogram.controls.what_if_panel import parse_value, slider_stops
 from tests.nomogram_models import AGE
 
 DAY, CLOCK = TimeVariable("day", have_date=1), TimeVariable("clock", have_time=1)

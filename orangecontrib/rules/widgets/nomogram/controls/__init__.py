@@ -1,0 +1,1 @@
+"""The boxes beside the nomogram, and its dialog."""

@@ -1,0 +1,1 @@
+"""The strips from which a nomogram is drawn, one under another."""
