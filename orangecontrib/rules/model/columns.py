@@ -1,9 +1,12 @@
 """Getting a model's columns out of a user's table."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import scipy.sparse as sp
-from Orange.data import Domain, Instance, Table, Variable
-from Orange.data.table import DomainTransformationError
+from Orange.data import Domain, Variable
+
+from .matching import Data, Matcher
 
 
 class Columns:
@@ -17,10 +20,10 @@ class Columns:
         self._X = sp.csc_matrix(X) if sp.issparse(X) else X
         self._read: dict[str, np.ndarray] = {}
 
-    @classmethod
-    def of(cls, data: Table | Instance, domain: Domain) -> "Columns":
-        """The features of any table that converts to `domain`."""
-        return cls(domain, to_domain(data, domain).X)
+    @staticmethod
+    def of(data: Data, domain: Domain, needed: Sequence[Variable] = ()) -> "Columns":
+        """The features of `domain` in any table or DataFrame; see `MatchedColumns`."""
+        return MatchedColumns(Matcher(data, domain), needed)
 
     def __getitem__(self, variable: Variable) -> np.ndarray:
         if variable.name not in self._read:
@@ -31,6 +34,19 @@ class Columns:
         """A copy of the column that is not kept."""
         column = dense_column(self._X, self._domain.index(variable.name))
         return column if self._rows is None else column[self._rows]
+
+
+class MatchedColumns(Columns):
+    """The columns of a user's data. The `needed` ones are checked at once, others on first use."""
+
+    def __init__(self, matcher: Matcher, needed: Sequence[Variable]) -> None:
+        super().__init__(*matcher.matrix(needed))
+        self._matcher, self._needed = matcher, {variable.name for variable in needed}
+
+    def read(self, variable: Variable) -> np.ndarray:
+        if variable.name in self._needed:
+            return super().read(variable)
+        return self._matcher.column(variable)
 
 
 def dense_column(X: np.ndarray | sp.spmatrix, index: int) -> np.ndarray:
@@ -52,42 +68,3 @@ def typical_value(variable: Variable, column: np.ndarray, weights: np.ndarray) -
     order = np.argsort(column)
     below = np.cumsum(weights[order])
     return float(column[order[np.searchsorted(below, below[-1] / 2)]])
-
-
-def is_available(variable: Variable, domain: Domain) -> bool:
-    """Whether a table in `domain` holds the variable, or what it is computed from."""
-    while variable not in domain and hasattr(variable.compute_value, "variable"):
-        variable = variable.compute_value.variable
-    return variable in domain or variable.compute_value is not None
-
-
-def to_domain(data: Table | Instance, domain: Domain) -> Table:
-    """The table in `domain`, with categories matched by name."""
-    if isinstance(data, Instance):
-        data = Table.from_list(data.domain, [data])
-    if not isinstance(data, Table):
-        raise TypeError(f"Expected an Orange Table, not {type(data).__name__}.")
-    if _coded_alike(data.domain, domain):
-        return data
-    if not any(is_available(variable, data.domain) for variable in domain.attributes):
-        raise no_columns_error(domain)
-    return data.transform(domain)
-
-
-def no_columns_error(domain: Domain) -> DomainTransformationError:
-    names = ", ".join(variable.name for variable in domain.attributes[:5])
-    more = ", …" if len(domain.attributes) > 5 else ""
-    return DomainTransformationError(
-        f"The data has none of the model's columns ({names}{more}). "
-        "Give it data with the columns that it was learned from."
-    )
-
-
-def _coded_alike(first: Domain, second: Domain) -> bool:
-    # Domains compare equal even when a variable lists its values in another order.
-    return first is second or (
-        first == second
-        and all(
-            a.values == b.values for a, b in zip(first.variables, second.variables) if a.is_discrete
-        )
-    )

@@ -26,7 +26,9 @@ class Condition:
 
     def undecided(self, column: np.ndarray) -> np.ndarray:
         """Which values leave the condition open."""
-        return self._unknown(column)
+        if self.variable.is_discrete:
+            return ~self._among(column, range(len(self.variable.values)))
+        return np.isnan(column)
 
     def firing(self, column: np.ndarray) -> np.ndarray:
         """How far each value meets the condition: 0, 1, or `share` where it is undecided."""
@@ -43,11 +45,6 @@ class Condition:
         known = np.sum(weights * ~fresh.undecided(column))
         share = np.sum(weights * fresh.meets(column)) / known if known else 0.0
         return replace(fresh, share=float(share))
-
-    def _unknown(self, column: np.ndarray) -> np.ndarray:
-        if self.variable.is_discrete:
-            return ~self._among(column, range(len(self.variable.values)))
-        return np.isnan(column)
 
     def _among(self, column: np.ndarray, categories: Iterable[int]) -> np.ndarray:
         count = len(self.variable.values)
@@ -94,14 +91,24 @@ class Interval(Condition):
         return f"{low} {'≤' if self.low_closed else '<'} {name} {below} {high}"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class ValueSet(Condition):
-    """Some of the values of a categorical column, by their indices."""
+    """Some of the values of a categorical column, by their indices. Compared by their names."""
 
     values: frozenset[int]
 
     def meets(self, column: np.ndarray) -> np.ndarray:
         return self._among(column, self.values)
+
+    def _meaning(self) -> tuple[Variable, frozenset[str]]:
+        names = self.variable.values
+        return self.variable, frozenset(names[code] for code in self.values)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, ValueSet) and self._meaning() == other._meaning()
+
+    def __hash__(self) -> int:
+        return hash(self._meaning())
 
     def __str__(self) -> str:
         name = spell_name(self.variable.name)
@@ -120,13 +127,13 @@ class ValueSet(Condition):
 
 @dataclass(frozen=True)
 class Missing(Condition):
-    """Met by an unknown value, and so never undecided."""
+    """Met by an empty cell. An unseen category leaves it open, as it does any condition."""
 
     def meets(self, column: np.ndarray) -> np.ndarray:
-        return self._unknown(column)
+        return np.isnan(column)
 
     def undecided(self, column: np.ndarray) -> np.ndarray:
-        return np.zeros(len(column), dtype=bool)
+        return super().undecided(column) & ~np.isnan(column)
 
     def __str__(self) -> str:
         return f"{spell_name(self.variable.name)} is missing"

@@ -1,10 +1,10 @@
 """Rules as columns, for other learners to build on."""
 
 import numpy as np
-from Orange.data import ContinuousVariable, Domain, Instance, Table
+from Orange.data import ContinuousVariable, Domain, Instance, Table, Variable
 from Orange.data.util import get_unique_names
 
-from .columns import Columns
+from .matching import Data
 from .rule import Rule
 from .rule_model import RuleModel
 
@@ -18,14 +18,16 @@ class RuleIndicator:
 
     def __init__(self, rule: Rule) -> None:
         # The model's own variables, so that whatever preprocessed them is applied to new data.
-        tested = Domain(list(dict.fromkeys(condition.variable for condition in rule.conditions)))
-        self.rule = Rule(rule.conditions, rule.target, tested)
+        self.rule = Rule(rule.conditions, rule.target, Domain(rule.variables))
+
+    @property
+    def inputs(self) -> list[Variable]:
+        return self.rule.variables
 
     def __call__(self, data: Table | Instance) -> np.ndarray:
-        if isinstance(data, Instance):
-            return self(Table.from_list(data.domain, [data]))[0]
-        columns = Columns(self.rule.domain, data.transform(self.rule.domain).X)
-        return np.where(self.rule.undecided(columns), np.nan, self.rule.meets(columns))
+        columns = self.rule.columns(data)
+        met = np.where(self.rule.undecided(columns), np.nan, self.rule.meets(columns))
+        return met[0] if isinstance(data, Instance) else met
 
     def _meaning(self) -> frozenset:
         # By the names of categories, since equal variables may code them in different orders.
@@ -54,10 +56,10 @@ def feature_domain(model: RuleModel, domain: Domain, keep_original: bool = False
     return Domain(features, domain.class_vars, domain.metas)
 
 
-def rule_features(model: RuleModel, data: Table, keep_original: bool = False) -> Table:
+def rule_features(model: RuleModel, data: Data, keep_original: bool = False) -> Table:
     """The rows of `data` with a 0/1 column per rule, and with their targets and metas.
 
     A model learned from the result applies to new data in the original columns.
     """
-    model.data_to_model_domain(data[:1])  # refuses data that has none of the model's columns
+    data = model.as_table(data)
     return data.transform(feature_domain(model, data.domain, keep_original))

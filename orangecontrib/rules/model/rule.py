@@ -1,13 +1,14 @@
 """A rule: its conditions, its class, and what training found out about it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 
 import numpy as np
-from Orange.data import Domain, Instance, Table
+from Orange.data import Domain, Variable
 
-from .columns import Columns
-from .conditions import Condition
+from .columns import Columns, MatchedColumns
+from .conditions import Condition, Missing
+from .matching import Data, Matcher
 from .text import spell_name
 
 
@@ -48,9 +49,18 @@ class Rule:
     def class_name(self) -> str:
         return self.domain.class_var.values[self.target]
 
-    def covers(self, data: Table | Instance) -> np.ndarray:
-        """A boolean per row of any table that converts to the model's domain."""
-        return self.meets(Columns.of(data, self.domain))
+    @property
+    def variables(self) -> list[Variable]:
+        """The columns that it tests."""
+        return list(dict.fromkeys(condition.variable for condition in self.conditions))
+
+    def covers(self, data: Data) -> np.ndarray:
+        """A boolean per row of any table or DataFrame that has the rule's columns."""
+        return self.meets(self.columns(data))
+
+    def columns(self, data: Data) -> Columns:
+        matcher = Matcher(data, self.domain, marked=tested_for_missing([self]))
+        return MatchedColumns(matcher, self.variables)
 
     def meets(self, columns: Columns) -> np.ndarray:
         met = np.ones(columns.n_rows, dtype=bool)
@@ -94,8 +104,8 @@ class Rule:
         n_classes = len(self.domain.class_var.values)
         return replace(rule, distribution=np.bincount(y, weights * rule.meets(columns), n_classes))
 
-    def _meaning(self) -> tuple[frozenset[Condition], int]:
-        return frozenset(self.conditions), self.target
+    def _meaning(self) -> tuple[frozenset[Condition], str]:
+        return frozenset(self.conditions), self.class_name
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Rule) and self._meaning() == other._meaning()
@@ -109,3 +119,9 @@ class Rule:
 
     def __repr__(self) -> str:
         return f"<Rule {self}>"
+
+
+def tested_for_missing(rules: Iterable[Rule]) -> set[Variable]:
+    """The categorical columns in which an empty cell and an unseen category differ."""
+    tested = (c.variable for rule in rules for c in rule.conditions if isinstance(c, Missing))
+    return {variable for variable in tested if variable.is_discrete}

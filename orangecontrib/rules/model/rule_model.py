@@ -6,15 +6,18 @@ from numbers import Real
 from typing import Any, NamedTuple, Self
 
 import numpy as np
+import pandas as pd
 import scipy.sparse as sp
 from Orange.classification import Model
 from Orange.data import Domain, Instance, Table, Variable
 
 from . import display
-from .columns import Columns, is_available, no_columns_error, to_domain
+from .columns import Columns, MatchedColumns
+from .matching import Data, Matcher
+from .matching.answers import in_coding_of
 from .matching.names import class_index
 from .resolutions import Resolution
-from .rule import Rule
+from .rule import Rule, tested_for_missing
 
 FORMAT_VERSION = 2
 _CELLS_AT_ONCE = 2**20
@@ -115,37 +118,42 @@ class RuleModel(Model):
         used = {c.variable.name for rule in self.rules for c in rule.conditions}
         return [variable for variable in self.domain.attributes if variable.name in used]
 
-    def missing_variables(self, data: Table) -> list[Variable]:
-        """The columns that the rules test and `data` lacks. Their values count as unknown."""
-        return [v for v in self.used_variables if not is_available(v, data.domain)]
+    def check_data(self, data: Data) -> list[str]:
+        """Raise a MatchError if the rules cannot be evaluated on it. Returns what is doubtful."""
+        return self._matcher(data).check(self.used_variables)
 
-    def data_to_model_domain(
-        self, data: Table | Instance, progress_callback: Callable | None = None
-    ) -> Table:
-        converted = to_domain(data, self.domain)
-        # Projections such as PCA compute a value from any table, so look at their sources too.
-        if not any(v in data.domain for v in self.domain.attributes) and not any(
-            is_available(v, data.domain) for v in self.original_domain.attributes
-        ):
-            raise no_columns_error(self.original_domain)
-        return converted
+    def data_to_model_domain(self, data: Data, progress_callback: Callable | None = None) -> Table:
+        """The rows in the model's columns. Those that no rule uses are unknown if need be."""
+        return self._matcher(data).table(self.used_variables)
 
-    def columns(self, data: Table | Instance) -> Columns:
-        return Columns(self.domain, self.data_to_model_domain(data).X)
+    def as_table(self, data: Data) -> Table:
+        """A checked table as it is, and a DataFrame in the columns that the learner was given."""
+        matcher = self._matcher(data)
+        matcher.check(self.used_variables)
+        if isinstance(matcher.data, Table):
+            return matcher.data
+        marked = tested_for_missing(self.rules)
+        return Matcher(data, self.original_domain, marked=marked).table([])
 
-    def coverage(self, data: Table | Instance) -> np.ndarray:
+    def columns(self, data: Data) -> Columns:
+        return MatchedColumns(self._matcher(data), self.used_variables)
+
+    def _matcher(self, data: Data) -> Matcher:
+        return Matcher(data, self.domain, self.original_domain, tested_for_missing(self.rules))
+
+    def coverage(self, data: Data) -> np.ndarray:
         """Rows × rules: whether the row meets all the rule's conditions."""
         return self._per_rule(Rule.meets, self.columns(data), bool)
 
-    def undecided(self, data: Table | Instance) -> np.ndarray:
+    def undecided(self, data: Data) -> np.ndarray:
         """Rows × rules: whether only unknown values keep the row from meeting them."""
         return self._per_rule(Rule.undecided, self.columns(data), bool)
 
-    def firing(self, data: Table | Instance) -> np.ndarray:
+    def firing(self, data: Data) -> np.ndarray:
         """Rows × rules: how far the rule fires, from 0 to 1."""
         return self.firing_on(self.columns(data))
 
-    def contributions(self, data: Table | Instance) -> np.ndarray:
+    def contributions(self, data: Data) -> np.ndarray:
         """Rows × rules: what each rule adds to its class's score."""
         return self.resolution.contributions(self.rules, self.firing(data))
 
@@ -156,11 +164,11 @@ class RuleModel(Model):
             classes = self.threshold.classes(probabilities)
         return classes, probabilities
 
-    def classes_of(self, data: Table) -> np.ndarray:
+    def classes_of(self, data: Data) -> np.ndarray:
         """Each row's class as the model codes it; NaN where it is unknown or absent."""
-        return data.transform(Domain([], self.domain.class_var)).Y
+        return self._matcher(data).column_or_unknown(self.domain.class_var)
 
-    def distributions(self, data: Table) -> np.ndarray:
+    def distributions(self, data: Data) -> np.ndarray:
         """Rules × class values: the class counts of the rows of `data` that each rule covers."""
         y = self.classes_of(data)
         known = ~np.isnan(y)
@@ -169,7 +177,7 @@ class RuleModel(Model):
         counts = [np.bincount(codes, weights * c, n_classes) for c in self.coverage(data)[known].T]
         return np.array(counts).reshape(len(self.rules), n_classes)
 
-    def to_table(self, data: Table | None = None) -> Table:
+    def to_table(self, data: Data | None = None) -> Table:
         """A row per rule; with `data`, its coverage and accuracy there too."""
         if data is None:
             return display.as_table(self)
@@ -177,13 +185,32 @@ class RuleModel(Model):
         covered = np.array([weights[rows].sum() for rows in self.coverage(data).T])
         return display.as_table(self, (covered, self.distributions(data)))
 
+    def __call__(self, data: Any, ret: int = Model.Value) -> Any:
+        """Each row's class index, its probabilities or both, as `ret` says."""
+        if not isinstance(data, Data):
+            return super().__call__(data, ret)
+        if ret not in (self.Value, self.Probs, self.ValueProbs):
+            raise ValueError("ret must be model.Value, model.Probs or model.ValueProbs.")
+        matcher = self._matcher(data)
+        answers = self._decide_on(*matcher.matrix(self.used_variables))
+        if isinstance(matcher.data, Table):
+            answers = in_coding_of(matcher.data.domain, self, *answers)
+        if isinstance(data, Instance | pd.Series):
+            answers = answers[0][0], answers[1][0]
+        return answers if ret == self.ValueProbs else answers[ret == self.Probs]
+
     def predict(self, X: np.ndarray | sp.spmatrix) -> tuple[np.ndarray, np.ndarray]:
         width = len(self.domain.attributes)
         if X.ndim != 2 or X.shape[1] != width:
             raise ValueError(
                 f"The model needs rows of {width} columns, but the array's shape is {X.shape}. "
-                "Pass an Orange Table to have the columns matched by name."
+                "Pass a Table or a DataFrame to have the columns matched by name."
             )
+        return self._decide_on(self.domain, X)
+
+    def _decide_on(
+        self, domain: Domain, X: np.ndarray | sp.spmatrix
+    ) -> tuple[np.ndarray, np.ndarray]:
         if sp.issparse(X):
             X = sp.csr_matrix(X)
         values = np.empty(X.shape[0])
@@ -191,7 +218,7 @@ class RuleModel(Model):
         step = max(_CELLS_AT_ONCE // (len(self.rules) + len(self.class_counts) + 30), 1024)
         for start in range(0, X.shape[0], step):
             rows = slice(start, start + step)
-            firing = self.firing_on(Columns(self.domain, X[rows]))
+            firing = self.firing_on(Columns(domain, X[rows]))
             values[rows], probabilities[rows] = self.decide(firing)
         return values, probabilities
 
@@ -245,9 +272,11 @@ class RuleModel(Model):
         return display.as_html(self)
 
 
-def row_weights(data: Table) -> np.ndarray:
+def row_weights(data: Data) -> np.ndarray:
     """A float per row; 1 in a table without weights. Raises a ValueError for a bad one."""
-    if not data.has_weights():
+    if isinstance(data, Instance | pd.Series):
+        return np.ones(1)
+    if isinstance(data, pd.DataFrame) or not data.has_weights():
         return np.ones(len(data))
     weights = np.asarray(data.W, dtype=float).ravel()
     if not np.all(np.isfinite(weights) & (weights >= 0)):

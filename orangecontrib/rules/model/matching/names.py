@@ -1,11 +1,69 @@
-"""Finding a column or a value by its name, and listing names in messages."""
+"""Telling names apart, and saying what could not be matched."""
 
-from collections.abc import Collection
+import unicodedata
+from collections.abc import Collection, Hashable, Iterable, Sequence
 from difflib import get_close_matches
 from numbers import Integral
 from typing import Any
 
 from Orange.data import Variable
+from Orange.data.table import DomainTransformationError
+
+
+class MatchError(DomainTransformationError, ValueError):
+    """The data does not have a column as the model needs it."""
+
+
+class MatchWarning(UserWarning):
+    """The data can be scored, but likely is not what was meant."""
+
+
+class AbsentColumns(MatchError):
+    """The data lacks `names`, and has the columns `spare`. If `foreign`, it lacks all the rest."""
+
+    def __init__(
+        self, names: Sequence[str], spare: Sequence[str] = (), foreign: bool = False
+    ) -> None:
+        super().__init__(names, spare, foreign)
+        self.names, self._spare, self._foreign = list(dict.fromkeys(names)), spare, foreign
+
+    def __str__(self) -> str:
+        listed = name_list([quoted(name) for name in self.names], 5)
+        spare = {folded(name): name for name in self._spare}
+        hints = "".join(
+            f" The nearest name to {quoted(name)} is {quoted(spare[nearest])}."
+            for name in self.names[:3]
+            for nearest in get_close_matches(folded(name), spare, 1)
+        )
+        if self._foreign:
+            own = name_list([quoted(name) for name in self._spare], 5) or "none"
+            return (
+                f"The data has none of the model's columns ({listed}); it has {own}.{hints} "
+                "Give it the columns that the model was learned from. In a file, their names "
+                "belong in the first line, with the same separator as the values."
+            )
+        return (
+            f"The data lacks the column{'s' * (len(self.names) > 1)} {listed}, which the rules "
+            f"use.{hints} Rename a column with Edit Domain, or add an empty one if its values "
+            "are unknown."
+        )
+
+
+def folded(name: str) -> str:
+    """A name apart from its letter case, its spacing and how its accents are encoded."""
+    return " ".join(unicodedata.normalize("NFC", name).casefold().split())
+
+
+def unique_keys(keys: Iterable[Hashable]) -> dict[Hashable, int]:
+    """The index of each key that occurs once. NaN is no key."""
+    places: dict[Hashable, int] = {}
+    for index, key in enumerate(keys):
+        places[key] = -1 if key in places else index
+    return {key: index for key, index in places.items() if index >= 0 and key == key}
+
+
+def quoted(text: str, most: int = 60) -> str:
+    return f"'{text[:most]}{'…' * (len(text) > most)}'"
 
 
 def class_index(name: str, value: Any, class_var: Variable) -> int:
@@ -14,9 +72,8 @@ def class_index(name: str, value: Any, class_var: Variable) -> int:
     if isinstance(value, str):
         if value in values:
             return values.index(value)
-        alike = [i for i, v in enumerate(values) if v.casefold() == value.strip().casefold()]
-        if len(alike) == 1:
-            return alike[0]
+        if (index := unique_keys(map(folded, values)).get(folded(value))) is not None:
+            return index
     elif (
         isinstance(value, Integral) and not isinstance(value, bool) and value in range(len(values))
     ):

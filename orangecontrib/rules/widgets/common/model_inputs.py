@@ -3,7 +3,6 @@
 from Orange.base import Model
 from Orange.classification import CalibratedClassifier, ThresholdClassifier
 from Orange.data import Table
-from Orange.data.table import DomainTransformationError
 from Orange.widgets.widget import Msg, OWWidget
 
 from ...model import RuleModel
@@ -40,7 +39,7 @@ class RuleModelWidget(OWWidget, openclass=True):  # type: ignore[call-arg]
         foreign_data = Msg("{}")
 
     class Warning(OWWidget.Warning):
-        missing_columns = Msg("The data lacks these columns, so their values are unknown: {}")
+        doubtful_data = Msg("{}")
 
     class Information(OWWidget.Information):
         no_model = Msg("Connect a rule model, such as the Model output of CN2 EVC Rules.")
@@ -76,12 +75,10 @@ class RuleModelWidget(OWWidget, openclass=True):  # type: ignore[call-arg]
         if model is None or data is None:
             return None
         try:
-            model.data_to_model_domain(data[:1])
+            doubts = model.check_data(data)
             row_weights(data)
-        except (DomainTransformationError, ValueError) as error:
+        except ValueError as error:
             self.Error.foreign_data(str(error))
             return None
-        missing = model.missing_variables(data)
-        if missing:
-            self.Warning.missing_columns(", ".join(variable.name for variable in missing))
+        self.Warning.doubtful_data("\n".join(doubts), shown=bool(doubts))
         return data

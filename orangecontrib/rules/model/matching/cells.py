@@ -1,0 +1,167 @@
+"""Reading a column by its values, whatever type Orange or pandas guessed for it."""
+
+import re
+from collections.abc import Callable, Sequence
+from datetime import UTC, datetime, timedelta
+from math import isnan, nan
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from Orange.data import Table, TimeVariable, Variable
+from pandas.api import types
+
+from ..text import EPOCH, is_dated
+from .names import MatchError, folded, quoted, unique_keys
+
+#: Orange's spellings of an unknown value, and those of spreadsheets and databases.
+_UNKNOWN = frozenset({"", "?", ".", "~", "na", "nan", "n/a", "#n/a", "<na>", "nat", "null"})
+_TRUTH = {"false": 0.0, "true": 1.0}
+_WITH_COMMA = re.compile(r"\s*[-−+]?\d*,\d+([eE][-+]?\d+)?\s*")
+_MAYBE_THOUSANDS = re.compile(r"\s*[-−+]?[1-9]\d{0,2},\d{3}\s*")
+#: Years, 20240131 and a spreadsheet's day numbers are below this range, and milliseconds above.
+_SECONDS_SINCE_1970 = 1e8, 1e11
+
+
+class Cells(NamedTuple):
+    """One column of a user's data."""
+
+    name: str
+    #: A float per row, NaN where it is empty. With `texts`, an index into those.
+    values: np.ndarray
+    texts: Sequence[str] | None = None
+    #: Whether the values are moments, in seconds since 1970.
+    dated: bool = False
+
+    @classmethod
+    def of_table(cls, data: Table, variable: Variable) -> "Cells":
+        column = data.get_column(variable.name)
+        if variable.is_string:
+            return cls.of_series(variable.name, pd.Series(column, dtype=object))
+        texts = variable.values if variable.is_discrete else None
+        return cls(variable.name, np.asarray(column, dtype=float), texts, is_dated(variable))
+
+    @classmethod
+    def of_series(cls, name: str, series: pd.Series) -> "Cells":
+        series = series.infer_objects()
+        if types.is_datetime64_any_dtype(series):
+            since = pd.to_datetime(series, utc=True) - pd.Timestamp(0, unit="s", tz=UTC)
+            return cls.of_series(name, since)._replace(dated=True)
+        if types.is_timedelta64_dtype(series):
+            series = series / pd.Timedelta(seconds=1)
+        if types.is_integer_dtype(series) or types.is_float_dtype(series):
+            return cls(name, series.to_numpy(dtype=float, na_value=nan))
+        codes, distinct = pd.factorize(series)
+        return cls(name, np.where(codes < 0, nan, codes), [str(value) for value in distinct])
+
+    def numbers(self, variable: Variable) -> np.ndarray:
+        """The values for a numeric or date variable. Raises a MatchError if some are neither."""
+        if self.texts is not None:
+            return self._parsed(is_dated(variable))
+        if self.dated != is_dated(variable) and not np.isnan(self.values).all():
+            least, most = _SECONDS_SINCE_1970
+            if self.dated and not variable.is_time:
+                raise MatchError(
+                    f"The column {quoted(self.name)} should hold numbers, but holds dates or "
+                    "times. Change its type where the data is loaded."
+                )
+            if not self.dated and not least <= np.nanmax(np.abs(self.values)) < most:
+                row = int(np.argmax(~np.isnan(self.values)))
+                raise self._unreadable(row, _spelled(self.values[row]), dated=True)
+        return self.values
+
+    def categories(self, variable: Variable) -> tuple[np.ndarray, list[str]]:
+        """The variable's code for each row, and the texts that are none of its categories.
+
+        The rows with those get the code after its last.
+        """
+        codes, texts = self.distinct()
+        found = category_codes(texts, variable.values, self.dated)
+        unseen = [i for i in np.flatnonzero(np.isnan(found)) if not is_unknown(texts[i])]
+        found[unseen] = len(variable.values)
+        return np.append(found, nan)[codes], [texts[i] for i in unseen]
+
+    def strings(self) -> np.ndarray:
+        codes, texts = self.distinct()
+        return np.array([*texts, ""], dtype=object)[codes]
+
+    def distinct(self) -> tuple[np.ndarray, list[str]]:
+        """The texts that occur, and each row's index into them; -1 where it is empty."""
+        codes, values = pd.factorize(self.values)
+        if self.texts is not None:
+            return codes, [self.texts[int(value)] for value in values]
+        if self.dated:
+            return codes, [(EPOCH + timedelta(seconds=value)).isoformat() for value in values]
+        return codes, [_spelled(value) for value in values]
+
+    def _parsed(self, dated: bool) -> np.ndarray:
+        codes, texts = self.distinct()
+        known = [text for text in texts if not is_unknown(text)]
+        commas = [text for text in known if _WITH_COMMA.fullmatch(text)]
+        # 1,250 alone could be either; beside 12,5 it is not, unless there are points as well.
+        decimal_comma = not all(map(_MAYBE_THOUSANDS.fullmatch, commas)) and not any(
+            "." in text for text in known
+        )
+        numbers = np.full(len(texts) + 1, nan)
+        for index, text in enumerate(texts):
+            numbers[index] = _moment(text) if dated else _number(text, decimal_comma)
+            if isnan(numbers[index]) and not is_unknown(text):
+                raise self._unreadable(int(np.argmax(codes == index)), text, dated)
+        return numbers[codes]
+
+    def _unreadable(self, row: int, text: str, dated: bool) -> MatchError:
+        kind, mend = "numbers", "Write plain numbers, such as 1250.5, and leave unknown ones empty."
+        if dated:
+            kind = "dates or times"
+            mend = "Write them as 2024-01-31 or 2024-01-31 18:30, or convert them in Edit Domain."
+        elif _WITH_COMMA.fullmatch(text):
+            mend = f"Its comma could mark decimals or thousands. {mend}"
+        return MatchError(
+            f"The column {quoted(self.name)} should hold {kind}, but row {row + 1:,} has "
+            f"{quoted(text)}. {mend}"
+        )
+
+
+def category_codes(
+    texts: Sequence[str], categories: Sequence[str], dated: bool = False
+) -> np.ndarray:
+    """For each text, the index of the one category that it stands for, as a float; else NaN."""
+    codes = np.full(len(texts), nan)
+    readings: list[Callable[[str], object]] = [str, folded, _moment if dated else _category_number]
+    for reading in readings:
+        if len(unmatched := np.flatnonzero(np.isnan(codes))):
+            index = unique_keys(map(reading, categories))
+            codes[unmatched] = [index.get(reading(texts[i]), nan) for i in unmatched]
+    return codes
+
+
+def is_unknown(text: str) -> bool:
+    return text.strip().lower() in _UNKNOWN
+
+
+def _spelled(number: float) -> str:
+    return repr(float(number)).removesuffix(".0")
+
+
+def _number(text: str, decimal_comma: bool) -> float:
+    text = text.replace("−", "-")
+    try:
+        return float(text.replace(",", ".") if decimal_comma else text)
+    except ValueError:
+        return _TRUTH.get(text.strip().lower(), nan)
+
+
+def _category_number(text: str) -> float:
+    return _number(text, decimal_comma=not _MAYBE_THOUSANDS.fullmatch(text))
+
+
+def _moment(text: str) -> float:
+    """Seconds since 1970. As in Orange, a time without a zone is in UTC."""
+    try:
+        moment = datetime.fromisoformat(text.strip())
+        return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+    except ValueError:
+        try:
+            return TimeVariable("moment").parse_exact_iso(text.strip())
+        except ValueError:
+            return nan
