@@ -68,10 +68,32 @@ class TestOWRuleEditor(WidgetTest):
         model = self.settled()
         assert str(model.rules[0]) == WOMEN
         rows = list(self.editor.rows())
-        assert [row.counts for row in rows] == [(470, 344), (1731, 1364)]
+        assert [row.counts for row in rows] == [(470, 344, 711 / 2201), (1731, 1364, 1490 / 2201)]
         assert [row.weight for row in rows] == [f"{model.rules[0].weight:.2f}", "0.00"]
         assert self.widget.footer.text() == "The rules cover 470 of 2201 rows."
-        assert "344 of 470" in self.editor.tooltip_at(rows[0].top + 1)
+        tooltip = self.editor.tooltip_at(rows[0].top + 1)
+        assert "344 of 470" in tooltip and "lift is 2.27" in tooltip
+
+    def test_a_rule_of_several_lines_has_its_numbers_on_the_first(self):
+        start = "IF sex = female\n  AND "
+        model = self.given(f"{start}status = second\nTHEN yes\n{start}status = first\nTHEN yes")
+        rows = list(self.editor.rows())
+        weights = {rule.coverage: f"{rule.weight:.2f}" for rule in model.rules}
+        assert [row.weight for row in rows] == [weights[106], "", "", weights[145], "", ""]
+        assert [row.number for row in rows if row.ends_rule] == [3, 6]
+        self.given(f"{start}status = frist\nTHEN yes")
+        assert [mark.cursor.selectedText() for mark in self.editor.extraSelections()] == ["frist"]
+
+    def test_the_hint_is_a_rule_for_the_data(self):
+        for data in TITANIC, IRIS:
+            self.given("", data)
+            (rule,) = self.given(self.editor.hint.splitlines()[-1], data).rules
+            assert rule.coverage and len(rule.conditions) == 2
+
+    def test_the_learner_holds_the_text_whatever_the_data(self):
+        for data in None, TITANIC, IRIS, Table("housing"), TITANIC[:0]:
+            self.given(WOMEN, data)
+            assert self.get_output("Learner").text == WOMEN
 
     def test_completion_by_keys(self):
         self.given("")
@@ -95,7 +117,7 @@ class TestOWRuleEditor(WidgetTest):
         assert str(self.widget.Error.not_learned) == message
         marks = self.editor.extraSelections()
         assert [mark.cursor.selectedText() for mark in marks] == ["femal", "😀"]
-        assert next(self.editor.rows()).counts == (470, 344)
+        assert next(self.editor.rows()).counts[:2] == (470, 344)
         self.press(Qt.Key_End, Qt.ControlModifier)
         assert self.widget.footer.text().startswith("Line 3")
 
@@ -120,7 +142,7 @@ class TestOWRuleEditor(WidgetTest):
         self.widget.controls.auto_apply.click()
         self.editor.appendPlainText("age = child -> yes")
         assert len(self.settled().rules) == 1 and self.widget.Warning.outdated_learner.is_shown()
-        assert list(self.editor.rows())[1].counts == (109, 57)
+        assert list(self.editor.rows())[1].counts[:2] == (109, 57)
         click(self.widget.apply_button.button)
         QTest.keyClicks(self.widget.name_line_edit, "Mine\r")
         assert (len(self.settled().rules), self.settled().name) == (2, "Mine")

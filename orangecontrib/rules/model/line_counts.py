@@ -20,10 +20,16 @@ class Counts(NamedTuple):
 
     covered: float
     right: float
+    #: The share of all rows that are in its class.
+    base_rate: float
 
     @property
     def accuracy(self) -> float:
         return self.right / self.covered if self.covered else float("nan")
+
+    @property
+    def lift(self) -> float:
+        return self.accuracy / self.base_rate if self.base_rate else float("nan")
 
 
 class TextCounts(NamedTuple):
@@ -42,6 +48,8 @@ class LineCounter:
         self._weights = np.where(np.isnan(y), 0, row_weights(data))
         self._y = np.nan_to_num(y).astype(np.intp)
         self._n_classes = len(data.domain.class_var.values)
+        in_class = self._distribution(np.ones(len(y), dtype=bool))
+        self._base_rates = in_class / (in_class.sum() or np.nan)
         self._columns = Columns(data.domain, data.X)
         self._reader = RuleReader(data.domain)
         size = min(2 * MAX_LINES, _CACHED_BITS // max(len(data), 1))
@@ -61,13 +69,16 @@ class LineCounter:
         left = self._distribution(np.unpackbits(~union, count=len(self._y)))
         for index, (line, _) in enumerate(lines):
             if line.rule and not line.rule.conditions:
-                lines[index] = line, Counts(float(left.sum()), float(left[line.rule.target]))
+                lines[index] = line, self._counts(left, line.rule)
         return TextCounts(lines, float(self._weights.sum()), float(left.sum()))
 
     def _cover(self, rule: Rule) -> tuple[np.ndarray, Counts]:
         met = rule.meets(self._columns)
-        counts = self._distribution(met)
-        return np.packbits(met), Counts(float(counts.sum()), float(counts[rule.target]))
+        return np.packbits(met), self._counts(self._distribution(met), rule)
+
+    def _counts(self, distribution: np.ndarray, rule: Rule) -> Counts:
+        right, base_rate = distribution[rule.target], self._base_rates[rule.target]
+        return Counts(float(distribution.sum()), float(right), float(base_rate))
 
     def _distribution(self, rows: np.ndarray) -> np.ndarray:
         return np.bincount(self._y, self._weights * rows, self._n_classes)

@@ -1,8 +1,12 @@
 """How names, numbers and dates are spelled in a rule, so that they read back exactly."""
 
 import json
+import math
 import re
-from datetime import UTC, datetime, time, timedelta
+from contextlib import suppress
+from datetime import UTC, datetime, time, timedelta, tzinfo
+from itertools import product
+from zoneinfo import ZoneInfo
 
 from Orange.data import Variable
 
@@ -13,6 +17,8 @@ KEYWORDS = frozenset({"if", "and", "or", "then", "in", "is", "not", "true", "mis
 RESCALED = "(rescaled)"
 _PLAIN_WORDS = re.compile(r"\w[\w./+%-]*( \w[\w./+%-]*)*")
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+#: A day, an hour, a minute and a second.
+_TIME_UNITS = (86_400, 3_600, 60, 1)
 
 
 def spell_name(name: str) -> str:
@@ -35,6 +41,25 @@ def is_dated(variable: Variable) -> bool:
     return bool(variable.is_time and (variable.have_date or variable.have_time))
 
 
+def time_zone(variable: Variable) -> tzinfo:
+    """The column's zone. pandas gives one of pytz, which would read each time as of the 1880s."""
+    name = getattr(variable.timezone, "zone", None)
+    return ZoneInfo(name) if name else variable.timezone
+
+
+def roundest_moment(variable: Variable, low: float, high: float) -> float | None:
+    """A local midnight in low ≤ x < high, or else a full hour, minute or second."""
+    with suppress(OverflowError, ValueError):  # not a date that Python has
+        # The clocks may change between the ends.
+        shifts = [_shift(variable, seconds) for seconds in ((low + high) / 2, low, high)]
+        for unit, shift in product(_TIME_UNITS, shifts):
+            first, end = (math.ceil((seconds + shift) / unit) for seconds in (low, high))
+            cut = (first + end - 1) // 2 * unit - shift
+            if first < end and (cut + _shift(variable, cut)) % unit == 0:
+                return cut
+    return None
+
+
 def spell_cut(variable: Variable, value: float) -> str:
     """The shortest text that gives exactly this value back."""
     number = repr(float(value) + 0.0).removesuffix(".0")
@@ -43,13 +68,24 @@ def spell_cut(variable: Variable, value: float) -> str:
     return number
 
 
+def _moment(variable: Variable, seconds: float) -> datetime:
+    return (EPOCH + timedelta(seconds=seconds)).astimezone(time_zone(variable))
+
+
+def _shift(variable: Variable, seconds: float) -> float:
+    """How many seconds the column's clock is ahead of UTC at that moment."""
+    return (_moment(variable, seconds).utcoffset() or timedelta()).total_seconds()
+
+
 def _spell_moment(variable: Variable, seconds: float) -> str | None:
     try:
-        moment = (EPOCH + timedelta(seconds=seconds)).astimezone(variable.timezone)
+        moment = _moment(variable, seconds)
     except (OverflowError, ValueError):
         return None
     if moment.timestamp() != seconds:
         return None
+    if moment.fold:  # the clocks went back, and show this time for the second time
+        return moment.isoformat(sep=" ") if len(f"{moment:%z}") == len("+0100") else None
     moment = moment.replace(tzinfo=None)
     if not variable.have_date and moment.date() == EPOCH.date():
         return moment.time().isoformat()

@@ -16,8 +16,8 @@ from ..learners.given import GivenRulesLearner
 from ..learners.starting_rules import starting_rules
 from ..model.display import row_count
 from ..model.line_counts import TextCounts
+from ..model.reading.example import example_rule
 from ..model.reading.lines import load_text, split_lines
-from ..model.text import spell_column, spell_name
 from .common.learner_base import RuleLearnerWidget
 from .common.opening_size import open_at
 from .common.resolution_box import ResolutionMixin
@@ -28,6 +28,7 @@ from .editor.text_area import RuleTextArea
 #: The counts follow every key, but the model waits for a pause of so many milliseconds.
 APPLY_DELAY = 600
 MODEL_HEADER = "# Taken from a model"
+PLAIN_HINT = "Type a rule, in the form\nIF column = value AND column > number THEN class"
 
 
 class OWRuleEditor(ResolutionMixin, RuleLearnerWidget):  # type: ignore[call-arg]
@@ -193,7 +194,8 @@ class OWRuleEditor(ResolutionMixin, RuleLearnerWidget):  # type: ignore[call-arg
     def _show_data(self) -> None:
         data = self._usable_data()
         self.editor.completer.set_domain(None if data is None else data.domain)
-        self.editor.hint = f"Type one rule to a line, such as\n{_example(data)}"
+        example = None if data is None else example_rule(data)
+        self.editor.hint = f"Type a rule, such as\n{example}" if example else PLAIN_HINT
         self.live_counts.set_data(data)
         self.live_counts.request(self.text)
 
@@ -245,12 +247,3 @@ class OWRuleEditor(ResolutionMixin, RuleLearnerWidget):  # type: ignore[call-arg
         self.apply_timer.stop()
         self.live_counts.shutdown()
         super().onDeleteWidget()
-
-
-def _example(data: Table | None) -> str:
-    if data is None or not data.domain.class_var.values:
-        return "IF sex = female AND age < 30 THEN survived = yes"
-    column, target = data.domain.attributes[0], data.domain.class_var
-    test = f"= {spell_name(column.values[0])}" if getattr(column, "values", ()) else "> …"
-    conclusion = f"{spell_name(target.name)} = {spell_name(target.values[0])}"
-    return f"IF {spell_column(column)} {test} THEN {conclusion}"

@@ -87,6 +87,7 @@ def test_line_counts_are_the_models():
     text = f"ELSE yes\n{CLEAN}"
     model = GivenRulesLearner(text, "first-match")(data)
     counted = LineCounter(data).count(text + "\nsex = x -> no")
-    expected = [(r.coverage, r.distribution[r.target]) for r in (model.default_rule, *model.rules)]
+    rules = model.default_rule, *model.rules
+    expected = [(r.coverage, r.distribution[r.target], model.base_rate(r)) for r in rules]
     assert [counts for _, counts in counted.lines] == [*expected, None]
     assert (counted.total, counted.uncovered) == (model.class_counts.sum(), expected[0][0])

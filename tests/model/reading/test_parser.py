@@ -1,4 +1,5 @@
 import pickle
+import re
 from datetime import UTC, datetime, timedelta, timezone
 
 import pytest
@@ -149,7 +150,7 @@ def test_the_default_row_of_a_copied_rule_table():
         ("sex = male -> incom = none", "incom", "The target is 'income'"),
         ("SIZE > 1 -> none", "SIZE", "'Size' or 'size'"),
         ("genre = FOLK -> none", "FOLK", "'Folk' or 'folk'"),
-        ("age > 1,500 -> none", "1,500", "1.500 or 1500"),
+        ("age > 1,500 -> none", "1,500", "1.5 or 1500"),
         ("age > nan -> none", "nan", "not a number"),
         ("age > 1+1 -> none", "1+1", "not a number"),
         ("born > 01/02/2024 -> none", "01/02/2024", "2024-01-02 or 2024-02-01"),
@@ -176,8 +177,8 @@ def test_the_default_row_of_a_copied_rule_table():
         ("IF sex = male THEN none ELSE >50K", "ELSE", "a line of its own"),
         ("sex = male -> none; age > 1 -> none", "age", "a new line"),
         ("Men: IF sex = male THEN none", "Men: ", "stands before IF"),
-        ("IF sex = male AND", "", "one line"),
-        ("THEN income = none", "THEN", "the line above"),
+        ("IF sex = male AND", "", "Write each rule as IF"),
+        ("THEN income = none", "THEN", "no unfinished rule"),
         ("Adults (age > 18)", "Adults (age", "start it with #"),
         ("income = none -> none", "income", "after THEN"),
         ("IF sex = male", "", "THEN"),
@@ -194,6 +195,23 @@ def test_error_gives_line_word_and_cause(text, word, says):
     error = pickle.loads(pickle.dumps(caught.value))
     assert str(error).startswith("Line 3: ") and says in str(error)
     assert text[error.start : error.end] == word
+
+
+@pytest.mark.parametrize(
+    ("column", "typed", "meanings"),
+    [
+        ("age", "1,250", [1.25, 1250]),
+        ("age", "-1,000", [-1, -1000]),
+        ("age", "999,999", [999.999, 999999]),
+        ("age", "−120.120", [-120.12, -120120]),
+        ("born", "01/02/1970", [86_400, 31 * 86_400]),
+    ],
+)
+def test_the_advice_for_an_ambiguous_cut_works(column, typed, meanings):
+    with pytest.raises(RuleTextError) as caught:
+        read(f"{column} > {typed} -> none")
+    advised = re.search(r"Write (\S+) or (\S+)\.$", caught.value.reason).groups()
+    assert [read(f"{column} > {cut} -> none").conditions[0].low for cut in advised] == meanings
 
 
 cuts = st.one_of(

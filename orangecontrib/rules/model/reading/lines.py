@@ -1,4 +1,4 @@
-"""A text of rules, one to a line, with its comments, titles and limits."""
+"""A text of rules, with its comments, titles and limits."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -11,7 +11,9 @@ from Orange.data import Domain
 
 from ..rule import Rule
 from . import scanner as signs
-from .parser import LABEL, RuleParser, RuleTextError
+from .parser import RuleParser, RuleTextError
+from .printouts import PRINTED, is_note, is_title
+from .wrapping import last_line, without_comment
 
 MAX_CHARACTERS = 1_000_000
 MAX_LINES = 10_000
@@ -19,14 +21,13 @@ MAX_LINES = 10_000
 _INVISIBLE = str.maketrans(dict.fromkeys("\ufeff\u200b\x1a", " "))
 _BLANK = re.compile(rf"[-\s=_*,;`]*(?:$|{signs.COMMENT.pattern})")
 _NUMBERED = re.compile(r"\s*(#\d+):?\s+(?=if\b)", re.IGNORECASE)
-_RULE_SIGN = re.compile(rf"{signs.THEN.pattern}|[=<>≤≥≠]", re.IGNORECASE)
-_PRINTED = re.compile(
-    r"\s*(?:(?:\d+|No) rules? for .* \([a-z-]+\)\s*$|weight\s+coverage\s|Intercepts: )"
-)
 
 
 class Line(NamedTuple):
-    """A line of rule text, numbered from 1, and what it holds."""
+    """A line of rule text, numbered from 1, and what it holds.
+
+    A rule of several lines belongs to the first of them, whose `text` is then all of the rule.
+    """
 
     number: int
     text: str
@@ -37,49 +38,76 @@ class Line(NamedTuple):
 
 
 class RuleReader:
-    """Reads texts for one domain (see `RuleParser`), and remembers the lines it has parsed."""
+    """Reads texts for one domain (see `RuleParser`), and remembers the rules it has parsed."""
 
     def __init__(self, domain: Domain, typed_for: Domain | None = None) -> None:
-        self._parse = lru_cache(2 * MAX_LINES)(RuleParser(domain, typed_for).parse)
+        self._parser = RuleParser(domain, typed_for)
+        self._parsed = lru_cache(2 * MAX_LINES)(self._parse)
 
     def lines(self, text: str) -> Iterator[Line]:
         """Every line, the faulty ones too."""
         check_text(text)
         default: Rule | None = None
+        for line in self._lines(split_lines(text)):
+            if line.rule and not line.rule.conditions:
+                default = default or line.rule
+                if line.rule != default:
+                    said = f"An earlier default rule says '{default.class_name}'. Keep one of them."
+                    first = line.text.partition("\n")[0]
+                    error = RuleTextError(said, line.number, 0, len(first))
+                    line = Line(line.number, first, error=error)
+            yield line
+
+    def _lines(self, typed: list[str]) -> Iterator[Line]:
+        clean = [text.translate(_INVISIBLE) for text in typed]
         begun = in_printout = False
-        for number, typed in enumerate(split_lines(text), start=1):
-            clean = typed.translate(_INVISIBLE)
-            if label := _NUMBERED.match(clean):
+        last = -1
+        for index, text in enumerate(clean):
+            if index <= last:
+                continue
+            line = Line(index + 1, typed[index])
+            if label := _NUMBERED.match(text):
                 reason = (
                     f"'{label[1]}' could number this rule or comment it out. "
                     f"Write {label[1][1:]}. for a number, or put a space after the #."
                 )
-                yield Line(number, typed, error=RuleTextError(reason, number, *label.span(1)))
-                continue
-            if _BLANK.match(clean) or _PRINTED.match(clean):
-                in_printout = bool(_PRINTED.match(clean))
-                yield Line(number, typed)
-                continue
-            try:
-                rule = self._parse(clean)
-            except RuleTextError as error:
-                if in_printout and _is_note(clean, error):
-                    yield Line(number, typed)
-                elif _is_title(clean, error, begun):
-                    yield Line(number, typed, is_title=True)
-                else:
-                    begun = True
-                    placed = RuleTextError(error.reason, number, error.start, error.end)
-                    yield Line(number, typed, error=placed)
-                continue
-            begun = True
-            if not rule.conditions:
-                default = default or rule
-            if default and not rule.conditions and rule != default:
-                reason = f"An earlier default rule says '{default.class_name}'. Keep one of them."
-                yield Line(number, typed, error=RuleTextError(reason, number, 0, len(typed)))
+                yield line._replace(error=RuleTextError(reason, line.number, *label.span(1)))
+            elif _BLANK.match(text) or PRINTED.match(text):
+                in_printout = bool(PRINTED.match(text))
+                yield line
+            elif isinstance(parsed := self._parsed(text), Rule):
+                begun = True
+                yield line._replace(rule=parsed)
+            elif in_printout and is_note(text, parsed):
+                yield line
+            elif is_title(text, parsed, begun, "".join(clean[index + 1 : index + 2])):
+                yield line._replace(is_title=True)
             else:
-                yield Line(number, typed, rule)
+                begun, last = True, last_line(clean, index)
+                yield from self._joined(typed[index : last + 1], clean[index : last + 1], index + 1)
+
+    def _joined(self, typed: list[str], clean: list[str], number: int) -> list[Line]:
+        """The lines of one rule, from line `number` on. An error goes to the line at fault."""
+        lines = [Line(*numbered) for numbered in enumerate(typed, number)]
+        # A # may be part of a name, so it is taken for a comment only if it has to be.
+        parsed = self._parsed(" ".join(clean))
+        if not isinstance(parsed, Rule):
+            parsed = self._parsed(" ".join([*map(without_comment, clean[:-1]), clean[-1]]))
+        if isinstance(parsed, Rule):
+            return [Line(number, "\n".join(typed), parsed), *lines[1:]]
+        at, start = 0, parsed.start
+        while start > len(typed[at]):
+            at, start = at + 1, start - len(typed[at]) - 1
+        end = min(start + parsed.end - parsed.start, len(typed[at]))
+        reason = f"{parsed.reason} The rule began on line {number}." if at else parsed.reason
+        lines[at] = lines[at]._replace(error=RuleTextError(reason, number + at, start, end))
+        return lines
+
+    def _parse(self, text: str) -> Rule | RuleTextError:
+        try:
+            return self._parser.parse(text)
+        except RuleTextError as error:
+            return error.with_traceback(None)
 
 
 def read_rules(text: str, domain: Domain) -> list[Rule]:
@@ -137,29 +165,3 @@ def load_text(path: str | PathLike) -> str:
 
 def _too_long(size: str, limit: int) -> ValueError:
     return ValueError(f"The rule text has {size}; the limit is {limit:,}. Keep fewer rules.")
-
-
-def _has_condition(text: str, error: RuleTextError) -> bool:
-    """A sign before the fault shows that a condition had begun, as in `sex is male`."""
-    return bool(signs.OPERATOR.search(text[: error.start].strip("= ")))
-
-
-def _is_note(text: str, error: RuleTextError) -> bool:
-    """Whether the line is like the notes under a printed model."""
-    if _has_condition(text, error):
-        return False
-    text = text.strip()
-    starts_well = text[0].isupper() and not signs.IF.match(text) and not signs.ELSE.match(text)
-    # A note may quote a rule or name a column, but not in its first clause.
-    is_rule = _RULE_SIGN.search(re.split("[:(,]", text)[0]) and signs.THEN.search(text)
-    return starts_well and text.endswith(".") and not is_rule
-
-
-def _is_title(text: str, error: RuleTextError, begun: bool) -> bool:
-    """Words with no sign of a rule: above all rules, or ending in a colon."""
-    has_condition, text = _has_condition(text, error), text.strip()
-    label = LABEL.match(text)
-    words = text[label.end() :].lstrip() if label else text
-    if signs.IF.match(words) or signs.ELSE.match(words) or _RULE_SIGN.search(text.strip("=")):
-        return False
-    return not has_condition and (not begun or text.endswith(":"))

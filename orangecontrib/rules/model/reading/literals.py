@@ -6,7 +6,7 @@ from datetime import date, datetime, time
 
 from Orange.data import Variable
 
-from ..text import EPOCH, is_dated
+from ..text import EPOCH, is_dated, time_zone
 
 _SIGNS = str.maketrans({"−": "-", "–": "-", "∞": "inf"})
 _PLAIN = re.compile(r"[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|inf(?:inity)?)", re.I)
@@ -45,7 +45,7 @@ def read_cut(variable: Variable, text: str) -> float:
     if text.endswith(" seconds") or (not is_dated(variable) and _PLAIN.fullmatch(text)):
         return read_number(text.removesuffix(" seconds"))
     moment = _read_moment(text, bool(variable.have_date))
-    return moment.replace(tzinfo=moment.tzinfo or variable.timezone).timestamp()
+    return moment.replace(tzinfo=moment.tzinfo or time_zone(variable)).timestamp()
 
 
 def read_number(text: str) -> float:
@@ -53,7 +53,7 @@ def read_number(text: str) -> float:
     if _TWO_WAYS.fullmatch(number):
         raise ValueError(
             f"'{text}' could have a decimal comma or a thousands separator. "
-            f"Write {number.replace(',', '.')} or {number.replace(',', '')}."
+            f"Write {float(number.replace(',', '.')):g} or {number.replace(',', '')}."
         )
     if not _PLAIN.fullmatch(number) and (grouped := _GROUPED.fullmatch(number)):
         number = number.replace(grouped[1], "")

@@ -5,11 +5,12 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from Orange.data import Domain
+from Orange.data import Domain, Variable
 
 from ..conditions import Condition
 from ..merging import is_impossible, merged
 from ..rule import Rule
+from ..text import spell_name
 from . import scanner as signs
 from .condition_parser import ConditionParser
 from .names import Names
@@ -29,13 +30,24 @@ _THEN = re.compile(rf",?\s*(?:{signs.THEN.pattern})", re.IGNORECASE)
 _THEN_WORD = re.compile(r"then\b", re.IGNORECASE)
 _IS = re.compile(r"==?|:=?|is\b", re.IGNORECASE)
 _BEFORE_IS = re.compile(r"(?=[=:]|(?<=\s)is\b)", re.IGNORECASE)
-#: Counts after a rule: in brackets, as other tools print them, or in a table's next cells.
-_FIGURES = r"\([\d\s.,/%]+\)|\[[\d\s.,/%]+\]|(?<=\t)[-−–\d][-−–\d\s.,%]*"
-_END = re.compile(rf"[\s.;,)]*(?:(?:{_FIGURES})[\s.;,]*)?(?:$|{signs.COMMENT.pattern})")
+#: Counts after a rule: in brackets, as other tools print them, or in a table's next cells. Those
+#: begin with a figure, and may hold words, but no sign of another rule.
+_FIGURES = (
+    r"\([\d\s.,/%]+\)|\[[\d\s.,/%]+\]"
+    rf"|(?<=\t)[-+−–\d](?:(?!{signs.THEN.pattern}|{signs.COMMENT.pattern}|=|\b(?:if|and|else)\b).)*+"
+)
+_END = re.compile(
+    rf"[\s.;,)]*(?:(?:{_FIGURES})[\s.;,]*)?(?:$|{signs.COMMENT.pattern})", re.IGNORECASE
+)
 _DASH_AND_NUMBER = re.compile(r"[-–]\s+\d[\d.,]*(?=\s*[<>≤≥])")
 _LATE_IF = re.compile(r"(?<!\w)if(?![\w./+%-])", re.IGNORECASE)
 _STOP = re.compile(r"[.;,](?=\s)")
-_ONE_LINE = "A rule must stand on one line."
+_FOREIGN = re.compile(
+    r"^\s*[|:]|[<>=]\s*[\w.]+:\s*$"  # a tree's branch
+    r"|\S:\s[^:=]*\(\d[\d./]*\)\s*$"  # a leaf of PART, J48 or C5.0
+    r"|->\s+class\s[^=>]*\[[\d.]+\]"  # the class of a rule of C5.0
+    r"|^\s*\d+\).*\((?:0\.\d+ ?){2,}\)[ *]*$"  # a node of rpart
+)
 
 
 class RuleTextError(ValueError):
@@ -87,7 +99,7 @@ class RuleParser:
                 if clash := _contradiction(typed, conditions):
                     raise RuleTextError(clash, number, line.skip(0), at)
                 return Rule(conditions, target, self._domain)
-        raise _explained(line, number)
+        raise _explained(line, number, self._domain.class_var)
 
     def _premises(self, line: Scanner) -> Iterator[tuple[tuple[Condition, ...], int]]:
         """Each way to read the line up to its class."""
@@ -159,17 +171,22 @@ class RuleParser:
         return sorted(whole, key=lambda reading: -reading[1])
 
 
-def _explained(line: Scanner, number: int) -> RuleTextError:
+def _explained(line: Scanner, number: int, target: Variable) -> RuleTextError:
     """The farthest failure, unless the line's shape shows a better reason."""
     (start, end, word_reason), text = line.failure, line.text
     reason, late_if = word_reason(), _LATE_IF.search(text, start)
     nothing_read = start <= line.skip(line.take(LABEL, 0) or 0)
-    if after := line.take(signs.AND, 0) or line.take(_THEN_WORD, 0):
-        reason, start, end = f"{_ONE_LINE} Join this one to the line above.", line.skip(0), after
+    conclusion = " = ".join(map(spell_name, (target.name, *target.values[:1])))
+    form = f"Write each rule as IF column > 5 AND column = value THEN {conclusion}."
+    if _FOREIGN.search(text) and not signs.IF.match(text.lstrip()):
+        reason = f"This looks like a tree or a list that another program printed. {form}"
+        start, end = line.skip(0), len(text.rstrip())
+    elif after := line.take(signs.AND, 0) or line.take(_THEN_WORD, 0):
+        start, end = line.skip(0), after
+        reason = f"'{text[start:end]}' goes on with a rule, but no unfinished rule stands above it."
     elif not signs.THEN.search(text):
-        if start == len(text):
-            reason += f" {_ONE_LINE}"
-        elif nothing_read:
+        reason += f" {form}"
+        if nothing_read:
             reason += " If this line is no rule, start it with #."
     elif nothing_read and late_if and late_if.start() > start:
         end = late_if.start()

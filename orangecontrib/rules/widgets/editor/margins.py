@@ -13,7 +13,7 @@ from ..rule_table.delegate import faded
 from .highlighter import Colors
 
 #: Each column's title, and its width in widths of a digit.
-COLUMNS = {"Covers": 8.5, "Accuracy": 10.5, "Weight": 8}
+COLUMNS = {"Covers": 8.5, "Accuracy": 10.5, "Base": 7, "Weight": 8}
 _LEFT, _RIGHT = Qt.AlignLeft | Qt.AlignVCenter, Qt.AlignRight | Qt.AlignVCenter
 
 
@@ -27,11 +27,13 @@ class Row(NamedTuple):
     counts: Counts | None
     #: The rule's weight in the model, or its place or role there.
     weight: str
+    #: Whether it is a rule's only or last line.
+    ends_rule: bool
 
 
 def paint_guide(painter: QPainter, row: Row, width: float, colors: Colors) -> None:
     """A hairline under a rule, which leads the eye to its numbers."""
-    if row.counts:
+    if row.ends_rule:
         painter.fillRect(QRectF(0, round(row.top + row.height) - 1, width, 1), colors.guide)
 
 
@@ -52,7 +54,7 @@ class Margins:
         )
         self._write(head.adjusted(text.left() + 4, 0, 0, 0), "Rules", self._colors.muted, _LEFT)
         for cell, title in zip(
-            self._cells(head.top(), head.height()), [*COLUMNS][:2] + [last_title]
+            self._cells(head.top(), head.height()), [*COLUMNS][:-1] + [last_title]
         ):
             self._write(cell, title, self._colors.muted)
         painter.setClipRect(QRectF(frame.left(), text.top(), frame.width(), text.height()))
@@ -69,7 +71,7 @@ class Margins:
             self._painter.fillRect(band, faded(colors.error, 0.12))
         number = QRectF(0, row.top, self._text.left() - self._digit * 0.6, self._height)
         self._write(number, str(row.number), colors.error if error else colors.muted)
-        covers, accuracy, weight = self._cells(row.top, self._height)
+        covers, accuracy, base, weight = self._cells(row.top, self._height)
         whole = covers.united(weight).adjusted(self._digit, 0, 0, 0)
         if error:
             self._write(whole, f"✗ {error.reason}", colors.error, _LEFT)
@@ -81,6 +83,7 @@ class Margins:
                 rgb = line.rule.domain.class_var.colors[line.rule.target]
                 self._paint_bar(accuracy, row.counts.accuracy, QColor(*map(int, rgb)))
             self._write(accuracy.adjusted(0, 0, -4, 0), fixed(row.counts.accuracy, 3), colors.text)
+            self._write(base, fixed(row.counts.base_rate, 3), colors.muted)
             self._write(weight, row.weight, colors.text)
 
     def _paint_bar(self, cell: QRectF, share: float, color: QColor) -> None:

@@ -34,6 +34,7 @@ class RuleTextArea(QPlainTextEdit):
         self.hint = ""
         self._lines: list[tuple[Line, Counts | None]] = []
         self._by_text: dict[str, tuple[Line, Counts | None]] = {}
+        self._last_lines: set[int] = set()
         self._model: RuleModel | None = None
         self._weights: dict[int, str] = {}
         self.completer = RuleCompleter(self)
@@ -65,7 +66,8 @@ class RuleTextArea(QPlainTextEdit):
 
     def show_counts(self, counts: TextCounts | None) -> None:
         self._lines = counts.lines if counts else []
-        self._by_text = {entry[0].text: entry for entry in self._lines}
+        self._by_text = {_first_line(entry[0]): entry for entry in self._lines}
+        self._last_lines = {x.number + x.text.count("\n") for x, _ in self._lines if x.rule}
         self._underline_errors()
         self.viewport().update()
         self.show_model(self._model)
@@ -93,11 +95,12 @@ class RuleTextArea(QPlainTextEdit):
             if box.top() > view.height():
                 return
             index, text = block.blockNumber(), block.text().replace("\u00a0", " ")
-            in_place = index < len(self._lines) and self._lines[index][0].text == text
+            in_place = index < len(self._lines) and _first_line(self._lines[index][0]) == text
             line, counts = self._lines[index] if in_place else self._by_text.get(text, (None, None))
             weight = self._weights.get(line.number, "") if line else ""
             height = block.layout().boundingRect().height()
-            yield Row(index + 1, view.top() + box.top(), height, line, counts, weight)
+            ends_rule = line is not None and line.number in self._last_lines
+            yield Row(index + 1, view.top() + box.top(), height, line, counts, weight, ends_rule)
             block = block.next()
 
     def event(self, event: QEvent) -> bool:
@@ -130,8 +133,7 @@ class RuleTextArea(QPlainTextEdit):
                 if row.line.error:
                     return f"<p>{escape(row.line.error.reason)}</p>"
                 if row.line.rule and row.counts:
-                    covered, right = map(row_count, row.counts)
-                    return f"<p>{escape(str(row.line.rule))}</p>Right on {right} of {covered} rows"
+                    return f"<p>{escape(str(row.line.rule))}</p>{_in_words(row.counts)}"
         return ""
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -181,7 +183,7 @@ class RuleTextArea(QPlainTextEdit):
         left = digit * (max(len(str(self.blockCount())), 2) + 1.2)
         right = digit * (sum(COLUMNS.values()) + 1)
         self.setViewportMargins(round(left), round(1.5 * metrics.height()), round(right), 0)
-        self.setMinimumWidth(round(left + right + 15 * digit))
+        self.setMinimumWidth(round(left + right + 8 * digit))
 
     def _paint_margins(self) -> None:
         frame = QRectF(self.contentsRect())
@@ -208,3 +210,15 @@ class RuleTextArea(QPlainTextEdit):
             selection.cursor, selection.format = cursor, style
             selections.append(selection)
         self.setExtraSelections(selections)
+
+
+def _first_line(line: Line) -> str:
+    return line.text.partition("\n")[0]
+
+
+def _in_words(counts: Counts) -> str:
+    return (
+        f"Right on {row_count(counts.right)} of {row_count(counts.covered)} rows.<br>"
+        f"Its class has {fixed(counts.base_rate, 3)} of all rows, "
+        f"so the lift is {fixed(counts.lift)}."
+    )

@@ -1,0 +1,42 @@
+"""A rule that shows how to write one for a given table."""
+
+import numpy as np
+from Orange.data import Table, Variable
+
+from ..columns import dense_column
+from ..conditions import Condition, Interval, ValueSet
+from ..rule import Rule
+from ..text import is_dated
+
+_ROWS_SEEN, _COLUMNS_SEEN = 2000, 50
+
+
+def example_rule(data: Table) -> Rule | None:
+    """Up to two conditions that many rows meet, and their commonest class."""
+    step = len(data) // _ROWS_SEEN + 1
+    X, y = data.X[::step], dense_column(data.Y[::step].reshape(-1, 1), 0)
+    covered, conditions = ~np.isnan(y), []
+    for index, variable in enumerate(data.domain.attributes[:_COLUMNS_SEEN]):
+        column = dense_column(X, index)
+        known = np.sort(column[covered & np.isfinite(column)])
+        if len(conditions) < 2 and len(known) and known[0] < known[-1]:
+            conditions.append(_typical(variable, known))
+            covered &= conditions[-1].meets(column)
+    if not conditions:
+        return None
+    return Rule(tuple(conditions), _commonest(y[covered]), data.domain)
+
+
+def _typical(variable: Variable, known: np.ndarray) -> Condition:
+    """A condition that the middle one of the sorted values meets, or the commonest category."""
+    if variable.is_discrete:
+        return ValueSet(variable, frozenset([_commonest(known)]))
+    middle = float(known[len(known) // 2])
+    cut = middle if is_dated(variable) else float(f"{middle:.3g}")
+    if cut > middle or cut <= known[0]:
+        return Interval(variable, high=max(cut, middle))
+    return Interval(variable, low=cut, low_closed=True)
+
+
+def _commonest(codes: np.ndarray) -> int:
+    return int(np.bincount(codes.astype(int)).argmax())
