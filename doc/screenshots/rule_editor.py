@@ -11,7 +11,9 @@ IF age = child THEN survived = yes
 
 # Or was it the ticket?
 IF sex = female AND status ≠ third THEN survived = yes
-IF age = child AND status in {first, second} THEN survived = yes
+IF age = child
+    AND status in {first, second}
+    THEN survived = yes
 sex = male and age = adult -> no
 status = third -> no
 """
@@ -22,7 +24,7 @@ def make() -> QWidget:
     widget.editor.setPlainText(RULES)
     widget.set_data(Table("titanic"))
     widget.handleNewSignals()
-    widget.resize(1150, 480)
+    widget.resize(1220, 480)
     widget.show()
     while widget.task is not None or widget.counts is None:
         QTest.qWait(20)

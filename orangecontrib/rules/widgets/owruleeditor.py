@@ -69,7 +69,7 @@ class OWRuleEditor(ResolutionMixin, RuleLearnerWidget):  # type: ignore[call-arg
         self.counts: TextCounts | None = None
         self._offered = ""
         super().__init__()
-        open_at(self, 1150, 600)
+        open_at(self, 1220, 600)
         self._show_origin()
 
     def add_main_layout(self) -> None:

@@ -28,14 +28,16 @@ def example_rule(data: Table) -> Rule | None:
 
 
 def _typical(variable: Variable, known: np.ndarray) -> Condition:
-    """A condition that the middle one of the sorted values meets, or the commonest category."""
+    """The commonest category, or a cut near the median of the sorted values, with a plain sign."""
     if variable.is_discrete:
         return ValueSet(variable, frozenset([_commonest(known)]))
     middle = float(known[len(known) // 2])
     cut = middle if is_dated(variable) else float(f"{middle:.3g}")
-    if cut > middle or cut <= known[0]:
-        return Interval(variable, high=max(cut, middle))
-    return Interval(variable, low=cut, low_closed=True)
+    if not known[0] <= cut <= known[-1]:
+        cut = middle
+    if cut == known[-1]:
+        return Interval(variable, high=cut, high_closed=False)
+    return Interval(variable, low=cut, low_closed=False)
 
 
 def _commonest(codes: np.ndarray) -> int:
