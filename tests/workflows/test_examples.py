@@ -1,5 +1,6 @@
 """Every shipped workflow opens and runs. These files also stand for the ones that users saved."""
 
+import shutil
 from pathlib import Path
 
 import pytest
@@ -14,8 +15,9 @@ PATHS = sorted(FOLDER.glob("*.ows"))
 
 
 @pytest.fixture(scope="module", params=PATHS, ids=lambda path: path.stem)
-def workflow(request):
-    with opened(request.param) as running:
+def workflow(request, tmp_path_factory):
+    """A copy in another folder, as a teacher would hand it out."""
+    with opened(shutil.copy(request.param, tmp_path_factory.mktemp("handout"))) as running:
         yield running
 
 
@@ -47,6 +49,13 @@ def test_its_data_comes_with_orange_or_the_add_on(workflow):
     folders = {Path(get_sample_datasets_dir()).resolve(), (FOLDER.parent / "datasets").resolve()}
     for widget in widgets_named(workflow, "File"):
         assert len(widget.data) and Path(widget.last_path()).resolve().parent in folders
+
+
+def test_saved_again_it_names_its_data_in_a_way_that_holds_on_another_machine(workflow, tmp_path):
+    workflow.set_runtime_env("basedir", str(tmp_path))  # as Save As does
+    for widget in widgets_named(workflow, "File"):
+        saved = widget.settingsHandler.pack_data(widget)["recent_paths"][0]
+        assert (saved.prefix, saved.relpath) == ("sample-datasets", Path(widget.last_path()).name)
 
 
 def test_rule_widgets_give_output(workflow):

@@ -4,4 +4,6 @@ from pathlib import Path
 
 from Orange.data.table import dataset_dirs
 
-dataset_dirs.append(str(Path(__file__).parent))
+FOLDER = Path(__file__).parent
+
+dataset_dirs.append(str(FOLDER))
