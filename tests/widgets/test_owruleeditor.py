@@ -1,4 +1,6 @@
 import ast
+import csv
+import io
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
@@ -13,13 +15,21 @@ from Orange.projection import PCA
 from Orange.widgets.tests.base import WidgetTest
 
 from orangecontrib.rules import GivenRulesLearner
+from orangecontrib.rules.learners.weighing import RESOLUTIONS
 from orangecontrib.rules.model.reading.lines import MAX_CHARACTERS
 from orangecontrib.rules.widgets.owruleeditor import OWRuleEditor
+from orangecontrib.rules.widgets.owruletable import OWRuleTable
 from tests.widgets.table_models import choose, click, enter, titanic_model
 
 TITANIC, IRIS = Table("titanic"), Table("iris")
 WOMEN = "IF sex = female THEN survived = yes"
 SETOSA = "IF petal length ≤ 1.9 THEN iris = Iris-setosa"
+
+
+def as_csv(copied, separator):
+    file = io.StringIO()
+    csv.writer(file, delimiter=separator).writerows(row.split("\t") for row in copied.splitlines())
+    return file.getvalue()
 
 
 class TestOWRuleEditor(WidgetTest):
@@ -230,6 +240,25 @@ class TestOWRuleEditor(WidgetTest):
         with chosen("getOpenFileName", "rules.txt"):
             self.answer(self.widget.load_button, "Add Below")
         assert self.widget.text == f"{SETOSA}\n{SETOSA}" and not self.widget.Error.active
+
+    def assert_pastes_back(self, model):
+        """As printed, as copied from Rule Table, and as a spreadsheet then saves it."""
+        table, texts = self.create_widget(OWRuleTable), [str(model)]
+        for data in None, TITANIC[::3]:
+            self.send_signals([("Model", model), ("Data", data)], widget=table)
+            table.view.selectAll()
+            QTest.keyClick(table.view, Qt.Key_C, Qt.ControlModifier)
+            copied = QApplication.clipboard().text()
+            texts += [copied, as_csv(copied, ","), as_csv(copied, ";")]
+        QApplication.clipboard().clear()
+        for text in texts:
+            assert {rule for rule in self.given(text).rules if rule.conditions} == set(model.rules)
+
+    def test_every_kind_of_model_pastes_back(self):
+        text = f"{WOMEN}\nstatus in {{crew, third}} -> no\nstatus = crew and age = child -> no"
+        for resolution in RESOLUTIONS:
+            self.assert_pastes_back(GivenRulesLearner(text, resolution)(TITANIC))
+        self.assert_pastes_back(GivenRulesLearner(text)(TITANIC).with_threshold(0.3, 1))
 
     def test_a_paste_past_the_limit_is_refused(self):
         self.given(WOMEN)

@@ -59,6 +59,7 @@ def read(text):
         "IF “sex” = ‘female’ AND 'age' ≤ 30 THEN „income“ = \"none\" // why",
         "1. IF sex in {female} AND age ≤ 30 THEN income = none",
         "2) sex not in {male} and age <= 30 -> none",
+        "sex =\u0338 male and sex ∈\u0338 {male} and age <= 30 -> none",
         "R3: sex ∈ {female} and age <= 30 -> none",
         "• sex = female and age <= 30 -> none",
         "- IF sex = female AND age ≤ 40 AND age ≤ 30 AND sex is known THEN none",

@@ -12,7 +12,7 @@ from Orange.data import Domain
 from ..rule import Rule
 from . import scanner as signs
 from .parser import RuleParser, RuleTextError
-from .printouts import PRINTED, is_note, is_title
+from .printouts import PRINTED, as_copied, is_note, is_title
 from .wrapping import last_line, without_comment
 
 MAX_CHARACTERS = 1_000_000
@@ -59,7 +59,7 @@ class RuleReader:
             yield line
 
     def _lines(self, typed: list[str]) -> Iterator[Line]:
-        clean = [text.translate(_INVISIBLE) for text in typed]
+        clean = list(as_copied(text.translate(_INVISIBLE) for text in typed))
         begun = in_printout = False
         last = -1
         for index, text in enumerate(clean):

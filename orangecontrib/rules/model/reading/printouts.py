@@ -1,6 +1,9 @@
 """The lines that stand around rules: titles, and the rest of a printed model or table."""
 
+import csv
 import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 
 from . import scanner as signs
 from .parser import LABEL, RuleTextError
@@ -10,9 +13,23 @@ PRINTED = re.compile(
     r"\s*(?:(?:\d+|No) rules? for .* \([a-z-]+\)\s*$|(?:weight|points)\s+coverage\s|Intercepts: "
     r"|Number of Rules\s*:\s*\d+\s*$|Time taken to build model: )"
 )
+_TABLE_HEAD = re.compile(r'"?#"?([,;\t])"?IF conditions')
+_TABLE_ROW = re.compile(r'"?[#\d]*"?([,;\t])')
 _RULE_SIGN = re.compile(rf"{signs.THEN.pattern}|[=<>≤≥≠]", re.IGNORECASE)
 _ENDS_IN_AND = re.compile(r"\s(?:and|&&?)$", re.IGNORECASE)
 _JOINING_WORD = re.compile(r"\s*(?:and|then)\b", re.IGNORECASE)
+
+
+def as_copied(lines: Iterable[str]) -> Iterator[str]:
+    """The lines, with a Rule Table that a spreadsheet saved as CSV turned back into its cells."""
+    separator = None
+    for line in lines:
+        if head := _TABLE_HEAD.match(line):
+            separator = head[1]
+        if (row := _TABLE_ROW.match(line)) and row[1] == separator:
+            with suppress(csv.Error):
+                line = "\t".join(next(csv.reader([line], delimiter=row[1])))
+        yield line
 
 
 def is_note(text: str, error: RuleTextError) -> bool:

@@ -47,10 +47,10 @@ QUOTED = _pattern(
 OPERATORS = {
     "is missing": _pattern(_words("is missing", "is not known")),
     "is known": _pattern(_words("is known", "is not missing")),
-    "not in": _pattern(_words("is not in", "not in"), "∉"),
+    "not in": _pattern(_words("is not in", "not in"), "∉|∈\u0338"),
     "in": _pattern(_words("is in", "in"), "∈"),
     "between": _pattern(_words("is between", "between")),
-    "≠": _pattern("≠", "[!~] ?=", "< ?>", "=/=", _words("is not", "isn['’]t")),
+    "≠": _pattern("≠|=\u0338", "[!~] ?=", "< ?>", "=/=", _words("is not", "isn['’]t")),
     "≤": _pattern("[≤⩽≦]", "< ?=", "=<"),
     "≥": _pattern("[≥⩾≧]", "> ?=", r"=>(?=\s*[-−+.]?\d)"),
     "<": _pattern("[<＜]"),
