@@ -1,0 +1,1 @@
+"""Score cards: a few rules with small whole points."""

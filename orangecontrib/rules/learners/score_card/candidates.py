@@ -1,0 +1,75 @@
+"""From a source's rules to the lines that a card may have, which are all for one class."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import product
+
+from ...model import Condition, Interval, Missing, Rule, ValueSet
+from .wishes import Wishes
+
+Premise = tuple[Condition, ...]
+
+
+def candidates(rules: list[Rule], target: int, wishes: Wishes) -> list[Rule]:
+    """From counted rules: the rules for `target`, the others turned round, and parts of both.
+
+    The shortest come first, so that they win a tie.
+    """
+    found = [
+        Rule(worded, target, rule.domain)
+        for rule in rules
+        for premise in _premises(rule, target, wishes.whole_rules)
+        for worded in product(*map(wishes.wordings, premise))
+        if worded
+    ]
+    return sorted(dict.fromkeys(found), key=lambda rule: len(rule.conditions))
+
+
+def as_one_line(rule: Rule, target: int, wishes: Wishes) -> Rule | None:
+    """The one rule for `target` that says what this counted rule says, if there is such."""
+    if rule.target == target:
+        return Rule(rule.conditions, target, rule.domain)
+    if len(rule.conditions) > 1:
+        return None
+    turned = opposites(rule.conditions[0])
+    worded = wishes.wordings(turned[0]) if len(turned) == 1 else []
+    return Rule((worded[0],), target, rule.domain) if len(worded) == 1 else None
+
+
+def opposites(condition: Condition) -> list[Condition]:
+    """Conditions of which exactly one holds wherever this one fails."""
+    variable = condition.variable
+    if isinstance(condition, Interval):
+        low, high = condition.low, condition.high
+        below = Interval(variable, high=low, high_closed=not condition.low_closed)
+        above = Interval(variable, low=high, low_closed=not condition.high_closed)
+        sides: list[Condition] = [s for s, end in ((below, low), (above, high)) if end is not None]
+        return sides or [Missing(variable)]
+    if not variable.is_discrete:
+        return [Interval(variable)]
+    every = frozenset(range(len(variable.values)))
+    if not isinstance(condition, ValueSet):
+        return [ValueSet(variable, every)]
+    inside, outside = (values - condition.unseen for values in (condition.values, every))
+    outside -= inside
+    if not outside:
+        return [Missing(variable)]
+    # Unseen categories count as unknown on either side, so they go where they are not printed.
+    return [replace(condition, values=every - inside if len(inside) < len(outside) else outside)]
+
+
+def _premises(rule: Rule, target: int, whole_rules: bool) -> Iterator[Premise]:
+    conditions = rule.conditions
+    if rule.target == target:
+        yield conditions
+        if not whole_rules:
+            for index, condition in enumerate(conditions):
+                yield (condition,)
+                yield conditions[:index] + conditions[index + 1 :]
+        return
+    # Points against "A and B" are the same points for "not A", and for "A and not B".
+    for order in conditions, conditions[::-1]:
+        for index, condition in enumerate(order):
+            for opposite in opposites(condition):
+                yield (opposite,)
+                yield (*order[:index], opposite)

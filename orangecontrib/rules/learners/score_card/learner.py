@@ -1,0 +1,120 @@
+"""The learner of score cards."""
+
+from collections.abc import Callable
+from copy import copy
+from typing import Any
+
+from Orange.classification import Learner
+from Orange.data import Table
+
+from ...model import RuleModel
+from ..base import RuleLearner
+from ..checks import class_index, name_list
+from ..constraints import Number
+from ..evc import CN2EVCUnorderedLearner
+from ..training import Training
+from .making import make_card
+from .wishes import Wishes, innermost
+
+MAX_RULES, MAX_POINTS = 30, 100
+
+
+class ScoreCardLearner(RuleLearner):
+    """Chooses a few rules and small whole points for them, none negative.
+
+    Parameters
+    ----------
+    learner
+        The source of the candidate rules: any learner of this add-on. None is
+        `CN2EVCUnorderedLearner()`.
+    max_rules
+        The most rules on the card.
+    max_points
+        The most points for one rule.
+    target_class
+        The class that the points are for, by its name or index. None is the source's
+        `target_class`; else the second of two classes, unless only the first has rules.
+    preprocessors
+        Applied to the data before the source's own.
+
+    The model's `points` holds an integer for each of its `rules`.
+    """
+
+    constraints = {
+        "max_rules": (Number(1, MAX_RULES, whole=True),),
+        "max_points": (Number(1, MAX_POINTS, whole=True),),
+    }
+
+    def __init__(
+        self,
+        learner: RuleLearner | None = None,
+        max_rules: int = 5,
+        max_points: int = 5,
+        target_class: str | int | None = None,
+        preprocessors: Any = None,
+    ) -> None:
+        super().__init__(preprocessors)
+        self.name = "score card"
+        self.learner = learner
+        self.max_rules = max_rules
+        self.max_points = max_points
+        self.target_class = target_class
+        self.check_parameters()
+
+    def check_parameters(self) -> None:
+        super().check_parameters()
+        if isinstance(self.learner, type):
+            name = self.learner.__name__
+            raise ValueError(f"learner is the class {name}. Call it first, as in {name}().")
+        if not isinstance(self.learner, RuleLearner | None):
+            raise ValueError(
+                "A score card takes its rules from a learner of this add-on, not from "
+                f"{type(self.learner).__name__}. Pass a tree or Orange's CN2 through Extract Rules."
+            )
+
+    @property
+    def fitted_parameters(self) -> list[Learner.FittedParameter]:
+        return [
+            self.FittedParameter("max_rules", "Most rules", int, 1, MAX_RULES),
+            self.FittedParameter("max_points", "Most points per rule", int, 1, MAX_POINTS),
+        ]
+
+    def __call__(self, data: Table, progress_callback: Callable | None = None) -> RuleModel:
+        with self.training(data, progress_callback) as given:
+            workers, target, learner = given.workers, self._target(given), self._source()
+            source = learner(data, lambda part, message="": workers.report(0.8 * part, message))
+            if target is None:
+                with_rules = {rule.target for rule in source.rules}
+                target = with_rules.pop() if len(with_rules) == 1 else int(given.present[-1])
+
+            workers.report(0.8, "Choosing the points…")
+            training = Training(data.transform(source.domain), workers)
+            wishes = Wishes(learner, source.domain, data.domain, target)
+            limits = int(self.max_rules), int(self.max_points)
+            return self.finished(make_card(training, source, target, wishes, *limits), given, data)
+
+    def fit_storage(self, data: Table) -> RuleModel:
+        return self(data)
+
+    def preprocess(self, data: Table, progress_callback: Callable | None = None) -> Table:
+        """The source applies the preprocessors, so that its typed cuts keep the data's units."""
+        return data
+
+    def _source(self) -> RuleLearner:
+        learner = CN2EVCUnorderedLearner() if self.learner is None else copy(self.learner)
+        learner.preprocessors = (*self.preprocessors, *learner.preprocessors)
+        return learner
+
+    def _target(self, training: Training) -> int | None:
+        """None leaves the choice between two classes to the source's rules."""
+        class_var = training.domain.class_var
+        for wanted in self.target_class, getattr(innermost(self.learner), "target_class", None):
+            if wanted is not None:
+                return class_index("target_class", wanted, class_var)
+        if len(training.present) > 2:
+            names = name_list([class_var.values[index] for index in training.present])
+            raise ValueError(
+                f"A score card is for one class against the rest, and '{class_var.name}' has "
+                f"{len(training.present)}. Choose a target class (target_class): {names}."
+            )
+        return None

@@ -1,0 +1,58 @@
+"""What each total of a score card means."""
+
+import numpy as np
+from Orange.data import ContinuousVariable, Domain, Table
+from scipy.special import softmax
+
+from ...model import RuleModel
+from ...model.rule_model import row_weights
+
+
+def risk_table(model: RuleModel, data: Table | None = None) -> Table:
+    """A row for each total: its `predicted` and `observed` risk, and how many `rows` have it.
+
+    The observed risks are those of the training rows, or of the rows of `data` that have a class.
+    """
+    if getattr(model, "points", None) is None:
+        raise ValueError("Only a score card has totals. Learn one with ScoreCardLearner.")
+    target, totals = card_class(model), possible_totals(model)
+    if data is None:
+        # A card that was read from JSON has no counts.
+        counts = getattr(model, "total_counts", np.zeros((totals[-1] + 1, 2)))
+    else:
+        y = model.classes_of(data)
+        weights = row_weights(data) * ~np.isnan(y)
+        counts = count_totals(model, model.firing(data), y == target, weights)
+    rows, hits = counts[totals].T
+    scores = np.tile(model.intercepts, (len(totals), 1))
+    scores[:, target] += totals * sum(rule.weight for rule in model.rules) / max(totals[-1], 1)
+    observed = hits / np.where(rows > 0, rows, np.nan)
+    X = np.column_stack([totals, softmax(scores, axis=1)[:, target], observed, rows])
+    decimals = {"total": 0, "predicted": 3, "observed": 3, "rows": None}
+    table = Table.from_numpy(Domain([ContinuousVariable(*pair) for pair in decimals.items()]), X)
+    table.name = f"{model.name} (risks)"
+    return table
+
+
+def card_class(model: RuleModel) -> int:
+    """The index of the class that the points are for."""
+    if model.rules:
+        return model.rules[0].target
+    return getattr(model, "points_class", len(model.class_counts) - 1)
+
+
+def possible_totals(model: RuleModel) -> np.ndarray:
+    """In rising order, each sum of what the rules can give, to unknown values too."""
+    totals = {0}
+    for rule, points in zip(model.rules, model.points):
+        given = {0, points, *(round(points * condition.share) for condition in rule.conditions)}
+        totals = {total + more for total in totals for more in given}
+    return np.array(sorted(totals))
+
+
+def count_totals(
+    model: RuleModel, firing: np.ndarray, in_class: np.ndarray, weights: np.ndarray
+) -> np.ndarray:
+    """For each total from 0 up: the weight of its rows, and of those that are in the class."""
+    totals, size = np.rint(firing @ model.points).astype(np.intp), sum(model.points) + 1
+    return np.column_stack([np.bincount(totals, w, size) for w in (weights, weights * in_class)])
