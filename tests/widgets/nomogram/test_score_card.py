@@ -1,5 +1,4 @@
 import re
-from xml.etree import ElementTree
 
 import numpy as np
 import pytest
@@ -7,16 +6,8 @@ from scipy.special import expit, softmax
 
 from orangecontrib.rules.model import Interval
 from orangecontrib.rules.widgets.nomogram import score_card
+from tests.cards import number, open_entries, patients, tables_of, typed
 from tests.nomogram_models import AGE, clinic, model_of, table_of
-
-
-def tables_of(card):
-    tables = ElementTree.fromstring(f"<card>{card}</card>").iter("table")
-    return [[[cell.text or "" for cell in row] for row in table][1:] for table in tables]
-
-
-def number(text):
-    return float(text.replace("−", "-").rstrip("%") or 0)
 
 
 @pytest.mark.parametrize("classes", ["ny", "abc"])
@@ -38,10 +29,30 @@ def test_adding_up_by_hand_gives_the_models_probabilities(classes):
             assert expit(total * per_point) == pytest.approx(expected[1], abs=promised)
             assert np.interp(total, keys, values) / 100 == pytest.approx(expected[1], abs=0.02)
         else:
-            totals = np.sum([[number(cell) for cell in line[1:]] for line in ticked], axis=0)
+            totals = np.sum([[number(cell) for cell in line[1:-1]] for line in ticked], axis=0)
             assert softmax(totals * per_point) == pytest.approx(expected, abs=promised)
             shares = np.interp(totals.max() - totals, keys, values)
             assert shares / shares.sum() == pytest.approx(expected, abs=0.02)
+
+
+@pytest.mark.parametrize("resolution", ["log-linear", "naive-bayes"])
+@pytest.mark.parametrize("target", [0, 1])
+def test_unknown_values_and_unseen_categories_have_points(resolution, target):
+    model = typed(resolution=resolution)(patients())
+    card, new = score_card(model, target), patients(100, seed=1, unknown=0.4, n_jobs=5)
+    (start, *lines, _), _ = tables_of(card)
+    promised = float(re.search(r"at most ([\d.]+)", card)[1]) / 100
+    divisor = float(re.search(r"total / ([\d.]+)", card)[1])
+    assert promised < 0.025
+    for row, expected in zip(new, model(new, model.Probs)[:, target]):
+        total = number(start[1])
+        for rule, points, if_unknown, _ in lines:
+            entries = open_entries(card, rule.partition(": ")[2], if_unknown, row)
+            if entries is not None and len(entries) == 1:
+                total += number(entries[0].split()[0])
+            elif entries is not None:
+                total += number(points) * np.prod([float(e.split()[-1][:-1]) for e in entries])
+        assert expit(total / divisor) == pytest.approx(expected, abs=promised)
 
 
 def test_a_vote_has_votes_and_priors():

@@ -1,0 +1,156 @@
+"""The Score Card widget."""
+
+from pathlib import Path
+
+from AnyQt.QtCore import Qt
+from AnyQt.QtGui import QPageLayout
+from AnyQt.QtPrintSupport import QPrintDialog, QPrinter
+from AnyQt.QtWidgets import QComboBox, QFileDialog, QFormLayout, QLabel, QSizePolicy
+from Orange.base import Learner
+from Orange.widgets import gui
+from Orange.widgets.settings import Setting
+from Orange.widgets.utils.owlearnerwidget import OWBaseLearner
+from Orange.widgets.widget import Input, Msg
+from orangecontrib.rules.icons import icon_path
+
+from ..learners.score_card.learner import MAX_POINTS, MAX_RULES, ScoreCardLearner
+from .common.learner_base import RuleLearnerWidget
+from .common.opening_size import open_at
+from .score_card.card import card_html
+from .score_card.markup import paragraph
+from .score_card.page import CardView, as_pdf, print_on
+
+AUTOMATIC = "(automatic)"
+DEFAULT_SOURCE = "CN2 EVC Rules, with its defaults"
+
+
+class OWScoreCard(RuleLearnerWidget):
+    name = "Score Card"
+    description = "Learn a few rules with small whole points, to print and add up by hand."
+    icon = icon_path("ScoreCard.svg")
+    priority = 35
+    keywords = "score card, scorecard, scoring sheet, risk score, points, checklist, bedside"
+
+    LEARNER = ScoreCardLearner
+    want_main_area = True
+    resizing_enabled = True
+
+    class Inputs(OWBaseLearner.Inputs):
+        source = Input("Learner", Learner)
+
+    class Warning(RuleLearnerWidget.Warning):
+        not_saved = Msg("The card was not saved: {}")
+
+    max_rules: int = Setting(5)
+    max_points: int = Setting(5)
+    target_class: str | None = Setting(None, schema_only=True)
+
+    source: Learner | None = None
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.model_changed()
+        open_at(self, 1200, 680)
+
+    def add_main_layout(self) -> None:
+        form = QFormLayout(fieldGrowthPolicy=QFormLayout.AllNonFixedFieldsGrow)
+        gui.widgetBox(self.controlArea, "Card", orientation=form)
+        self.source_label = QLabel(DEFAULT_SOURCE, textFormat=Qt.PlainText, wordWrap=True)
+        self.source_label.setSizePolicy(QSizePolicy.Ignored, QSizePolicy.Preferred)
+        self.source_label.setToolTip("Connect a rule learner to take the rules from it.")
+        form.addRow("Rules from:", self.source_label)
+        self.target_combo = QComboBox(
+            minimumContentsLength=12,
+            sizeAdjustPolicy=QComboBox.AdjustToMinimumContentsLengthWithIcon,
+            toolTip="The class that the points are for, against the rest.",
+        )
+        self.target_combo.activated.connect(self._target_chosen)
+        form.addRow("Target class:", self.target_combo)
+        for label, setting, most in (
+            ("Most rules:", "max_rules", MAX_RULES),
+            ("Most points per rule:", "max_points", MAX_POINTS),
+        ):
+            options = {"alignment": Qt.AlignRight, "keyboardTracking": False}
+            spin = gui.spin(None, self, setting, 1, most, callback=self.settings_changed, **options)
+            form.addRow(label, spin)
+        self._list_classes()
+
+        self.paper_box = gui.hBox(self.controlArea)
+        gui.button(self.paper_box, self, "Save PDF…", self.save_pdf, autoDefault=False)
+        gui.button(self.paper_box, self, "Print…", self.print_card, autoDefault=False)
+        self.view = CardView()
+        self.mainArea.layout().addWidget(self.view)
+
+    def add_bottom_buttons(self) -> None:
+        super().add_bottom_buttons()
+        gui.rubber(self.controlArea)
+
+    @Inputs.source
+    def set_source(self, learner: Learner | None) -> None:
+        self.source = learner
+        self.source_label.setText(DEFAULT_SOURCE if learner is None else learner.name)
+
+    def handleNewSignals(self) -> None:
+        self._list_classes()
+        super().handleNewSignals()
+
+    def create_learner(self) -> ScoreCardLearner:
+        return ScoreCardLearner(
+            self.source, self.max_rules, self.max_points, self.target_class, self.preprocessors
+        )
+
+    def model_changed(self) -> None:
+        self.Warning.not_saved.clear()
+        self.paper_box.setEnabled(self.model is not None)
+        waiting = paragraph("Connect data to see its card.") if self.data is None else ""
+        self.view.show_card(self._html() or waiting)
+
+    def save_pdf(self) -> None:
+        dialog = QFileDialog(self, "Save Score Card", filter="PDF (*.pdf)", defaultSuffix="pdf")
+        dialog.setAcceptMode(QFileDialog.AcceptSave)
+        dialog.selectFile("score-card.pdf")
+        html = self._html()
+        if dialog.exec():
+            self.Warning.not_saved.clear()
+            try:
+                Path(dialog.selectedFiles()[0]).write_bytes(as_pdf(html))
+            except OSError as error:
+                self.Warning.not_saved(error.strerror)
+
+    def print_card(self) -> None:
+        printer, html = QPrinter(QPrinter.HighResolution), self._html()
+        printer.setPageOrientation(QPageLayout.Landscape)
+        if QPrintDialog(printer, self).exec():
+            print_on(printer, html)
+
+    def get_learner_parameters(self) -> list[tuple[str, object]]:
+        return [
+            ("Rules from", self.source_label.text()),
+            ("Target class", self.target_combo.currentText()),
+            ("Most rules", self.max_rules),
+            ("Most points per rule", self.max_points),
+        ]
+
+    def send_report(self) -> None:
+        super().send_report()
+        if self.model is not None:
+            self.report_raw("Score card", self._html())
+
+    def _html(self) -> str:
+        return "" if self.model is None else card_html(self.model)
+
+    def _list_classes(self) -> None:
+        """With no classes to list, the saved choice stays: its data may be on the way."""
+        if self.data is not None and self.data.domain.has_discrete_class:
+            classes = self.data.domain.class_var.values
+            if self.target_class not in classes:
+                self.target_class = None
+        else:
+            classes = () if self.target_class is None else (self.target_class,)
+        self.target_combo.clear()
+        self.target_combo.addItems([AUTOMATIC, *classes])
+        self.target_combo.setCurrentIndex([None, *classes].index(self.target_class))
+
+    def _target_chosen(self, index: int) -> None:
+        self.target_class = self.target_combo.currentText() if index else None
+        self.settings_changed()

@@ -1,0 +1,69 @@
+"""What a card says about unknown values."""
+
+from collections.abc import Callable
+
+import numpy as np
+from Orange.data import Domain, Table, Variable
+
+from ...model import Missing, Rule, RuleModel
+from ...model.matching.names import name_list
+from ...model.text import spell_name
+from ...model.units import GUESS_VALUES, source
+
+HEADING = "If unknown"
+_LISTED_VALUES = 100
+
+
+class Unknowns:
+    """How far a model's conditions hold when their values are unknown."""
+
+    def __init__(self, model: RuleModel) -> None:
+        self._used = model.used_variables
+        # Through the model's preprocessors, which may fill a value in.
+        given = model.original_domain.attributes
+        blank = Table.from_numpy(Domain(given), np.full((1, len(given)), np.nan))
+        self._blank = blank.transform(Domain(self._used))
+
+    def shares(self, rule: Rule) -> list[float]:
+        """How far each condition holds when it is left open."""
+        return [
+            c.share if isinstance(c, Missing) else c.firing(self._blank.get_column(c.variable))[0]
+            for c in rule.conditions
+        ]
+
+    def cell(self, rule: Rule, lines: list[str], amount: Callable[[float], str]) -> str:
+        """An entry level with each condition's `lines`. `amount` spells what a share gives."""
+        entries = []
+        for condition, share, line in zip(rule.conditions, self.shares(rule), lines):
+            entry = "see below" if _is_guessed(condition.variable) else amount(float(share))
+            if isinstance(condition, Missing):
+                entry = f"unlisted: {entry}" if condition.variable.is_discrete else "–"
+            entries.append(entry + "\n" * line.count("\n"))
+        return "\n".join(entries)
+
+    def notes(self, rules: list[Rule]) -> str:
+        """Which values count as unknown, and which no card can stand in for."""
+        unseen = {c.variable.name: c.unseen for rule in rules for c in rule.conditions}
+        known = [
+            f"{spell_name(variable.name)}: {_values(variable, unseen[variable.name])}."
+            for variable in self._used
+            if variable.is_discrete and (source(variable) or variable).is_discrete
+        ]
+        sentences = ["A category is unknown too, unless it is listed here.", *known] * bool(known)
+        if guessed := [spell_name(v.name) for v in self._used if _is_guessed(v)]:
+            sentences.append(
+                f"The card needs a value for {name_list(guessed)}: where it is unknown, the "
+                "model's preprocessor guesses one."
+            )
+        return " ".join(sentences)
+
+
+def _values(variable: Variable, unseen: frozenset[int]) -> str:
+    seen = [spell_name(name) for code, name in enumerate(variable.values) if code not in unseen]
+    return name_list(seen, _LISTED_VALUES)
+
+
+def _is_guessed(variable: Variable | None) -> bool:
+    while variable is not None and not isinstance(variable.compute_value, GUESS_VALUES):
+        variable = source(variable)
+    return variable is not None

@@ -1,0 +1,97 @@
+import tempfile
+from pathlib import Path
+from unittest.mock import patch
+
+from AnyQt.QtPrintSupport import QPrintDialog
+from AnyQt.QtWidgets import QFileDialog
+from Orange.classification import KNNLearner
+from Orange.data import Table
+from Orange.widgets.tests.base import WidgetTest
+
+from orangecontrib.rules.widgets.owscorecard import OWScoreCard
+from tests.cards import patients, typed
+from tests.widgets.table_models import choose
+
+DATA = patients()
+
+
+class TestOWScoreCard(WidgetTest):
+    def setUp(self):
+        self.widget = self.create_widget(OWScoreCard)
+        self.process_events()
+
+    def fitted(self, source, data=DATA):
+        self.send_signals([("Learner", source), ("Data", data)])
+        return self.get_output("Model", wait=120_000)
+
+    def test_data_alone_gives_a_card(self):
+        assert "Connect data" in self.widget.view.toPlainText()
+        assert self.get_output("Learner").learner is None
+        model = self.fitted(None)
+        assert model.points and str(model.rules[0].conditions[0]) in self.widget.view.toPlainText()
+        assert self.fitted(None, None) is None and not self.widget.paper_box.isEnabled()
+        assert "Connect data" in self.widget.view.toPlainText()
+
+    def test_the_settings_reach_the_card_and_are_saved(self):
+        self.fitted(typed())
+        choose(self.widget.target_combo, "no")
+        self.widget.controls.max_rules.setValue(2)
+        self.widget.controls.max_points.setValue(1)
+        model = self.get_output("Model", wait=120_000)
+        assert model.points == [1, 1] and "Risk that ill = no" in self.widget.view.toPlainText()
+        saved = self.widget.settingsHandler.pack_data(self.widget)
+        learner = self.create_widget(OWScoreCard, stored_settings=saved).create_learner()
+        assert (learner.target_class, learner.max_rules, learner.max_points) == ("no", 2, 1)
+
+    def test_wrong_inputs(self):
+        for source, data, message in (
+            (KNNLearner(), DATA, "not from KNNLearner"),
+            (None, Table("housing"), "numeric"),
+            (None, Table("iris"), "Choose a target class"),
+        ):
+            assert self.fitted(source, data) is None
+            assert message in str(*self.widget.Error.active)
+        choose(self.widget.target_combo, "Iris-setosa")
+        assert self.get_output("Model", wait=120_000).rules and not self.widget.Error.active
+
+    def test_the_type_grows_with_the_window(self):
+        self.fitted(typed())
+        self.widget.show()
+        sizes = []
+        for size in (800, 400), (1600, 1000):
+            self.widget.resize(*size)
+            self.process_events()
+            sizes.append(self.widget.view.document().defaultFont().pixelSize())
+        assert sizes[0] < sizes[1] and not self.widget.view.verticalScrollBar().maximum()
+
+    def test_saving_and_printing(self):
+        def save(path):
+            with (
+                patch.object(QFileDialog, "exec", lambda _: True),
+                patch.object(QFileDialog, "selectedFiles", lambda _: [str(path)]),
+            ):
+                self.widget.save_pdf()
+
+        self.fitted(typed())
+        with tempfile.TemporaryDirectory() as folder:
+            saved, printed = Path(folder, "saved.pdf"), Path(folder, "printed.pdf")
+            save(Path(folder, "absent", "card.pdf"))
+            assert self.widget.Warning.not_saved.is_shown()
+            save(saved)
+            assert not self.widget.Warning.not_saved.is_shown()
+
+            def to_file(dialog):
+                dialog.printer().setOutputFileName(str(printed))
+                return True
+
+            with patch.object(QPrintDialog, "exec", to_file):
+                self.widget.print_card()
+            assert b"/Font" in saved.read_bytes() and b"/Font" in printed.read_bytes()
+
+    def test_report(self):
+        source = typed()
+        source.name = "<i>mine"
+        self.fitted(source)
+        self.widget.create_report_html()
+        for text in "&lt;i&gt;mine", "Risk that ill = yes", "☐ age &gt; 50", "Observed":
+            assert text in self.widget.report_html
