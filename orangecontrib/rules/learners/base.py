@@ -5,7 +5,7 @@ import logging
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NoReturn
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -18,6 +18,7 @@ from ..induction.runtime.jit import on_compilation
 from ..induction.runtime.workers import Workers
 from ..model import RuleModel
 from ..model.columns import typical_value
+from ..model.matching import in_memory
 from ..model.rule_model import row_weights
 from . import checks
 from .constraints import Constraints, check_all
@@ -54,7 +55,8 @@ class RuleLearner(Learner, LearnerScorer):
         return {name: getattr(self, name) for name in inspect.signature(type(self)).parameters}
 
     def incompatibility_reason(self, domain: Domain) -> str | None:
-        return checks.domain_problem(domain)
+        # Impute asks about a target alone, before it gives the features.
+        return checks.domain_problem(domain) if domain.attributes else checks.target_problem(domain)
 
     def __call__(self, data: Table, progress_callback: Callable | None = None) -> RuleModel:
         """Fit a model. The callback takes a fraction and maybe a message; it cancels by raising."""
@@ -65,16 +67,24 @@ class RuleLearner(Learner, LearnerScorer):
         with Workers(self._n_threads()) as workers:
             return self.learn(Training(data, workers))
 
+    def fit(self, X: Any = None, y: Any = None, sample_weight: Any = None) -> NoReturn:
+        raise ValueError(
+            f"'{self.name}' learns from Orange tables, so it cannot be a part of AdaBoost or of "
+            "another scikit-learn model. In a script, use RuleClassifier for that."
+        )
+
+    # scikit-learn looks for these, and would otherwise refuse in words of its own.
+    predict = __sklearn_clone__ = fit
+
     @contextmanager
     def training(self, data: Table, progress_callback: Callable | None) -> Iterator[Training]:
         """The checked and preprocessed rows, with the threads of one fit."""
-        if isinstance(data, Instance):
-            data = Table.from_list(data.domain, [data])
-        if not isinstance(data, Table):
+        if not isinstance(data, Table | Instance):
             raise TypeError(
                 f"The learner needs an Orange Table, not {type(data).__name__}. "
-                "Make one with Table.from_numpy or Orange.data.table_from_frame."
+                "Make one with Table.from_numpy, or use RuleClassifier, which takes DataFrames."
             )
+        data = in_memory(data)
         self.check_parameters()
         checks.check_table(data)
         callback = with_message(progress_callback)
@@ -86,7 +96,9 @@ class RuleLearner(Learner, LearnerScorer):
 
         with Workers(self._n_threads(), callback) as workers, on_compilation(announce):
             workers.report(0, "Preparing the data…")
-            data = self.preprocess(data, lambda *_: workers.check())
+            for step in self.active_preprocessors:
+                data = _preprocessed(data, step)
+                workers.check()
             checks.check_table(data)
             yield Training(data, workers)
         if callback is not None:
@@ -124,6 +136,14 @@ class RuleLearner(Learner, LearnerScorer):
         return cores if self.n_jobs == -1 else int(self.n_jobs)
 
 
+def _preprocessed(data: Table, step: Callable[[Table], Table]) -> Table:
+    try:
+        return step(data)
+    except RuntimeError as error:  # how numerical routines give up, as CUR's does on NaN
+        hint = " The data has unknown values: put Impute before it." if data.has_missing() else ""
+        raise ValueError(f"The preprocessor {step!r} failed.{hint} It said: {error}") from error
+
+
 def _typical(model: RuleModel, training: Training, data: Table) -> dict[str, float]:
     columns, weights = training.columns, training.weights
     if model.domain is not training.domain:
@@ -138,18 +158,11 @@ def _typical(model: RuleModel, training: Training, data: Table) -> dict[str, flo
 
 
 def with_message(callback: Callable | None) -> Callable[[float, str], object] | None:
-    """Callers give callbacks of one argument or of two, and wrappers hide which."""
+    """A callback of a fraction, or of a fraction and a message, as one that takes both."""
     if callback is None:
         return None
-    takes_message = True
-
-    def report(fraction: float, message: str) -> object:
-        nonlocal takes_message
-        if takes_message:
-            try:
-                return callback(fraction, message)
-            except TypeError:
-                takes_message = False
-        return callback(fraction)
-
-    return report
+    try:
+        inspect.signature(callback).bind(0.0, "")
+    except (TypeError, ValueError):  # the latter from a built-in that has no signature
+        return lambda fraction, message="": callback(fraction)
+    return callback

@@ -17,8 +17,8 @@ MAX_CLASSES = 500
 MAX_VALUES = 1_000_000
 
 
-def domain_problem(domain: Domain) -> str | None:
-    """Why no rules can be learned in this domain, if so."""
+def target_problem(domain: Domain) -> str | None:
+    """Why no rules can predict this domain's target, if so."""
     if not domain.class_vars:
         return "The data has no target. Choose a categorical one with Select Columns."
     if len(domain.class_vars) > 1:
@@ -37,6 +37,13 @@ def domain_problem(domain: Domain) -> str | None:
             f"The target '{target.name}' has {len(target.values):,} classes; the limit is "
             f"{MAX_CLASSES}. Merge rare ones with Edit Domain, or choose another target."
         )
+    return None
+
+
+def domain_problem(domain: Domain) -> str | None:
+    """Why no rules can be learned in this domain, if so."""
+    if problem := target_problem(domain):
+        return problem
     if not domain.attributes:
         texts = [variable.name for variable in domain.metas if variable.is_string]
         hint = f" These were loaded as text: {name_list(texts)}." if texts else ""

@@ -71,6 +71,7 @@ def categories(data):
     "column, cells",
     [
         ("int_rate", ["2", " 1.0 ", "n/a"]),
+        ("int_rate", [2, 1, np.inf]),
         ("int_rate", ["1,75", "−3", "NULL"]),
         ("int_rate", ["1,750", "1,5", "?"]),
         ("int_rate", pd.array([2, 1, None], dtype="Int64")),
@@ -94,6 +95,7 @@ def test_a_column_is_read_by_its_values(column, cells, form):
     "column, cells, cause",
     [
         ("int_rate", ["2", "12.5%", None], "numbers, but row 2 has '12.5%'"),
+        ("int_rate", ["2,5", "1.250,5", None], "row 2 has '1.250,5'"),
         ("int_rate", ["1,250", "1", None], "decimals or thousands"),
         ("int_rate", ["1.250", "1,5", None], "decimals or thousands"),
         ("int_rate", pd.to_datetime(CLEAN["opened"]), "numbers, but holds dates"),

@@ -50,8 +50,14 @@ class Cells(NamedTuple):
         if types.is_timedelta64_dtype(series):
             series = series / pd.Timedelta(seconds=1)
         if types.is_integer_dtype(series) or types.is_float_dtype(series):
-            return cls(name, series.to_numpy(dtype=float, na_value=nan))
-        codes, distinct = pd.factorize(series)
+            return cls(name, _finite(series.to_numpy(dtype=float, na_value=nan)))
+        try:
+            codes, distinct = pd.factorize(series)
+        except TypeError as error:
+            raise TypeError(
+                f"The column {quoted(name)} holds lists or the like. Each cell of the argument "
+                "must be a string, a number or a date."
+            ) from error
         return cls(name, np.where(codes < 0, nan, codes), [str(value) for value in distinct])
 
     def numbers(self, variable: Variable) -> np.ndarray:
@@ -96,18 +102,17 @@ class Cells(NamedTuple):
 
     def _parsed(self, dated: bool) -> np.ndarray:
         codes, texts = self.distinct()
-        known = [text for text in texts if not is_unknown(text)]
-        commas = [text for text in known if _WITH_COMMA.fullmatch(text)]
-        # 1,250 alone could be either; beside 12,5 it is not, unless there are points as well.
+        commas = [text for text in texts if _WITH_COMMA.fullmatch(text)]
+        # 1,250 alone could be either. Beside 12,5 it is not, unless beside 1.250 as well.
         decimal_comma = not all(map(_MAYBE_THOUSANDS.fullmatch, commas)) and not any(
-            "." in text for text in known
+            "." in text and not isnan(_number(text, False)) for text in texts
         )
         numbers = np.full(len(texts) + 1, nan)
         for index, text in enumerate(texts):
             numbers[index] = _moment(text) if dated else _number(text, decimal_comma)
             if isnan(numbers[index]) and not is_unknown(text):
                 raise self._unreadable(int(np.argmax(codes == index)), text, dated)
-        return numbers[codes]
+        return _finite(numbers)[codes]
 
     def _unreadable(self, row: int, text: str, dated: bool) -> MatchError:
         kind, mend = "numbers", "Write plain numbers, such as 1250.5, and leave unknown ones empty."
@@ -137,6 +142,12 @@ def category_codes(
 
 def is_unknown(text: str) -> bool:
     return text.strip().lower() in _UNKNOWN
+
+
+def _finite(numbers: np.ndarray) -> np.ndarray:
+    """Infinity is unknown, as it is in any Orange table."""
+    infinite = np.isinf(numbers)
+    return np.where(infinite, nan, numbers) if infinite.any() else numbers
 
 
 def _spelled(number: float) -> str:

@@ -7,6 +7,7 @@ from Orange.data.util import SharedComputeValue
 from Orange.preprocess.discretize import Discretizer
 from Orange.preprocess.impute import ReplaceUnknownsModel
 from Orange.preprocess.transformation import Identity, Normalizer
+from Orange.projection import cur
 from Orange.projection.base import ComputeValueProjector
 
 # By name: these classes are in widgets' modules, and importing those would bring in Qt.
@@ -21,6 +22,8 @@ def inputs(variable: Variable) -> Sequence[Variable] | None:
         return ()
     if isinstance(step, ReplaceUnknownsModel):
         return [step.variable, *step.model.domain.attributes]
+    if is_chosen_by_cur(variable):
+        return [step.projection.domain[step.feature]]
     if isinstance(step, SharedComputeValue):
         projection = getattr(step.compute_shared, "projection", None)
         return getattr(getattr(projection, "pre_domain", None), "attributes", None)
@@ -29,6 +32,11 @@ def inputs(variable: Variable) -> Sequence[Variable] | None:
     if type(step).__name__ == _FORMULA:
         return [argument for _, argument in step.args]
     return getattr(step, "inputs", None)
+
+
+def is_chosen_by_cur(variable: Variable) -> bool:
+    """Such a column is a copy of its one input, and Orange fails to compute it for new rows."""
+    return isinstance(variable.compute_value, cur.Projector)
 
 
 def is_retyped(variable: Variable) -> bool:

@@ -14,7 +14,7 @@ from Orange.data.sql.table import AUTO_DL_LIMIT, SqlTable
 from Orange.data.util import get_unique_names
 
 from .cells import Cells
-from .lineage import change_of_meaning, family_names, inputs, is_retyped
+from .lineage import change_of_meaning, family_names, inputs, is_chosen_by_cur, is_retyped
 from .names import AbsentColumns, MatchError, MatchWarning, folded, name_list, quoted
 
 Data = Table | Instance | pd.DataFrame | pd.Series
@@ -182,6 +182,9 @@ class Matcher:
             sources = self._original.attributes
         if sources is None:
             return self._compute_as_orange_does(variable)
+        if is_chosen_by_cur(variable):
+            self._read[variable] = self.column(sources[0])
+            return [variable]
         try:
             return self._find_all(sources)
         except MatchError as error:
