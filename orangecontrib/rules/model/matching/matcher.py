@@ -1,37 +1,19 @@
 """The one place that finds a model's columns in a user's table or DataFrame."""
 
 import warnings
-from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
 import scipy.sparse as sp
-from Orange.data import DiscreteVariable, Domain, Instance, Table, Variable, table_from_frame
-from Orange.data.sql.table import AUTO_DL_LIMIT, SqlTable
+from Orange.data import DiscreteVariable, Domain, Table, Variable, table_from_frame
 from Orange.data.util import get_unique_names
 
-from .cells import Cells
-from .lineage import change_of_meaning, family_names, inputs, is_chosen_by_cur, is_retyped
-from .names import AbsentColumns, MatchError, MatchWarning, folded, name_list, quoted
-
-Data = Table | Instance | pd.DataFrame | pd.Series
-
-
-def in_memory(data: Table | Instance) -> Table:
-    """A row as a table of one row, and a database's table downloaded, as Orange's widgets do."""
-    if isinstance(data, Instance):
-        return Table.from_list(data.domain, [data])
-    if not isinstance(data, SqlTable):
-        return data
-    if len(data) >= AUTO_DL_LIMIT:
-        raise ValueError(
-            f"The data is in a database, and has {AUTO_DL_LIMIT:,} rows or more. Tick 'Download "
-            "data to local memory' in SQL Table, or take fewer rows with Data Sampler."
-        )
-    return Table(data)
+from .lineage import family_names, inputs, is_chosen_by_cur, is_retyped
+from .names import AbsentColumns, MatchError, MatchWarning, name_list, quoted
+from .source import Data, Source
 
 
 class Matcher:
@@ -57,30 +39,25 @@ class Matcher:
         original: Domain | None = None,
         marked: Collection[Variable] = (),
     ) -> None:
-        if not isinstance(data, Table | Instance | pd.DataFrame | pd.Series):
-            kind = type(data).__name__
-            raise TypeError(f"Expected an Orange Table or a pandas DataFrame, not {kind}.")
-        if isinstance(data, pd.Series):
-            data = data.to_frame().T.infer_objects()
-        if isinstance(data, pd.DataFrame):
-            levels = [name for name in data.index.names if name is not None and name not in data]
-            data = pd.DataFrame(data).reset_index(levels) if levels else data
-        self.data = in_memory(data)
-        self._is_table = isinstance(self.data, Table)
         self._domain, self._original = domain, domain if original is None else original
+        self._source = Source(data, [self._domain, self._original])
+        #: A Table or a DataFrame.
+        self.data = self._source.data
         self._marked = marked
+        #: The columns found so far; those derived from them are computed when asked for.
         self._read: dict[Variable, np.ndarray] = {}
+        #: For a column in `_read`, the texts that are none of its categories.
         self._unseen: dict[Variable, list[str]] = {}
+        #: Those that Orange computed from the whole table, since their inputs are not known.
         self._opaque: set[Variable] = set()
 
     def check(self, needed: Sequence[Variable]) -> list[str]:
         """Raise a MatchError unless all these can be had. Returns sentences on what is doubtful."""
         try:
-            found = self._find_all([v for v in needed if not self._is_exact(v)])
+            found = self._find_all([v for v in needed if not self._source.has_exactly(v)])
         except AbsentColumns as error:
             self._refuse_foreign()
-            spare = [name for name in self._names if name not in self._known]
-            raise AbsentColumns(error.names, spare) from None
+            raise AbsentColumns(error.names, self._source.spare_names) from None
         if not needed:
             self._refuse_foreign()
         return [doubt for variable in dict.fromkeys(found) if (doubt := self._doubt(variable))]
@@ -88,7 +65,7 @@ class Matcher:
     def matrix(self, needed: Sequence[Variable]) -> tuple[Domain, np.ndarray | sp.spmatrix]:
         """A matrix that has these columns, and its domain: the table's own, if that will do."""
         self._require(needed)
-        if self._is_table and all(map(self._is_exact, needed)):
+        if self._source.is_table and all(map(self._source.has_exactly, needed)):
             return self.data.domain, self.data.X
         return Domain(needed), self._columns(needed)
 
@@ -97,36 +74,32 @@ class Matcher:
         return self._columns([variable])[:, 0]
 
     def column_or_unknown(self, variable: Variable) -> np.ndarray:
+        """Any variable's values, a text meta's too; unknown if they cannot be had."""
+        is_primitive = variable.is_primitive()
         with suppress(MatchError):
-            if variable.is_primitive():
-                return self.column(variable)
-            return self._cells(variable).strings()
-        return np.full(
-            len(self.data), variable.Unknown, float if variable.is_primitive() else object
-        )
+            return self.column(variable) if is_primitive else self._source.cells(variable).strings()
+        return np.full(len(self.data), variable.Unknown, float if is_primitive else object)
 
     def table(self, needed: Sequence[Variable]) -> Table:
         """The rows in the model's domain. A column that is not needed may be left unknown."""
         data, domain = self.data, self._domain
-        if self._is_table and _coded_alike(data.domain, domain):
+        if self._source.is_in(domain):
             return data
         self._require(needed)
-        if self._is_table and sp.issparse(data.X) and not self._has_mended(needed):
+        if self._source.is_table and sp.issparse(data.X) and not self._has_mended(needed):
             return data.transform(domain)
         there = [index for index, v in enumerate(domain.attributes) if self._can_find(v)]
         X = np.full((len(data), len(domain.attributes)), np.nan, order="F")
         X[:, there] = self._columns([domain[index] for index in there])
-        Y, metas = (
-            np.array([self.column_or_unknown(v) for v in part], dtype).reshape(len(part), len(X)).T
-            for part, dtype in ((domain.class_vars, float), (domain.metas, object))
-        )
+        Y = self._stacked(map(self.column_or_unknown, domain.class_vars), float)
+        metas = self._stacked(map(self.column_or_unknown, domain.metas), object)
         features = [
             _widened(v) if v in self._marked and (column == len(v.values)).any() else v
             for v, column in zip(domain.attributes, X.T)
         ]
         if any(ours is not theirs for ours, theirs in zip(features, domain.attributes)):
             domain = Domain(features, domain.class_vars, domain.metas)
-        if not self._is_table:
+        if not self._source.is_table:
             return Table.from_numpy(domain, X, Y, metas)
         table = Table.from_numpy(domain, X, Y, metas, data.W, data.attributes, data.ids)
         table.name = data.name
@@ -173,7 +146,7 @@ class Matcher:
         """Read the variable, or else what it is computed from. Returns the variables read."""
         if variable in self._read:
             return [variable]
-        if variable.compute_value is None or (self._is_table and variable in self.data.domain):
+        if variable.compute_value is None or self._source.has(variable):
             return self._take(variable)
         if is_retyped(variable) and self._can_take(variable):
             return [variable]
@@ -204,7 +177,7 @@ class Matcher:
         return variable in self._read
 
     def _take(self, variable: Variable) -> list[Variable]:
-        cells = self._cells(variable)
+        cells = self._source.cells(variable)
         if not variable.is_primitive():
             self._read[variable] = cells.strings()
         elif not variable.is_discrete:
@@ -216,81 +189,18 @@ class Matcher:
         return [variable]
 
     def _compute_as_orange_does(self, variable: Variable) -> list[Variable]:
-        data = self.data if self._is_table else table_from_frame(self.data)
+        data = self.data if self._source.is_table else table_from_frame(self.data)
         alone = Domain([], metas=[variable])
         self._read[variable] = data.transform(alone).get_column(variable)
         self._opaque.add(variable)
         return [variable]
 
-    def _cells(self, variable: Variable) -> Cells:
-        name = variable.name
-        if not self._is_table:
-            index = self._place(name)
-            return Cells.of_series(self._names[index], self.data.iloc[:, index])
-        domain = self.data.domain
-        theirs = domain[name if name in domain else self._names[self._place(name)]]
-        if theirs != variable and (change := change_of_meaning(theirs)):
-            raise MatchError(
-                f"The column {quoted(theirs.name)} was {change}, so it is not what the model "
-                "expects. Connect the data from before that step: a model does its own "
-                "preprocessing."
-            )
-        return Cells.of_table(self.data, theirs)
-
-    def _place(self, name: str) -> int:
-        """The index in `_names` of the one column that goes by this name."""
-        alike = self._places.get(folded(name), [])
-        exact = [index for index in alike if self._names[index] == name]
-        places = exact or [index for index in alike if self._names[index] not in self._known]
-        if not places:
-            raise AbsentColumns([name])
-        listed = name_list([quoted(self._names[index]) for index in places])
-        if len(places) > 1:
-            raise MatchError(
-                f"The columns {listed} could each be the model's {quoted(name)}. "
-                "Keep one of them, or rename the others."
-            )
-        if not exact and self._unclaimed[folded(name)] > 1:
-            raise MatchError(
-                f"The column {listed} could be the model's {quoted(name)}, or another of its "
-                "columns that differs only in letter case or spaces. Give it the exact name."
-            )
-        return places[0]
-
-    @cached_property
-    def _names(self) -> list[str]:
-        if self._is_table:
-            return [variable.name for variable in self.data.domain]
-        return [str(name) for name in self.data.columns]
-
-    @cached_property
-    def _places(self) -> dict[str, list[int]]:
-        places = defaultdict(list)
-        for index, name in enumerate(self._names):
-            places[folded(name)].append(index)
-        return places
-
-    @cached_property
-    def _known(self) -> set[str]:
-        return family_names([*self._domain, *self._original])
-
-    @cached_property
-    def _unclaimed(self) -> Counter[str]:
-        """For each folded name, how many of the model's columns lack an exact match."""
-        return Counter(map(folded, self._known.difference(self._names)))
-
-    def _is_exact(self, variable: Variable) -> bool:
-        """Whether it is among the table's features, just as the model has it."""
-        if not self._is_table or variable not in self.data.domain:
-            return False
-        domain = self.data.domain
-        is_feature = 0 <= domain.index(variable.name) < len(domain.attributes)
-        return is_feature and _same_codes(domain[variable.name], variable)
-
     def _has_mended(self, needed: Sequence[Variable]) -> bool:
         """Whether Orange's own conversion could give other values."""
-        sources = self._find_all([v for v in needed if not self._is_exact(v)])
-        return not all(source in self._opaque or self._is_exact(source) for source in sources)
+        sources = self._find_all([v for v in needed if not self._source.has_exactly(v)])
+        return not all(
+            source in self._opaque or self._source.has_exactly(source) for source in sources
+        )
 
     def _can_find(self, variable: Variable) -> bool:
         try:
@@ -301,12 +211,12 @@ class Matcher:
 
     def _refuse_foreign(self) -> None:
         features = (*self._original.attributes, *self._domain.attributes)
-        if not features or any(map(self._is_exact, features)):
+        if not features or any(map(self._source.has_exactly, features)):
             return
-        shares_a_name = any(folded(name) in self._places for name in family_names(features))
+        shares_a_name = any(map(self._source.has_name_like, family_names(features)))
         if not shares_a_name and not any(map(self._can_find, features)):
             wanted = [variable.name for variable in self._original.attributes]
-            raise AbsentColumns(wanted, self._names, foreign=True) from None
+            raise AbsentColumns(wanted, self._source.names, foreign=True) from None
 
     def _is_unseen(self, variable: Variable) -> np.ndarray:
         if not self._unseen.get(variable):
@@ -322,11 +232,12 @@ class Matcher:
     def _table_of(self, variables: Sequence[Variable]) -> Table:
         features = [variable for variable in variables if variable.is_primitive()]
         texts = [variable for variable in variables if not variable.is_primitive()]
-        X, metas = (
-            np.array([*map(self._values, part)], dtype).reshape(len(part), len(self.data)).T
-            for part, dtype in ((features, float), (texts, object))
-        )
+        X = self._stacked(map(self._values, features), float)
+        metas = self._stacked(map(self._values, texts), object)
         return Table.from_numpy(Domain(features, metas=texts), X, metas=metas)
+
+    def _stacked(self, columns: Iterable[np.ndarray], dtype: type) -> np.ndarray:
+        return np.column_stack([np.empty((len(self.data), 0), dtype), *columns])
 
     def _doubt(self, variable: Variable) -> str | None:
         name, column = quoted(variable.name), self._read[variable]
@@ -349,12 +260,3 @@ def _widened(variable: Variable) -> Variable:
     """The variable with one more value, for the categories that it lacks. It is still equal."""
     values = (*variable.values, get_unique_names(list(variable.values), "(unseen)"))
     return DiscreteVariable(variable.name, values, compute_value=variable.compute_value)
-
-
-def _same_codes(first: Variable, second: Variable) -> bool:
-    # Variables compare equal even when they list their values in another order.
-    return first is second or not first.is_discrete or first.values == second.values
-
-
-def _coded_alike(first: Domain, second: Domain) -> bool:
-    return first is second or (first == second and all(map(_same_codes, first, second)))
