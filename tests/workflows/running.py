@@ -13,7 +13,7 @@ from AnyQt.QtTest import QTest
 from AnyQt.QtWidgets import QApplication
 from Orange.canvas.config import Config
 from orangecanvas.registry import WidgetRegistry
-from orangecanvas.scheme.readwrite import PickleFallback
+from orangecanvas.scheme import readwrite
 from orangewidget.settings import SettingsHandler
 from orangewidget.widget import OWBaseWidget
 
@@ -42,7 +42,10 @@ def opened(path):
     """The workflow after it has run. It leaves no settings behind, on disk or as defaults."""
     widgets = registry()
     application()
-    problems = []
+    problems, wary = [], {}
+    # Newer canvases ask whether to trust a file, on one of these warnings.
+    if fallback := getattr(readwrite, "PickleFallback", None):
+        wary = {"warning_handler": problems.append, "pickle_fallback": fallback.RESTRICTED}
     with (
         patch.object(OWBaseWidget, "saveSettings"),
         patch.object(SettingsHandler, "fast_save"),
@@ -52,14 +55,7 @@ def opened(path):
         workflow.set_runtime_env("basedir", str(Path(path).parent))
         try:
             with open(path, "rb") as file:
-                # One of the warnings makes the canvas ask whether to trust the file.
-                workflow.load_from(
-                    file,
-                    registry=widgets,
-                    error_handler=problems.append,
-                    warning_handler=problems.append,
-                    pickle_fallback=PickleFallback.RESTRICTED,
-                )
+                workflow.load_from(file, registry=widgets, error_handler=problems.append, **wary)
             settle(workflow)
             if problems:
                 raise problems[0]
