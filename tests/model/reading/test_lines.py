@@ -6,6 +6,7 @@ from orangecontrib.rules import CN2EVCUnorderedLearner, GivenRulesLearner
 from orangecontrib.rules.learners.weighing import RESOLUTIONS
 from orangecontrib.rules.model.line_counts import LineCounter
 from orangecontrib.rules.model.reading.lines import MAX_CHARACTERS, MAX_LINES, load_text, read_rules
+from tests.test_docs import blocks
 
 TITANIC = Table("titanic")
 CLEAN = "IF sex = female THEN survived = yes\nIF status ≠ first THEN survived = no"
@@ -91,3 +92,8 @@ def test_line_counts_are_the_models():
     expected = [(r.coverage, r.distribution[r.target], model.base_rate(r)) for r in rules]
     assert [counts for _, counts in counted.lines] == [*expected, None]
     assert (counted.total, counted.uncovered) == (model.class_counts.sum(), expected[0][0])
+
+
+def test_the_code_of_the_manuals_page_runs(capsys):
+    exec("\n".join(blocks("doc/rule-text.md", "python")), {})
+    assert "IF Odour = pungent AND habitat = urban THEN" in capsys.readouterr().out
