@@ -14,7 +14,7 @@ from Orange.preprocess import Normalize
 from Orange.projection import PCA
 from Orange.widgets.tests.base import WidgetTest
 
-from orangecontrib.rules import GivenRulesLearner
+from orangecontrib.rules import GivenRulesLearner, ScoreCardLearner, rule_stability
 from orangecontrib.rules.learners.weighing import RESOLUTIONS
 from orangecontrib.rules.model.reading.lines import MAX_CHARACTERS
 from orangecontrib.rules.widgets.owruleeditor import OWRuleEditor
@@ -259,6 +259,8 @@ class TestOWRuleEditor(WidgetTest):
         for resolution in RESOLUTIONS:
             self.assert_pastes_back(GivenRulesLearner(text, resolution)(TITANIC))
         self.assert_pastes_back(GivenRulesLearner(text)(TITANIC).with_threshold(0.3, 1))
+        self.assert_pastes_back(ScoreCardLearner(GivenRulesLearner(text))(TITANIC))
+        self.assert_pastes_back(rule_stability(GivenRulesLearner(text), TITANIC, refits=4).model)
 
     def test_a_paste_past_the_limit_is_refused(self):
         self.given(WOMEN)

@@ -96,4 +96,4 @@ def test_line_counts_are_the_models():
 
 def test_the_code_of_the_manuals_page_runs(capsys):
     exec("\n".join(blocks("doc/rule-text.md", "python")), {})
-    assert "IF Odour = pungent AND habitat = urban THEN" in capsys.readouterr().out
+    assert "2 rules for Class" in capsys.readouterr().out

@@ -69,9 +69,9 @@ def test_one_error_stands_at_the_word_at_fault(text, number, word, says):
 def test_a_hash_in_a_name_is_no_comment():
     kind = DiscreteVariable("kind", ("a", "a #1", "then x"))
     domain = Domain([kind, ContinuousVariable("x")], DiscreteVariable("y", ("no", "yes")))
-    for value in '"a #1"', '"then x"':
-        (rule,) = read_rules(f"IF kind = {value}\nAND x > 1\nTHEN yes", domain)
-        assert rule.premise == f"kind = {value} AND x > 1"
+    for typed, value in ("a #1", 1), ('"a #1"', 1), ('"then x"', 2):
+        (rule,) = read_rules(f"IF kind = {typed}\nAND x > 1\nTHEN yes", domain)
+        assert rule.conditions[0].values == {value}
 
 
 def test_a_rule_may_have_any_number_of_lines():

@@ -15,7 +15,8 @@ def example_rule(data: Table) -> Rule | None:
     """Up to two conditions that many rows meet, and their commonest class."""
     step = len(data) // _ROWS_SEEN + 1
     X, y = data.X[::step], dense_column(data.Y[::step].reshape(-1, 1), 0)
-    covered, conditions = ~np.isnan(y), []
+    covered = ~np.isnan(y)
+    conditions: list[Condition] = []
     for index, variable in enumerate(data.domain.attributes[:_COLUMNS_SEEN]):
         column = dense_column(X, index)
         known = np.sort(column[covered & np.isfinite(column)])
