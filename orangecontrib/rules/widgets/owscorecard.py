@@ -5,7 +5,7 @@ from pathlib import Path
 from AnyQt.QtCore import Qt
 from AnyQt.QtGui import QPageLayout
 from AnyQt.QtPrintSupport import QPrintDialog, QPrinter
-from AnyQt.QtWidgets import QComboBox, QFileDialog, QFormLayout, QLabel, QSizePolicy
+from AnyQt.QtWidgets import QFileDialog, QFormLayout, QLabel, QSizePolicy
 from Orange.base import Learner
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
@@ -14,13 +14,13 @@ from Orange.widgets.widget import Input, Msg
 from orangecontrib.rules.icons import icon_path
 
 from ..learners.score_card.learner import MAX_POINTS, MAX_RULES, ScoreCardLearner
+from .common.class_combo import ClassCombo
 from .common.learner_base import RuleLearnerWidget
 from .common.opening_size import open_at
 from .score_card.card import card_html
 from .score_card.markup import paragraph
 from .score_card.page import CardView, as_pdf, print_on
 
-AUTOMATIC = "(automatic)"
 DEFAULT_SOURCE = "CN2 EVC Rules, with its defaults"
 
 
@@ -59,12 +59,9 @@ class OWScoreCard(RuleLearnerWidget):
         self.source_label.setSizePolicy(QSizePolicy.Ignored, QSizePolicy.Preferred)
         self.source_label.setToolTip("Connect a rule learner to take the rules from it.")
         form.addRow("Rules from:", self.source_label)
-        self.target_combo = QComboBox(
-            minimumContentsLength=12,
-            sizeAdjustPolicy=QComboBox.AdjustToMinimumContentsLengthWithIcon,
-            toolTip="The class that the points are for, against the rest.",
-        )
-        self.target_combo.activated.connect(self._target_chosen)
+        self.target_combo = ClassCombo("(automatic)")
+        self.target_combo.setToolTip("The class that the points are for, against the rest.")
+        self.target_combo.chosen.connect(self._target_chosen)
         form.addRow("Target class:", self.target_combo)
         for label, setting, most in (
             ("Most rules:", "max_rules", MAX_RULES),
@@ -140,17 +137,8 @@ class OWScoreCard(RuleLearnerWidget):
         return "" if self.model is None else card_html(self.model)
 
     def _list_classes(self) -> None:
-        """With no classes to list, the saved choice stays: its data may be on the way."""
-        if self.data is not None and self.data.domain.has_discrete_class:
-            classes = self.data.domain.class_var.values
-            if self.target_class not in classes:
-                self.target_class = None
-        else:
-            classes = () if self.target_class is None else (self.target_class,)
-        self.target_combo.clear()
-        self.target_combo.addItems([AUTOMATIC, *classes])
-        self.target_combo.setCurrentIndex([None, *classes].index(self.target_class))
+        self.target_class = self.target_combo.list_classes(self.data, self.target_class)
 
-    def _target_chosen(self, index: int) -> None:
-        self.target_class = self.target_combo.currentText() if index else None
+    def _target_chosen(self, name: str | None) -> None:
+        self.target_class = name
         self.settings_changed()

@@ -8,6 +8,7 @@ from Orange.classification import Learner
 from Orange.data import Table
 
 from ...model import RuleModel
+from ...model.matching import in_memory
 from ..base import RuleLearner
 from ..checks import class_index, name_list
 from ..constraints import Number
@@ -81,6 +82,7 @@ class ScoreCardLearner(RuleLearner):
 
     def __call__(self, data: Table, progress_callback: Callable | None = None) -> RuleModel:
         with self.training(data, progress_callback) as given:
+            data = in_memory(data)
             workers, target, learner = given.workers, self._target(given), self._source()
             source = learner(data, lambda part, message="": workers.report(0.8 * part, message))
             if target is None:
@@ -96,9 +98,10 @@ class ScoreCardLearner(RuleLearner):
     def fit_storage(self, data: Table) -> RuleModel:
         return self(data)
 
-    def preprocess(self, data: Table, progress_callback: Callable | None = None) -> Table:
-        """The source applies the preprocessors, so that its typed cuts keep the data's units."""
-        return data
+    @property
+    def active_preprocessors(self) -> tuple:
+        """None: the source applies them, so that its typed cuts keep the data's units."""
+        return ()
 
     def _source(self) -> RuleLearner:
         learner = CN2EVCUnorderedLearner() if self.learner is None else copy(self.learner)

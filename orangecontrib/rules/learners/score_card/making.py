@@ -61,8 +61,8 @@ def make_card(
     chosen, fit, _ = search.best(max_rules)
     rules = [pool[index] for index in chosen]
     if not rules or not (kept or _tells_apart(training, target, rules, fit, len(pool))):
-        why = f"No rules: none of the source's sets {name} apart by more than chance would."
-        return _empty(training, target, why, *notes)
+        why = f"No rules: those of the source tell too little about the class {name}."
+        return _empty(training, target, why, *notes, *source.notes)
 
     rules, points = with_whole_unknowns(rules, fit, columns, rows, max_points)
     notes += [

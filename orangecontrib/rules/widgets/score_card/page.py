@@ -62,7 +62,10 @@ def as_pdf(html: str) -> bytes:
 
 def print_on(paper: QPagedPaintDevice, html: str) -> None:
     """In black on one page, however long the card is."""
-    paper.setPageMargins(QMarginsF(*[_MARGIN_MM] * 4), QPageLayout.Millimeter)
+    layout = paper.pageLayout()
+    layout.setUnits(QPageLayout.Millimeter)
+    layout.setMargins(QMarginsF(*[_MARGIN_MM] * 4))
+    paper.setPageLayout(layout)
     document = QTextDocument()
     document.setUseDesignMetrics(True)
     document.setDefaultFont(_font(_SIZES[0]))
