@@ -77,9 +77,14 @@ def measure(n_rules: int = 100, n_rows: int = 100_000, repeats: int = 30) -> dic
         "marker move": timed(move_marker),
         "value change": timed(slide),
     }
+    widget.view_combo.activated.emit(1)
+    figures["next row, by column"] = timed(step)
+    widget.view_combo.activated.emit(0)
     send(with_unknowns)
     figures["next row, a fifth unknown"] = timed(step)
     figures["marker move, a fifth unknown"] = timed(move_marker)
+    figures["first cut-off"] = timed(lambda _: widget.move_cut_off(0.5), 1)
+    figures["cut-off move"] = timed(lambda turn: widget.move_cut_off(turn / repeats))
     figures["contributions table"] = timed(lambda _: contributions_table(model, data), 1)
     widget.close()
     return figures

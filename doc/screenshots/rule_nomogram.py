@@ -21,7 +21,7 @@ def make() -> QWidget:
     widget.set_data(data)
     widget.handleNewSignals()
     widget.row_spin.setValue(row + 1)
-    widget.resize(1200, 660)
+    widget.resize(1200, 700)
     widget.show()
     QApplication.processEvents()
     return widget

@@ -1,99 +1,58 @@
 import ast
 import runpy
+from contextlib import chdir
+from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
 import numpy as np
-from AnyQt.QtCore import QPoint, QPointF, Qt
+from AnyQt.QtCore import QPoint, Qt
 from AnyQt.QtGui import QImage
 from AnyQt.QtTest import QTest
 from AnyQt.QtWidgets import QApplication, QScrollArea
 from Orange.classification import MajorityLearner
 from Orange.data import DiscreteVariable, Table, TimeVariable
-from Orange.preprocess import Discretize, Normalize
+from Orange.preprocess import Discretize, Normalize, ProjectPCA
 from Orange.widgets.tests.base import WidgetTest
 from Orange.widgets.tests.utils import simulate
 from orangecanvas.styles import breeze_dark, breeze_light
 from orangewidget.io import PngFormat
 from pytest import approx
-from scipy.special import expit, logit, softmax
+from scipy.special import expit, logit
 
 from benchmarks.nomogram_speed import measure
-from orangecontrib.rules import CN2EVCUnorderedLearner, GivenRulesLearner
+from orangecontrib.rules import CN2EVCUnorderedLearner, GivenRulesLearner, rule_stability
 from orangecontrib.rules.model import Interval, ValueSet
 from orangecontrib.rules.widgets.nomogram.layout import ORDERS, SHOWN
-from orangecontrib.rules.widgets.nomogram.parts.rule_lines import HiddenLine
-from orangecontrib.rules.widgets.nomogram.parts.totals import ClassTotals, ProbabilityScale
+from orangecontrib.rules.widgets.nomogram.parts.lines import HiddenLine
+from orangecontrib.rules.widgets.nomogram.parts.totals import ProbabilityScale
 from orangecontrib.rules.widgets.nomogram.style import Paragraph, contrast, text_width, unbroken
-from orangecontrib.rules.widgets.owrulenomogram import OWRuleNomogram
 from tests.nomogram_models import AGE, clinic, model_of, patients
+from tests.widgets.nomogram.user import NomogramUser
 
 DOC = Path(__file__).parents[2] / "doc"
+SETTINGS_0_1_0 = {
+    "controlAreaVisible": True,
+    "moved_markers": [(2, "IF smoker = daily THEN ill = yes", True)],
+    "n_rows": 4,
+    "n_strongest": 2,
+    "order": "model",
+    "row_number": 2,
+    "shown_rules": "strongest",
+    "target_class": "no",
+    "text_size": 120,
+    "units": "points",
+    "what_if_values": {"dose": 4.0},
+    "__version__": 1,
+}
 
 
 def learn(data, **options):
     return CN2EVCUnorderedLearner(refine=False, nsampling=5, **options)(data)
 
 
-class TestOWRuleNomogram(WidgetTest):
-    def setUp(self):
-        self.model = clinic()
-        self.data = patients(self.model)
-        self.open()
-
-    def tearDown(self):
-        self.widget.hide()
-        super().tearDown()
-
-    def open(self, **settings):
-        self.widget = self.create_widget(OWRuleNomogram, stored_settings=settings)
-        self.view = self.widget.view
-        self.widget.resize(1100, 700)
-        self.widget.show()
-
-    def send(self, model, data=None):
-        inputs = self.widget.Inputs
-        self.send_signals([(inputs.model, model), (inputs.data, data)], widget=self.widget)
-        for _ in range(4):  # the controls take their width, and the drawing follows
-            QApplication.processEvents()
-
-    def output(self):
-        return self.get_output(self.widget.Outputs.contributions, widget=self.widget)
-
-    @property
-    def case(self):
-        return self.view.sheet.case
-
-    @property
-    def words(self):
-        return " ".join(p.text for p in self.view.readout.parts[0].paragraphs)
-
-    @property
-    def totals(self):
-        return self.view.totals.parts[0]
-
-    def line(self, index):
-        return next(line for line in self.view.rule_lines if line.index == index)
-
-    def point(self, index, x=None):
-        line = self.line(index)
-        place = line.marker if x is None else QPointF(x, line.marker.y())
-        return self.view.rules.mapFromScene(line.mapToScene(place))
-
-    def click(self, index, x=None, button=Qt.LeftButton):
-        QTest.mouseClick(self.view.rules.viewport(), button, pos=self.point(index, x))
-
-    def type_value(self, name, text):
-        edit = self.widget.panel.fields[name].edit
-        edit.selectAll()
-        QTest.keyClick(edit, Qt.Key_Delete)
-        QTest.keyClicks(edit, text)
-        QTest.keyClick(edit, Qt.Key_Return)
-
-    def next_row(self):
-        QTest.mouseClick(self.widget.next_button, Qt.LeftButton)
-
+class TestOWRuleNomogram(NomogramUser, WidgetTest):
     def test_probabilities_are_the_models_on_every_row(self):
         self.widget.hide()
         for name in ("heart_disease", "iris", "zoo"):
@@ -107,25 +66,11 @@ class TestOWRuleNomogram(WidgetTest):
                 assert self.drawn_probabilities() == approx(expected, abs=1e-6)
                 self.widget.next_button.click()
 
-    def drawn_probabilities(self):
-        """From nothing but the markers' places on the axis, and the starting values."""
-        sheet = self.view.sheet
-        scores, target = sheet.scale.model.intercepts.copy(), sheet.scale.target
-        for line in self.view.rule_lines:
-            axis, rule = line.frame.rule_axis, sheet.scale.model.rules[line.index]
-            reach = (line.marker.x() - axis.x(0)) / (axis.x(1) - axis.x(0))
-            scores[rule.target] += reach if rule.target == target else -reach
-        if len(scores) == 2:
-            assert self.totals.total == approx(scores[target] - scores[1 - target])
-        else:
-            assert isinstance(self.totals, ClassTotals)
-        return softmax(scores)
-
     def test_lines_are_as_long_as_the_weights_and_follow_the_target(self):
         self.send(self.model, self.data)
         for target, side in (("yes", 1), ("no", -1)):
             simulate.combobox_activate_item(self.widget.target_combo, target)
-            lengths = np.array([line.yes_x - line.no_x for line in self.view.rule_lines])
+            lengths = np.array([line.met_x - line.unmet_x for line in self.view.rule_lines])
             assert lengths / abs(lengths[0]) == approx(side * np.array([1, -0.75, 0.5, 0.25]))
             assert self.totals.total == approx(side * 2.5)
 
@@ -142,10 +87,10 @@ class TestOWRuleNomogram(WidgetTest):
         assert self.case.probabilities[1] == approx(expit(0.5))
         assert self.widget.panel.fields["age"].edit.text() == "50"
         assert "row 1, changed" in self.view.sheet.title
-        self.click(0, self.line(0).no_x - 20)
+        self.click(0, self.line(0).unmet_x - 20)
         self.click(0, button=Qt.RightButton)
         assert not self.line(0).fires
-        self.click(0, self.line(0).yes_x)
+        self.click(0, self.line(0).met_x)
         assert self.case.values["age"] == 55 and self.view.sheet.title == "Row 1 of 4"
         self.click(2, 60)
         assert self.widget.panel.fields["smoker"].currentText() == "never"
@@ -156,12 +101,12 @@ class TestOWRuleNomogram(WidgetTest):
         line, port = self.line(0), self.view.rules.viewport()
         QTest.mousePress(port, Qt.LeftButton, pos=self.point(0))
         for share, fires in ((0.7, True), (0.3, False), (0.8, True), (0.2, False)):
-            x = line.no_x + share * (line.yes_x - line.no_x)
+            x = line.unmet_x + share * (line.met_x - line.unmet_x)
             QTest.mouseMove(port, self.point(0, x) + QPoint(0, 3))
             QApplication.processEvents()
             assert self.line(0).fires == fires and self.line(0).marker.x() == approx(x, abs=1)
         QTest.mouseRelease(port, Qt.LeftButton, pos=self.point(0))
-        assert line.marker.x() == line.no_x and self.totals.total == approx(0.5)
+        assert line.marker.x() == line.unmet_x and self.totals.total == approx(0.5)
 
     def test_the_controls_widen_for_a_model_that_comes_to_an_open_window(self):
         QApplication.processEvents()
@@ -217,7 +162,7 @@ class TestOWRuleNomogram(WidgetTest):
     def test_an_undecided_rule_stands_part_of_the_way(self):
         self.send(self.model, self.data[2:])
         line = self.line(0)
-        assert line.marker.x() == approx(line.no_x + 0.4 * (line.yes_x - line.no_x))
+        assert line.marker.x() == approx(line.unmet_x + 0.4 * (line.met_x - line.unmet_x))
         assert "age is unknown" in self.words
         assert f"from {expit(-2):.1%} to {expit(1.5):.1%}" in self.words
         self.click(0)
@@ -264,7 +209,7 @@ class TestOWRuleNomogram(WidgetTest):
         rules = [([Interval(AGE, low=50)], 1, -1.0), ([Interval(AGE, low=60)], 1, 0.0)]
         self.send(model_of(rules, "naive-bayes"), self.data)
         assert isinstance(self.totals, ProbabilityScale) and self.totals.total == -1.5
-        assert self.line(0).yes_x < self.line(0).no_x
+        assert self.line(0).met_x < self.line(0).unmet_x
         self.click(1)
         assert self.line(1).fires and self.totals.total == -1.5
 
@@ -279,6 +224,7 @@ class TestOWRuleNomogram(WidgetTest):
         for preprocessor in (Discretize(), Normalize()):
             model = learn(iris, preprocessors=[preprocessor])
             self.send(model, iris[::30])
+            self.widget.row_spin.setValue(1)
             for row in iris[::30]:
                 assert self.case.firing.tolist() == [rule.covers(row)[0] for rule in model.rules]
                 self.next_row()
@@ -298,6 +244,70 @@ class TestOWRuleNomogram(WidgetTest):
         self.click(0)
         assert self.widget.panel.fields["day"].edit.text() == "2024-03-02"
 
+    def test_behind_pca(self):
+        iris = Table("iris")
+        model = learn(iris, preprocessors=[ProjectPCA(2)])
+        self.send(model, iris)
+        assert self.drawn_probabilities() == approx(model(iris[0], model.Probs), abs=1e-6)
+        assert "PC1 is" in self.words and len(self.output()) == 150
+        self.type_value("PC1", repr(float(model.columns(iris)[model.domain["PC1"]][-1])))
+        assert self.case.predicted != 0
+
+    def test_the_readout_gives_the_reasons_for_the_target_class(self):
+        self.send(self.model, self.data)
+        for target, verb in (("yes", "Raised"), ("no", "Lowered")):
+            simulate.combobox_activate_item(self.widget.target_combo, target)
+            sentence = f"{verb} by: age is 55, above 50; smoker is daily."
+            assert sentence in self.words and sentence in self.output()[0]["explanation"].value
+        self.type_value("age", "20")
+        assert "Raised by: age is 20, at most 30" in self.words
+
+    def test_the_typical_case_says_what_it_is(self):
+        data = Table("heart_disease")
+        self.send(GivenRulesLearner("cholesterol > 400 -> 1")(data))
+        assert "medians" in self.view.sheet.title
+        assert self.widget.panel.fields["cholesterol"].edit.text() == "241"
+
+    def test_the_same_data_comes_back_with_its_row_and_changes(self):
+        self.send(self.model, self.data)
+        self.next_row()
+        self.type_value("dose", "3")
+        self.click(2)
+        before = self.case.values
+        for again in (self.data, patients(self.model)):
+            self.send(self.model, None)
+            assert "What if" not in self.view.sheet.title
+            self.send(None, None)
+            self.send(self.model, again)
+            assert self.view.sheet.title == "What if: row 2, changed" and self.case.values == before
+        self.send(self.model, None)
+        self.send(self.model, self.data[::-1])
+        assert self.view.sheet.title == "Row 1 of 4"
+
+    def test_no_mark_reads_as_a_class_and_a_tooltip_has_the_base_rate(self):
+        self.send(self.model, self.data)
+        marks = {mark.text for marks in self.view.sheet.scale.marks.values() for mark in marks}
+        assert len(marks) == 2 and not marks & {"yes", "no"}
+        assert "base rate of 0.50" in self.line(0).tooltip()
+
+    def test_the_band_is_the_spread_over_refits_and_follows_what_if(self):
+        data = Table("heart_disease")
+        model = rule_stability(GivenRulesLearner("age > 55 -> 1"), data, refits=4).model
+        self.send(model, data)
+        for row in (0, 3):  # aged 63 and 37
+            self.type_value("age", str(data[row]["age"]))
+            low, high = (end[0, 1] for end in model.stability.spread(data[row : row + 1]))
+            assert f"spread over refits: {low:.1%} to {high:.1%}" in self.words
+        assert "100% of the refits" in self.line(0).tooltip()
+
+    def test_settings_of_release_0_1_0(self):
+        self.open(**SETTINGS_0_1_0)
+        self.send(self.model, self.data)
+        sheet = self.view.sheet
+        assert (sheet.title, sheet.lines) == ("What if: row 2, changed", [0, 1])
+        assert (sheet.scale.target, sheet.scale.unit, sheet.scale.joined) == (0, "points", {})
+        assert self.case.values == {"age": 25, "dose": 4, "smoker": 2} and sheet.cut_off is None
+
     def test_bad_inputs_leave_nothing_stale(self):
         cases = [(None, "Connect a rule model"), (MajorityLearner()(self.data), "not a rule model")]
         for model, message in cases:
@@ -315,8 +325,7 @@ class TestOWRuleNomogram(WidgetTest):
         self.send(self.model, self.data[:0])
         assert self.widget.Warning.no_rows.is_shown() and not self.widget.Error.active
         self.send(self.model, self.data[:, 0])
-        assert "dose, smoker" in str(self.widget.Warning.missing_columns)
-        assert self.case.undecided.tolist() == [False, False, True, False]
+        assert "dose" in str(self.widget.Error.foreign_data) and self.output() is None
         self.send(model_of([]), self.data)
         assert self.widget.Information.no_rules.is_shown() and self.totals.total == -0.5
 
@@ -402,12 +411,15 @@ class TestOWRuleNomogram(WidgetTest):
         self.widget.controls.text_size.setValue(120)
         assert self.totals.style.em > style.em
 
-    def test_the_example_the_screenshot_and_the_benchmark_run(self):
-        with patch.object(QApplication, "exec") as event_loop:
+    def test_the_example_the_screenshots_and_the_benchmark_run(self):
+        folder = self.enterContext(TemporaryDirectory())
+        with chdir(folder), patch.object(QApplication, "exec") as event_loop:
             example = runpy.run_path(str(DOC / "examples" / "saheart_nomogram.py"))["widget"]
         assert event_loop.called and example.isVisible() and example.view.rule_lines
         example.close()
-        screenshot = runpy.run_path(str(DOC / "screenshots" / "rule_nomogram.py"))["make"]()
-        assert screenshot.view.sheet.case.firing.any()
-        screenshot.close()
+        assert Path(folder, "saheart-nomogram.pdf").exists()
+        for script in (DOC / "screenshots").glob("rule_nomogram*.py"):
+            screenshot = import_module(f"doc.screenshots.{script.stem}").make()
+            assert not screenshot.grab().toImage().allGray()
+            screenshot.close()
         assert {"next row", "marker move"} <= measure(5, 50, 2).keys()

@@ -1,7 +1,6 @@
 """A table that says, for every row, what each rule added and the reasons."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
@@ -9,16 +8,16 @@ from Orange.data import ContinuousVariable, DiscreteVariable, Domain, StringVari
 from Orange.data.util import get_unique_names
 
 from .columns import Columns
+from .matching import Data
 from .matching.names import class_index
 from .reasons import Explanation
 from .resolutions import FirstMatch
 from .rule_model import RuleModel
 
-_NAMED = 3
 _ROWS_AT_ONCE = 16384
 
 
-def contributions_table(model: RuleModel, data: Any, target: str | int | None = None) -> Table:
+def contributions_table(model: RuleModel, data: Data, target: str | int | None = None) -> Table:
     """A feature per rule, with what it adds to its class's score.
 
     A table's targets, metas, weights and row ids stay. The predicted class, each class's
@@ -38,7 +37,7 @@ def contributions_table(model: RuleModel, data: Any, target: str | int | None = 
 
     targets = predicted if index is None else np.full(len(X), index)
     if model.resolution.is_sum:
-        causes = reason_sentences(Explanation(model, converted.X, targets, data))
+        causes = Explanation(model, converted.X, targets, data).sentences()
     else:
         causes = _deciding_rules(model, X)
     class_var = model.domain.class_var
@@ -51,7 +50,7 @@ def contributions_table(model: RuleModel, data: Any, target: str | int | None = 
         for target, chance, cause in zip(targets.tolist(), chances, causes)
     ]
 
-    data = data if isinstance(data, Table) else converted
+    data = model.as_table(data)
     Y, metas = (part.toarray() if sp.issparse(part) else part for part in (data.Y, data.metas))
     table = Table.from_numpy(
         _domain(model, data.domain), X, Y, np.hstack([metas, added]), data.W, ids=data.ids
@@ -63,9 +62,9 @@ def contributions_table(model: RuleModel, data: Any, target: str | int | None = 
 def fixed_target(model: RuleModel, target_class: str | int | None = None) -> int | None:
     """The index of a class given by its name or index.
 
-    With none given, it is the class of the model's threshold. Else it is the second of two
-    classes, as in no/yes, unless only the first has rules. With more classes it is None: no class
-    is special, so each row's predicted one is meant.
+    With none given, of two classes it is that of the model's threshold, or else the second, as in
+    no/yes, unless only the first has rules. With more classes it is None: no class is special, so
+    each row's predicted one is meant.
     """
     if not isinstance(model, RuleModel):
         raise TypeError(
@@ -73,24 +72,11 @@ def fixed_target(model: RuleModel, target_class: str | int | None = None) -> int
         )
     if target_class is not None:
         return class_index("the target class", target_class, model.domain.class_var)
-    if model.threshold is not None:
-        return model.threshold.target
     if len(model.class_counts) != 2:
         return None
+    if model.threshold is not None:
+        return model.threshold.target
     return 0 if {rule.target for rule in model.rules} == {0} else 1
-
-
-def reason_sentences(explanation: Explanation) -> list[str]:
-    """For each row, what takes it away from an average one, and what pulls back most."""
-    sentences = []
-    above = (explanation.effects.sum(axis=1) >= 0).tolist()
-    for is_above, up, down in zip(above, explanation.raising(_NAMED), explanation.lowering(_NAMED)):
-        sides = [("Raised", up), ("Lowered", down[:1])]
-        if not is_above:
-            sides = [("Lowered", down), ("Raised", up[:1])]
-        parts = [f"{verb} by: {'; '.join(found)}." for verb, found in sides if found]
-        sentences.append(" ".join(parts) or "Nothing sets it apart from an average row.")
-    return sentences
 
 
 def percent(probability: float) -> str:

@@ -1,8 +1,9 @@
 """The Rule Nomogram widget."""
 
 from html import escape
+from typing import Any
 
-from AnyQt.QtCore import QTimer
+from AnyQt.QtCore import Qt, QTimer
 from AnyQt.QtWidgets import QGraphicsScene, QScrollArea
 from Orange.base import Model
 from Orange.data import Domain, Table
@@ -22,19 +23,23 @@ from .common.model_inputs import RuleModelWidget
 from .common.opening_size import open_at
 from .common.reporting import report_items
 from .nomogram import readout, score_card
+from .nomogram.controls.cut_off_box import CutOffMixin
 from .nomogram.controls.display import NomogramControlsMixin
+from .nomogram.controls.print_dialog import PRINT_OPTIONS, PrintDialog
 from .nomogram.controls.what_if_panel import WhatIfPanel, decode_values, encode_values
 from .nomogram.export import paper_palette, whole_scene
 from .nomogram.layout import NOT_A_SUM, Scale, Sheet, choose_lines, class_of_row
 from .nomogram.view import NomogramView
 
 
-class OWRuleNomogram(NomogramControlsMixin, RuleModelWidget):
+class OWRuleNomogram(NomogramControlsMixin, CutOffMixin, RuleModelWidget):
     name = "Rule Nomogram"
-    description = "See how the rules add up to a probability, and try what-if cases."
+    description = "See how the rules add up to a probability, try what-if cases, and set a cut-off."
     icon = icon_path("RuleNomogram.svg")
     priority = 30
-    keywords = "nomogram, rules, explain, what if, score card, contributions"
+    keywords = (
+        "nomogram, rules, explain, what if, reasons, contributions, cut-off, threshold, print"
+    )
 
     class Inputs:
         model = Input("Model", Model)
@@ -42,11 +47,15 @@ class OWRuleNomogram(NomogramControlsMixin, RuleModelWidget):
 
     class Outputs:
         contributions = Output("Contributions", Table)
+        model = Output("Model", RuleModel, dynamic=False)
 
     class Warning(RuleModelWidget.Warning):
         not_a_sum = Msg(NOT_A_SUM)
         impossible = Msg("{}")
         unreadable_value = Msg("{}")
+        no_such_class = Msg(
+            "The cut-off is for the class '{}', which this model lacks, so it is not used."
+        )
         no_rows = Msg("The data has no rows.")
 
     # What follows goes by name, so it outlives a new fit and waits for inputs that come late.
@@ -57,6 +66,7 @@ class OWRuleNomogram(NomogramControlsMixin, RuleModelWidget):
     what_if_values: dict[str, float | str | None] = Setting({}, schema_only=True)
     #: A rule's index, its text, and whether the user made it fire. The latest move comes last.
     moved_markers: list[tuple[int, str, bool]] = Setting([], schema_only=True)
+    print_options: dict[str, Any] = Setting(PRINT_OPTIONS, schema_only=True)
 
     graph_name = "picture"
     graph_writers = [PngFormat, SvgFormat, PdfFormat]
@@ -66,6 +76,8 @@ class OWRuleNomogram(NomogramControlsMixin, RuleModelWidget):
         self._model_input: Model | None = None
         self._data_input: Table | None = None
         self._last_domain: Domain | None = None
+        #: What the user had in view when the data last changed, in case it comes back.
+        self._left_behind: tuple[list[str], int, int, dict, list] | None = None
         self.model: RuleModel | None = None
         self.data: Table | None = None
         #: The row or the typical case, and the same with the what-if values.
@@ -73,12 +85,18 @@ class OWRuleNomogram(NomogramControlsMixin, RuleModelWidget):
         self._edited: Case | None = None
 
         self.add_row_box(self.controlArea, self._go_to_row)
-        self.add_display_box(self.controlArea, self._redraw, self._zoom)
+        self.add_display_box(self.controlArea, self._redraw, self._zoom, self._update)
+        self.add_cut_off_box(self.controlArea, self._update, self._target)
         self._add_what_if_box()
         gui.rubber(self.controlArea)
+        self.print_button = gui.button(
+            self.buttonsArea, self, "Blank for Print…", self._open_print, autoDefault=False
+        )
         self.view = NomogramView(self)
         self.view.set_zoom(self.text_size / 100)
         self.view.marker_moved.connect(self._move_marker)
+        self.view.value_picked.connect(self._pick_value)
+        self.view.totals.dragged.connect(self._drag_cut_off)
         self.view.stepped.connect(self.row_spin.stepBy)
         self.mainArea.layout().addWidget(self.view)
         open_at(self, 1130, 720)
@@ -100,53 +118,73 @@ class OWRuleNomogram(NomogramControlsMixin, RuleModelWidget):
     @Inputs.model
     def set_model(self, model: Model | None) -> None:
         self._model_input = model
-        if isinstance(model, RuleModel):
-            # Normalize keeps the columns' names, so a name alone does not say that a value fits.
-            if self._last_domain is not None and self._last_domain != model.domain:
-                self.what_if_values, self.moved_markers = {}, []
-            self._last_domain = model.domain
 
     @Inputs.data
     @check_sql_input
     def set_data(self, data: Table | None) -> None:
+        old, self._data_input = self._data_input, data
         n_rows = 0 if data is None else len(data)
-        restoring = self._data_input is None and n_rows == self.n_rows
-        if data is not self._data_input and not restoring:
-            self.row_number, self.n_rows = 1, n_rows
-            self.what_if_values, self.moved_markers = {}, []
-        self._data_input = data
+        if data is old or (old is None and n_rows == self.n_rows):  # a workflow is opening
+            return
+        if old:
+            changes = self.what_if_values, self.moved_markers
+            self._left_behind = (
+                _row_texts(old, self.row_number),
+                len(old),
+                self.row_number,
+                *changes,
+            )
+        self.row_number, self.n_rows, self.what_if_values, self.moved_markers = 1, n_rows, {}, []
+        if data and self._left_behind:
+            texts, length, number, values, markers = self._left_behind
+            if length == n_rows and texts == _row_texts(data, number):
+                self.row_number, self.what_if_values, self.moved_markers = number, values, markers
 
     def handleNewSignals(self) -> None:
         self.clear_input_messages()
-        model = self.checked_model(self._model_input)
-        data = self.checked_data(model, self._data_input)
-        self._send(model, data)
+        self.model = model = self.checked_model(self._model_input)
+        self.data = data = self.checked_data(model, self._data_input)
         self.Warning.no_rows(shown=data is not None and not len(data))
         self.Warning.not_a_sum(shown=model is not None and not model.resolution.is_sum)
-        self.model = None if self.Warning.not_a_sum.is_shown() else model
-        self.data = data if self.model is not None and data else None
+        if model is not None:
+            # Normalize keeps the columns' names, so a name alone does not say that a value fits.
+            if self._last_domain is not None and self._last_domain != model.domain:
+                self.what_if_values, self.moved_markers, self._left_behind = {}, [], None
+            self._last_domain = model.domain
         self._set_up_controls()
-        if self.model is None:
-            self._original = self._edited = None
-            shown = [*self.Error.active, *self.Warning.active, *self.Information.active]
-            self.view.show_message("\n\n".join(map(str, shown)))
-        else:
+        self._original = self._edited = None
+        if model is not None and model.resolution.is_sum:
             self._read_case()
-            self._redraw()
+        self._update()
 
-    def _send(self, model: RuleModel | None, data: Table | None) -> None:
-        if model is None or data is None:
-            self.Outputs.contributions.send(None)
-        else:
-            table = LazyValue[Table](lambda: contributions_table(model, data), length=len(data))
-            self.Outputs.contributions.send(table)
+    def _update(self) -> None:
+        """After a change that the outputs depend on."""
+        self.Warning.no_such_class(self.cut_off_class, shown=self.cut_off_waits)
+        self._redraw()
+        model, data = self._with_cut_off(), self.data
+        self.Outputs.model.send(model)
+        target, table = self.target_combo.currentData(), None
+        if model is not None and data is not None:
+            table = LazyValue[Table](
+                lambda: contributions_table(model, data, target), length=len(data)
+            )
+        self.Outputs.contributions.send(table)
+
+    def _with_cut_off(self) -> RuleModel | None:
+        model, threshold = self.model, self.threshold
+        if model is None or threshold is None or threshold == model.threshold:
+            return model
+        return model.with_threshold(*threshold)
 
     def _set_up_controls(self) -> None:
         model, data = self.model, self.data
-        self.list_rows(len(data or ()), self.row_number)
+        drawn = model if model is not None and model.resolution.is_sum else None
+        self.list_rows(len(data or ()) if drawn else 0, self.row_number)
         self.list_choices(model)
-        self.what_if_box.setEnabled(model is not None)
-        self.panel.set_model(model, model.columns(data) if model and data else None)
+        self.set_cut_off_inputs(model, data)
+        self.what_if_box.setEnabled(drawn is not None)
+        self.print_button.setEnabled(drawn is not None)
+        self.panel.set_model(drawn, drawn.columns(data) if drawn and data else None)
         # Orange's scroll area keeps its old width, and the new fields count only once they show.
         QTimer.singleShot(0, self.left_side.findChild(QScrollArea).updateGeometry)
 
@@ -158,7 +196,7 @@ class OWRuleNomogram(NomogramControlsMixin, RuleModelWidget):
 
     def _row(self) -> Table | None:
         index = self.row_spin.value() - 1
-        return None if self.data is None else self.data[index : index + 1]
+        return self.data[index : index + 1] if self.data else None
 
     def _markers(self) -> dict[int, bool]:
         rules = self.model.rules if self.model else []
@@ -168,20 +206,30 @@ class OWRuleNomogram(NomogramControlsMixin, RuleModelWidget):
             if index < len(rules) and str(rules[index]) == text
         }
 
-    def _redraw(self, lines: list[int] | None = None) -> None:
-        original, row = self._original, self._row()
-        if original is None or self._edited is None:
-            return
+    def _target(self) -> int | None:
         target = self.target_combo.currentData()
-        target = original.predicted if target is None else target
-        scale = Scale(original.model, target, self.units == "points")
+        return self._original.predicted if target is None and self._original else target
+
+    def _redraw(self, lines: list[int] | None = None) -> None:
+        original, target, row = self._original, self._target(), self._row()
+        if original is None or self._edited is None or target is None:
+            texts = [
+                *map(str, [*self.Error.active, *self.Warning.active, *self.Information.active])
+            ]
+            texts += [readout.cut_off(self.model, self.cut_off())] if self.model else []
+            self.view.show_message("\n\n".join(texts).strip())
+            return
+        model = original.model
+        scale = Scale(model, target, self.units == "points", self.view_by == "columns")
+        if self.view.sheet is not None and self.view.sheet.scale == scale:
+            scale = self.view.sheet.scale  # which knows its marks already
         case = self._edited.with_markers(self._markers())
         if lines is None:
             lines = choose_lines(scale, case, self.order, self.shown_rules, self.n_strongest)
         changed = case is not original
-        title = readout.title(self.row_spin.value(), len(self.data or ()), changed)
-        true_class = None if changed or row is None else class_of_row(scale.model, row)
-        sheet = Sheet(scale, case, lines, title, true_class)
+        title = readout.title(model, self.row_spin.value(), len(self.data or ()), changed)
+        true_class = None if changed or row is None else class_of_row(model, row)
+        sheet = Sheet(scale, case, lines, title, true_class, self.cut_off())
         self.view.show_sheet(sheet)
         self.panel.show_values(case.values, original.values)
         self.Warning.unreadable_value.clear()
@@ -208,9 +256,28 @@ class OWRuleNomogram(NomogramControlsMixin, RuleModelWidget):
         # The lines stay where they are, under the mouse, even if the order goes by firing.
         self._redraw(sheet.lines)
 
-    def _edit_value(self, name: str, value: float) -> None:
+    def _edit_value(self, name: str, value: float, lines: list[int] | None = None) -> None:
         assert self.view.sheet is not None
-        self._change_values({**self.view.sheet.case.values, name: value})
+        self._change_values({**self.view.sheet.case.values, name: value}, lines)
+
+    def _pick_value(self, name: str, value: float) -> None:
+        assert self.view.sheet is not None
+        self._edit_value(name, value, self.view.sheet.lines)
+
+    def _drag_cut_off(self, probability: float, is_over: bool) -> None:
+        # The widgets further on hear only of where the marker comes to rest.
+        self.move_cut_off(probability, announce=is_over)
+        if not is_over:
+            self._redraw()
+
+    def _open_print(self) -> None:
+        sheet, model = self.view.sheet, self._with_cut_off()
+        assert sheet is not None and model is not None
+        scale = Scale(model, sheet.scale.target, by_column=sheet.scale.by_column)
+        order = "strength" if self.order == "firing" else self.order
+        dialog = PrintDialog(self, scale, order, self.print_options)
+        dialog.setAttribute(Qt.WA_DeleteOnClose)
+        dialog.open()
 
     def _refuse_value(self, reason: str) -> None:
         self.Warning.unreadable_value(reason)
@@ -225,12 +292,12 @@ class OWRuleNomogram(NomogramControlsMixin, RuleModelWidget):
         )
         self._change_values(next(case for case in cases if case.possible).values)
 
-    def _change_values(self, values: dict[str, float]) -> None:
+    def _change_values(self, values: dict[str, float], lines: list[int] | None = None) -> None:
         assert self._original is not None
         self.what_if_values = encode_values(self._original, values)
         self.moved_markers = []
         self._read_case()
-        self._redraw()
+        self._redraw(lines)
 
     @property
     def picture(self) -> QGraphicsScene | None:
@@ -257,3 +324,9 @@ class OWRuleNomogram(NomogramControlsMixin, RuleModelWidget):
         style = view.drawing_style(paper_palette())
         self.report_plot(whole_scene(sheet, style, view.drawing_width()))
         self.report_raw("Score card", score_card(model, sheet.scale.target))
+
+
+def _row_texts(data: Table, number: int) -> list[str]:
+    """Tells a row again even in a table that was loaded anew."""
+    row = data[min(number, len(data)) - 1]
+    return [f"{variable.name}={row[variable]}" for variable in data.domain]

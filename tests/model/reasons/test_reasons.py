@@ -2,17 +2,34 @@ import itertools
 import pickle
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
-from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table, TimeVariable
-from Orange.preprocess import Continuize, Discretize, Impute, Normalize
+from Orange.data import (
+    ContinuousVariable,
+    DiscreteVariable,
+    Domain,
+    Table,
+    TimeVariable,
+    table_to_frame,
+)
+from Orange.preprocess import Continuize, Discretize, Impute, Normalize, ProjectPCA
 from Orange.preprocess.discretize import EqualWidth
 from scipy.special import logit
 
-from orangecontrib.rules import GivenRulesLearner, reasons
+from orangecontrib.rules import GivenRulesLearner, contributions_table, reasons
 from orangecontrib.rules.model import Interval, Missing, Rule, RuleModel, ValueSet
 from orangecontrib.rules.model.reasons import Explanation
-from tests.nomogram_models import AGE, GRID, clinic, model_of, patients, random_models, table_of
+from tests.nomogram_models import (
+    AGE,
+    GRID,
+    SMOKER,
+    clinic,
+    model_of,
+    patients,
+    random_models,
+    table_of,
+)
 
 LOAN_RULES = """
 rate <= 12 -> good
@@ -156,6 +173,8 @@ def test_the_values_are_those_before_preprocessing(loans):
 
 
 def test_columns_that_cannot_be_undone_speak_for_themselves(loans):
+    model = behind(ProjectPCA(2), loans, lambda d: Interval(d["PC1"], low=-1000))
+    assert reasons(model, loans[0], "bad")[0][0].startswith("PC1 is ")
     model = behind(Normalize(), loans, lambda d: Interval(d["rate"], low=-5))
     [[reason]] = reasons(model, loans[:1].transform(model.domain), "bad")
     assert reason.startswith("rate (rescaled) is ") and reason.endswith("above -5")
@@ -180,3 +199,22 @@ def test_refusals_name_the_cause():
         reasons(model, data, "yes", top=0)
     with pytest.raises(TypeError, match="rule model"):
         reasons(data, model, "yes")
+
+
+def test_a_data_frame_as_an_analyst_has_it(loans):
+    model = GivenRulesLearner(LOAN_RULES)(loans)
+    frame = table_to_frame(loans[:40]).drop(columns="loan").astype({"late": str, "rate": int})
+    frame = frame.rename(columns=str.upper).iloc[:, ::-1]
+    for explained in (model, behind(Normalize(), loans, lambda d: Interval(d["rate"], low=0))):
+        assert reasons(explained, frame, "bad") == reasons(explained, loans[:40], "bad")
+    tables = [contributions_table(model, rows, "bad") for rows in (frame, loans[:40])]
+    assert tables[0].metas.tolist() == tables[1].metas.tolist()
+    with pytest.raises(ValueError, match="rate"):
+        reasons(model, frame.drop(columns="RATE"), "bad")
+
+
+def test_a_new_category_where_a_rule_asks_for_a_missing_one():
+    rules = [([Missing(SMOKER)], 0, 1.0), ([ValueSet(SMOKER, frozenset({2}))], 1, 1.0)]
+    frame = pd.DataFrame({"smoker": ["cigars", None, "daily"]})
+    new, empty, _ = reasons(model_of(rules, features=[SMOKER]), frame, "no")
+    assert (new, empty) == ([], ["smoker is unknown"])

@@ -2,8 +2,11 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from Orange.data import Table, table_to_frame
+from Orange.preprocess import Normalize
 from scipy.special import expit
 
+from orangecontrib.rules import GivenRulesLearner, SequentialCoveringLearner, rule_stability
 from orangecontrib.rules.model import Interval
 from orangecontrib.rules.model.what_if import probability_range
 from orangecontrib.rules.model.what_if.case import Case
@@ -52,7 +55,7 @@ def test_rules_that_exclude_each_other_do_not_both_widen_the_range():
     assert (spread.low[1], spread.high[1]) == pytest.approx(expit([-0.5, 1.5]))
 
 
-def test_the_typical_case_sides_with_most_rows():
+def test_without_training_medians_the_typical_case_sides_with_most_rows():
     case = Case.typical(clinic())
     assert 30 < case.values["age"] <= 50 and case.values["dose"] <= 5 and case.values["smoker"] < 2
     assert not case.firing.any()
@@ -82,3 +85,40 @@ def test_bad_arguments_name_the_cause():
         Case.of_row(model, patients(model))
     with pytest.raises(ValueError, match="no column named 'Age'"):
         Case.of_values(model, {"Age": 3})
+
+
+def test_the_typical_case_has_the_training_medians_and_modes():
+    data = Table("heart_disease")
+    model = GivenRulesLearner("cholesterol > 400 -> 1\nthal = normal -> 0")(data)
+    values = Case.typical(model).values
+    assert values["cholesterol"] == np.median(data.get_column("cholesterol"))
+    assert data.domain["thal"].values[int(values["thal"])] == "normal"
+
+
+def test_the_spread_is_that_of_the_row_with_its_changes():
+    data = Table("heart_disease")[:80]
+    for preprocessors in (None, [Normalize()]):
+        learner = SequentialCoveringLearner(preprocessors=preprocessors, resolution="log-linear")
+        model = rule_stability(learner, data, refits=4).model
+        row = data[:1].transform(model.domain).copy()
+        case = Case.of_row(model, data[0])
+        np.testing.assert_allclose(case.spread, np.array(model.stability.spread(data[:1]))[:, 0])
+        changes = {v.name: model.columns(data)[v][1] for v in model.used_variables}
+        with row.unlocked():
+            for name, value in changes.items():
+                row[0, name] = value
+        changed = case.with_values(changes).spread
+        np.testing.assert_allclose(changed, np.array(model.stability.spread(row))[:, 0])
+        assert not np.allclose(changed, case.spread)
+    assert Case.typical(clinic()).spread is None
+
+
+def test_a_changed_column_no_longer_speaks_with_the_rows_raw_value():
+    data = patients(clinic())
+    age = Normalize()(data).domain["age"]
+    model = model_of([([Interval(age, low=0)], 1, 1.0)], features=[age])
+    case = Case.of_row(model, table_to_frame(data)[:1])
+    assert case.explanation(1).raising(1) == [["age is 55, above 40"]]
+    assert case.with_values({"age": 2}).explanation(1).raising(1) == [
+        ["age (rescaled) is 2, above 0"]
+    ]

@@ -68,12 +68,12 @@ def test_finds_the_one_number_between_two_cuts(low):
     assert find_case(model_of(rules).rules, {0: True, 1: True}).values == {"age": between}
 
 
-def test_an_unseen_category_is_missing_and_fails_no_other_rule():
+def test_an_unseen_category_is_not_missing_and_fails_no_rule():
     unseen = frozenset({1})
     sets = [([ValueSet(SMOKER, frozenset({code}), unseen=unseen)], 0, 1.0) for code in (0, 2)]
     rules = model_of([*sets, ([Missing(SMOKER, unseen=unseen)], 0, 1.0)]).rules
     assert find_case(rules, {0: False, 1: False}).conflict == (0, 1)
-    assert find_case(rules, {2: True}, {"smoker": 1.0}).values == {"smoker": 1}
+    assert math.isnan(find_case(rules, {2: True}, {"smoker": 1.0}).values["smoker"])
 
 
 def test_says_when_it_gives_up(monkeypatch):

@@ -1,15 +1,15 @@
 """The columns that raise or lower a class most, for each row."""
 
-from collections.abc import Callable
+from collections.abc import Collection
 from numbers import Integral
-from typing import Any
 
 import numpy as np
+import scipy.sparse as sp
 from Orange.data import Domain, Variable
-from Orange.data.table import DomainTransformationError
 
 from ..columns import Columns
-from ..matching.names import class_index
+from ..matching import Data
+from ..matching.names import MatchError, class_index
 from ..rule_model import RuleModel
 from ..units import source
 from .effects import Term, term_effects, terms_of
@@ -19,7 +19,9 @@ NO_REASONS = (
     "Under first match one rule decides alone, so columns have no shares in the result. "
     "Learn with another resolution, or see each row's deciding rule in contributions_table."
 )
-_CELLS_AT_ONCE = 2**20
+_CELLS_AT_ONCE = 2**21
+#: How many reasons a sentence gives.
+_NAMED = 3
 #: In log odds. Less than this is rounding error.
 _NEGLIGIBLE = 1e-9
 
@@ -34,7 +36,7 @@ class Reason(str):
 
 
 def reasons(
-    model: RuleModel, data: Any, target: str | int, top: int | None = 3
+    model: RuleModel, data: Data, target: str | int, top: int | None = 3
 ) -> list[list[Reason]]:
     """For each row, what raises the class `target` most against an average row, strongest first.
 
@@ -66,21 +68,21 @@ class Explanation:
         A class index for all rows, or one for each.
     data
         The same rows as the user gave them, for their values before preprocessing.
-    is_given
-        Whether a column of `X` still has the values that `data` gives it.
+    changed
+        The names of the columns of `X` that no longer hold what `data` gives them.
     """
 
     def __init__(
         self,
         model: RuleModel,
-        X: Any,
+        X: np.ndarray | sp.spmatrix,
         targets: int | np.ndarray,
-        data: Any = None,
-        is_given: Callable[[Variable], bool] = lambda variable: True,
+        data: Data | None = None,
+        changed: Collection[str] = (),
     ) -> None:
         if not model.resolution.is_sum:
             raise ValueError(NO_REASONS)
-        self._model, self._data, self._is_given = model, data, is_given
+        self._model, self._data, self._changed = model, data, changed
         self._columns, self._terms = Columns(model.domain, X), terms_of(model)
         self._raw: dict[str, np.ndarray] = {}
         by_column: dict[str, list[int]] = {}
@@ -100,25 +102,45 @@ class Explanation:
                 self._leading[rows, place] = np.take(own, (parts[own] * total).argmax(axis=0))
 
     def raising(self, top: int | None) -> list[list[Reason]]:
-        return self._strongest(self.effects, top)
+        """For each row, so many of the columns that raise its class most."""
+        found: list[list[Reason]] = [[] for _ in self.effects]
+        rows, places, texts = self._strongest(self.effects, top)
+        for row, place, text in zip(rows.tolist(), places.tolist(), texts):
+            reason = Reason(text)
+            reason.column, reason.effect = self.names[place], self.effects.item(row, place)
+            found[row].append(reason)
+        return found
 
-    def lowering(self, top: int | None) -> list[list[Reason]]:
-        return self._strongest(-self.effects, top)
+    def sentences(self) -> list[str]:
+        """For each row, what takes it away from an average one, and what pulls back most."""
+        away = np.where(self.effects.sum(axis=1) >= 0, 1, -1)
+        sentences = np.full(len(away), "", dtype=object)
+        for signs, top in ((away, _NAMED), (-away, 1)):
+            rows, _, texts = self._strongest(self.effects * signs[:, None], top)
+            starts = np.flatnonzero(np.diff(rows, prepend=-1)).tolist()
+            sentences[rows[starts]] += np.array(
+                [
+                    f" {'Raised' if sign > 0 else 'Lowered'} by: {'; '.join(texts[start:end])}."
+                    for sign, start, end in zip(
+                        signs[rows[starts]].tolist(), starts, [*starts[1:], None]
+                    )
+                ],
+                dtype=object,
+            )
+        return [text[1:] or "Nothing sets it apart from an average row." for text in sentences]
 
-    def _strongest(self, strengths: np.ndarray, top: int | None) -> list[list[Reason]]:
+    def _strongest(
+        self, strengths: np.ndarray, top: int | None
+    ) -> tuple[np.ndarray, np.ndarray, list[str]]:
+        """Of rows × columns, each row's largest positive entries: their rows, columns and texts."""
         order = np.argsort(-strengths.round(12), axis=1, kind="stable")[:, :top]
         rows, ranks = np.nonzero(np.take_along_axis(strengths, order, axis=1) > _NEGLIGIBLE)
         places = order[rows, ranks]
         terms, texts = self._leading[rows, places], np.empty(len(rows), dtype=object)
         for index in np.unique(terms):
-            texts[terms == index] = self._phrases(self._terms[index], rows[terms == index])
-        found: list[list[Reason]] = [[] for _ in strengths]
-        effects = self.effects[rows, places].tolist()
-        for row, place, text, effect in zip(rows.tolist(), places.tolist(), texts, effects):
-            reason = Reason(text)
-            reason.column, reason.effect = self.names[place], effect
-            found[row].append(reason)
-        return found
+            own = np.flatnonzero(terms == index)
+            texts[own] = self._phrases(self._terms[index], rows[own])
+        return rows, places, texts.tolist()
 
     def _phrases(self, term: Term, rows: np.ndarray) -> np.ndarray:
         variable, column = self._own_values(term)
@@ -129,7 +151,9 @@ class Explanation:
     def _own_values(self, term: Term) -> tuple[Variable, np.ndarray]:
         """The column as the data has it, or else as the model sees it."""
         variable = raw = term.conditions[0].variable
-        if self._data is not None and all(self._is_given(c.variable) for c in term.conditions):
+        if self._data is not None and all(
+            c.variable.name not in self._changed for c in term.conditions
+        ):
             given = getattr(self._data, "domain", None)
             while not (isinstance(given, Domain) and raw in given) and (earlier := source(raw)):
                 raw = earlier
@@ -138,6 +162,6 @@ class Explanation:
                 if raw.name not in self._raw:
                     self._raw[raw.name] = Columns.of(self._data, Domain([raw]))[raw]
                 return raw, self._raw[raw.name]
-            except DomainTransformationError:
+            except MatchError:
                 pass
         return variable, self._columns[variable]

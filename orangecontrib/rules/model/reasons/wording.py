@@ -1,7 +1,8 @@
 """A value in words, beside the cut that makes it matter."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 from Orange.data import Domain, Variable
@@ -23,12 +24,7 @@ def column_label(variable: Variable) -> str:
 
 def value_text(variable: Variable, value: float) -> str:
     """Empty for an unknown value."""
-    if math.isnan(value):
-        return ""
-    if variable.is_discrete:
-        return variable.values[int(value)]
-    exact = spell_cut(variable, value)
-    return exact if variable.is_time or len(exact) < 16 else f"{value:.6g}"
+    return "" if math.isnan(value) else _speller(variable)(value)
 
 
 def interval_on(variable: Variable, conditions: Sequence[Condition], rule: Rule) -> Interval | None:
@@ -45,29 +41,43 @@ def interval_on(variable: Variable, conditions: Sequence[Condition], rule: Rule)
 
 def phrases(variable: Variable, values: np.ndarray, interval: Interval | None) -> list[str]:
     """Such as "age is 61, above 50", for each value."""
-    name, sides = column_label(variable), _DATED_SIDES if is_dated(variable) else _SIDES
-    texts = [value_text(variable, value) or "unknown" for value in values.tolist()]
-    if interval is None:
-        return [f"{name} is {text}" for text in texts]
-    # Each end, its text, and whether the end itself goes with the values above it.
-    ends = [
-        (cut, value_text(variable, cut), with_above)
-        for cut, with_above in (
-            (interval.low, interval.low_closed),
-            (interval.high, not interval.high_closed),
-        )
-        if cut is not None
+    name, spell = column_label(variable), _speller(variable)
+    sides = _DATED_SIDES if is_dated(variable) else _SIDES
+    # Each cut, and whether its own number goes with the values above it.
+    ends = (
+        []
+        if interval is None
+        else [(interval.low, interval.low_closed), (interval.high, not interval.high_closed)]
+    )
+    cuts = [(cut, spell(cut), with_above) for cut, with_above in ends if cut is not None]
+
+    def bounds(passed: int, text: str = "") -> str:
+        """The nearest cut on either side, unless it only repeats the value's `text`."""
+        near = [(cut, 1) for cut in cuts[:passed][-1:]] + [(cut, 0) for cut in cuts[passed:][:1]]
+        words = [f"{sides[up, closed == up]} {cut}" for (_, cut, closed), up in near if cut != text]
+        return f", {' and '.join(words)}" if words else ""
+
+    passed = np.zeros(len(values), dtype=int)
+    for cut, _, with_above in cuts:
+        passed += values >= cut if with_above else values > cut
+    usual, spelled = [bounds(count) for count in range(3)], [text for _, text, _ in cuts]
+    texts = ["" if math.isnan(value) else spell(value) for value in values.tolist()]
+    return [
+        f"{name} is {text}{bounds(count, text) if text in spelled else usual[count]}"
+        if text
+        else f"{name} is unknown"
+        for text, count in zip(texts, passed.tolist())
     ]
 
-    def phrase(value: float, text: str) -> str:
-        below, above = "", ""
-        for cut, spelled, with_above in ends:
-            if value > cut or (value == cut and with_above):
-                below = "" if spelled == text else f"{sides[1, with_above]} {spelled}"
-            elif value <= cut:
-                above = "" if spelled == text else f"{sides[0, not with_above]} {spelled}"
-                break
-        bounds = f"{below} and {above}" if below and above else below or above
-        return f"{name} is {text}, {bounds}" if bounds else f"{name} is {text}"
 
-    return list(map(phrase, values.tolist(), texts))
+def _speller(variable: Variable) -> Callable[[float], str]:
+    """Asks the variable's kind once, which takes longer than spelling a number."""
+    if variable.is_discrete:
+        names = (*variable.values, "a new category")
+        return lambda code: names[int(code)]
+    return partial(spell_cut, variable) if variable.is_time else _number
+
+
+def _number(value: float) -> str:
+    exact = repr(float(value) + 0.0).removesuffix(".0")
+    return exact if len(exact) < 16 else f"{value:.6g}"

@@ -5,9 +5,11 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from Orange.data import Instance, Table
+from Orange.data import Domain, Table
 
-from ..columns import Columns
+from ..columns import Columns, dense_column
+from ..matching import Data
+from ..reasons import Explanation
 from ..rule_model import RuleModel
 from .case_search import find_case
 from .cells import cells, conditions_by_column
@@ -20,9 +22,9 @@ class Case:
 
     Attributes
     ----------
-    values
-        The columns that the rules test, by name, in the model's units. A category is its index,
-        and an unknown value is NaN.
+    row
+        A value for each of the model's columns, in its units. A category is its index, and an
+        unknown value is NaN.
     firing, undecided
         How far each rule fires, and whether unknown values leave it open.
     possible
@@ -30,40 +32,41 @@ class Case:
         `values` are those from before the markers moved.
     conflict
         If the case cannot exist, the indices of the rules that contradict each other.
+    data, changed
+        The row as it was given, if any, and the names of the model's columns changed since.
     """
 
     model: RuleModel
-    values: dict[str, float]
+    row: np.ndarray
     firing: np.ndarray
     undecided: np.ndarray
     possible: bool | None = True
     conflict: tuple[int, ...] = ()
+    data: Data | None = None
+    changed: frozenset[str] = frozenset()
 
     @classmethod
     def of_values(cls, model: RuleModel, values: Mapping[str, float]) -> "Case":
         """The columns that `values` leaves out are unknown."""
-        domain = model.domain
-        strangers = values.keys() - {variable.name for variable in domain.attributes}
-        if strangers:
-            raise ValueError(f"The model has no column named {min(strangers)!r}.")
-        row = {v.name: float(values.get(v.name, np.nan)) for v in model.used_variables}
-        X = np.array([[row.get(variable.name, np.nan) for variable in domain.attributes]])
-        columns = Columns(domain, X)
-        firing = model.firing_on(columns)[0]
-        undecided = np.array([rule.undecided(columns)[0] for rule in model.rules], dtype=bool)
-        return cls(model, row, firing, undecided)
+        return cls._of(model, np.full(len(model.domain.attributes), np.nan), values)
 
     @classmethod
-    def of_row(cls, model: RuleModel, row: Instance | Table) -> "Case":
-        """A row, or a table of one row, in any domain that converts to the model's."""
-        columns = model.columns(row)
-        if columns.n_rows != 1:
-            raise ValueError(f"A case is one row, not {columns.n_rows}. Pass one, as in data[0].")
-        return cls.of_values(model, {v.name: columns[v][0] for v in model.used_variables})
+    def of_row(cls, model: RuleModel, row: Data) -> "Case":
+        """A row, or a table or DataFrame of one row, with the columns that the model needs."""
+        X = model.data_to_model_domain(row).X
+        if X.shape[0] != 1:
+            raise ValueError(f"A case is one row, not {X.shape[0]}. Pass one, as in data[0].")
+        return replace(cls._of(model, dense_column(X.T, 0), {}), data=row)
 
     @classmethod
     def typical(cls, model: RuleModel) -> "Case":
-        """Made-up values that side with most of the training rows on the rules' conditions."""
+        """The training rows' medians and modes.
+
+        A model without `typical` gets made-up values that side with most of the training rows
+        on the rules' conditions.
+        """
+        if model.typical:
+            return cls.of_values(model, model.typical)
         values = {}
         for name, conditions in conditions_by_column(model.rules).items():
             column = cells(conditions, np.nan)
@@ -73,8 +76,40 @@ class Case:
             values[name] = column.values[np.argmax(np.where(column.known, agreement, -1))]
         return cls.of_values(model, values)
 
+    @classmethod
+    def _of(cls, model: RuleModel, row: np.ndarray, values: Mapping[str, float]) -> "Case":
+        places = {variable.name: index for index, variable in enumerate(model.domain.attributes)}
+        if strangers := values.keys() - places.keys():
+            raise ValueError(f"The model has no column named {min(strangers)!r}.")
+        row = row.copy()
+        row[[places[name] for name in values]] = list(values.values())
+        columns = Columns(model.domain, row[None])
+        # A known number leaves no rule open, so most rules need no closer look.
+        settled = {
+            v.name
+            for v in model.used_variables
+            if v.is_continuous and not np.isnan(row[places[v.name]])
+        }
+        undecided = [
+            any(c.variable.name not in settled for c in rule.conditions)
+            and rule.undecided(columns)[0]
+            for rule in model.rules
+        ]
+        return cls(model, row, model.firing_on(columns)[0], np.array(undecided, dtype=bool))
+
+    @cached_property
+    def values(self) -> dict[str, float]:
+        """The part of `row` that the rules test, by name."""
+        domain = self.model.domain
+        return {v.name: float(self.row[domain.index(v.name)]) for v in self.model.used_variables}
+
     def with_values(self, values: Mapping[str, float]) -> "Case":
-        return self.of_values(self.model, {**self.values, **values}) if values else self
+        if not values:
+            return self
+        case = self._of(self.model, self.row, values)
+        moved = np.flatnonzero(~np.isclose(case.row, self.row, 0, 0, equal_nan=True))
+        changed = self.changed.union(self.model.domain.attributes[index].name for index in moved)
+        return replace(case, data=self.data, changed=changed)
 
     def with_markers(self, markers: Mapping[int, bool], others_stay: bool = True) -> "Case":
         """Make these rules fire or not, by their indices, and change the values to match.
@@ -88,7 +123,7 @@ class Case:
         wanted = {**{index: bool(self.firing[index]) for index in decided}, **markers}
         verdict = find_case(self.model.rules, wanted, self.values)
         if verdict.values is not None:
-            return self.of_values(self.model, verdict.values)
+            return self.with_values(verdict.values)
         firing, undecided = self.firing.copy(), self.undecided.copy()
         firing[list(markers)], undecided[list(markers)] = list(markers.values()), False
         moved = replace(self, firing=firing, undecided=undecided)
@@ -118,6 +153,19 @@ class Case:
         if not (self.possible and self.undecided.any()):
             return None
         return probability_range(self.model, self.values, self.firing, self.undecided)
+
+    @cached_property
+    def spread(self) -> tuple[np.ndarray, np.ndarray] | None:
+        """Each class's low and high probability over refits, if the model carries any."""
+        if self.model.stability is None or not self.possible:
+            return None
+        table = Table.from_numpy(Domain(self.model.domain.attributes), self.row[None])
+        low, high = self.model.stability.spread(table)
+        return low[0], high[0]
+
+    def explanation(self, target: int) -> Explanation:
+        """What sets the values apart from an average row's, for the class with this index."""
+        return Explanation(self.model, self.row[None], target, self.data, self.changed)
 
     @cached_property
     def _decision(self) -> tuple[np.ndarray, np.ndarray]:

@@ -1,39 +1,57 @@
 """The whole nomogram as one picture, with or without a screen."""
 
 import os
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import partial
+from numbers import Real
 from pathlib import Path
 
 from AnyQt import sip
-from AnyQt.QtCore import QBuffer, QIODevice, QMarginsF, QRectF
-from AnyQt.QtGui import QColor, QImage, QPageSize, QPaintDevice, QPainter, QPalette, QPdfWriter
-from AnyQt.QtSvg import QSvgGenerator
+from AnyQt.QtGui import QColor, QPalette
 from AnyQt.QtWidgets import QApplication, QGraphicsScene
-from Orange.data import Instance, Table
 
 from ...model import RuleModel
+from ...model.contributions import fixed_target
+from ...model.matching import Data
+from ...model.restating.exact import on_raw_columns
 from ...model.what_if.case import Case
-from . import readout
-from .layout import Scale, Sheet, choose_lines, class_of_row, fixed_target
-from .parts.frame import Frame, stack
-from .parts.rule_lines import Heading, make_lines
-from .parts.totals import Readout, make_totals
+from . import files, readout
+from .layout import CutOff, Scale, Sheet, choose_lines, class_of_row
+from .parts.blank import BlankAxis, Page
+from .parts.captions import Heading, Readout
+from .parts.column_line import make_lines
+from .parts.frame import NARROWEST, Frame, Part, stack
+from .parts.totals import make_totals
 from .style import Style
 
+#: In centimetres. The default fits between the margins of A4 and Letter, and the least
+#: width has room for the smallest text.
+DEFAULT_WIDTH, LEAST_WIDTH, MOST_SIZE = 17.0, 7.5, 200.0
 _WIDTH_IN_EMS = 70
-#: Qt paints no further into an image.
-_MOST_PIXELS = 32000
+_CM_PER_POINT = 2.54 / 72
+#: Text sizes in points, from the preferred to the smallest that can still be read.
+_TEXT_SIZES = (9, 8.5, 8, 7.5, 7, 6.5, 6, 5.5, 5)
+
+#: A width, or a width and a height, in centimetres.
+Size = float | tuple[float, float]
+#: Makes a picture's parts for a width in pixels.
+Drawing = Callable[[float], Sequence[Part]]
 
 
 def save_nomogram(
     model: RuleModel,
     path: str | os.PathLike,
-    row: Instance | Table | None = None,
+    row: Data | None = None,
     target_class: str | int | None = None,
     points: bool = False,
     dark: bool = False,
+    *,
+    by_column: bool = False,
+    blank: bool = False,
+    title: str | None = None,
+    size: Size | None = None,
+    greyscale: bool = False,
 ) -> None:
     """Save the nomogram with all its rules. Opens no window and needs no screen.
 
@@ -42,7 +60,7 @@ def save_nomogram(
     path
         Ends in .png, .svg or .pdf.
     row
-        The row whose rules fire, such as `data[0]`. None is a made-up, typical case.
+        The row whose rules fire, such as `data[0]`. None is the typical case.
     target_class
         The class whose probability is shown, by its name or index. By default the second of
         two classes, or the predicted one of more.
@@ -50,94 +68,119 @@ def save_nomogram(
         Points, with 100 for the strongest rule, in place of log odds.
     dark
         Light on dark.
+    by_column
+        The one-condition rules on a column join into one axis.
+    blank
+        No case, but rulers for points and probability, to be read on paper.
+    title
+        In place of the usual one.
+    size
+        The width, or the width and the height, in centimetres. A blank one is 17 wide by default.
     """
     path = Path(path)
-    write = _WRITERS.get(path.suffix.lower())
-    if write is None:
-        raise ValueError(f"Cannot tell the format of '{path.name}'. End it in .png, .svg or .pdf.")
+    write = files.writer_for(path)
     target = fixed_target(model, target_class)
-    if row is None:
-        case, title, true_class = Case.typical(model), readout.title(), None
-    else:
-        case, title, true_class = Case.of_row(model, row), "A row of data", class_of_row(model, row)
-    scale = Scale(model, case.predicted if target is None else target, points)
-    sheet = Sheet(scale, case, choose_lines(scale, case), title, true_class)
-    with _application():
-        style = Style(paper_palette(dark), QApplication.font(), model.domain.class_var)
-        scene = whole_scene(sheet, style, _WIDTH_IN_EMS * style.em)
-        buffer = QBuffer()
-        buffer.open(QIODevice.WriteOnly)
-        write(scene, buffer)
-        content = bytes(buffer.data())
+    if blank and row is not None:
+        raise ValueError("A blank nomogram shows no case. Leave out either row or blank.")
+    case = Case.typical(model) if row is None else Case.of_row(model, row)
+    scale = Scale(model, case.predicted if target is None else target, points, by_column)
+    with files.application():
+        style = paper_style(scale, dark, greyscale)
+        if blank:
+            scene, width = blank_scene(scale, style, title, DEFAULT_WIDTH if size is None else size)
+        elif size is None:
+            sheet = _sheet(scale, case, title)
+            scene, width = whole_scene(sheet, style, _WIDTH_IN_EMS * style.em), None
+        else:
+            scene, width = _sized(partial(_parts, _sheet(scale, case, title), style), style, size)
+        content = write(scene, width)
         sip.delete(scene)
     path.write_bytes(content)
 
 
 def whole_scene(sheet: Sheet, style: Style, width: float) -> QGraphicsScene:
     """Every part at its full height, also those that the widget has scrolled away."""
-    frame, scene = Frame(sheet, style, width), QGraphicsScene()
-    parts = [
+    return _scene(_parts(sheet, style, width), style)
+
+
+def blank_scene(
+    scale: Scale, style: Style, title: str | None, size: Size, order: str = "strength"
+) -> tuple[QGraphicsScene, float]:
+    """The picture, and its width in centimetres."""
+    # A reader has raw values at hand, and cannot do the preprocessing. Projections stay.
+    with suppress(ValueError):
+        scale = Scale(on_raw_columns(scale.model), scale.target, by_column=scale.by_column)
+    lines = choose_lines(scale, Case.of_values(scale.model, {}), order)
+    text = blank_title(scale) if title is None else title
+    return _sized(lambda width: Page(scale, lines, style, width).parts(text), style, size)
+
+
+def blank_title(scale: Scale) -> str:
+    one = scale.has_probability_scale
+    return f"Nomogram for {scale.event if one else scale.model.domain.class_var.name}"
+
+
+def paper_style(scale: Scale, dark: bool = False, greyscale: bool = False) -> Style:
+    class_var, grey = scale.model.domain.class_var, scale.target if greyscale else None
+    return Style(paper_palette(dark), QApplication.font(), class_var, greyscale_for=grey)
+
+
+def paper_palette(dark: bool = False) -> QPalette:
+    palette = QPalette()
+    palette.setColor(QPalette.Base, QColor("#222222" if dark else "#ffffff"))
+    palette.setColor(QPalette.Text, QColor("#f3f3f3" if dark else "#222222"))
+    return palette
+
+
+def _sheet(scale: Scale, case: Case, title: str | None) -> Sheet:
+    model, row = scale.model, case.data
+    if title is None:
+        title = readout.title(model) if row is None else "A row of data"
+    true_class = None if row is None else class_of_row(model, row)
+    cut_off = None if model.threshold is None else CutOff(model.threshold)
+    return Sheet(scale, case, choose_lines(scale, case), title, true_class, cut_off)
+
+
+def _parts(sheet: Sheet, style: Style, width: float) -> list[Part]:
+    frame = Frame(sheet, style, width)
+    return [
         Heading(sheet, frame),
         *make_lines(sheet, frame, {}),
         make_totals(sheet, frame),
         Readout(sheet, frame, with_values=True),
     ]
-    scene.setSceneRect(0, 0, width, stack(scene, parts))
+
+
+def _scene(parts: Sequence[Part], style: Style, height: float = 0) -> QGraphicsScene:
+    scene = QGraphicsScene()
+    scene.setSceneRect(0, 0, parts[0].width, max(stack(scene, parts), height))
     scene.setBackgroundBrush(style.paper)
     return scene
 
 
-def paper_palette(dark: bool = False) -> QPalette:
-    palette = QPalette()
-    palette.setColor(QPalette.Base, QColor("#202326" if dark else "#ffffff"))
-    palette.setColor(QPalette.Text, QColor("#f2f3f4" if dark else "#202326"))
-    return palette
-
-
-@contextmanager
-def _application() -> Iterator[None]:
-    """The script's own application, or one for this picture only, so that it can make its own."""
-    if QApplication.instance() is not None:
-        yield
-        return
-    # Windows always has a desktop, and Qt finds no fonts there when it is offscreen.
-    application = QApplication([""] if sys.platform == "win32" else ["", "-platform", "offscreen"])
-    try:
-        yield
-    finally:
-        sip.delete(application)
-
-
-def _render(scene: QGraphicsScene, device: QPaintDevice) -> None:
-    with QPainter(device) as painter:
-        scene.render(painter, QRectF(0, 0, device.width(), device.height()), scene.sceneRect())
-
-
-def _write_png(scene: QGraphicsScene, buffer: QBuffer) -> None:
-    size = scene.sceneRect().size() * min(2, _MOST_PIXELS / scene.height())
-    image = QImage(size.toSize(), QImage.Format_ARGB32_Premultiplied)
-    image.fill(scene.backgroundBrush().color())
-    _render(scene, image)
-    image.save(buffer, "PNG")
-
-
-def _write_svg(scene: QGraphicsScene, buffer: QBuffer) -> None:
-    svg = QSvgGenerator()
-    svg.setOutputDevice(buffer)
-    svg.setTitle("Rule nomogram")
-    svg.setResolution(96)
-    svg.setSize(scene.sceneRect().size().toSize())
-    svg.setViewBox(scene.sceneRect())
-    _render(scene, svg)
-
-
-def _write_pdf(scene: QGraphicsScene, buffer: QBuffer) -> None:
-    pdf = QPdfWriter(buffer)
-    pdf.setResolution(96)
-    size = scene.sceneRect().size() * (72 / 96)
-    pdf.setPageSize(QPageSize(size, QPageSize.Point, "", QPageSize.ExactMatch))
-    pdf.setPageMargins(QMarginsF())
-    _render(scene, pdf)
-
-
-_WRITERS = {".png": _write_png, ".svg": _write_svg, ".pdf": _write_pdf}
+def _sized(draw: Drawing, style: Style, size: Size) -> tuple[QGraphicsScene, float]:
+    """With the largest text at which the drawing fits the size; and the width in centimetres."""
+    lengths = tuple(size) if isinstance(size, tuple | list) else (size,)
+    in_range = all(isinstance(length, Real) and 0 < length <= MOST_SIZE for length in lengths)
+    if len(lengths) not in (1, 2) or not in_range or lengths[0] < LEAST_WIDTH:
+        raise ValueError(
+            f"size must be a width, or a width and a height, in centimetres, not {size!r}. "
+            f"The width can be from {LEAST_WIDTH:g}, and both up to {MOST_SIZE:g}."
+        )
+    width = float(lengths[0])
+    for text_size in _TEXT_SIZES:
+        # A poster's text grows with it.
+        ems = width / (text_size * _CM_PER_POINT * max(width / 25, 1))
+        parts = draw(max(ems, NARROWEST) * style.em)
+        per_cm, needed = parts[0].width / width, sum(part.height for part in parts)
+        if len(lengths) == 1:
+            return _scene(parts, style), width
+        if (spare := lengths[1] * per_cm - needed) >= 0:
+            axes = [part for part in parts if isinstance(part, BlankAxis)]
+            for axis in axes:
+                axis.height += min(spare / len(axes), 3 * style.em)
+            return _scene(parts, style, lengths[1] * per_cm), width
+    raise ValueError(
+        f"The nomogram does not fit {width:g} × {lengths[1]:g} cm in text that can be read. "
+        f"At this width it needs a height of {needed / per_cm + 0.05:.1f} cm or more."
+    )

@@ -3,19 +3,21 @@
 from collections.abc import Sequence
 from html import escape
 
-from ...model import Rule
+from ...model import Rule, RuleModel
 from ...model.contributions import in_words, percent
 from ...model.display import fixed, row_count
 from ...model.reasons.wording import column_label, value_text
-from .layout import Sheet
+from .layout import CutOff, Scale, Sheet
 
 _MOST_LISTED = 8
 
 
-def title(row_number: int = 0, n_rows: int = 0, changed: bool = False) -> str:
+def title(model: RuleModel, row_number: int = 0, n_rows: int = 0, changed: bool = False) -> str:
     if changed:
         return f"What if: row {row_number:,}, changed" if n_rows else "What if"
-    return f"Row {row_number:,} of {n_rows:,}" if n_rows else "A made-up, typical case"
+    if n_rows:
+        return f"Row {row_number:,} of {n_rows:,}"
+    return "Typical case: medians and modes" if model.typical else "A made-up case"
 
 
 def verdict(sheet: Sheet) -> str:
@@ -29,12 +31,53 @@ def verdict(sheet: Sheet) -> str:
         count = "The rule fires"
     if undecided:
         count += f", and {undecided} {'is' if undecided == 1 else 'are'} undecided"
-    text = f"{count}. The model predicts {scale.class_text(case.predicted)}"
+    text = f"{count}. The model predicts {scale.class_text(sheet.predicted)}"
     if sheet.true_class is None:
         return f"{text}."
-    if sheet.true_class == case.predicted:
+    if sheet.true_class == sheet.predicted:
         return f"{text}, which is right."
     return f"{text}, but the row's class is {scale.classes[sheet.true_class]}."
+
+
+def reasons(sheet: Sheet) -> str:
+    if not (sheet.case.possible and sheet.scale.model.rules):
+        return ""
+    return sheet.case.explanation(sheet.scale.target).sentences()[0]
+
+
+def spread(sheet: Sheet) -> str:
+    if sheet.case.spread is None:
+        return ""
+    low, high = (percent(end[sheet.scale.target]) for end in sheet.case.spread)
+    return f"The band is the spread over refits: {low} to {high}."
+
+
+def cut_off(model: RuleModel, chosen: CutOff | None) -> str:
+    """The cut-off, and what it does on the data."""
+    if chosen is None:
+        return ""
+    class_var, (probability, target) = model.domain.class_var, chosen.threshold
+    event = f"{class_var.name} = {class_var.values[target]}"
+    text = f"Cut-off: {event} from {round(100 * probability, 2):g}% up."
+    if (counts := chosen.outcomes) is None:
+        return text
+
+    def share(part: float, whole: float, noun: str) -> str:
+        counted = f"{row_count(part)} {noun}{'' if part == 1 else 's'}"
+        return f"{counted} ({part / whole:.0%} of {row_count(whole)})" if whole else counted
+
+    cases, others = counts.hits + counts.misses, counts.false_alarms + counts.correct_rejections
+    if cases or others:
+        text += (
+            f" On the data: {share(counts.hits, cases, 'hit')} and "
+            f"{share(counts.false_alarms, others, 'false alarm')}"
+        )
+        text += f"; the errors cost {counts.cost(*chosen.costs):,.10g}." if chosen.costs else "."
+    if counts.unknown:
+        text += (
+            f" It flags {share(counts.unknown_flagged, counts.unknown, 'row')} of unknown class."
+        )
+    return text
 
 
 def uncertainty(sheet: Sheet) -> str:
@@ -78,9 +121,17 @@ def total_sum(sheet: Sheet) -> str:
     return f"start {scale.number(scale.lead(scale.model.intercepts))} + rules"
 
 
-def class_tag(sheet: Sheet, rule: Rule) -> str:
+def class_tag(scale: Scale, rule: Rule) -> str:
     """With one total, a rule's side and colour tell its class, unless its weight hides it."""
-    return "" if sheet.scale.has_probability_scale and rule.weight > 0 else f"→ {rule.class_name}"
+    return "" if scale.has_probability_scale and rule.weight > 0 else f"→ {rule.class_name}"
+
+
+def column_tag(scale: Scale, line: int) -> str:
+    return "" if scale.has_probability_scale else f"→ {scale.model.rules[line].class_name}"
+
+
+def rule_numbers(indices: Sequence[int]) -> str:
+    return _rules([str(index + 1) for index in indices])
 
 
 def hidden_label(sheet: Sheet) -> str:
@@ -109,11 +160,23 @@ def rule_tooltip(sheet: Sheet, index: int) -> str:
         f"Rule {index + 1}: {rule}",
         f"Adds {scale.number(rule.weight)} {scale.unit} to {rule.class_name} when it fires.",
         f"Covers {row_count(rule.coverage)} training rows, with accuracy "
-        f"{fixed(rule.accuracy)} ({fixed(rule.quality)} corrected).",
+        f"{fixed(rule.accuracy)} ({fixed(rule.quality)} corrected), "
+        f"against a base rate of {fixed(scale.model.base_rate(rule))}.",
     ]
+    if (stability := scale.model.stability) is not None:
+        lines.append(f"A like rule came back in {stability.recurrence[index]:.0%} of the refits.")
     if sheet.case.undecided[index]:
         lines.append(f"Undecided by an unknown value: counts {sheet.case.firing[index]:.0%}.")
     return "".join(f"<p>{escape(line)}</p>" for line in lines)
+
+
+def column_tooltip(sheet: Sheet, line: int) -> str:
+    scale, rules = sheet.scale, sheet.scale.model.rules
+    lines = [
+        f"Rule {index + 1}: {rules[index]} adds {scale.number(rules[index].weight)} {scale.unit}."
+        for index in scale.members(line)
+    ]
+    return "".join(f"<p>{escape(text)}</p>" for text in lines)
 
 
 def _rules(numbers: Sequence[str]) -> str:

@@ -27,8 +27,14 @@ class Style:
     """Every length is a multiple of `em`, so that one zoom scales the whole drawing."""
 
     def __init__(
-        self, palette: QPalette, font: QFont, class_var: DiscreteVariable, zoom: float = 1
+        self,
+        palette: QPalette,
+        font: QFont,
+        class_var: DiscreteVariable,
+        zoom: float = 1,
+        greyscale_for: int | None = None,
     ) -> None:
+        """`greyscale_for` is a class that is drawn in the ink's shade, with the others paler."""
         # Pixel sizes give the same layout on the screen and in a PNG, an SVG or a PDF.
         self.em = round(max(QFontInfo(font).pixelSize(), 14) * zoom)
         self.font = self._font(font, 1)
@@ -44,6 +50,10 @@ class Style:
         self.panel = self.wash(self.ink, 0.055)
         self.alert = self.readable(QColor("#f0a000"))
         self.colors = [self.readable(QColor(*rgb), _LINE_CONTRAST) for rgb in class_var.colors]
+        if greyscale_for is not None:
+            self.alert = self.ink
+            shades = (0.9 if index == greyscale_for else 0.45 for index in range(len(self.colors)))
+            self.colors = [self.wash(self.ink, shade) for shade in shades]
         self.inks = [self.readable(color) for color in self.colors]
 
     def wash(self, color: QColor, strength: float) -> QColor:

@@ -6,17 +6,20 @@ from collections.abc import Sequence
 import pyqtgraph as pg
 from AnyQt.QtCore import QEvent, QRectF, Qt
 from AnyQt.QtCore import pyqtSignal as Signal
-from AnyQt.QtGui import QKeyEvent, QPalette, QResizeEvent
+from AnyQt.QtGui import QKeyEvent, QMouseEvent, QPalette, QResizeEvent
 from AnyQt.QtWidgets import QGraphicsView, QLabel, QSizePolicy, QWidget
 
 from .layout import Sheet
+from .parts.captions import Heading, Readout
+from .parts.column_line import ColumnLine, make_lines
 from .parts.frame import NARROWEST, Frame, Part, stack
-from .parts.rule_lines import Heading, Line, RuleLine, make_lines
-from .parts.totals import Readout, make_totals
+from .parts.lines import Line, LiveLine
+from .parts.rule_line import RuleLine
+from .parts.totals import Totals, make_totals
 from .style import Style
 
-#: Two lines of text.
-_READOUT_EMS = 4
+#: Room for the verdict and two lines of reasons, and for what a cut-off does.
+_READOUT_EMS, _CUT_OFF_EMS = 5.2, 1.6
 
 
 class Strip(pg.GraphicsView):
@@ -47,9 +50,45 @@ class Strip(pg.GraphicsView):
             QGraphicsView.resizeEvent(self, event)
 
 
+class TotalsStrip(Strip):
+    """Follows the mouse itself, since its part is made anew at each move of the cut-off."""
+
+    #: The cut-off's probability, and whether the drag is over.
+    dragged = Signal(float, bool)
+    _held = False
+    _last: float | None = None
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._held, self._last = event.button() == Qt.LeftButton and self._is_on_grip(event), None
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._held:
+            exact = self._totals.cut_off_at(self.mapToScene(event.pos()).x())
+            self._last = round(exact, 2 if 0.1 < exact < 0.9 else 3)
+            self.dragged.emit(self._last, False)
+        else:
+            self.viewport().setCursor(
+                Qt.SizeHorCursor if self._is_on_grip(event) else Qt.ArrowCursor
+            )
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if self._held and self._last is not None:
+            self.dragged.emit(self._last, True)
+        self._held = False
+
+    @property
+    def _totals(self) -> Totals:
+        return self.parts[0]
+
+    def _is_on_grip(self, event: QMouseEvent) -> bool:
+        return bool(self.parts) and self._totals.holds_cut_off(self.mapToScene(event.pos()))
+
+
 class NomogramView(QWidget):
     #: A rule's index, and whether it is to fire.
     marker_moved = Signal(int, bool)
+    #: A column's name, and the value that the user picked on its axis.
+    value_picked = Signal(str, float)
     #: The user asks for the next row (1) or the previous one (-1).
     stepped = Signal(int)
 
@@ -59,7 +98,8 @@ class NomogramView(QWidget):
         self.zoom = 1.0
         self._frame: Frame | None = None
         self._focused: int | None = None
-        self.heading, self.rules, self.totals, self.readout = (Strip(self) for _ in range(4))
+        self.heading, self.rules, self.readout = (Strip(self) for _ in range(3))
+        self.totals = TotalsStrip(self)
         self.message = QLabel(self, wordWrap=True, alignment=Qt.AlignCenter, margin=60)
         self.message.setTextFormat(Qt.PlainText)
         self.message.setForegroundRole(QPalette.Text)
@@ -70,8 +110,8 @@ class NomogramView(QWidget):
         self.setMinimumSize(480, 360)
 
     @property
-    def rule_lines(self) -> list[RuleLine]:
-        return [part for part in self.rules.parts if isinstance(part, RuleLine)]
+    def rule_lines(self) -> list[LiveLine]:
+        return [part for part in self.rules.parts if isinstance(part, LiveLine)]
 
     def show_message(self, text: str) -> None:
         """Words in place of a drawing."""
@@ -128,7 +168,7 @@ class NomogramView(QWidget):
             self._draw(same_frame=True)
             self.rules.ensureVisible(QRectF(0, line.y(), 1, line.height), 0, 0)
         elif key == Qt.Key_Space and focused:
-            self.marker_moved.emit(focused.index, not focused.fires)
+            focused.step_marker()
         else:
             super().keyPressEvent(event)
 
@@ -147,12 +187,14 @@ class NomogramView(QWidget):
         heading, totals, words = (make(sheet, frame) for make in (Heading, make_totals, Readout))
         lines = make_lines(sheet, frame, kept)
         for line in lines:
-            if isinstance(line, RuleLine):
+            if isinstance(line, LiveLine):
                 line.has_key_focus = line.index == self._focused
-                if line.index not in kept:
-                    line.moved.connect(self.marker_moved)
+            if isinstance(line, RuleLine) and line.index not in kept:
+                line.moved.connect(self.marker_moved)
+            elif isinstance(line, ColumnLine) and line.index not in kept:
+                line.picked.connect(self.value_picked)
         # A fixed allowance for the readout keeps the lines still while its length changes.
-        allowance = round(_READOUT_EMS * frame.style.em)
+        allowance = round((_READOUT_EMS + _CUT_OFF_EMS * bool(sheet.cut_off)) * frame.style.em)
         self._spread(lines, self.height() - heading.height - totals.height - allowance)
         for strip, parts in zip(self._strips, ([heading], lines, [totals], [words])):
             strip.set_parts(parts)
@@ -171,7 +213,7 @@ class NomogramView(QWidget):
         """The rules get what the others leave; a footer of very many classes scrolls too."""
         heading = self.heading.content_height
         totals = min(self.totals.content_height, self.height() * 2 // 5)
-        words = min(max(self.readout.content_height, readout_allowance), self.height() // 4)
+        words = min(max(self.readout.content_height, readout_allowance), self.height() // 3)
         rules = max(self.height() - heading - totals - words, 0)
         top = 0
         for strip, height in zip(self._strips, (heading, rules, totals, words)):

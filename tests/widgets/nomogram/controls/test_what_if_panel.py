@@ -29,7 +29,7 @@ def test_values_as_people_type_them(variable, text, value):
 @pytest.mark.parametrize(
     ("variable", "text", "message"),
     [
-        (AGE, "1,250", "1.250 or 1250"),
+        (AGE, "1,250", "decimal comma"),
         (AGE, "inf", "not a finite number"),
         (DAY, "3/4/2024", "day or the month"),
     ],

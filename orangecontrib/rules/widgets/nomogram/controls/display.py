@@ -8,14 +8,17 @@ from Orange.widgets import gui
 from Orange.widgets.settings import Setting
 
 from ....model import RuleModel
-from ..layout import ORDERS, SHOWN, fixed_target
+from ....model.contributions import fixed_target
+from ..layout import ORDERS, SHOWN
 
+_VIEWS = {"rules": "By rule", "columns": "By column"}
 _UNITS = {"log-odds": "Log odds", "points": "Points"}
 
 
 class NomogramControlsMixin:
     """List it before the widget's base class."""
 
+    view_by = Setting("rules")
     order = Setting("strength")
     units = Setting("log-odds")
     shown_rules = Setting("all")
@@ -40,15 +43,20 @@ class NomogramControlsMixin:
         )
 
     def add_display_box(
-        self, parent: QWidget, changed: Callable[[], object], zoomed: Callable[[], object]
+        self,
+        parent: QWidget,
+        changed: Callable[[], object],
+        zoomed: Callable[[], object],
+        retargeted: Callable[[], object],
     ) -> None:
-        self._display_changed = changed
+        self._display_changed, self._retargeted = changed, retargeted
         form = QFormLayout(fieldGrowthPolicy=QFormLayout.AllNonFixedFieldsGrow, verticalSpacing=4)
         self.display_box = gui.widgetBox(parent, "Display", orientation=form)
         self.target_combo = QComboBox(minimumContentsLength=8)
         self.target_combo.setSizeAdjustPolicy(QComboBox.AdjustToMinimumContentsLengthWithIcon)
         self.target_combo.setToolTip("The class whose rules point right.")
         self.target_combo.activated.connect(self._choose_target)
+        self.view_combo = self._combo("view_by", _VIEWS, "By column, its rules share an axis.")
         self.units_combo = self._combo("units", _UNITS, "The strongest rule is worth 100 points.")
         self.units_combo.setPlaceholderText("Votes")
         self.order_combo = self._combo("order", ORDERS, "The order of the lines.")
@@ -62,6 +70,7 @@ class NomogramControlsMixin:
         size = gui.spin(None, self, "text_size", 70, 250, 10, callback=zoomed, suffix="%")
         size.setToolTip("Larger text for a projector, as far as the window's width allows.")
         form.addRow("Target class", self.target_combo)
+        form.addRow("View", self.view_combo)
         form.addRow("Scale", self.units_combo)
         form.addRow("Order", self.order_combo)
         form.addRow("Show", shown)
@@ -109,7 +118,7 @@ class NomogramControlsMixin:
     def _choose_target(self) -> None:
         combo = self.target_combo
         self.target_class = None if combo.currentData() is None else combo.currentText()
-        self._display_changed()
+        self._retargeted()
 
     def _enable_steps(self) -> None:
         self.previous_button.setEnabled(self.row_spin.value() > 1)

@@ -29,6 +29,11 @@ class Axis:
     def x(self, value: float) -> float:
         return self.left + (value - self.low) / (self.high - self.low) * (self.right - self.left)
 
+    def value(self, x: float) -> float:
+        """The value at `x`, or at the nearer end."""
+        share = min(max((x - self.left) / (self.right - self.left), 0), 1)
+        return self.low + share * (self.high - self.low)
+
 
 class Frame:
     """From the left: rule numbers, conditions, the lines, and what each rule adds."""
@@ -38,14 +43,13 @@ class Frame:
         self.style, self.width = style, width
         self.left, self.right = em, width - em
         self.label_left = self.left + text_width(str(len(rules)), style.small) + 0.8 * em
-        labels = [f"{rule.premise} {class_tag(sheet, rule)}" for rule in rules]
+        scale = sheet.scale
+        labels = [f"{scale.label(line)} {class_tag(scale, rules[line])}" for line in scale.marks]
         longest = max((text_width(label, style.font) for label in labels), default=0)
         wanted = max(self.label_left + longest + 2, 17 * em)
         self.label_right = min(wanted, max(0.46 * width, width - 36 * em))
-        # The margins hold "yes" on either side, and the numbers on the right.
-        self.rule_axis = Axis(
-            *sheet.rule_span(), self.label_right + 3.4 * em, self.right - 6.2 * em
-        )
+        # The margins hold a line's words on either side, and the numbers on the right.
+        self.rule_axis = Axis(*sheet.rule_span(), self.label_right + 4.6 * em, self.right - 7 * em)
         room = self.rule_axis.right - self.rule_axis.left
         self.rule_ticks = sheet.scale.ticks(*sheet.rule_span(), room / (2.7 * em))
 
@@ -55,15 +59,14 @@ class Frame:
 
 
 class Part(pg.GraphicsObject):
-    """A strip across the whole drawing."""
+    """A part of a drawing, across its whole width."""
 
-    def __init__(self, sheet: Sheet, frame: Frame) -> None:
+    def __init__(self, style: Style, width: float) -> None:
         super().__init__()
-        self.sheet, self.frame, self.style = sheet, frame, frame.style
-        self.height = 0.0
+        self.style, self.width, self.height = style, width, 0.0
 
     def boundingRect(self) -> QRectF:
-        return QRectF(0, 0, self.frame.width, self.height)
+        return QRectF(0, 0, self.width, self.height)
 
     def paint(self, painter: QPainter, *_: object) -> None:
         painter.setRenderHint(QPainter.Antialiasing)
@@ -71,6 +74,14 @@ class Part(pg.GraphicsObject):
 
     def draw(self, painter: QPainter) -> None:
         raise NotImplementedError
+
+
+class SheetPart(Part):
+    """A part of the drawing of a case."""
+
+    def __init__(self, sheet: Sheet, frame: Frame) -> None:
+        super().__init__(frame.style, frame.width)
+        self.sheet, self.frame = sheet, frame
 
 
 def stack(scene: QGraphicsScene, parts: Sequence[Part]) -> int:

@@ -1,4 +1,7 @@
-"""The lower part of the nomogram: the total, the probabilities and the readout."""
+"""The lower part of the nomogram: the total and the probabilities."""
+
+from collections.abc import Callable
+from itertools import accumulate
 
 import numpy as np
 from AnyQt.QtCore import QPointF, QRectF, Qt
@@ -20,13 +23,16 @@ from ..style import (
     text_width,
     unbroken,
 )
-from .frame import Axis, Frame, Part
+from .frame import Axis, Frame, SheetPart
+from .marks import fitting_ticks
 
 #: In the order in which they get a label, while there is room.
 _PERCENTS = (50, 10, 90, 1, 99, 30, 70, 0.1, 99.9, 5, 95, 20, 80, 40, 60, 2, 98, 0.01, 99.99)
+#: How far from the cut-off's marker, in ems, the mouse still takes hold of it.
+_GRIP = 0.9
 
 
-class Totals(Part):
+class Totals(SheetPart):
     """The target's probability in large type, beside the scales of a subclass."""
 
     def __init__(self, sheet: Sheet, frame: Frame) -> None:
@@ -48,6 +54,34 @@ class Totals(Part):
         draw_text(painter, text, frame.left, 2.4 * style.em, style.huge, ink, LEFT)
         self._caption.draw(painter, frame.left, 4 * style.em)
 
+    def cut_off_place(self) -> QPointF | None:
+        """The middle of the cut-off's marker, if there is one."""
+        raise NotImplementedError
+
+    def cut_off_at(self, x: float) -> float:
+        """The probability of the cut-off's class that stands at `x`."""
+        raise NotImplementedError
+
+    def holds_cut_off(self, point: QPointF) -> bool:
+        place, reach = self.cut_off_place(), _GRIP * self.style.em
+        if place is None:
+            return False
+        return abs(point.x() - place.x()) < reach and abs(point.y() - place.y()) < 1.5 * reach
+
+    def draw_cut_off(self, painter: QPainter, reach: float) -> None:
+        """A bar across the scale, with a grip at either end."""
+        if (place := self.cut_off_place()) is None:
+            return
+        style, x, y = self.style, place.x(), place.y()
+        draw_line(painter, (x, y - reach, x, y + reach), style.ink, 0.15 * style.em)
+        painter.setPen(QPen(style.paper, 1))
+        painter.setBrush(style.ink)
+        half = 0.42 * style.em
+        for side in (-1, 1):
+            base = y + side * reach
+            corners = (x - half, base), (x + half, base), (x, base - side * 1.2 * half)
+            painter.drawPolygon([QPointF(*corner) for corner in corners])
+
 
 class ProbabilityScale(Totals):
     """Two classes: one ruler, with the total above it and the probability below."""
@@ -59,28 +93,49 @@ class ProbabilityScale(Totals):
         span = scale.total_span(self.total)
         self.axis = Axis(*span, frame.left + 21 * em, frame.right - 1.2 * em)
         self.height = max(self.height, 7.9 * em)
+        self._ruler = QRectF(self.axis.left, 3.75 * em, self.axis.right - self.axis.left, 0.8 * em)
+
+    def cut_off_place(self) -> QPointF | None:
+        if self.sheet.cut_off is None:
+            return None
+        probability = self._for_cut_off(self.sheet.cut_off.threshold.probability)
+        return QPointF(self._x(probability), self._ruler.center().y())
+
+    def cut_off_at(self, x: float) -> float:
+        return self._for_cut_off(float(expit(self.axis.value(x))))
+
+    def _for_cut_off(self, probability: float) -> float:
+        """From the cut-off's class to the ruler's, or back."""
+        assert self.sheet.cut_off is not None
+        same = self.sheet.cut_off.threshold.target == self.sheet.scale.target
+        return probability if same else 1 - probability
+
+    def _x(self, probability: float) -> float:
+        return self.axis.x(float(np.clip(logit(probability), self.axis.low, self.axis.high)))
 
     def draw(self, painter: QPainter) -> None:
         super().draw(painter)
         style, axis, scale = self.style, self.axis, self.sheet.scale
         em = style.em
-        band = QRectF(axis.left, 3.75 * em, axis.right - axis.left, 0.8 * em)
-        above, below = band.top() - 0.85 * em, band.bottom() + 0.85 * em
+        band = self._ruler
+        above, below = band.top() - 0.95 * em, band.bottom() + 0.95 * em
         for text, y in (("Total", above), ("Probability", below)):
             draw_text(painter, text, axis.left - 1.6 * em, y, style.small, style.ink, RIGHT)
-        self._draw_band(painter, band)
+        self._draw_ruler(painter, band)
         x = axis.x(self.total)
         for value, label in scale.ticks(axis.low, axis.high, band.width() / (3.2 * em)):
             self._draw_tick(painter, axis.x(value), band.top(), above, label)
         for place, label in self.probability_ticks():
             self._draw_tick(painter, place, band.bottom(), below, label)
+        self.draw_cut_off(painter, 0.85 * em)
 
         painter.setPen(QPen(style.paper, 0.14 * em))
         painter.setBrush(style.ink)
         painter.drawEllipse(QPointF(x, band.center().y()), 0.56 * em, 0.56 * em)
         total = f"{scale.number(self.total, sign=True)} {scale.unit}"
-        tag = self._draw_tag(painter, total, x, above - 1.45 * em, 1)
-        self._draw_tag(painter, percent(expit(self.total)), x, below + 1.45 * em, -1)
+        tag = self._draw_tag(painter, total, x, above - 1.4 * em, 1)
+        chance = self._draw_tag(painter, percent(expit(self.total)), x, below + 1.4 * em, -1)
+        self._name_cut_off(painter, chance)
         parts, y = readout.total_sum(self.sheet), tag.center().y()
         left, right = tag.left() - 0.5 * em, tag.right() + 0.5 * em
         if left - text_width(parts, style.small) > self.frame.left + 13 * em:
@@ -89,19 +144,22 @@ class ProbabilityScale(Totals):
             draw_text(painter, f"= {parts}", right, y, style.small, style.muted, LEFT)
 
     def probability_ticks(self) -> list[tuple[float, str]]:
-        """The places and labels of as many round percentages as fit."""
-        ticks: list[tuple[float, str]] = []
-        for value in _PERCENTS:
-            x, label = self.axis.x(logit(value / 100)), f"{value:g}%"
-            clear = all(
-                abs(x - other) > text_width(label + text, self.style.small) / 2 + self.style.em / 2
-                for other, text in ticks
-            )
-            if clear and self.axis.left <= x <= self.axis.right:
-                ticks.append((x, label))
-        return ticks
+        wanted = [(logit(value / 100), f"{value:g}%") for value in _PERCENTS]
+        return fitting_ticks(wanted, self.axis, self.style)
 
-    def _draw_band(self, painter: QPainter, band: QRectF) -> None:
+    def _name_cut_off(self, painter: QPainter, tag: QRectF) -> None:
+        """Under its marker, or beside the case's tag if that stands there."""
+        if (place := self.cut_off_place()) is None:
+            return
+        style, x = self.style, place.x()
+        half = text_width("cut-off", style.small) / 2 + 0.3 * style.em
+        left, right = tag.left() - half, tag.right() + half
+        if left < x < right:
+            x = left if x < tag.center().x() or right > self.frame.right - half else right
+        x = min(x, self.frame.width - half)
+        draw_text(painter, "cut-off", x, tag.center().y(), style.small, style.ink, CENTER)
+
+    def _draw_ruler(self, painter: QPainter, band: QRectF) -> None:
         style, axis, target = self.style, self.axis, self.sheet.scale.target
         gradient = QLinearGradient(band.topLeft(), band.topRight())
         for share in np.linspace(0, 1, 25):
@@ -111,10 +169,7 @@ class ProbabilityScale(Totals):
         painter.setPen(Qt.NoPen)
         painter.setBrush(gradient)
         painter.drawRoundedRect(band, 0.2 * style.em, 0.2 * style.em)
-        spread = self.sheet.case.probability_range
-        if spread is not None:
-            ends = np.clip(logit([spread.low[target], spread.high[target]]), axis.low, axis.high)
-            _draw_range(painter, axis.x(ends[0]), axis.x(ends[1]), band, style.ink)
+        _draw_spreads(painter, self, target, self._x, band)
 
     def _draw_tick(self, painter: QPainter, x: float, edge: float, y: float, label: str) -> None:
         draw_line(painter, (x, edge, x, edge + (y - edge) * 0.28), self.style.muted)
@@ -159,6 +214,19 @@ class ClassTotals(Totals):
             del self.columns["rules"]
         rows = sum(name.height + 0.3 * em for name in self._names)
         self.height = max(self.height, 2.5 * em + rows)
+        names_end = self._left + max(name.width for name in self._names)
+        self._places = [names_end + 4.2 * em * (number + 1) for number in range(len(self.columns))]
+        self.bar = Axis(0, 1, self._places[-1] + 1.2 * em, frame.right - 4.8 * em)
+        self._tops = list(accumulate((n.height + 0.3 * em for n in self._names), initial=2.1 * em))
+
+    def cut_off_place(self) -> QPointF | None:
+        if self.sheet.cut_off is None:
+            return None
+        probability, target = self.sheet.cut_off.threshold
+        return QPointF(self.bar.x(probability), self._tops[target] + self._names[target].height / 2)
+
+    def cut_off_at(self, x: float) -> float:
+        return self.bar.value(x)
 
     def caption_width(self) -> float:
         return min(0.24 * self.frame.width, 15 * self.style.em)
@@ -166,13 +234,10 @@ class ClassTotals(Totals):
     def draw(self, painter: QPainter) -> None:
         super().draw(painter)
         style, case, em = self.style, self.sheet.case, self.style.em
-        names_end = self._left + max(name.width for name in self._names)
-        places = [names_end + 4.2 * em * (number + 1) for number in range(len(self.columns))]
-        bar = Axis(0, 1, places[-1] + 1.2 * em, self.frame.right - 4.8 * em)
+        places = self._places
         for x, heading in zip([*places, self.frame.right], [*self.columns, "probability"]):
             draw_text(painter, heading, x, 1.2 * em, style.small, style.muted, RIGHT)
-        top = 2.1 * em
-        for index, name in enumerate(self._names):
+        for index, (name, top) in enumerate(zip(self._names, self._tops)):
             y = top + name.height / 2
             name.draw(painter, self._left, top)
             for x, numbers in zip(places, self.columns.values()):
@@ -180,11 +245,11 @@ class ClassTotals(Totals):
                     (style.bold, style.ink) if x == places[-1] else (style.font, style.muted)
                 )
                 draw_text(painter, numbers[index], x, y, font, ink, RIGHT)
-            self._draw_bar(painter, bar, y, index)
-            font = style.bold if index == case.predicted else style.font
+            self._draw_bar(painter, self.bar, y, index)
+            font = style.bold if index == self.sheet.predicted else style.font
             text = percent(case.probabilities[index])
             draw_text(painter, text, self.frame.right, y, font, style.ink, RIGHT)
-            top += name.height + 0.3 * em
+        self.draw_cut_off(painter, 0.75 * em)
 
     def _draw_bar(self, painter: QPainter, bar: Axis, y: float, index: int) -> None:
         style, case = self.style, self.sheet.case
@@ -192,48 +257,29 @@ class ClassTotals(Totals):
         fill_rounded(painter, box, style.grid, 0.2 * style.em)
         box.setRight(bar.x(case.probabilities[index]))
         fill_rounded(painter, box, style.colors[index], 0.2 * style.em)
-        spread = case.probability_range
-        if spread is not None and spread.high[index] - spread.low[index] > 0.005:
-            _draw_range(
-                painter, bar.x(spread.low[index]), bar.x(spread.high[index]), box, style.ink
-            )
-
-
-class Readout(Part):
-    """The result in words. A saved picture has no side panel, so it gets the values too."""
-
-    def __init__(self, sheet: Sheet, frame: Frame, with_values: bool = False) -> None:
-        super().__init__(sheet, frame)
-        style = self.style
-        impossible = readout.impossibility(sheet)
-        texts = [
-            (impossible, style.alert, style.bold),
-            ("" if impossible else readout.verdict(sheet), style.ink, style.font),
-            (readout.uncertainty(sheet), style.ink, style.font),
-            (readout.values_caption(sheet) if with_values else "", style.muted, style.small),
-        ]
-        self.paragraphs = [
-            Paragraph([(text, color)], font, frame.right - frame.left)
-            for text, color, font in texts
-            if text
-        ]
-        self.height = 0.9 * style.em + sum(p.height + 0.3 * style.em for p in self.paragraphs)
-
-    def draw(self, painter: QPainter) -> None:
-        style, top = self.style, 0.6 * self.style.em
-        painter.fillRect(self.boundingRect(), style.panel)
-        draw_line(painter, (self.frame.left, 0.5, self.frame.right, 0.5), style.grid)
-        for paragraph in self.paragraphs:
-            paragraph.draw(painter, self.frame.left, top)
-            top += paragraph.height + 0.3 * style.em
+        _draw_spreads(painter, self, index, bar.x, box)
 
 
 def make_totals(sheet: Sheet, frame: Frame) -> Totals:
     return (ProbabilityScale if sheet.scale.has_probability_scale else ClassTotals)(sheet, frame)
 
 
-def _draw_range(painter: QPainter, left: float, right: float, band: QRectF, color: QColor) -> None:
-    y = band.center().y()
-    draw_line(painter, (left, y, right, y), color, 2)
-    for x in (left, right):
-        draw_line(painter, (x, band.top() + 1, x, band.bottom() - 1), color, 2)
+def _draw_spreads(
+    painter: QPainter, totals: Totals, index: int, x_of: Callable[[float], float], bar: QRectF
+) -> None:
+    """For one class: a band for the spread over refits, and a bracket for unknown values."""
+    style, case = totals.style, totals.sheet.case
+    if case.spread is not None:
+        left, right = (x_of(end[index]) for end in case.spread)
+        veil, margin = QColor(style.ink), 0.2 * style.em
+        veil.setAlphaF(0.25)
+        painter.setPen(QPen(style.ink, 1))
+        painter.setBrush(veil)
+        box = QRectF(left, bar.top() - margin, right - left, bar.height() + 2 * margin)
+        painter.drawRoundedRect(box, margin, margin)
+    if (unknown := case.probability_range) is not None:
+        left, right, y = x_of(unknown.low[index]), x_of(unknown.high[index]), bar.center().y()
+        if right - left > 2:
+            draw_line(painter, (left, y, right, y), style.ink, 2)
+            for x in (left, right):
+                draw_line(painter, (x, bar.top() + 1, x, bar.bottom() - 1), style.ink, 2)

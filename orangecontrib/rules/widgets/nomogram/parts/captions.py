@@ -1,0 +1,110 @@
+"""The heading above a case's lines, and the readout below them."""
+
+from AnyQt.QtCore import Qt
+from AnyQt.QtGui import QFontMetricsF, QPainter
+
+from .. import readout
+from ..layout import Sheet
+from ..style import (
+    CENTER,
+    LEFT,
+    RIGHT,
+    Paragraph,
+    draw_line,
+    draw_text,
+    text_width,
+)
+from .frame import Frame, SheetPart
+
+
+class Heading(SheetPart):
+    """The case's title, which way is which, and the rules' axis."""
+
+    def __init__(self, sheet: Sheet, frame: Frame) -> None:
+        super().__init__(sheet, frame)
+        style = self.style
+        self._title = Paragraph(
+            [(sheet.title, style.ink)], style.title, frame.label_right - frame.left
+        )
+        self.height = round(max(4.1 * style.em, self._title.height + 2.6 * style.em))
+
+    def draw(self, painter: QPainter) -> None:
+        style, frame, scale = self.style, self.frame, self.sheet.scale
+        em, bottom = style.em, self.height - 0.5
+        self._title.draw(painter, frame.left, 0.65 * em)
+        if not scale.model.rules:
+            return
+        self._draw_directions(painter, 1.35 * em)
+        y = bottom - 0.95 * em
+        draw_text(
+            painter,
+            "Columns and rules" if scale.joined else "Rules",
+            frame.left,
+            y,
+            style.small,
+            style.muted,
+            LEFT,
+        )
+        draw_text(painter, scale.unit, frame.right, y, style.small, style.muted, RIGHT)
+        for value, label in frame.rule_ticks:
+            x = frame.rule_axis.x(value)
+            # With class totals the left is not negative: a rule there adds to another class.
+            label = label if scale.has_probability_scale else label.removeprefix("−")
+            draw_text(painter, label, x, y, style.small, style.muted, CENTER)
+            draw_line(painter, (x, bottom - 0.25 * em, x, bottom), style.muted)
+        draw_line(painter, (frame.left, bottom, frame.right, bottom), style.wash(style.ink, 0.3))
+
+    def _draw_directions(self, painter: QPainter, y: float) -> None:
+        style, frame, scale = self.style, self.frame, self.sheet.scale
+        gap, axis = 0.7 * style.em, frame.rule_axis
+        two = len(scale.classes) == 2
+        other_ink = style.inks[1 - scale.target] if two else style.muted
+        other = scale.class_text(1 - scale.target) if two else "other classes"
+        texts = [f"← {other}" if axis.low < 0 else "", f"{scale.event} →" if axis.high > 0 else ""]
+        start = frame.left + self._title.width + 2 * gap
+        room = frame.right - start - 2 * gap
+        if text_width("".join(texts), style.bold) > room:
+            prefix = f"{scale.model.domain.class_var.name} = "
+            texts = [text.replace(prefix, "", 1) for text in texts]
+        if text_width("".join(texts), style.bold) > room:
+            metrics = QFontMetricsF(style.bold)
+            texts = [metrics.elidedText(text, Qt.ElideMiddle, room / 2) for text in texts]
+        left, right = (text_width(text, style.bold) + gap for text in texts)
+        x = min(max(axis.x(0), start + left), frame.right - right)
+        draw_text(painter, texts[0], x - gap, y, style.bold, other_ink, RIGHT)
+        draw_text(painter, texts[1], x + gap, y, style.bold, style.inks[scale.target], LEFT)
+
+
+class Readout(SheetPart):
+    """The result in words. A saved picture has no side panel, so it gets the values too."""
+
+    def __init__(self, sheet: Sheet, frame: Frame, with_values: bool = False) -> None:
+        super().__init__(sheet, frame)
+        style = self.style
+        impossible = readout.impossibility(sheet)
+        texts = [
+            (impossible, style.alert, style.bold),
+            (
+                "" if impossible else f"{readout.verdict(sheet)} {readout.spread(sheet)}".strip(),
+                style.ink,
+                style.font,
+            ),
+            (readout.reasons(sheet), style.ink, style.font),
+            (readout.uncertainty(sheet), style.ink, style.font),
+            (readout.cut_off(sheet.scale.model, sheet.cut_off), style.ink, style.font),
+            (readout.values_caption(sheet) if with_values else "", style.muted, style.small),
+        ]
+        self.paragraphs = [
+            Paragraph([(text, color)], font, frame.right - frame.left)
+            for text, color, font in texts
+            if text
+        ]
+        self.height = 0.9 * style.em + sum(p.height + 0.3 * style.em for p in self.paragraphs)
+
+    def draw(self, painter: QPainter) -> None:
+        style, top = self.style, 0.6 * self.style.em
+        painter.fillRect(self.boundingRect(), style.panel)
+        draw_line(painter, (self.frame.left, 0.5, self.frame.right, 0.5), style.grid)
+        for paragraph in self.paragraphs:
+            paragraph.draw(painter, self.frame.left, top)
+            top += paragraph.height + 0.3 * style.em

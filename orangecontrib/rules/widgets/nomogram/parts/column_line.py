@@ -1,0 +1,98 @@
+"""The axis of one column, on which its one-condition rules add up."""
+
+from collections.abc import Mapping
+
+from AnyQt.QtCore import QPointF
+from AnyQt.QtCore import pyqtSignal as Signal
+from AnyQt.QtGui import QPainter
+from AnyQt.QtWidgets import QGraphicsSceneMouseEvent
+
+from ....model.what_if.bands import nearest_value
+from .. import readout
+from ..layout import Mark, Sheet
+from ..style import RIGHT, draw_line, draw_text, unbroken
+from .frame import Frame
+from .lines import HiddenLine, Line, LiveLine
+from .marks import MarkLabels
+from .rule_line import RuleLine
+
+
+class ColumnLine(LiveLine):
+    #: The column's name, and a value in the band that the user chose.
+    picked = Signal(str, float)
+
+    def __init__(self, sheet: Sheet, frame: Frame, index: int) -> None:
+        style, scale = frame.style, sheet.scale
+        runs = [(scale.label(index), style.ink)]
+        if tag := readout.column_tag(scale, index):
+            runs.append((f" {tag}", style.inks[scale.targets[index]]))
+        numbers = readout.rule_numbers(scale.members(index))
+        runs.append(("  " + unbroken(numbers, style.font, frame.label_width), style.muted))
+        super().__init__(sheet, frame, index, runs)
+        self.marks = scale.marks[index]
+        places = [(frame.rule_axis.x(mark.reach), mark.text) for mark in self.marks]
+        self.labels = MarkLabels(places, style, frame.label_right, frame.right - 3.6 * style.em)
+        needed = self.labels.above + self.labels.below + 0.5 * style.em
+        self.height = self.least_height = max(self.least_height, round(needed))
+
+    @property
+    def reach(self) -> float:
+        """Where the case stands: what the rules add together."""
+        members = self.sheet.scale.members(self.index)
+        return float(self.sheet.case.firing[members] @ self.sheet.scale.reaches[members])
+
+    @property
+    def marker(self) -> QPointF:
+        y = (self.height + self.labels.above - self.labels.below) / 2
+        return QPointF(self.frame.rule_axis.x(self.reach), y)
+
+    def draw(self, painter: QPainter) -> None:
+        style, axis, scale = self.style, self.frame.rule_axis, self.sheet.scale
+        reach, y, owner = self.reach, self.marker.y(), int(scale.targets[self.index])
+        if scale.has_probability_scale:
+            owner = scale.target if reach >= 0 else 1 - scale.target
+        self.draw_highlight(painter, None)
+        self.draw_ground(painter)
+        ends = axis.x(self.marks[0].reach), y, axis.x(self.marks[-1].reach), y
+        draw_line(painter, ends, style.muted, 0.11 * style.em)
+        self.labels.draw(painter, y, style.muted)
+        if reach:
+            draw_line(
+                painter, (axis.x(0), y, axis.x(reach), y), style.colors[owner], 0.3 * style.em
+            )
+            added = reach if scale.has_probability_scale else reach * scale.sides[self.index]
+            text = scale.number(added, sign=True)
+            draw_text(painter, text, self.frame.right, y, style.bold, style.inks[owner], RIGHT)
+        self.draw_marker(painter, self.marker, owner if reach else None)
+
+    def step_marker(self) -> None:
+        self._pick(next((m for m in self.marks if m.reach > self.reach + 1e-9), self.marks[0]))
+
+    def tooltip(self) -> str:
+        return readout.column_tooltip(self.sheet, self.index)
+
+    def mouseMoveEvent(self, event: QGraphicsSceneMouseEvent) -> None:
+        if event.pos().x() > self.frame.label_right:
+            reach = self.frame.rule_axis.value(event.pos().x())
+            self._pick(min(self.marks, key=lambda mark: abs(mark.reach - reach)))
+
+    mouseReleaseEvent = mouseMoveEvent
+
+    def _pick(self, mark: Mark) -> None:
+        name = mark.bands[0].values.variable.name
+        present = self.sheet.case.values[name]
+        if (value := nearest_value(mark.bands, present)) != present:
+            self.picked.emit(name, value)
+
+
+def make_lines(sheet: Sheet, frame: Frame, kept: Mapping[int, LiveLine]) -> list[Line]:
+    """`kept` are lines of the same frame, by their first rules' indices, that are used again."""
+    lines: list[Line] = [
+        kept.get(index)
+        or (ColumnLine if index in sheet.scale.joined else RuleLine)(sheet, frame, index)
+        for index in sheet.lines
+    ]
+    for line in lines:
+        line.sheet = sheet
+        line.update()
+    return [*lines, HiddenLine(sheet, frame)] if sheet.hidden else lines

@@ -1,0 +1,120 @@
+"""What all lines share, and the line of the rules that are not shown."""
+
+from AnyQt.QtCore import QPointF, QRectF, Qt
+from AnyQt.QtGui import QColor, QPainter, QPen
+from AnyQt.QtWidgets import QGraphicsSceneHoverEvent, QGraphicsSceneMouseEvent
+
+from .. import readout
+from ..layout import Sheet
+from ..style import (
+    CENTER,
+    RIGHT,
+    Paragraph,
+    draw_line,
+    draw_text,
+    fill_rounded,
+)
+from .frame import Frame, SheetPart
+
+
+class Line(SheetPart):
+    """A row with a label on the left, over the grid."""
+
+    def __init__(self, sheet: Sheet, frame: Frame, runs: list[tuple[str, QColor]]) -> None:
+        super().__init__(sheet, frame)
+        self.label = Paragraph(runs, self.style.font, frame.label_width)
+        self.height = self.least_height = round(self.label.height + 0.7 * self.style.em)
+
+    def set_height(self, height: int) -> None:
+        self.prepareGeometryChange()
+        self.height = height
+
+    def draw_ground(self, painter: QPainter) -> None:
+        style, frame, height = self.style, self.frame, self.height
+        for value, _ in frame.rule_ticks:
+            color = style.grid if value else style.wash(style.ink, 0.45)
+            painter.fillRect(QRectF(frame.rule_axis.x(value) - 0.5, 0, 1, height), color)
+        painter.fillRect(QRectF(frame.left, height - 1, frame.right - frame.left, 1), style.panel)
+        self.label.draw(painter, frame.label_left, (height - self.label.height) / 2)
+
+
+class HiddenLine(Line):
+    """The rules that have no line of their own, together."""
+
+    def __init__(self, sheet: Sheet, frame: Frame) -> None:
+        super().__init__(sheet, frame, [(readout.hidden_label(sheet), frame.style.muted)])
+
+    def draw(self, painter: QPainter) -> None:
+        style, axis, y = self.style, self.frame.rule_axis, self.height / 2
+        self.draw_ground(painter)
+        reach, size = self.sheet.hidden_reach(), 0.32 * style.em
+        x = axis.x(reach)
+        draw_line(painter, (axis.x(0), y, x, y), style.muted, 0.3 * style.em)
+        fill_rounded(painter, QRectF(x - size, y - size, 2 * size, 2 * size), style.muted, 2)
+        if reach:
+            text = self.sheet.scale.number(reach, sign=True)
+            draw_text(painter, text, self.frame.right, y, style.bold, style.muted, RIGHT)
+
+
+class LiveLine(Line):
+    """A line that answers to the mouse and the keys. `index` is that of its first rule."""
+
+    def __init__(
+        self, sheet: Sheet, frame: Frame, index: int, runs: list[tuple[str, QColor]]
+    ) -> None:
+        super().__init__(sheet, frame, runs)
+        self.index, self.hovered, self.has_key_focus = index, False, False
+        self.setAcceptHoverEvents(True)
+        self.setCursor(Qt.PointingHandCursor)
+
+    def step_marker(self) -> None:
+        """Ask for the marker's next place."""
+        raise NotImplementedError
+
+    def tooltip(self) -> str:
+        raise NotImplementedError
+
+    def draw_highlight(self, painter: QPainter, shade: QColor | None) -> None:
+        style, em = self.style, self.style.em
+        box = self.boundingRect().adjusted(0.5 * em, 1, -0.5 * em, -2)
+        if shade is not None:
+            fill_rounded(painter, box, style.wash(shade, 0.2 if self.hovered else 0.12), 0.3 * em)
+        elif self.hovered:
+            fill_rounded(painter, box, style.panel, 0.3 * em)
+        painter.setBrush(Qt.NoBrush)
+        if set(self.sheet.case.conflict).intersection(self.sheet.scale.members(self.index)):
+            painter.setPen(QPen(style.alert, 2))
+            painter.drawRoundedRect(box, 0.3 * em, 0.3 * em)
+        if self.has_key_focus:
+            painter.setPen(QPen(style.ink, 1, Qt.DashLine))
+            painter.drawRoundedRect(box, 0.3 * em, 0.3 * em)
+
+    def draw_marker(self, painter: QPainter, center: QPointF, owner: int | None) -> None:
+        """Filled with the colour of the class `owner`; small and hollow if that is None."""
+        style, members = self.style, self.sheet.scale.members(self.index)
+        undecided = self.sheet.case.undecided[members].any()
+        color = style.muted if owner is None else style.colors[owner]
+        if undecided:
+            radius, edge, fill = 0.56, color, style.paper
+        elif owner is not None:
+            radius, edge, fill = 0.54, style.paper, color
+        else:
+            radius, edge, fill = 0.33, color, style.paper
+        radius = (radius + 0.07 * self.hovered) * style.em
+        painter.setPen(QPen(edge, 0.12 * style.em))
+        painter.setBrush(fill)
+        painter.drawEllipse(center, radius, radius)
+        if undecided:
+            draw_text(painter, "?", center.x(), center.y(), style.small, style.ink, CENTER)
+
+    def hoverEnterEvent(self, event: QGraphicsSceneHoverEvent) -> None:
+        self.hovered = True
+        self.setToolTip(self.tooltip())
+        self.update()
+
+    def hoverLeaveEvent(self, event: QGraphicsSceneHoverEvent) -> None:
+        self.hovered = False
+        self.update()
+
+    def mousePressEvent(self, event: QGraphicsSceneMouseEvent) -> None:
+        event.setAccepted(event.button() == Qt.LeftButton)
