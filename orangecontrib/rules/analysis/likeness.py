@@ -29,8 +29,9 @@ def correlations(
         both += (first[rows].T * shares[rows]) @ second[rows]
         a += shares[rows] @ first[rows]
         b += shares[rows] @ second[rows]
-    varies = np.outer(*(c.any(axis=0) & ~c.all(axis=0) for c in (first, second)))
-    deviations = np.sqrt(np.abs(np.outer(a * (1 - a), b * (1 - b))))
+    deviations = np.sqrt(np.outer(a * (1 - a), b * (1 - b)).clip(0))
+    # Sums of shares miss 1 by a rounding error.
+    varies = np.outer(np.minimum(a, 1 - a) > 1e-10, np.minimum(b, 1 - b) > 1e-10)
     return np.divide(both - np.outer(a, b), deviations, out=np.zeros_like(both), where=varies)
 
 

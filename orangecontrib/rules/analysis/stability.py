@@ -1,31 +1,29 @@
 """How far a model's rules and probabilities move when it is learned again from other rows."""
 
 from collections.abc import Callable, Iterable
-from copy import copy, deepcopy
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from Orange.data import ContinuousVariable, Domain, Instance, StringVariable, Table, Variable
+from Orange.data import ContinuousVariable, Domain, StringVariable, Table, Variable
 from Orange.util import wrap_callback
 
-from ..induction.runtime.workers import Workers
 from ..learners import checks
 from ..learners.base import RuleLearner, with_message
 from ..model import Rule, RuleModel
 from ..model.columns import Columns
 from ..model.display import fixed
+from ..model.matching import Data, in_memory
 from ..model.stability import SPREAD, Stability
 from ..model.text import spell_column, spell_cut
 from .likeness import ALIKE, Like, correlations, cuts_of
 from .observations import Observations
+from .refitting import on_halves, with_preprocessors
 
 MAX_REFITS = 1000
-#: Up to this size each thread takes whole refits. Beyond it, a refit keeps all threads busy, and
-#: many halves at once would fill the memory.
-_SMALL_TABLE_CELLS = 2_000_000
 _N_STAND_INS = 32
+_LEAST_FOR_RANGE = 3
 
 
 class Spread(NamedTuple):
@@ -41,16 +39,16 @@ class Spread(NamedTuple):
 
     @property
     def ends(self) -> tuple[float, float]:
-        """The range of the middle 90% of `refitted`, from one of them to another; else NaN."""
-        if not len(self.refitted):
+        """The range of the middle 90% of `refitted`, from one of them to another; NaN for a few."""
+        if len(self.refitted) < _LEAST_FOR_RANGE:
             return np.nan, np.nan
         low, high = np.quantile(self.refitted, SPREAD, method="nearest")
         return float(low), float(high)
 
     def text(self, spell: Callable[[float], str] = fixed) -> str:
-        if not len(self.refitted):
-            return spell(self.value)
         low, high = self.ends
+        if np.isnan(low):
+            return spell(self.value)
         return f"{spell(self.value)} ({spell(low)} to {spell(high)})"
 
 
@@ -85,7 +83,7 @@ class RuleStability:
         """For each rule, the share of the refits that have a like rule."""
         return self.model.stability.recurrence
 
-    def spread(self, data: Table | Instance) -> tuple[np.ndarray, np.ndarray]:
+    def spread(self, data: Data) -> tuple[np.ndarray, np.ndarray]:
         """The refits' low and high probabilities, each rows × class values."""
         return self.model.stability.spread(data)
 
@@ -143,32 +141,25 @@ def rule_stability(
     checks.check_number("refits", refits, 2, MAX_REFITS, whole=True)
     checks.check_number("random_state", random_state, 0, whole=True)
     report = with_message(progress_callback) or (lambda *_: None)
-    share = 2 / (refits + 2)
+    data, share = in_memory(data), 2 / (refits + 2)
     model = learner(data, wrap_callback(report, 0, share))
 
     rows, notes = Observations.learnable(data), []
     columns = Domain(data.domain.attributes, data.domain.class_var)
     if any(variable not in columns for variable in model.domain.attributes):
         # Rules on columns that were made anew could not be held against the model's own.
-        columns, learner = Domain(model.domain.attributes, columns.class_var), copy(learner)
-        learner.preprocessors = (lambda part: part.transform(columns),)
+        columns = Domain(model.domain.attributes, columns.class_var)
+        learner = with_preprocessors(learner, lambda part: part.transform(columns))
         notes.append(
             "The refits keep the columns that preprocessing made from all the rows, "
             "so the spread leaves out how those would vary."
         )
     covered = model.coverage(rows.data)
 
-    def refit(index: int, check: Callable, n_jobs: int | None) -> tuple[RuleModel, np.ndarray]:
-        half = rows.half([random_state, index // 2])
-        part = rows.part(rows.weights - half if index % 2 else half)
-        try:
-            fitted = _copied(learner, n_jobs)(part, check)
-        except ValueError as error:
-            raise ValueError(f"A refit on half of the rows failed. {error}") from error
-        fitted.original_data = fitted.steps = None
-        return fitted, correlations(covered, fitted.coverage(rows.data), rows.weights)
+    def judged(refit: RuleModel) -> tuple[RuleModel, np.ndarray]:
+        return refit, correlations(covered, refit.coverage(rows.data), rows.weights)
 
-    found = _in_parallel(refit, refits, learner, data, wrap_callback(report, share, 1))
+    found = on_halves(learner, rows, refits, random_state, judged, wrap_callback(report, share, 1))
     models = [fitted for fitted, _ in found]
     likes = [_likes(rule, index, found) for index, rule in enumerate(model.rules)]
     values = Columns.of(rows.data, columns)
@@ -181,35 +172,6 @@ def rule_stability(
     cuts = [_cuts(rule, like, trained, rows.weights) for rule, like in zip(model.rules, likes)]
     report(1.0, "")
     return RuleStability(model, models, effects, cuts, notes)
-
-
-def _in_parallel(
-    refit: Callable, count: int, learner: RuleLearner, data: Table, report: Callable
-) -> list:
-    """`refit(index, callback, n_jobs)` for each index."""
-    is_small = len(data) * len(data.domain.attributes) <= _SMALL_TABLE_CELLS
-    done: list[int] = []
-    with Workers(learner._n_threads() if is_small else 1, report) as workers:
-
-        def run(index: int) -> object:
-            result = refit(index, lambda *_: workers.check(), 1 if is_small else learner.n_jobs)
-            done.append(index)
-            workers.report(len(done) / count, f"Refitted {len(done)} of {count}…")
-            return result
-
-        workers.report(0, "Refitting…")
-        return workers.map(run, range(count), cells=1e12)
-
-
-def _copied(learner: RuleLearner, n_jobs: int | None) -> RuleLearner:
-    """A learner for one thread's own use. Orange's CN2 keeps its rows on itself during a fit."""
-    learner = copy(learner)
-    learner.n_jobs = n_jobs
-    if (inner := getattr(learner, "learner", None)) is not None:
-        learner.learner = (
-            _copied(inner, n_jobs) if isinstance(inner, RuleLearner) else deepcopy(inner)
-        )
-    return learner
 
 
 def _likes(rule: Rule, index: int, found: list[tuple[RuleModel, np.ndarray]]) -> list[Like]:
@@ -251,19 +213,25 @@ def _carried(
     weights: np.ndarray,
 ) -> Stability:
     """`domain` and `columns` are those that the refits learned from."""
-    no_counts, slim, read = np.zeros(0), [], set()
-    for refit in refits:
-        rules = [replace(rule, domain=domain, distribution=no_counts) for rule in refit.rules]
-        tested = Domain(refit.used_variables)
-        slim.append(RuleModel(tested, rules, refit.resolution, refit.class_counts))
+    no_counts = np.zeros(0)
+
+    def slim(fitted: RuleModel, columns: Domain) -> RuleModel:
+        rules = [
+            replace(rule, domain=model.domain, distribution=no_counts) for rule in fitted.rules
+        ]
+        return RuleModel(columns, rules, fitted.resolution, fitted.class_counts)
+
+    refits, read = [slim(refit, Domain(refit.used_variables)) for refit in refits], set()
+    for tested in (refit.domain for refit in refits):
         read.update(tested if all(v in domain for v in tested) else domain.attributes)
     optional = sorted(read - set(model.used_variables), key=lambda variable: variable.name)
     rng, shares = np.random.default_rng(0), (np.arange(_N_STAND_INS) + 0.5) / _N_STAND_INS
     stand_ins = np.empty((_N_STAND_INS, len(optional)))
     for index, variable in enumerate(optional):
         stand_ins[:, index] = rng.permutation(_quantiles(columns.read(variable), weights, shares))
-    needed = Domain(model.used_variables)
-    return Stability(recurrence, tuple(slim), needed, Domain(optional), stand_ins)
+    own = slim(model, model.domain)
+    own.original_domain = model.original_domain
+    return Stability(recurrence, tuple(refits), own, Domain(optional), stand_ins)
 
 
 def _quantiles(column: np.ndarray, weights: np.ndarray, shares: np.ndarray) -> np.ndarray:

@@ -1,13 +1,14 @@
 """What a model carries of its refits: how often each rule came back, and their predictions."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
-from Orange.data import Domain, Instance, Table
-from Orange.data.table import DomainTransformationError
+from Orange.data import Domain, Table
 
 from .columns import Columns
+from .matching import Data, Matcher
+from .matching.answers import in_coding_of
+from .rule import tested_for_missing
 from .rule_model import RuleModel
 
 #: A spread leaves out the lowest and the highest twentieth of the refits.
@@ -23,37 +24,41 @@ class Stability:
     recurrence: np.ndarray
     #: The refits, with no more than they need to predict.
     refits: tuple[RuleModel, ...]
-    #: The columns that the model's own rules test.
-    needed: Domain
+    #: The model's own columns and rules, which say what a table must have.
+    model: RuleModel
     #: The further columns that refits read.
     optional: Domain
     #: Draws × those: evenly spaced quantiles of each training column, shuffled one by one.
     stand_ins: np.ndarray
 
-    def spread(self, data: Table | Instance) -> tuple[np.ndarray, np.ndarray]:
-        """The refits' low and high probabilities, each rows × class values.
+    def spread(self, data: Data) -> tuple[np.ndarray, np.ndarray]:
+        """The refits' low and high probabilities, each in the shape of the model's own.
 
         It takes any table that the model takes. Where a column that only refits use is absent or
         unknown, each refit's probability is its mean over that column's training distribution.
         """
-        n_rows = 1 if isinstance(data, Instance) else len(data)
-        X = np.full((n_rows, len(self.needed) + len(self.optional)), np.nan)
-        for index, variable in enumerate(self.needed):
-            X[:, index] = Columns.of(data, Domain([variable]))[variable]
-        for index, variable in enumerate(self.optional, len(self.needed)):
-            with suppress(DomainTransformationError):
-                X[:, index] = Columns.of(data, Domain([variable]))[variable]
+        model, needed = self.model, self.model.used_variables
+        rules = [rule for fitted in (model, *self.refits) for rule in fitted.rules]
+        matcher = Matcher(data, model.domain, model.original_domain, tested_for_missing(rules))
+        matcher.check(needed)
+        domain = Domain([*needed, *self.optional])
+        X = np.empty((len(matcher.data), len(domain)))
+        for index, variable in enumerate(domain):
+            X[:, index] = matcher.column_or_unknown(variable)
 
-        n_classes = len(self.refits[0].class_counts)
-        ends = np.empty((len(SPREAD), len(X), n_classes))
-        step = max(_CELLS_AT_ONCE // (len(self.stand_ins) * (X.shape[1] + n_classes)), 1)
-        for start in range(0, len(X), step):
-            rows = slice(start, start + step)
-            ends[:, rows] = np.quantile(self._probabilities(X[rows]), SPREAD, axis=0)
-        return ends[0], ends[1]
+        width = len(self.stand_ins) * len(domain) + len(self.refits) * len(model.class_counts)
+        ends = []
+        for part in np.array_split(X, len(X) * width // _CELLS_AT_ONCE + 1):
+            probabilities = self._probabilities(domain, part)
+            if isinstance(matcher.data, Table):
+                coding, classes = matcher.data.domain, np.zeros(len(part))
+                probabilities = [in_coding_of(coding, model, classes, p)[1] for p in probabilities]
+            ends.append(np.quantile(probabilities, SPREAD, axis=0))
+        low, high = np.concatenate(ends, axis=1)
+        return low, high
 
-    def _probabilities(self, X: np.ndarray) -> np.ndarray:
-        """From rows × (needed, then optional columns): refits × rows × class values."""
+    def _probabilities(self, domain: Domain, X: np.ndarray) -> list[np.ndarray]:
+        """From rows × `domain`, whose last columns are `optional`: each refit's rows × classes."""
         n_draws, n_optional = self.stand_ins.shape
         optional = slice(X.shape[1] - n_optional, None)
         draws = np.where(np.isnan(X[:, optional]).any(axis=1), n_draws, 1)
@@ -62,7 +67,6 @@ class Stability:
         stand_ins = self.stand_ins[np.arange(len(X)) - np.repeat(starts, draws)]
         X[:, optional] = np.where(np.isnan(X[:, optional]), stand_ins, X[:, optional])
 
-        domain = Domain([*self.needed, *self.optional])
         shared, sums = Columns(domain, X), []
         for refit in self.refits:
             columns = shared
@@ -71,7 +75,7 @@ class Stability:
                     refit.domain, Table.from_numpy(domain, X).transform(refit.domain).X
                 )
             sums.append(np.add.reduceat(refit.decide(refit.firing_on(columns))[1], starts))
-        return np.array(sums) / draws[:, None]
+        return [total / draws[:, None] for total in sums]
 
     def __repr__(self) -> str:
         return f"<Stability: {len(self.recurrence)} rules over {len(self.refits)} refits>"
