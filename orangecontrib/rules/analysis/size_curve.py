@@ -1,18 +1,18 @@
 """Cross-validated log loss and AUC against the number of rules, from one fit per fold."""
 
-import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 from Orange.data import ContinuousVariable, Domain, Table
-from sklearn.model_selection import StratifiedKFold
+from Orange.util import wrap_callback
 
 from ..learners import checks
 from ..learners.base import with_message
 from ..learners.evc import CN2EVCUnorderedLearner
-from ..model.rule_model import row_weights
+from ..model.matching import in_memory
 from .measures import mean_auc, row_losses
+from .observations import Observations
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class SizeCurve:
 
     sizes: np.ndarray
     log_loss: np.ndarray
-    #: The standard error of each log loss, as a mean over the rows.
+    #: The standard error of each log loss, as a mean over independent observations.
     log_loss_error: np.ndarray
     auc: np.ndarray
 
@@ -70,45 +70,37 @@ def size_curve(
             "Only a CN2EVCUnorderedLearner adds its rules one at a time, "
             f"so a {type(learner).__name__} has no size curve."
         )
+    if not isinstance(data, Table):
+        raise TypeError(f"A size curve needs an Orange Table, not {type(data).__name__}.")
     checks.check_table(data)
     checks.check_number("folds", folds, 2, whole=True)
-    usable = ~np.isnan(data.Y) & (row_weights(data) != 0)
-    data = data if usable.all() else data[usable]
-    y, weights = data.Y.astype(np.intp), row_weights(data)
-    if np.count_nonzero(np.bincount(y)) < 2 or np.bincount(y).max() < folds:
+    rows = Observations.learnable(in_memory(data))
+    if np.count_nonzero(counts := rows.class_counts) < 2 or counts.max() < folds:
         raise ValueError(
             f"{folds} folds need two classes, one of them with {folds} rows or more. "
             "Use more data or fewer folds."
         )
-    with warnings.catch_warnings(action="ignore", category=UserWarning):  # about rare classes
-        splits = list(StratifiedKFold(folds, shuffle=True, random_state=random_state).split(y, y))
-
     report = with_message(progress_callback) or (lambda *_: None)
+    held_out = [held for held in rows.folds(folds, random_state) if held.any()]
     by_fold = []
-    for done, (train, _) in enumerate(splits):
+    for done, held in enumerate(held_out):
+        progress = wrap_callback(report, 0.9 * done / folds, 0.9 * (done + 1) / folds)
+        by_fold.append(learner.models_by_size(rows.part(rows.weights - held), progress))
 
-        def progress(fraction: float, message: str, done: int = done) -> None:
-            report(0.9 * (done + fraction) / folds, message)
-
-        by_fold.append(learner.models_by_size(data[train], progress))
-
-    tests = [data[test] for _, test in splits]
+    # A row whose weight is a count may be held out in several folds.
+    tests = [rows.part(held) for held in held_out]
+    tested = np.concatenate([np.flatnonzero(held) for held in held_out])
+    weights = np.concatenate([held[held > 0] for held in held_out])
+    y, variances = rows.y[tested], weights * rows.sizes[tested]
     sizes = np.arange(max(map(len, by_fold)))
-
-    def pooled(size: int) -> np.ndarray:
-        probabilities = np.empty((len(y), len(data.domain.class_var.values)))
-        for models, (_, rows), test in zip(by_fold, splits, tests):
-            model = models[min(size, len(models) - 1)]
-            probabilities[rows] = model(test, model.Probs)
-        return probabilities
-
     means, errors, aucs = np.empty((3, len(sizes)))
     for size in sizes:
         report(0.9 + 0.1 * size / len(sizes), "Scoring each size…")
-        probabilities = pooled(size)
+        models = (models[min(size, len(models) - 1)] for models in by_fold)
+        probabilities = np.vstack([model(test, model.Probs) for model, test in zip(models, tests)])
         losses = row_losses(y, probabilities)
         means[size] = np.average(losses, weights=weights)
-        errors[size] = np.sqrt(np.sum(weights * (losses - means[size]) ** 2)) / weights.sum()
+        errors[size] = np.sqrt(variances @ (losses - means[size]) ** 2) / weights.sum()
         aucs[size] = mean_auc(y, probabilities, weights)
     report(1.0, "")
     return SizeCurve(sizes, means, errors, aucs)

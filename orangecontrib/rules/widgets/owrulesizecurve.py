@@ -6,6 +6,7 @@ from AnyQt.QtCore import QSignalBlocker, Qt
 from AnyQt.QtWidgets import QLabel, QSpinBox
 from Orange.base import Learner
 from Orange.data import Table
+from Orange.util import wrap_callback
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
 from Orange.widgets.utils.concurrent import ConcurrentWidgetMixin, TaskState
@@ -39,12 +40,10 @@ def run(
     report, share = progress_callback(state), 0.0
     if curve is None:
         share = folds / (folds + 1)
-        curve = size_curve(
-            learner, data, folds, progress_callback=lambda f, m: report(share * f, m)
-        )
+        curve = size_curve(learner, data, folds, progress_callback=wrap_callback(report, 0, share))
     learner = copy(learner)
     learner.max_rules = limit_on(curve, chosen)
-    return curve, learner, learner(data, lambda f, m: report(share + (1 - share) * f, m))
+    return curve, learner, learner(data, wrap_callback(report, share, 1))
 
 
 class OWRuleSizeCurve(OWWidget, ConcurrentWidgetMixin):
