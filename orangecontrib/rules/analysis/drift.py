@@ -1,0 +1,163 @@
+"""How a model's rules hold up on new data, and which of them have moved by more than chance."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from Orange.data import ContinuousVariable, DiscreteVariable, Table
+
+from ..model import Rule, RuleModel
+from ..model.display import fixed
+from ..model.matching import Data
+from ..model.rule_model import row_weights
+from .inputs import check_model, training_rows
+from .observations import Observations
+from .shares import Shares, beyond_chance, chance_of_gap
+
+#: What a move of -1, 0 and 1 is called, and its sign.
+MOVES = {-1: "lower", 0: "no", 1: "higher"}
+MARKS = {-1: "▼", 0: "", 1: "▲"}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class RuleDrift:
+    """Arrays have an entry for each of `rules`. A figure that no row measures is NaN."""
+
+    model: RuleModel
+    #: The model's rules, and then its default rule if it has one.
+    rules: list[Rule]
+    #: Rules × rows. The default rule covers the rows that no other does.
+    covered: np.ndarray
+    #: The weight of the rows covered, and its share of all.
+    coverage: np.ndarray
+    share: np.ndarray
+    #: Over the covered rows with a known class, and its 95% interval.
+    accuracy: np.ndarray
+    low: np.ndarray
+    high: np.ndarray
+    #: The share of the rule's class among all the rows with a known class.
+    base_rate: np.ndarray
+    #: 1 or -1 where the figure is higher or lower than in training by more than chance; else 0.
+    coverage_moved: np.ndarray
+    accuracy_moved: np.ndarray
+
+    def to_table(self) -> Table:
+        """The model's table of rules, with these figures."""
+        table, moves = self.model.to_table(), list(MOVES.values())
+        features = {"coverage on data": self.coverage, "accuracy on data": self.accuracy}
+        metas = {
+            ContinuousVariable("low accuracy on data"): self.low,
+            ContinuousVariable("high accuracy on data"): self.high,
+            ContinuousVariable("base rate on data"): self.base_rate,
+            DiscreteVariable("coverage moved", moves): self.coverage_moved + 1,
+            DiscreteVariable("accuracy moved", moves): self.accuracy_moved + 1,
+        }
+        for name, values in features.items():
+            table = table.add_column(ContinuousVariable(name), values[: len(table)])
+        for variable, values in metas.items():
+            table = table.add_column(variable, values[: len(table)], to_metas=True)
+        return table
+
+    def __str__(self) -> str:
+        lines = ["coverage   accuracy    95% interval   base  rule"]
+        for i, rule in enumerate(self.rules):
+            interval = f"{fixed(self.low[i], 3)} to {fixed(self.high[i], 3)}"
+            lines.append(
+                f"{fixed(100 * self.share[i], 1):>7}%{MARKS[self.coverage_moved[i]]:1}  "
+                f"{fixed(self.accuracy[i], 3):>8}{MARKS[self.accuracy_moved[i]]:1} "
+                f"{interval:>14}  {fixed(self.base_rate[i], 3):>5}  {rule}"
+            )
+        return "\n".join([*lines, "▲ and ▼ mark what has moved by more than chance."])
+
+    def __repr__(self) -> str:
+        return f"<RuleDrift: {len(self.rules)} rules on {self.covered.shape[1]} rows>"
+
+
+def rule_drift(model: RuleModel, data: Data) -> RuleDrift:
+    """Test each rule on new rows, whose classes may be unknown.
+
+    A move must stand out from the chance in both samples, and among all the rules' tests. A rule's
+    true accuracy may lie anywhere from its corrected to its raw one, so only a move beyond counts.
+    """
+    check_model(model)
+    rules = [*model.rules, *filter(None, [model.default_rule])]
+    new = _Tally(model, rules, data)
+    coverage, accuracy = new.coverage, new.accuracy
+
+    counts = np.array([rule.coverage for rule in rules])
+    total = np.full(len(rules), model.class_counts.sum())
+    trained_share, trained_size = Shares(counts / total, total), counts
+    # A saved model has only its counts, which then stand for so many rows.
+    if (training := training_rows(model)) is not None:
+        rows = Observations.learnable(training)
+        if np.any(rows.sizes != 1):
+            old = _Tally(model, rules, rows.data)
+            trained_share, trained_size = old.coverage, old.accuracy.size
+    estimates = np.reshape([(rule.accuracy, rule.quality) for rule in rules], (-1, 2)).T
+    nearest = accuracy.value.clip(np.fmin(*estimates), np.fmax(*estimates))
+
+    pairs = (coverage, trained_share), (accuracy, Shares(nearest, trained_size))
+    moved = beyond_chance(np.array([chance_of_gap(*pair) for pair in pairs]))
+    moves = np.where(moved, [np.sign(now.value - then.value) for now, then in pairs], 0).astype(int)
+    figures = new.counts, coverage.value, accuracy.value, *accuracy.interval, new.base_rate
+    return RuleDrift(model, rules, new.covered, *figures, *moves)
+
+
+def coverage_with_default(model: RuleModel, data: Data) -> np.ndarray:
+    """Rules × rows, and a last line for the default rule if there is one."""
+    covered = model.coverage(data).T
+    return np.vstack([covered, ~covered.any(axis=0)]) if model.default_rule else covered
+
+
+class _Tally:
+    """The rules' shares on a table, each with the evidence behind it.
+
+    A sum here is a pair: Σ weight, and Σ weight × the size of the row's observation, which is the
+    variance that the rows give to a share.
+    """
+
+    def __init__(self, model: RuleModel, rules: list[Rule], data: Data) -> None:
+        self.covered = coverage_with_default(model, data)
+        n_classes = len(model.class_counts)
+        y = np.nan_to_num(model.classes_of(data), nan=n_classes).astype(np.intp)
+        table = model.as_table(data)
+        weights, sizes = row_weights(table), np.ones(len(y))
+        if (heavy := weights > 0).any():
+            sizes[heavy] = Observations(table if heavy.all() else table[heavy], y[heavy]).sizes
+        terms = np.array([weights, weights * sizes])
+
+        def sums(rows: np.ndarray) -> list[np.ndarray]:
+            return [np.bincount(y[rows], term[rows], n_classes + 1) for term in terms]
+
+        # Pair × rules × classes, with the unknown class last.
+        inside = np.reshape([sums(np.flatnonzero(c)) for c in self.covered], (-1, 2, n_classes + 1))
+        inside = inside.transpose(1, 0, 2)
+        whole = np.array(sums(np.arange(len(y))))[:, None]
+        right = np.arange(n_classes + 1) == np.array([rule.target for rule in rules])[:, None]
+        wrong = ~right & (np.arange(n_classes + 1) < n_classes)
+
+        everything, covered = whole.sum(axis=2), inside.sum(axis=2)
+        self.counts = covered[0]
+        self.coverage = _shares(covered, (everything - covered).clip(0), everything, everything)
+        hits, misses, of_class, of_others = (
+            (part * classes).sum(axis=2) for part in (inside, whole) for classes in (right, wrong)
+        )
+        self.accuracy = _shares(hits, misses, of_class, of_others)
+        self.base_rate = _shares(of_class, of_others, everything, everything).value
+
+
+def _shares(
+    hits: np.ndarray, misses: np.ndarray, like_hits: np.ndarray, like_misses: np.ndarray
+) -> Shares:
+    """From sums, each pair × rules. The last two are of all rows that could have been such."""
+
+    def mean_size(part: np.ndarray, like: np.ndarray) -> np.ndarray:
+        # With one more observation of the usual size, since the part may have none.
+        like = np.where(like[0] > 0, like, like_hits + like_misses)
+        usual = like[1] / like[0]
+        return (part[1] + usual**2) / (part[0] + usual)
+
+    with np.errstate(divide="ignore", invalid="ignore"):
+        total = hits[0] + misses[0]
+        share = hits[0] / total
+        size = (1 - share) * mean_size(hits, like_hits) + share * mean_size(misses, like_misses)
+        return Shares(share, total / size)
