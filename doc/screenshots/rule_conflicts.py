@@ -18,7 +18,7 @@ IF status = first AND age = adult THEN survived = yes
 def make() -> QWidget:
     data = Table("titanic")
     widget = OWRuleConflicts()
-    widget.set_model(GivenRulesLearner(RULES, resolution="first-match")(data))
+    widget.set_model(GivenRulesLearner(RULES, resolution="first-match")(data[::2]))
     widget.set_data(data[::2])
     widget.set_test_data(data[1::20])
     widget.handleNewSignals()

@@ -8,10 +8,10 @@ from orangecontrib.rules.widgets.owruletable import OWRuleTable
 def make() -> QWidget:
     data = Table("heart_disease")
     widget = OWRuleTable()
-    widget.set_model(CN2EVCUnorderedLearner(max_rules=8)(data[::2]))
-    widget.set_data(data[1::2])
+    women = data.get_column("gender") == data.domain["gender"].values.index("female")
+    widget.set_model(CN2EVCUnorderedLearner(max_rules=8)(data[~women]))
+    widget.set_data(data[women])
     widget.handleNewSignals()
-    widget.resize(1250, 520)
+    widget.resize(1250, 540)
     widget.show()
-    widget.view.selectRow(1)
     return widget

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from Orange.classification import MajorityLearner
-from Orange.data import DiscreteVariable, Domain, Table
+from Orange.data import DiscreteVariable, Domain, Table, table_to_frame
 from Orange.data.table import DomainTransformationError
 from sklearn.metrics import accuracy_score, log_loss
 
@@ -34,7 +34,7 @@ def test_the_textbooks_rules():
     assert [conflicts.predictions[name][6] for name in RESOLUTIONS] == [1, 0, 1, 1]
     assert conflicts.probabilities["first-match"][6, 1] == pytest.approx(3 / 4)
     assert conflicts.probabilities["vote"][6, 0] == pytest.approx((1 + 2 / 3) / 3)
-    assert "2  100% (0.29)    0% (0.81)" in str(conflicts)
+    assert "2    0% (1.10)  100% (0.29)    0% (0.81)" in str(conflicts)
 
 
 @given(st.integers(0, 10**6), st.sampled_from(RESOLUTIONS), st.integers(0, 6))
@@ -139,6 +139,17 @@ def test_refusals(monkeypatch):
         monkeypatch.setattr(module, limit, value)
         with pytest.raises(ValueError, match=f"limit (is|of) {value}\\."):
             rule_conflicts(MODEL, MUSHROOMS)
+
+
+def test_the_base_score_is_a_model_without_rules():
+    expected = rule_conflicts(GivenRulesLearner("")(MUSHROOMS), MUSHROOMS).score("naive-bayes")
+    assert rule_conflicts(MODEL, MUSHROOMS).base_score() == pytest.approx(expected)
+
+
+def test_data_frames_give_what_tables_give():
+    frame = table_to_frame(MUSHROOMS).astype(str).rename(columns=str.upper)
+    assert str(rule_conflicts(MODEL, frame)) == str(rule_conflicts(MODEL, MUSHROOMS))
+    assert rule_conflicts(MODEL, MUSHROOMS, frame[6:]).to_table()[0]["vote"] == "edible"
 
 
 def test_progress_and_cancel():

@@ -2,7 +2,9 @@
 
 from AnyQt.QtCore import Qt
 from AnyQt.QtTest import QTest
+from Orange.preprocess import ProjectPCA
 
+from orangecontrib.rules import GivenRulesLearner
 from orangecontrib.rules.induction.runtime.workers import Workers
 from orangecontrib.rules.learners.training import Training
 from orangecontrib.rules.learners.weighing import weigh
@@ -31,6 +33,12 @@ def titanic_model(data, resolution="naive-bayes"):
         rule_of(data.domain, "yes", sex="female", status="first"),
     ]
     return model_of(data, rules, resolution)
+
+
+def behind_pca(iris):
+    """Its one rule covers the setosas."""
+    learner = GivenRulesLearner("PC1 < -1.5 -> iris = Iris-setosa", preprocessors=[ProjectPCA(2)])
+    return learner(iris)
 
 
 def click(button):

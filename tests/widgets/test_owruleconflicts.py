@@ -1,4 +1,5 @@
 import ast
+import re
 import runpy
 import tempfile
 import threading
@@ -19,11 +20,11 @@ from orangewidget.io import PngFormat
 from orangecontrib.rules import GivenRulesLearner
 from orangecontrib.rules.model import Interval, Rule, ValueSet
 from orangecontrib.rules.widgets import owruleconflicts
-from orangecontrib.rules.widgets.conflicts.grid import CONFLICT_COLOR
 from orangecontrib.rules.widgets.conflicts.tables import percent
 from orangecontrib.rules.widgets.owruleconflicts import OWRuleConflicts
+from orangecontrib.rules.widgets.rule_table.delegate import ALERT_COLOR
 from tests.analysis.test_conflicts import MODEL, MUSHROOMS, TEXTBOOK
-from tests.widgets.table_models import click, model_of, rule_of, titanic_model
+from tests.widgets.table_models import behind_pca, click, enter, model_of, rule_of, titanic_model
 
 TITANIC, IRIS = Table("titanic"), Table("iris")
 
@@ -126,7 +127,7 @@ class TestOWRuleConflicts(WidgetTest):
         self.connect(test=MUSHROOMS[:, :7])
         assert self.widget.Information.no_classes.is_shown()
         assert cells(self.board.row_view)[0][:4] == ["7", "?", "1, 2", "poisonous 75%"]
-        assert cells(self.board.summary)[3][1:] == ["2 22%", *"––––"]
+        assert cells(self.board.summary)[3][1:] == ["2 22%", *"–––––"]
         self.widget.grab()
         self.connect(test=MUSHROOMS[:0])
         assert self.get_output("Selected Data") is None and len(self.get_output("Data")) == 0
@@ -206,7 +207,44 @@ class TestOWRuleConflicts(WidgetTest):
 
     def test_a_missing_column_is_named(self):
         self.connect(test=MUSHROOMS[:, 3:])
-        assert "Bruises" in str(self.widget.Warning.missing_columns)
+        assert re.match("Test Data: .*Bruises", str(self.widget.Error.foreign_test_data))
+
+    def test_it_says_what_kind_of_rows_it_scores(self):
+        model, label = GivenRulesLearner(TEXTBOOK)(MUSHROOMS[:7]), self.board.summary_label
+        for test, words in (
+            (None, "on the training rows"),
+            (MUSHROOMS[:3], "on the training rows"),
+            (MUSHROOMS[5:], "on partly training rows"),
+            (MUSHROOMS[7:], "on held-out rows"),
+        ):
+            self.connect(model, MUSHROOMS[:7], test)
+            self.widget.create_report_html()
+            assert words in label.text() and words in self.widget.report_html
+
+    def test_a_long_list_is_on_show_at_once_and_a_short_one_gets_its_place_back(self):
+        self.connect()
+        place = self.board.matrix.mapTo(self.board, QPoint())
+        rules = [Rule((Interval(IRIS.domain[2], n / 4),), 2, IRIS.domain) for n in range(24)]
+        self.connect(model_of(IRIS, rules), IRIS)
+        self.widget.resize(1280, 750)
+        self.process_events()
+        assert self.board.rule_view.verticalScrollBar().maximum() == 0
+        self.connect()
+        self.process_events()
+        assert self.board.matrix.mapTo(self.board, QPoint()).x() == place.x()
+
+    def test_larger_text_gets_larger_cells(self):
+        self.connect()
+        views = self.board.rule_view, self.board.summary, self.board.row_view
+        before = [(view.rowHeight(0), view.columnWidth(2)) for view in views]
+        enter(self.widget.controls.text_size, 200)
+        after = [(view.rowHeight(0), view.columnWidth(2)) for view in views]
+        assert np.all(np.divide(after, before) > 1.5)
+
+    def test_a_model_behind_pca(self):
+        self.connect(behind_pca(IRIS), IRIS[::2], IRIS[1::2])
+        click_cell(self.board.matrix, 0, 0)
+        assert set(self.get_output("Selected Data").Y) == {0}
 
     def test_cancel_and_restart(self):
         go, real = threading.Event(), owruleconflicts.rule_conflicts
@@ -248,9 +286,9 @@ class TestOWRuleConflicts(WidgetTest):
             self.widget.resize(width, 600)
             self.process_events()
             assert summary.columnWidth(1) > summary.fontMetrics().horizontalAdvance("9000000 100%")
-            for column in range(2, 6):
+            for column in range(3, 7):
                 left = summary.columnViewportPosition(column)
-                assert left == rows.columnViewportPosition(column + 1)
+                assert left == rows.columnViewportPosition(column)
 
     def test_report_and_image_hold_what_is_on_show(self):
         self.connect()
@@ -264,7 +302,7 @@ class TestOWRuleConflicts(WidgetTest):
                 image = QImage(f"{folder}/a.png")
             points = [(x, y) for x in range(0, image.width(), 20) for y in range(0, 600, 20)]
             colors = {image.pixelColor(*point).name() for point in points}
-            assert {CONFLICT_COLOR.name(), palette.base().color().name()} <= colors
+            assert {ALERT_COLOR.name(), palette.base().color().name()} <= colors
 
     def test_odd_names_stay_text(self):
         values = ("<i>a", "<i>b")

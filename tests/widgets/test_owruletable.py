@@ -5,19 +5,29 @@ import runpy
 from pathlib import Path
 
 import numpy as np
-from AnyQt.QtCore import QPoint, Qt
+from AnyQt.QtCore import QPoint, QRect, Qt
 from AnyQt.QtTest import QTest
-from AnyQt.QtWidgets import QApplication
+from AnyQt.QtWidgets import QApplication, QLabel
 from Orange.classification import MajorityLearner
 from Orange.data import DiscreteVariable, Domain, Table
 from Orange.preprocess import Discretize, Normalize
 from Orange.widgets.tests.base import WidgetTest
 
 from benchmarks import table_speed
+from orangecontrib.rules import GivenRulesLearner, ScoreCardLearner, rule_stability
 from orangecontrib.rules.learners.weighing import RESOLUTIONS
 from orangecontrib.rules.model import Interval, Rule, ValueSet
 from orangecontrib.rules.widgets.owruletable import OWRuleTable
-from tests.widgets.table_models import choose, click, model_of, rule_of, tick, titanic_model
+from tests.widgets.table_models import (
+    behind_pca,
+    choose,
+    click,
+    enter,
+    model_of,
+    rule_of,
+    tick,
+    titanic_model,
+)
 
 TITANIC = Table("titanic")
 MODEL = titanic_model(TITANIC)
@@ -91,6 +101,94 @@ class TestOWRuleTable(WidgetTest):
             for name in "coverage on data", "accuracy on data":
                 shown = list(map(float, self.column(name)[:4]))
                 np.testing.assert_allclose(shown, rules.get_column(name), atol=5e-4)
+
+    def cell(self, name, line):
+        return self.widget.sheet.columns[self.index_of(name)][line]
+
+    def test_each_accuracy_has_its_base_rate_and_lift(self):
+        self.connect(data=TITANIC[TITANIC.get_column("status") == 1])
+        click(self.widget.copy_button)
+        women = dict(zip(*self.copied()[:2], strict=True))
+        assert (women["Base rate"], women["Lift"]) == ("0.323", "2.26")
+        assert (women["Base rate on data"], women["Lift on data"]) == ("0.625", "1.56")
+        self.widget.create_report_html()
+        assert "0.323 (2.26)" in self.widget.report_html
+
+    def test_what_has_moved_is_marked_wherever_it_goes(self):
+        self.connect(data=TITANIC[::2])
+        assert "no rule has moved" in self.widget.notes_label.text()
+        self.connect(data=TITANIC[TITANIC.get_column("status") == 3])
+        assert self.column("accuracy on data")[0] == "▼ 0.459"
+        assert self.column("coverage on data")[3] == "▼ 0"
+        assert self.cell("accuracy on data", 0).detail == "0.39–0.53"
+        assert self.get_output("Rules")[0]["accuracy moved"] == "lower"
+        click(self.widget.copy_button)
+        women = dict(zip(*self.copied()[:2], strict=True))
+        assert (women["Accuracy on data"], women["Accuracy moved"]) == ("0.459", "lower")
+        self.widget.create_report_html()
+        assert "▼ 0.459 (0.39–0.53)" in self.widget.report_html
+        assert "moved by more than chance" in self.widget.report_html
+
+    def test_training_rows_in_the_data_are_named(self):
+        model = GivenRulesLearner("sex = female -> survived = yes")(TITANIC[::2])
+        self.connect(model, TITANIC[:10])
+        assert "5 of its rows are training rows" in self.widget.notes_label.text()
+        self.connect(model, TITANIC[1::2])
+        assert "training rows" not in self.widget.notes_label.text()
+
+    def test_recurrence_and_threshold(self):
+        learner = GivenRulesLearner("sex = female -> survived = yes\nage = child -> survived = no")
+        self.connect(rule_stability(learner, TITANIC, 4).model.with_threshold(0.3, "yes"))
+        assert self.column("recurrence") == ["100%", "0%", ""]
+        assert (
+            "survived = yes is predicted from a probability of 0.3 up"
+            in self.widget.notes_label.text()
+        )
+
+    def test_a_score_cards_points(self):
+        text = "sex = female -> survived = yes\nstatus = first -> survived = yes"
+        card = ScoreCardLearner(GivenRulesLearner(text))(TITANIC)
+        self.connect(card)
+        assert self.column("points") == [*map(str, card.points), ""] and len(card.points) == 2
+
+    def test_copied_rows_read_back_as_the_rules(self):
+        text = "\n".join(map(str, MODEL.rules))
+        for resolution in RESOLUTIONS:
+            model = rule_stability(GivenRulesLearner(text, resolution), TITANIC, 2).model
+            self.connect(model, TITANIC[TITANIC.get_column("status") == 3])
+            click(self.widget.copy_button)
+            pasted = GivenRulesLearner(QApplication.clipboard().text(), resolution)(TITANIC)
+            assert pasted.rules == model.rules
+
+    def test_no_label_is_cut_off_in_a_narrow_window(self):
+        self.connect()
+        self.click_row(0)
+        self.filter("child")
+        self.widget.resize(760, 500)
+        QTest.qWait(50)  # the layout settles in several passes
+        assert self.widget.width() == 760
+        labels = [
+            label for label in self.widget.left_side.findChildren(QLabel) if label.isVisible()
+        ]
+        assert self.widget.selection_label in labels
+        for label in labels:
+            room = QRect(0, 0, label.width(), 1000)
+            needed = label.fontMetrics().boundingRect(room, Qt.TextWordWrap, label.text())
+            assert needed.width() <= label.width() and needed.height() <= label.height()
+
+    def test_larger_text_gets_larger_cells_and_is_saved(self):
+        self.connect()
+        before = self.view.rowHeight(0), self.view.columnWidth(4)
+        enter(self.widget.controls.text_size, 200)
+        self.open(self.widget.settingsHandler.pack_data(self.widget))
+        self.connect()
+        assert np.all(np.divide((self.view.rowHeight(0), self.view.columnWidth(4)), before) > 1.6)
+
+    def test_a_model_behind_pca(self):
+        iris = Table("iris")
+        self.connect(behind_pca(iris), iris)
+        self.click_row(0)
+        assert self.n_selected() == self.get_output("Rule Features").X.sum() == 50
 
     def test_any_all_and_none(self):
         self.connect()
@@ -228,7 +326,7 @@ class TestOWRuleTable(WidgetTest):
             (MODEL, Table("iris"), widget.Error.foreign_data, ["Rules"]),
             (model_of(TITANIC, []), TITANIC, widget.Information.no_rules, ["Data", "Rules"]),
             (MODEL, TITANIC[:, :3], widget.Information.no_classes, list(OUTPUTS)),
-            (MODEL, TITANIC[:, 1:], widget.Warning.missing_columns, list(OUTPUTS)),
+            (MODEL, TITANIC[:, 1:], widget.Error.foreign_data, ["Rules"]),
         ):
             self.connect()
             assert not any(group.active for group in widget.message_groups)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 import scipy.sparse as sp
-from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table, Variable
+from Orange.data import ContinuousVariable, DiscreteVariable, Table
 from Orange.data.util import get_unique_names
 
 from ..learners.base import with_message
@@ -16,7 +16,9 @@ from ..learners.weighing import RESOLUTIONS, ClassWeights, check_resolution, rew
 from ..model import FirstMatch, Rule, RuleModel, Vote
 from ..model.columns import Columns
 from ..model.display import fixed, row_count
+from ..model.matching import Data
 from ..model.rule_model import row_weights
+from .inputs import check_model, seen_rows, training_rows
 from .measures import row_losses
 
 #: What can cover a row. Each row is in one of these groups.
@@ -59,6 +61,8 @@ class RuleConflicts:
     #: For each resolution, a class index per row, and rows × class values.
     predictions: dict[str, np.ndarray]
     probabilities: dict[str, np.ndarray]
+    #: How many of the rows the rules were learned from or weighed on.
+    n_seen: int
 
     @property
     def rules(self) -> list[Rule]:
@@ -85,20 +89,25 @@ class RuleConflicts:
         return float(self._weights_of(rows).sum())
 
     def score(self, resolution: str, rows: np.ndarray | None = None) -> Score:
-        weights = self._weights_of(rows) * ~np.isnan(self.classes)
-        if not (total := weights.sum()):
-            return Score(np.nan, np.nan)
-        right = self.predictions[resolution] == self.classes
-        return Score(
-            float(weights[right].sum() / total), float(weights @ self.losses[resolution] / total)
-        )
+        return self._score(self.predictions[resolution], self.losses[resolution], rows)
+
+    def base_score(self, rows: np.ndarray | None = None) -> Score:
+        """The score with no rules, which gives every row the classes' base rates."""
+        counts = self.models[FirstMatch.name].class_counts
+        shares = np.broadcast_to(counts / counts.sum(), (len(self.classes), len(counts)))
+        return self._score(shares.argmax(axis=1), self._losses(shares), rows)
 
     @cached_property
     def losses(self) -> dict[str, np.ndarray]:
         """For each resolution, each row's log loss; 0 where its class is unknown."""
-        known = ~np.isnan(self.classes)
-        y = np.where(known, self.classes, 0).astype(np.intp)
-        return {name: row_losses(y, shares) * known for name, shares in self.probabilities.items()}
+        return {name: self._losses(shares) for name, shares in self.probabilities.items()}
+
+    @property
+    def scored_on(self) -> str:
+        """What kind of rows these are, in words."""
+        if not self.n_seen:
+            return "held-out rows"
+        return "the training rows" if self.n_seen == len(self.data) else "partly training rows"
 
     def to_table(self) -> Table:
         """The data, with metas for what covers each row and what each resolution makes of it."""
@@ -116,28 +125,33 @@ class RuleConflicts:
             sureness = self.probabilities[name][np.arange(len(classes)), classes]
             columns.append((f"{name} probability", None, sureness))
 
-        domain = self.data.domain
-        names = get_unique_names(domain, [name for name, _, _ in columns])
-        metas: list[Variable] = [
-            ContinuousVariable(name) if values is None else DiscreteVariable(name, values)
-            for name, (_, values, _) in zip(names, columns)
-        ]
-        metas[1].attributes["colors"] = {GROUPS["none"]: "#c0c0c0"}  # gaps plot in grey
-        extended = Domain(domain.attributes, domain.class_vars, (*domain.metas, *metas))
-        table = self.data.transform(extended)
-        if len(table):  # Orange cannot unlock an empty array
-            with table.unlocked(table.metas):
-                table.metas[:, -len(metas) :] = np.column_stack([values for *_, values in columns])
+        table = self.data
+        names = get_unique_names(table.domain, [name for name, _, _ in columns])
+        for name, (_, values, column) in zip(names, columns):
+            meta = ContinuousVariable(name) if values is None else DiscreteVariable(name, values)
+            table = table.add_column(meta, column, to_metas=True)
+        table.domain[names[1]].attributes["colors"] = {GROUPS["none"]: "#c0c0c0"}  # gaps in grey
         return table
+
+    def _losses(self, probabilities: np.ndarray) -> np.ndarray:
+        y = np.nan_to_num(self.classes).astype(np.intp)
+        return row_losses(y, probabilities) * ~np.isnan(self.classes)
+
+    def _score(self, predicted: np.ndarray, losses: np.ndarray, rows: np.ndarray | None) -> Score:
+        weights = self._weights_of(rows) * ~np.isnan(self.classes)
+        if not (total := weights.sum()):
+            return Score(np.nan, np.nan)
+        right = weights[predicted == self.classes].sum()
+        return Score(float(right / total), float(weights @ losses / total))
 
     def _weights_of(self, rows: np.ndarray | None) -> np.ndarray:
         return row_weights(self.data) if rows is None else row_weights(self.data) * rows
 
     def __str__(self) -> str:
-        lines = [["covered by", "rows", *RESOLUTIONS]]
+        lines = [["covered by", "rows", "base rates", *RESOLUTIONS]]
         named = [(GROUPS[group].lower(), rows) for group, rows in self.groups.items()]
         for name, rows in (*named, ("all rows", None)):
-            scores = (self.score(resolution, rows) for resolution in RESOLUTIONS)
+            scores = self.base_score(rows), *(self.score(name, rows) for name in RESOLUTIONS)
             cells = ["–" if np.isnan(a) else f"{a:.0%} ({fixed(loss)})" for a, loss in scores]
             lines.append([name, row_count(self.count(rows)), *cells])
         widths = [max(map(len, column)) for column in zip(*lines)]
@@ -145,7 +159,7 @@ class RuleConflicts:
             "  ".join([line[0].ljust(widths[0]), *map(str.rjust, line[1:], widths[1:])])
             for line in lines
         ]
-        return "\n".join([*table, "Each resolution's accuracy, with its log loss in brackets."])
+        return "\n".join([*table, f"Accuracy, with the log loss in brackets, on {self.scored_on}."])
 
     def __repr__(self) -> str:
         return f"<RuleConflicts: {len(self.rules)} rules on {len(self.data)} rows>"
@@ -153,8 +167,8 @@ class RuleConflicts:
 
 def rule_conflicts(
     model: RuleModel,
-    data: Table,
-    test_data: Table | None = None,
+    data: Data,
+    test_data: Data | None = None,
     *,
     class_weights: ClassWeights = None,
     progress_callback: Callable | None = None,
@@ -164,8 +178,11 @@ def rule_conflicts(
     `class_weights` are for the vote. None keeps those of a voting model, and is otherwise 1 each.
     The callback is a learner's: it takes a fraction and maybe a message, and cancels by raising.
     """
-    shown = data if test_data is None else test_data
-    _check(model, data, shown)
+    check_model(model)
+    data = model.as_table(data)
+    shown = data if test_data is None else model.as_table(test_data)
+    _check_size(len(model.rules), max(len(data), len(shown)))
+    n_seen = seen_rows(shown, data, training_rows(model))
     check_resolution(Vote.name, class_weights)
     if class_weights is None and isinstance(model.resolution, Vote):
         class_weights = {rule.target: rule.weight for rule in model.rules}
@@ -202,20 +219,11 @@ def rule_conflicts(
     report(1.0, "")
     classes, by_name = model.classes_of(shown), dict(zip(GROUPS, groups))
     return RuleConflicts(
-        shown, classes, models, covered, overlap, by_name, predictions, probabilities
+        shown, classes, models, covered, overlap, by_name, predictions, probabilities, n_seen
     )
 
 
-def _check(model: RuleModel, data: Table, shown: Table) -> None:
-    if not isinstance(model, RuleModel):
-        raise TypeError(
-            f"Conflicts need a rule model of this add-on, not {type(model).__name__}. "
-            "Pass its learner through ExtractedRulesLearner."
-        )
-    for table in data, shown:
-        if not isinstance(table, Table):
-            raise TypeError(f"Conflicts need an Orange Table, not {type(table).__name__}.")
-    n_rules, n_rows = len(model.rules), max(len(data), len(shown))
+def _check_size(n_rules: int, n_rows: int) -> None:
     if n_rules > MAX_RULES:
         raise ValueError(
             f"The model has {n_rules:,} rules; the limit is {MAX_RULES:,}. Learn a smaller one."
@@ -225,9 +233,6 @@ def _check(model: RuleModel, data: Table, shown: Table) -> None:
             f"{n_rules:,} rules × {n_rows:,} rows is past the limit of {MAX_CELLS:,}. "
             "Use Data Sampler."
         )
-    weights = row_weights(shown)
-    if not np.all(np.isfinite(weights) & (weights >= 0)):
-        raise ValueError("Some row weights are negative, infinite or unknown. Mend those weights.")
 
 
 def _with_default_apart(model: RuleModel) -> RuleModel:

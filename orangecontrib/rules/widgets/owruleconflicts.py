@@ -24,6 +24,7 @@ from .conflicts.board import MATRIX_KEY, SUMMARY_KEY, Board
 from .conflicts.matrix import matrix_html
 from .conflicts.tables import LINES
 from .rule_table.export import sheet_html
+from .rule_table.text_size import add_text_size
 
 #: A printed page holds no more of the matrix and of the selected rows.
 REPORTED_RULES, REPORTED_ROWS = 30, 50
@@ -50,10 +51,7 @@ class OWRuleConflicts(RuleModelWidget, ConcurrentWidgetMixin):
         annotated_data = Output(ANNOTATED_DATA_SIGNAL_NAME, Table)
 
     class Error(RuleModelWidget.Error):
-        foreign_test_data = Msg(
-            "Test Data has none of the model's columns. "
-            "Connect data with the columns that the model was learned from."
-        )
+        foreign_test_data = Msg("Test Data: {}")
         not_weighed = Msg("{}")
 
     class Information(RuleModelWidget.Information):
@@ -68,6 +66,7 @@ class OWRuleConflicts(RuleModelWidget, ConcurrentWidgetMixin):
     selected_rules: list[str] = Setting([], schema_only=True)
     sort_column: str = Setting("row", schema_only=True)
     sort_descending: bool = Setting(False, schema_only=True)
+    text_size: int = Setting(100)
     auto_send: bool = Setting(True)
 
     def __init__(self) -> None:
@@ -78,6 +77,7 @@ class OWRuleConflicts(RuleModelWidget, ConcurrentWidgetMixin):
         self.test_data: Table | None = None
         self.conflicts: RuleConflicts | None = None
 
+        open_at(self, 1280, 700)
         self.board = Board()
         self.board.sort_rows(self.sort_column, self.sort_descending)
         self.board.selection_edited.connect(self._selection_edited)
@@ -87,8 +87,8 @@ class OWRuleConflicts(RuleModelWidget, ConcurrentWidgetMixin):
         self.status_panel.cancel_clicked.connect(self._cancel)
         self.status_panel.restart_clicked.connect(self.handleNewSignals)
         self.buttonsArea.layout().addWidget(self.status_panel, 1)
+        add_text_size(self.buttonsArea, self, self.board.show_in)
         gui.auto_send(self.buttonsArea, self, "auto_send").button.setAutoDefault(False)
-        open_at(self, 1280, 700)
         self.handleNewSignals()
 
     @Inputs.model
@@ -116,8 +116,8 @@ class OWRuleConflicts(RuleModelWidget, ConcurrentWidgetMixin):
         if model is None or not model.rules:
             return
         if self.test_data is not None and self.checked_data(model, self.test_data) is None:
+            errors.foreign_test_data(str(errors.foreign_data))
             errors.foreign_data.clear()
-            errors.foreign_test_data()
             return
         data = getattr(model, "instances", None) if self.data is None else self.data
         self.Information.no_data(shown=data is None)
@@ -156,8 +156,10 @@ class OWRuleConflicts(RuleModelWidget, ConcurrentWidgetMixin):
         total = row_count(self.conflicts.models[RESOLUTIONS[0]].class_counts.sum())
         rows = f"{total} {'training rows' if self.data is None else 'rows of Data'}"
         if self.test_data is None:
-            return f"Weighed and scored on the same {rows}, which flatters the scores"
-        return f"Weighed on {rows}, shown on {row_count(self.conflicts.count())} rows of Test Data"
+            return f"Weighed and scored on the same {rows}, which flatters. Connect Test Data."
+        tested = f"{row_count(self.conflicts.count())} rows of Test Data"
+        seen = f", of which {self.conflicts.n_seen} are training rows" * bool(self.conflicts.n_seen)
+        return f"Weighed on {rows}, scored on {tested}{seen}"
 
     def _selection_edited(self) -> None:
         assert self.board.sheet is not None
@@ -194,7 +196,7 @@ class OWRuleConflicts(RuleModelWidget, ConcurrentWidgetMixin):
         cut = f"The first {REPORTED_RULES} rules. " * (len(conflicts.rules) > REPORTED_RULES)
         self.report_paragraph(cut + MATRIX_KEY)
         summary = board.summary.model().as_html(len(LINES) + bool(board.rules), board.summary_line)
-        self.report_raw("Gaps and conflicts", summary)
+        self.report_raw(board.summary_title, summary)
         self.report_paragraph(SUMMARY_KEY)
         if n_rows := board.row_view.model().rowCount():
             self.report_raw(board.selection_text, board.row_view.model().as_html(REPORTED_ROWS))

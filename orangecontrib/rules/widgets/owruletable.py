@@ -3,8 +3,7 @@
 from html import escape
 
 import numpy as np
-from AnyQt.QtCore import Qt
-from AnyQt.QtWidgets import QApplication, QComboBox, QLabel, QLineEdit, QSizePolicy
+from AnyQt.QtWidgets import QApplication, QComboBox, QLineEdit
 from Orange.base import Model
 from Orange.data import Table
 from Orange.widgets import gui
@@ -15,13 +14,18 @@ from Orange.widgets.widget import Input, Msg, Output
 from orangecontrib.rules.icons import icon_path
 from orangewidget.utils.signals import LazyValue
 
+from ..analysis.drift import RuleDrift, coverage_with_default, rule_drift
+from ..analysis.inputs import seen_rows, training_rows
 from ..model import FirstMatch, RuleModel, display
 from ..model.features import feature_domain
+from ..model.rule_model import row_weights
 from .common.model_inputs import RuleModelWidget
 from .common.opening_size import open_at
 from .common.reporting import report_items
+from .rule_table.columns import data_columns, model_columns
 from .rule_table.export import sheet_html, sheet_text
-from .rule_table.sheet import Look, RuleSheet
+from .rule_table.sheet import RuleSheet
+from .rule_table.text_size import add_text_size, wrapping_label
 from .rule_table.view import RuleView
 
 ROW_MODES = {
@@ -63,6 +67,7 @@ class OWRuleTable(RuleModelWidget):
     sort_descending: bool = Setting(False, schema_only=True)
     filter_text: str = Setting("", schema_only=True)
     filter_class: str | None = Setting(None, schema_only=True)
+    text_size: int = Setting(100)
     keep_original: bool = Setting(False)
     auto_send: bool = Setting(True)
 
@@ -73,6 +78,7 @@ class OWRuleTable(RuleModelWidget):
         self.model: RuleModel | None = None
         #: The Data input or, without one, the rows that a learner widget fitted the model to.
         self.data: Table | None = None
+        self.drift: RuleDrift | None = None
         self.sheet: RuleSheet | None = None
         self._add_filter_bar()
         self.view = RuleView()
@@ -80,16 +86,15 @@ class OWRuleTable(RuleModelWidget):
         self.view.column_clicked.connect(self._sort_by)
         self.view.copy_requested.connect(self.copy_to_clipboard)
         self.controlArea.layout().addWidget(self.view, 1)
-        self.notes_label = QLabel(textFormat=Qt.PlainText, wordWrap=True)
+        self.notes_label = wrapping_label()
         self.controlArea.layout().addWidget(self.notes_label)
         self._add_output_bar()
-        open_at(self, 1150, 600)
+        open_at(self, 1200, 640)
         self.handleNewSignals()
 
     def _add_filter_bar(self) -> None:
         bar = gui.hBox(self.controlArea)
-        self.summary_label = QLabel(textFormat=Qt.PlainText, styleSheet="font-weight: bold")
-        self.summary_label.setSizePolicy(QSizePolicy.Ignored, QSizePolicy.Preferred)
+        self.summary_label = wrapping_label(styleSheet="font-weight: bold")
         self.filter_edit = QLineEdit(self.filter_text)
         self.filter_edit.setClearButtonEnabled(True)
         self.filter_edit.setToolTip("Show the rules that hold all of these words.")
@@ -122,15 +127,16 @@ class OWRuleTable(RuleModelWidget):
         )
 
     def _add_output_bar(self) -> None:
-        bar = self.buttonsArea
+        bar = gui.hBox(self.controlArea)
         gui.widgetLabel(bar, "Output rows that")
         self.mode_combo = QComboBox(sizeAdjustPolicy=QComboBox.AdjustToContents)
         self.mode_combo.setToolTip("Which rows go to Selected Data.")
         self.mode_combo.activated.connect(self._mode_chosen)
-        self.selection_label = QLabel(indent=6, wordWrap=True)
-        self.selection_label.setSizePolicy(QSizePolicy.Ignored, QSizePolicy.Preferred)
+        self.selection_label = wrapping_label(indent=6)
         bar.layout().addWidget(self.mode_combo)
         bar.layout().addWidget(self.selection_label, 1)
+        add_text_size(bar, self, self.view.show_in)
+        bar = self.buttonsArea
         gui.checkBox(
             bar,
             self,
@@ -139,6 +145,7 @@ class OWRuleTable(RuleModelWidget):
             callback=self._send_features,
             tooltip="Rule Features has the data's own features too, before the rules' columns.",
         )
+        gui.rubber(bar)
         gui.auto_send(bar, self, "auto_send").button.setAutoDefault(False)
 
     @Inputs.model
@@ -156,20 +163,51 @@ class OWRuleTable(RuleModelWidget):
         has_data = self._data_input is not None
         data = self._data_input if has_data else getattr(model, "instances", None)
         self.data = self.checked_data(model, data)
-        self.sheet = None if model is None else RuleSheet(model, self.data, has_data)
-        tested = self.data if has_data else None
-        if model is not None and tested and np.isnan(model.classes_of(tested)).all():
-            self.Information.no_classes(model.domain.class_var.name)
-
-        notes = model.notes if model is not None and model.rules else []
+        self.drift = None
+        self.sheet = None if model is None else self._sheet(model, self.data, has_data)
+        notes = self._notes()
         self.notes_label.setText("\n".join(notes))
         self.notes_label.setVisible(bool(notes))
         self._list_choices()
-        names, saved = self.sheet.names if self.sheet else [], set(self.selected_rules)
+        names = self.sheet.names if self.sheet else []
+        saved = set(self.selected_rules)
         self._arrange([line for line, name in enumerate(names) if name in saved])
-        self.Outputs.rules.send(None if model is None else model.to_table(tested))
+        self.Outputs.rules.send(None if model is None else (self.drift or model).to_table())
         self._send_features()
         self.commit.now()
+
+    def _sheet(self, model: RuleModel, data: Table | None, is_tested: bool) -> RuleSheet:
+        columns, covered = model_columns(model), None
+        if data is not None and is_tested:
+            self.drift = rule_drift(model, data)
+            columns += data_columns(self.drift, row_weights(data).sum())
+            covered = self.drift.covered
+            if data and np.isnan(model.classes_of(data)).all():
+                self.Information.no_classes(model.domain.class_var.name)
+        elif data is not None:
+            covered = coverage_with_default(model, data)
+        return RuleSheet(model, columns, covered)
+
+    def _notes(self) -> list[str]:
+        model, drift, notes = self.model, self.drift, []
+        if model is None or not model.rules:
+            return []
+        if drift is not None and self.data:
+            if moved := np.count_nonzero(drift.coverage_moved | drift.accuracy_moved):
+                rules = "1 rule has" if moved == 1 else f"{moved} rules have"
+                notes.append(f"▲▼ On Data, {rules} moved by more than chance.")
+            else:
+                notes.append("On Data, no rule has moved by more than chance.")
+            if seen := seen_rows(self.data, training_rows(model)):
+                rows = "All" if seen == len(self.data) else f"{seen} of"
+                notes[0] += f" {rows} its rows are training rows, which flatter the rules."
+        if model.threshold is not None:
+            probability, target = model.threshold
+            name = f"{model.domain.class_var.name} = {model.domain.class_var.values[target]}"
+            notes.append(
+                f"Threshold: {name} is predicted from a probability of {probability:.4g} up."
+            )
+        return notes + model.notes
 
     def _list_choices(self) -> None:
         """A saved choice that this model does not offer is passed over, but not forgotten."""
@@ -185,20 +223,15 @@ class OWRuleTable(RuleModelWidget):
                 self.mode_combo.addItem(text, mode)
         self.mode_combo.setCurrentIndex(max(self.mode_combo.findData(self.row_mode), 0))
 
-    def _sorted_column(self) -> int | None:
-        names = [column.name for column in self.sheet.columns] if self.sheet else []
-        return names.index(self.sort_column) if self.sort_column in names else None
-
     def _arrange(self, selected: list[int]) -> None:
-        sheet, column, lines, summary = self.sheet, self._sorted_column(), [], "No rule model"
+        sheet, column, lines, summary = self.sheet, None, [], "No rule model"
         if sheet is not None:
             lines = sheet.matching(self.filter_text, self.class_combo.currentData())
             summary = display.summary(sheet.model)
             if len(lines) < sheet.last:
                 summary = f"{len(lines)} of {summary}"
-            if column is not None:
-                lines = sheet.ordered(lines, column, self.sort_descending)
-            lines.append(sheet.last)
+            column = sheet.index_of(self.sort_column)
+            lines = [*sheet.ordered(lines, column, self.sort_descending), sheet.last]
         self.view.show_lines(sheet, lines, selected)
         self.view.show_sorting(column, self.sort_descending)
         self.summary_label.setText(summary)
@@ -236,11 +269,8 @@ class OWRuleTable(RuleModelWidget):
     def _sort_by(self, index: int) -> None:
         assert self.sheet is not None
         column = self.sheet.columns[index]
-        if column.name == self.sort_column:
-            self.sort_descending = not self.sort_descending
-        else:
-            # Whoever sorts by a figure wants the highest first.
-            self.sort_descending = index > 0 and column.look not in (Look.CONDITIONS, Look.CLASS)
+        again = column.name == self.sort_column
+        self.sort_descending = not self.sort_descending if again else column.highest_first
         self.sort_column = column.name
         self._arrange(self.view.selected)
 
@@ -276,8 +306,7 @@ class OWRuleTable(RuleModelWidget):
 
     def copy_to_clipboard(self) -> None:
         if self.sheet is not None:
-            selected = [line for line in self.view.lines if line in self.view.selected]
-            QApplication.clipboard().setText(sheet_text(self.sheet, selected or self.view.lines))
+            QApplication.clipboard().setText(sheet_text(self.sheet, self.view.chosen_lines))
 
     def send_report(self) -> None:
         if self.sheet is None:
@@ -293,5 +322,5 @@ class OWRuleTable(RuleModelWidget):
         }
         report_items(self, "", items)
         self.report_raw(sheet_html(self.sheet, self.view.lines, self.view.selected))
-        for note in self.sheet.model.notes:
+        for note in self._notes() or self.sheet.model.notes:
             self.report_paragraph(escape(note))

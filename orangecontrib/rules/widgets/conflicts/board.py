@@ -4,21 +4,26 @@ from collections.abc import Sequence
 
 import numpy as np
 from AnyQt.QtCore import QItemSelectionModel, Qt, Signal
-from AnyQt.QtWidgets import QLabel, QSizePolicy, QSplitter, QTableView, QVBoxLayout, QWidget
+from AnyQt.QtGui import QFont
+from AnyQt.QtWidgets import QLabel, QSplitter, QTableView, QVBoxLayout, QWidget
 
 from ...analysis.conflicts import RuleConflicts
+from ..rule_table.delegate import ALERT_COLOR
 from ..rule_table.sheet import RuleSheet
+from ..rule_table.text_size import wrapping_label
 from ..rule_table.view import RuleView
-from .grid import CONFLICT_COLOR, GridView
+from .grid import GridView
 from .matrix import AGREE_COLOR, MatrixView
 from .rule_list import rule_list
 from .tables import LINES, ROW_COLUMNS, RowsModel, SummaryModel, rules_title
 
 MATRIX_KEY = (
-    f'<span style="color:{CONFLICT_COLOR.name()}">■</span>&nbsp;different&nbsp;classes &nbsp;'
+    f'<span style="color:{ALERT_COLOR.name()}">■</span>&nbsp;different&nbsp;classes &nbsp;'
     f'<span style="color:{AGREE_COLOR.name()}">■</span>&nbsp;the&nbsp;same&nbsp;class'
 )
 SUMMARY_KEY = "Accuracy, then log loss. The lowest log loss is in bold."
+#: With more rules than this, their list needs the window's whole height.
+_FEW_RULES = 10
 
 
 class Board(QSplitter):
@@ -44,9 +49,6 @@ class Board(QSplitter):
         self.summary.setSelectionMode(QTableView.SingleSelection)
         self.summary.horizontalHeader().setSectionsClickable(False)
         self.summary.selectionModel().selectionChanged.connect(self._line_chosen)
-        lines = (len(LINES) + 1) * self.summary.verticalHeader().defaultSectionSize()
-        frame = self.summary.horizontalHeader().sizeHint().height() + 2 * self.summary.frameWidth()
-        self.summary.setFixedHeight(lines + frame)
         self.row_view = GridView(RowsModel())
         self.row_view.setSelectionMode(QTableView.NoSelection)
         self.row_view.horizontalHeader().setSortIndicatorShown(True)
@@ -54,31 +56,49 @@ class Board(QSplitter):
             lambda column: self.column_clicked.emit(ROW_COLUMNS[column])
         )
 
-        self.rows_label = _caption("")
+        self.summary_label, self.rows_label = _caption(""), _caption("")
         #: The list cannot always show both rules of a cell at once.
-        self.pair_label = QLabel(textFormat=Qt.PlainText, wordWrap=True)
-        self.pair_label.setSizePolicy(QSizePolicy.Ignored, QSizePolicy.Preferred)
-        left = QSplitter(Qt.Vertical, childrenCollapsible=False)
-        left.addWidget(_column(_caption("<b>Rules</b>"), self.rule_view))
+        self.pair_label = _caption("", Qt.PlainText)
+        self._left, self._right = (QSplitter(Qt.Vertical, childrenCollapsible=False) for _ in "lr")
+        self._left.addWidget(_column(_caption("<b>Rules</b>"), self.rule_view))
+        self._left.setMinimumWidth(200)
         caption = _caption(f"<b>Rows that two rules share</b> &nbsp; {MATRIX_KEY}")
-        left.addWidget(_column(caption, self.matrix))
-        left.setMinimumWidth(200)
-        self.addWidget(left)
-        caption = _caption(f"<b>Gaps and conflicts</b> &nbsp; {SUMMARY_KEY}")
-        self.addWidget(
-            _column(caption, self.summary, self.rows_label, self.pair_label, self.row_view)
-        )
-        self.setSizes([540, 740])
-        left.setSizes([250, 410])
+        self._matrix_part = _column(caption, self.matrix)
+        self._right.addWidget(_column(self.rows_label, self.pair_label, self.row_view))
+        self.addWidget(self._left)
+        self.addWidget(_column(self.summary_label, self.summary, self._right))
+        self._place_matrix(0)
+
+    def show_in(self, font: QFont) -> None:
+        for label in self.findChildren(QLabel):
+            label.setFont(font)
+        for view in self.rule_view, self.matrix, self.summary, self.row_view:
+            view.show_in(font)
+        summary = self.summary
+        lines = (len(LINES) + 1) * summary.verticalHeader().defaultSectionSize()
+        header = summary.horizontalHeader().sizeHint().height()
+        summary.setFixedHeight(lines + header + 2 * summary.frameWidth())
+        needed = self._fit_columns()
+        # Larger text takes its room from the list, which can wrap.
+        total = self.window().width()
+        right = min(max(needed, round(0.56 * total)), round(0.75 * total))
+        self.setSizes([total - right, right])
 
     def show_conflicts(self, conflicts: RuleConflicts | None) -> None:
         self.conflicts, self._arranging = conflicts, True
         self.sheet = None if conflicts is None else rule_list(conflicts)
         self.rule_view.show_lines(self.sheet, list(range(self.sheet.last if self.sheet else 0)), [])
+        if conflicts is not None:
+            self._place_matrix(len(conflicts.rules))
         self.matrix.show_conflicts(conflicts)
         self.summary.model().set_conflicts(conflicts)
+        self.summary_label.setText(f"<b>{self.summary_title}</b> &nbsp; {SUMMARY_KEY}")
         self._fit_columns()
         self.select(None, [])
+
+    @property
+    def summary_title(self) -> str:
+        return "Scores" + (f" on {self.conflicts.scored_on}" if self.conflicts else "")
 
     def select(self, group: str | None, rules: Sequence[int]) -> None:
         self.group, self.rules, self._arranging = group, list(rules), True
@@ -129,18 +149,28 @@ class Board(QSplitter):
         title = rules_title(self.rules) if self.group is None else LINES[self.group]
         return f"{title}: {count} row{'s' * (count != 1)}"
 
-    def _fit_columns(self) -> None:
-        """The counts always fit, and the resolutions' columns line up in both tables."""
+    def _place_matrix(self, n_rules: int) -> None:
+        """Below a short list, or else above the rows. Dividers that were dragged stay put."""
+        few = n_rules <= _FEW_RULES
+        side = self._left if few else self._right
+        if self._matrix_part.parent() is not side:
+            side.insertWidget(int(few), self._matrix_part)
+            side.setSizes([3000, 3600] if few else [4000, 1000])
+
+    def _fit_columns(self) -> int:
+        """The resolutions' columns line up in both tables. Returns the width that they need."""
         model, width_for = self.summary.model(), self.summary.width_for
         counts = [model.entry(line, 1).text for line in range(model.rowCount())]
         titles = max(map(width_for, LINES.values()))
         count = max(width_for(text, has_detail=True) for text in (*counts, "000"))
-        self.summary.set_first_widths(titles, count)
-        row = max(
-            width_for("Row  "), width_for(str(len(self.conflicts.data) if self.conflicts else 0))
-        )
-        rest = titles + count - row
-        self.row_view.set_first_widths(row, rest - round(0.47 * rest), round(0.47 * rest))
+        score = width_for("100%", has_detail=True)
+        base, *scores = (max(score, width_for(title)) for title in model.titles[2:])
+        self.summary.set_least_widths([titles, count, base, *scores])
+        n_rows = len(self.conflicts.data) if self.conflicts else 0
+        row = max(width_for("Row  "), width_for(str(n_rows)))
+        rest = titles + count + base - row
+        self.row_view.set_least_widths([row, rest - round(0.6 * rest), round(0.6 * rest), *scores])
+        return titles + count + base + sum(scores) + 45
 
     def _select_in_list(self) -> None:
         bar = self.rule_view.verticalScrollBar()
@@ -173,9 +203,8 @@ class Board(QSplitter):
         self.selection_edited.emit()
 
 
-def _caption(html: str) -> QLabel:
-    label = QLabel(html, textFormat=Qt.RichText)
-    label.setSizePolicy(QSizePolicy.Ignored, QSizePolicy.Fixed)
+def _caption(text: str, form: Qt.TextFormat = Qt.RichText) -> QLabel:
+    label = wrapping_label(text=text, textFormat=form)
     label.setContentsMargins(0, 4, 0, 0)
     return label
 
@@ -183,7 +212,7 @@ def _caption(html: str) -> QLabel:
 def _column(*parts: QWidget) -> QWidget:
     column = QWidget()
     layout = QVBoxLayout(column)
-    layout.setContentsMargins(2, 0, 2, 0)
+    layout.setContentsMargins(0, 0, 0, 0)
     layout.setSpacing(4)
     for part in parts:
         layout.addWidget(part, stretch=part is parts[-1])

@@ -6,7 +6,7 @@ from html import escape
 from typing import Any
 
 from AnyQt.QtCore import QAbstractTableModel, QModelIndex, QPointF, QRectF, Qt
-from AnyQt.QtGui import QColor, QFont, QPainter, QPalette
+from AnyQt.QtGui import QColor, QFont, QPainter, QPalette, QResizeEvent
 from AnyQt.QtWidgets import (
     QHeaderView,
     QStyle,
@@ -15,14 +15,13 @@ from AnyQt.QtWidgets import (
     QTableView,
 )
 
+from ...learners.weighing import RESOLUTIONS
 from ..nomogram.style import contrast
-from ..rule_table.delegate import faded
+from ..rule_table.delegate import ALERT_COLOR, PAD, faded
+from ..rule_table.view import tooltip_html
 
-#: Unlike the colours of the first three classes, and clear on light and on dark.
-CONFLICT_COLOR = QColor("#f0a000")
-_PAD = 7
 #: In heights of the font.
-_DETAIL_WIDTH = 2.9
+_DETAIL_WIDTH = 2.8
 _ROOT = QModelIndex()
 
 
@@ -41,10 +40,6 @@ class Entry:
     #: Makes the detail bold.
     best: bool = False
     wrong: bool = False
-
-
-def tooltip_html(text: str) -> str:
-    return f"<p style='white-space:pre-wrap'>{escape(text)}</p>"
 
 
 class GridModel(QAbstractTableModel):
@@ -96,35 +91,49 @@ class GridModel(QAbstractTableModel):
 
 
 class GridView(QTableView):
-    """Its first columns have set widths, and the others share what is left equally."""
+    """Its columns have set widths, and those of the resolutions share what is left."""
 
     def __init__(self, model: GridModel) -> None:
         super().__init__()
+        self._least: Sequence[int] = ()
         model.setParent(self)
         self.setModel(model)
         self.setItemDelegate(_Delegate(self))
         self.setSelectionBehavior(QTableView.SelectRows)
         self.setShowGrid(False)
         self.setTabKeyNavigation(False)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarAlwaysOff)
+        self.setHorizontalScrollMode(QTableView.ScrollPerPixel)
         # On in both tables, so that their columns line up.
         self.setVerticalScrollBarPolicy(Qt.ScrollBarAlwaysOn)
-        em = self.fontMetrics().height()
         self.setMinimumWidth(560)
         self.verticalHeader().hide()
-        self.verticalHeader().setDefaultSectionSize(round(1.8 * em))
-        self.horizontalHeader().setSectionResizeMode(QHeaderView.Stretch)
+        self.verticalHeader().setMinimumSectionSize(1)
+        self.horizontalHeader().setSectionResizeMode(QHeaderView.Fixed)
         self.horizontalHeader().setHighlightSections(False)
+
+    def show_in(self, font: QFont) -> None:
+        self.setFont(font)
+        self.horizontalHeader().setFont(font)
+        self.verticalHeader().setDefaultSectionSize(round(1.6 * self.fontMetrics().height()))
 
     def width_for(self, text: str, has_detail: bool = False) -> int:
         metrics = self.fontMetrics()
         detail = has_detail * round(_DETAIL_WIDTH * metrics.height())
-        return metrics.horizontalAdvance(text) + detail + 2 * _PAD + 2
+        return metrics.horizontalAdvance(text) + detail + 2 * PAD + 2
 
-    def set_first_widths(self, *widths: int) -> None:
-        for column, width in enumerate(widths):
-            self.horizontalHeader().setSectionResizeMode(column, QHeaderView.Fixed)
-            self.setColumnWidth(column, width)
+    def set_least_widths(self, widths: Sequence[int]) -> None:
+        self._least = widths
+        self._fit()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit()
+
+    def _fit(self) -> None:
+        spare = max(self.viewport().width() - sum(self._least), 0) // len(RESOLUTIONS)
+        for column, width in enumerate(self._least):
+            is_resolution = column >= len(self._least) - len(RESOLUTIONS)
+            self.setColumnWidth(column, width + spare * is_resolution)
 
 
 class _Delegate(QStyledItemDelegate):
@@ -137,13 +146,13 @@ class _Delegate(QStyledItemDelegate):
             highlight = option.palette.color(QPalette.Active, QPalette.Highlight)
             painter.fillRect(option.rect, faded(highlight, 0.3))
         elif entry.wrong:
-            painter.fillRect(option.rect.adjusted(1, 0, -1, 0), faded(CONFLICT_COLOR, 0.25))
+            painter.fillRect(option.rect.adjusted(1, 0, -1, 0), faded(ALERT_COLOR, 0.25))
         painter.setPen(faded(ink, 0.12))
         painter.drawLine(option.rect.bottomLeft(), option.rect.bottomRight())
         painter.setRenderHint(QPainter.Antialiasing)
         painter.setFont(option.font)
         draw = _draw_chips if entry.chips else _draw_texts
-        draw(painter, QRectF(option.rect).adjusted(_PAD, 0, -_PAD, -1), entry, ink)
+        draw(painter, QRectF(option.rect).adjusted(PAD, 0, -PAD, -1), entry, ink)
         painter.restore()
 
 

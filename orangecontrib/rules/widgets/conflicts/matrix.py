@@ -18,7 +18,9 @@ from AnyQt.QtWidgets import (
 from ...analysis.conflicts import RuleConflicts
 from ...model.display import row_count
 from ..nomogram.style import mix, text_width
-from .grid import CONFLICT_COLOR, ink_on, tooltip_html
+from ..rule_table.delegate import ALERT_COLOR
+from ..rule_table.view import tooltip_html
+from .grid import ink_on
 from .tables import class_color
 
 AGREE_COLOR = QColor("#8c939c")
@@ -36,7 +38,7 @@ def cell_color(conflicts: RuleConflicts, first: int, second: int, paper: QColor)
         return paper
     share = overlap[first, second] / min(overlap[first, first], overlap[second, second])
     agree = rules[first].target == rules[second].target
-    return mix(paper, AGREE_COLOR if agree else CONFLICT_COLOR, 0.2 + 0.8 * share)
+    return mix(paper, AGREE_COLOR if agree else ALERT_COLOR, 0.2 + 0.8 * share)
 
 
 def matrix_html(conflicts: RuleConflicts, n_rules: int) -> str:
@@ -104,6 +106,10 @@ class MatrixView(QTableView):
         self.model().beginResetModel()
         self.model().conflicts, self.marked = conflicts, ()
         self.model().endResetModel()
+        self._fit()
+
+    def show_in(self, font: QFont) -> None:
+        self.setFont(font)
         self._fit()
 
     def mark(self, rules: Sequence[int]) -> None:

@@ -41,10 +41,11 @@ def rules_title(rules: Sequence[int]) -> str:
 class SummaryModel(GridModel):
     """A line per group of rows, and a last one for the rows that the selected rules share."""
 
-    titles = ("Covered by", "Rows", *_TITLES)
+    titles = ("Covered by", "Rows", "Base rates", *_TITLES)
     tooltips = (
         "Rules agree when they name the same class.",
         "How many rows, and their share of all.",
+        "With no rules: every row gets the classes' shares in training, and the commonest class.",
         *_EXPLANATIONS,
     )
 
@@ -68,7 +69,9 @@ class SummaryModel(GridModel):
         self._lines[-1] = [Entry()] * len(self.titles)
         if rules:
             self._lines[-1] = self._line(rules_title(rules), self.conflicts.shared(rules))
-        self.dataChanged.emit(self.index(len(LINES), 0), self.index(len(LINES), len(_TITLES) + 1))
+        self.dataChanged.emit(
+            self.index(len(LINES), 0), self.index(len(LINES), len(self.titles) - 1)
+        )
 
     def flags(self, index: QModelIndex) -> Qt.ItemFlags:
         usable = index.row() < len(LINES) or self._has_rules
@@ -85,7 +88,8 @@ class SummaryModel(GridModel):
         count, total = self.conflicts.count(rows), self.conflicts.count()
         share = percent(count / total if total else np.nan)
         entries = [Entry(title), Entry(row_count(count), share, is_number=True)]
-        scores = [self.conflicts.score(name, rows) for name in RESOLUTIONS]
+        scores = [self.conflicts.base_score(rows)]
+        scores += [self.conflicts.score(name, rows) for name in RESOLUTIONS]
         least = fixed(min(score.log_loss for score in scores))
         for accuracy, loss in scores:
             if np.isnan(accuracy):

@@ -14,9 +14,14 @@ from AnyQt.QtGui import (
 )
 from AnyQt.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
-from .sheet import Column, Look, RuleSheet
+from .cells import Column, Look
+from .sheet import RuleSheet
 
-_PAD = 7
+#: Unlike the colours of the first three classes, and clear on light and on dark.
+ALERT_COLOR = QColor("#f0a000")
+PAD = 6
+#: In heights of the font.
+_BAR = 2.2
 _UNBREAKABLE = str.maketrans({" ": "\N{NO-BREAK SPACE}", "-": "-\N{WORD JOINER}"})
 _RIGHT = Qt.AlignRight | Qt.AlignVCenter
 
@@ -40,28 +45,36 @@ class RuleDelegate(QStyledItemDelegate):
 
     def column_width(self, column: Column, header: QFontMetrics) -> int:
         """For the conditions, the least width."""
-        text = self._widest([cell.text for cell in column.cells])
+        text = self.widest([cell.marked for cell in column.cells])
         if column.look is Look.CONDITIONS:
-            content = min(text + self.em, 13 * self.em)
+            content = min(text + self.em, 10 * self.em)
         elif column.look is Look.CLASS:
             content = min(text + 2, 9 * self.em) + self.em
         elif column.look is Look.DISTRIBUTION:
-            content = 6 * self.em if text > 9 * self.em else max(text, 6 * self.em)
-        elif column.look is Look.WEIGHT:
-            content = text + 3 * self.em
+            content = 5 * self.em if text > 9 * self.em else max(text, 5 * self.em)
+        elif column.look in (Look.WEIGHT, Look.SHARE):
+            content = text + round((_BAR + 0.3) * self.em)
         else:
-            content = text + self._detail_width(column)
+            content = max(text, self.widest([*map(column.detail_of, column.cells)]))
         # Beside its title, a header needs room for the arrow that shows the sorting.
-        title = header.size(0, column.title).width() + self.em // 2
-        return max(content, title) + 2 * _PAD
+        title = header.size(0, column.title).width() + self.em // 3
+        return max(content, title) + 2 * PAD
 
-    def row_height(self, sheet: RuleSheet, line: int, widths: list[int]) -> int:
+    def row_heights(self, sheet: RuleSheet, lines: list[int], widths: list[int]) -> list[int]:
+        stacked = any(c.detail_title or c.look is Look.DISTRIBUTION for c in sheet.columns)
         heights = [
-            self._wrapped(column, line, width - 2 * _PAD).boundingRect().height()
-            for column, width in zip(sheet.columns, widths)
-            if column.look in (Look.CONDITIONS, Look.CLASS)
+            max(
+                self.cell_height(column, line, w - 2 * PAD)
+                for column, w in zip(sheet.columns, widths)
+            )
+            for line in lines
         ]
-        return math.ceil(max(*heights, 1.4 * self.em)) + 2 * _PAD - 2
+        return [math.ceil(max(height, 2 * self.em * stacked) + self.em / 3) for height in heights]
+
+    def cell_height(self, column: Column, line: int, width: int) -> float:
+        if column.look in (Look.CONDITIONS, Look.CLASS):
+            return self._wrapped(column, line, width).boundingRect().height()
+        return self.em
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex) -> None:
         sheet, line = index.model().sheet, index.model().lines[index.row()]
@@ -78,25 +91,35 @@ class RuleDelegate(QStyledItemDelegate):
         painter.drawLine(option.rect.bottomLeft(), option.rect.bottomRight())
         painter.setRenderHint(QPainter.Antialiasing)
         painter.setPen(ink)
-        box = QRectF(option.rect).adjusted(_PAD, 0, -_PAD, -1)
-        if column.cells[line].text:
-            draw = {
-                Look.NUMBER: self._draw_number,
-                Look.CONDITIONS: self._draw_wrapped,
-                Look.CLASS: self._draw_class,
-                Look.WEIGHT: self._draw_weight,
-                Look.DISTRIBUTION: self._draw_distribution,
-            }[column.look]
-            draw(painter, box, sheet, column, line)
+        box = QRectF(option.rect).adjusted(PAD, 0, -PAD, -1)
+        if column[line].moved:
+            painter.fillRect(option.rect.adjusted(1, 1, -1, -2), faded(ALERT_COLOR, 0.35))
+        if column[line].text:
+            painter.setFont(self.parent().font())
+            self.draw_cell(painter, box, sheet, column, line)
         painter.restore()
+
+    def draw_cell(
+        self, painter: QPainter, box: QRectF, sheet: RuleSheet, column: Column, line: int
+    ) -> None:
+        draw = {
+            Look.NUMBER: self._draw_number,
+            Look.CONDITIONS: self._draw_wrapped,
+            Look.CLASS: self._draw_class,
+            Look.WEIGHT: self._draw_bar,
+            Look.SHARE: self._draw_bar,
+            Look.DISTRIBUTION: self._draw_distribution,
+        }[column.look]
+        draw(painter, box, sheet, column, line)
 
     def _draw_number(
         self, painter: QPainter, box: QRectF, sheet: RuleSheet, column: Column, line: int
     ) -> None:
-        cell = column.cells[line]
-        painter.drawText(box.adjusted(0, 0, -self._detail_width(column), 0), _RIGHT, cell.text)
+        cell = column[line]
+        shift = self.em / 2 if cell.detail else 0
+        painter.drawText(box.translated(0, -shift), _RIGHT, cell.marked)
         painter.setPen(faded(painter.pen().color(), 0.72))
-        painter.drawText(box, _RIGHT, cell.detail)
+        painter.drawText(box.translated(0, shift), _RIGHT, column.detail_of(cell))
 
     def _draw_wrapped(
         self, painter: QPainter, box: QRectF, sheet: RuleSheet, column: Column, line: int
@@ -112,29 +135,31 @@ class RuleDelegate(QStyledItemDelegate):
         self._draw_wrapped(painter, box, sheet, column, line)
         radius = 0.33 * self.em
         painter.setPen(Qt.NoPen)
-        painter.setBrush(_class_color(sheet, sheet.lines[line].target))
+        painter.setBrush(line_color(sheet, line))
         painter.drawEllipse(QPointF(box.x() + radius, box.center().y()), radius, radius)
 
-    def _draw_weight(
+    def _draw_bar(
         self, painter: QPainter, box: QRectF, sheet: RuleSheet, column: Column, line: int
     ) -> None:
-        room = 2.6 * self.em
-        painter.drawText(box.adjusted(0, 0, -3 * self.em, 0), _RIGHT, column.cells[line].text)
+        room, value, full = _BAR * self.em, float(column[line].key), 1.0
+        painter.drawText(box.adjusted(0, 0, -room - 0.3 * self.em, 0), _RIGHT, column[line].text)
+        bar = QRectF(box.right() - room, box.center().y() - 0.3 * self.em, room, 0.6 * self.em)
+        if column.look is Look.SHARE:
+            painter.fillRect(bar, faded(painter.pen().color(), 0.12))
+        else:
+            full = max(float(cell.key) for cell in column.cells)
         # A negative weight, which naive Bayes can give, speaks against the class: it gets no bar.
-        weight = float(column.cells[line].key)
-        if weight > 0:
-            heaviest = max(float(cell.key) for cell in column.cells if cell.text)
-            bar = QRectF(box.right() - room, 0, room * weight / heaviest, 0.6 * self.em)
-            bar.moveTop(box.center().y() - bar.height() / 2)
-            painter.fillRect(bar, _class_color(sheet, sheet.lines[line].target))
+        if value > 0:
+            bar.setWidth(room * value / full)
+            painter.fillRect(bar, line_color(sheet, line))
 
     def _draw_distribution(
         self, painter: QPainter, box: QRectF, sheet: RuleSheet, column: Column, line: int
     ) -> None:
-        rule, text = sheet.lines[line], column.cells[line].text
+        rule, text = sheet.lines[line], column[line].text
         bar = QRectF(box.x(), box.center().y() - 0.3 * self.em, 0, 0.6 * self.em)
         # The counts of many classes do not fit; the tooltip has them.
-        if self._widest([max((cell.text for cell in column.cells), key=len)]) <= box.width():
+        if self.widest([max((cell.text for cell in column.cells), key=len)]) <= box.width():
             bar.translate(0, 0.55 * self.em)
             painter.setPen(faded(painter.pen().color(), 0.72))
             painter.drawText(
@@ -149,7 +174,7 @@ class RuleDelegate(QStyledItemDelegate):
     def _wrapped(self, column: Column, line: int, width: float) -> QTextLayout:
         """Lines break between conditions, and inside one only if it is too long for a line."""
         indent = self.em if column.look is Look.CLASS else 0
-        cell, text, joints = column.cells[line], "", []
+        cell, text, joints = column[line], "", []
         for part in cell.parts:
             if part.startswith("AND "):
                 joints.append(self._joint(text))
@@ -178,13 +203,12 @@ class RuleDelegate(QStyledItemDelegate):
         joint.format = style
         return joint
 
-    def _widest(self, texts: list[str]) -> int:
-        return max(map(self.metrics.horizontalAdvance, texts))
+    def widest(self, texts: list[str]) -> int:
+        return max(map(self.metrics.horizontalAdvance, texts), default=0)
 
-    def _detail_width(self, column: Column) -> int:
-        longest = max((cell.detail for cell in column.cells), key=len)
-        # Digits are equally wide, but a plus is wider than a minus.
-        return self._widest([longest.replace("-", "+")]) + self.em // 2 if longest else 0
+
+def line_color(sheet: RuleSheet, line: int) -> QColor:
+    return _class_color(sheet, sheet.lines[line].target)
 
 
 def _class_color(sheet: RuleSheet, target: int) -> QColor:

@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from html import escape
 
+from ...analysis.drift import MOVES
 from ...model.display import row_count
 from ...model.text import spell_name
-from .sheet import Column, Look, RuleSheet
+from .cells import Column, Look
+from .sheet import RuleSheet
 
 
 def sheet_text(sheet: RuleSheet, lines: Sequence[int]) -> str:
@@ -13,7 +15,8 @@ def sheet_text(sheet: RuleSheet, lines: Sequence[int]) -> str:
     class_column = spell_name(sheet.model.domain.class_var.name)
     table: list[list[str]] = []
     for column in sheet.columns:
-        texts = [cell.text for cell in column.cells]
+        cells = [column[line] for line in range(len(sheet.lines))]
+        texts = [cell.text for cell in cells]
         if column.look is Look.DISTRIBUTION:
             table += [
                 [f"Count ({spell_name(name)})"]
@@ -27,25 +30,32 @@ def sheet_text(sheet: RuleSheet, lines: Sequence[int]) -> str:
             texts = [text and f"THEN {class_column} = {spell_name(text)}" for text in texts]
         table.append([column.title.replace("\n", " "), *texts])
         if column.detail_title:
-            table.append([column.detail_title, *(cell.detail for cell in column.cells)])
+            table.append([column.detail_title, *(cell.detail for cell in cells)])
+        if column.moved_title:
+            table.append([column.moved_title, *(MOVES[c.moved] if c.moved else "" for c in cells)])
     rows = [0, *(line + 1 for line in lines)]
     return "".join("\t".join(column[row] for column in table) + "\n" for row in rows)
 
 
 def sheet_html(sheet: RuleSheet, lines: Sequence[int], selected: Sequence[int]) -> str:
     def cell_html(column: Column, line: int) -> str:
-        cell = column.cells[line]
+        cell = column[line]
         if column.look is Look.DISTRIBUTION:
             return f"<td>{_bar_html(sheet, line)}{cell.text}</td>"
-        side = "left" if column.look in (Look.CONDITIONS, Look.CLASS) else "right"
+        side = "left" if column.look in (Look.CONDITIONS, Look.CLASS, Look.STRIPS) else "right"
         detail = f" ({cell.detail})" if cell.detail else ""
-        return f'<td style="text-align:{side}">{escape(cell.text)}{detail}</td>'
+        return f'<td style="text-align:{side}">{escape(cell.marked)}{detail}</td>'
 
-    rows = ["<tr>" + "".join(f"<th>{column.title}</th>" for column in sheet.columns) + "</tr>"]
+    rows = ["<tr>" + "".join(f"<th>{_title(c)}</th>" for c in sheet.columns) + "</tr>"]
     for line in lines:
         style = ' style="background:#dcecfa"' if line in selected else ""
         rows.append(f"<tr{style}>{''.join(cell_html(c, line) for c in sheet.columns)}</tr>")
     return f"<table>{''.join(rows)}</table>"
+
+
+def _title(column: Column) -> str:
+    detail = column.detail_title.removeprefix(column.title.replace("\n", " ")).strip()
+    return f"{column.title} ({detail})" if detail else column.title
 
 
 def _bar_html(sheet: RuleSheet, line: int) -> str:

@@ -12,15 +12,19 @@ from AnyQt.QtCore import (
     Qt,
     Signal,
 )
-from AnyQt.QtGui import QKeyEvent, QKeySequence, QMouseEvent
+from AnyQt.QtGui import QFont, QKeyEvent, QKeySequence, QMouseEvent
 from AnyQt.QtWidgets import QApplication, QHeaderView, QTableView, QWidget
 
-from ...model.display import row_count
+from .cells import Look
 from .delegate import RuleDelegate
-from .sheet import Look, RuleSheet
+from .sheet import RuleSheet
 
 _CONDITIONS = 1
 _ROOT = QModelIndex()
+
+
+def tooltip_html(text: str) -> str:
+    return f"<p style='white-space:pre-wrap'>{escape(text)}</p>"
 
 
 class SheetModel(QAbstractTableModel):
@@ -58,13 +62,11 @@ class SheetModel(QAbstractTableModel):
     def data(self, index: QModelIndex, role: int = Qt.DisplayRole) -> Any:
         if self.sheet is None or not index.isValid():
             return None
-        column, line = self.sheet.columns[index.column()], self.lines[index.row()]
+        cell = self.sheet.columns[index.column()][self.lines[index.row()]]
         if role == Qt.DisplayRole:
-            return column.cells[line].text
-        if role == Qt.ToolTipRole and column.look is Look.DISTRIBUTION:
-            counts = zip(self.sheet.classes, self.sheet.lines[line].distribution)
-            text = "<br>".join(f"{escape(name)}: {row_count(n)}" for name, n in counts if n)
-            return f"<p style='white-space:pre'>{text or 'No rows'}</p>"
+            return cell.marked
+        if role == Qt.ToolTipRole and cell.tooltip:
+            return tooltip_html(cell.tooltip)
         return None
 
 
@@ -75,12 +77,12 @@ class RuleView(QTableView):
     column_clicked = Signal(int)
     copy_requested = Signal()
 
-    def __init__(self) -> None:
+    def __init__(self, delegate: type[RuleDelegate] = RuleDelegate) -> None:
         super().__init__()
         self.selected: list[int] = []
         self._arranging = False
         self.setModel(SheetModel(self))
-        self.setItemDelegate(RuleDelegate(self))
+        self.setItemDelegate(delegate(self))
         self.setSelectionBehavior(QTableView.SelectRows)
         self.setSelectionMode(QTableView.ExtendedSelection)
         self.setVerticalScrollMode(QTableView.ScrollPerPixel)
@@ -90,6 +92,7 @@ class RuleView(QTableView):
         self.setVerticalScrollBarPolicy(Qt.ScrollBarAlwaysOn)
         self.setTabKeyNavigation(False)
         self.verticalHeader().hide()
+        self.verticalHeader().setMinimumSectionSize(1)
         header = self.horizontalHeader()
         header.setSectionResizeMode(QHeaderView.Fixed)
         header.setHighlightSections(False)
@@ -103,12 +106,23 @@ class RuleView(QTableView):
         """The lines on show, from top to bottom."""
         return self.model().lines
 
+    @property
+    def chosen_lines(self) -> list[int]:
+        """Those of them that are selected, or else all."""
+        return [line for line in self.lines if line in self.selected] or self.lines
+
     def show_lines(self, sheet: RuleSheet | None, lines: list[int], selected: list[int]) -> None:
         is_new = sheet is not self.model().sheet
         self.model().set_lines(sheet, lines)
         self._select(selected)
         if is_new:
             self._measure()
+        self._fit()
+
+    def show_in(self, font: QFont) -> None:
+        self.setFont(font)
+        self.horizontalHeader().setFont(font)
+        self._measure()
         self._fit()
 
     def show_sorting(self, column: int | None, descending: bool) -> None:
@@ -169,13 +183,18 @@ class RuleView(QTableView):
         ]
 
     def _fit(self) -> None:
-        """The conditions take the width that is left, and each row the height that they need."""
+        """Conditions and strips share the width that is left. A row is as high as it needs."""
         if not self._widths:
             return
         widths = list(self._widths)
+        looks = [column.look for column in self.model().sheet.columns]
+        elastic = [i for i, look in enumerate(looks) if look in (Look.CONDITIONS, Look.STRIPS)]
+        spare = max(self.viewport().width() - sum(widths), 0)
+        for index in elastic[1:]:
+            widths[index] += spare // (len(elastic) + 1)
         widths[_CONDITIONS] += max(self.viewport().width() - sum(widths), 0)
         for column, width in enumerate(widths):
             self.setColumnWidth(column, width)
-        for row, line in enumerate(self.lines):
-            height = self.itemDelegate().row_height(self.model().sheet, line, widths)
+        heights = self.itemDelegate().row_heights(self.model().sheet, self.lines, widths)
+        for row, height in enumerate(heights):
             self.setRowHeight(row, height)

@@ -1,0 +1,32 @@
+"""Text that stays whole and legible: larger for a projector, and wrapped in a narrow window."""
+
+from collections.abc import Callable
+
+from AnyQt.QtCore import Qt
+from AnyQt.QtGui import QFont, QFontInfo
+from AnyQt.QtWidgets import QLabel, QSizePolicy, QWidget
+from Orange.widgets import gui
+from Orange.widgets.widget import OWWidget
+
+
+def wrapping_label(**properties: object) -> QLabel:
+    """It takes the width that is left, and as many lines as it then needs."""
+    label = QLabel(**{"textFormat": Qt.PlainText, "wordWrap": True, **properties})
+    policy = label.sizePolicy()
+    policy.setHorizontalPolicy(QSizePolicy.Ignored)
+    label.setSizePolicy(policy)
+    return label
+
+
+def add_text_size(bar: QWidget, widget: OWWidget, show_in: Callable[[QFont], None]) -> None:
+    """A control for the widget's setting `text_size`, in percent. Calls `show_in` at once too."""
+
+    def resized() -> None:
+        font = QFont(widget.font())
+        font.setPixelSize(round(QFontInfo(font).pixelSize() * widget.text_size / 100))
+        show_in(font)
+
+    gui.widgetLabel(bar, "Text size:")
+    spin = gui.spin(bar, widget, "text_size", 70, 250, 10, callback=resized, suffix="%")
+    spin.setToolTip("Larger text for a projector, or smaller for more rules at once.")
+    resized()
