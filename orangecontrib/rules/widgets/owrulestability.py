@@ -1,0 +1,192 @@
+"""The Rule Stability widget."""
+
+from html import escape
+
+from AnyQt.QtCore import Qt
+from AnyQt.QtWidgets import QApplication
+from Orange.base import Learner
+from Orange.data import Table
+from Orange.widgets import gui
+from Orange.widgets.settings import Setting
+from Orange.widgets.utils.concurrent import ConcurrentWidgetMixin, TaskState
+from Orange.widgets.utils.sql import check_sql_input
+from Orange.widgets.widget import Input, Msg, Output, OWWidget
+from orangecontrib.rules.icons import icon_path
+
+from ..analysis.stability import MAX_REFITS, RuleStability, rule_stability
+from ..learners.base import RuleLearner
+from ..learners.evc import CN2EVCUnorderedLearner
+from ..model import RuleModel, display
+from .common.background import StatusPanel, error_text, progress_callback
+from .common.opening_size import open_at
+from .common.reporting import report_data, report_items
+from .rule_table.export import sheet_html, sheet_text
+from .rule_table.sheet import RuleSheet
+from .rule_table.text_size import add_text_size, wrapping_label
+from .rule_table.view import RuleView
+from .stability.columns import stability_sheet
+from .stability.strips import StripsDelegate
+
+MEANING = (
+    "Each refit learns from a random half of the rows. A rule recurs where a refit has a like "
+    "rule: one that covers nearly the same rows, or nearly all the others."
+)
+KEY = "A dot is a like rule, the band holds the middle 90% of them, and the bar is the model's own."
+
+
+def run(learner: RuleLearner, data: Table, refits: int, state: TaskState) -> RuleStability:
+    return rule_stability(learner, data, refits, progress_callback=progress_callback(state))
+
+
+class OWRuleStability(OWWidget, ConcurrentWidgetMixin):
+    name = "Rule Stability"
+    description = "See which rules come back when the model is learned again from other rows."
+    icon = icon_path("RuleStability.svg")
+    priority = 45
+    keywords = "bootstrap, resampling, refit, recurrence, uncertainty, spread, band"
+
+    class Inputs:
+        data = Input("Data", Table)
+        learner = Input("Learner", Learner)
+
+    class Outputs:
+        model = Output("Model", RuleModel, dynamic=False)
+        rules = Output("Rules", Table)
+
+    class Error(OWWidget.Error):
+        other_learner = Msg(
+            "This learner is not a rule learner of this add-on. Connect CN2 EVC Rules, "
+            "or pass the learner through Extract Rules."
+        )
+        not_learned = Msg("{}")
+
+    class Information(OWWidget.Information):
+        no_data = Msg("Connect data with a categorical target.")
+
+    want_main_area = False
+    graph_name = "view"
+
+    refits: int = Setting(50)
+    sort_column: str = Setting("order", schema_only=True)
+    sort_descending: bool = Setting(False, schema_only=True)
+    text_size: int = Setting(100)
+
+    def __init__(self) -> None:
+        OWWidget.__init__(self)
+        ConcurrentWidgetMixin.__init__(self)
+        self.data: Table | None = None
+        self.learner: Learner = CN2EVCUnorderedLearner()
+        self.stability: RuleStability | None = None
+        self.sheet: RuleSheet | None = None
+
+        self.view = RuleView(StripsDelegate)
+        self.view.column_clicked.connect(self._sort_by)
+        self.view.copy_requested.connect(self.copy_to_clipboard)
+        self.controlArea.layout().addWidget(self.view, 1)
+        self.controlArea.layout().addWidget(wrapping_label(text=f"{MEANING} {KEY}"))
+        self.status_panel = StatusPanel()
+        self.status_panel.cancel_clicked.connect(self._cancel)
+        self.status_panel.restart_clicked.connect(self.handleNewSignals)
+        self.statusMessageChanged.connect(self.status_panel.show_stage)
+        bar = self.buttonsArea
+        bar.layout().addWidget(self.status_panel, 1)
+        gui.widgetLabel(bar, "Refits:")
+        gui.spin(
+            bar,
+            self,
+            "refits",
+            10,
+            MAX_REFITS,
+            10,
+            alignment=Qt.AlignRight,
+            keyboardTracking=False,
+            callback=self.handleNewSignals,
+            tooltip="More refits give steadier figures, and take longer.",
+        )
+        add_text_size(bar, self, self.view.show_in)
+        open_at(self, 1240, 640)
+        self.handleNewSignals()
+
+    @Inputs.data
+    @check_sql_input
+    def set_data(self, data: Table | None) -> None:
+        self.data = data
+
+    @Inputs.learner
+    def set_learner(self, learner: Learner | None) -> None:
+        self.learner = CN2EVCUnorderedLearner() if learner is None else learner
+
+    def handleNewSignals(self) -> None:
+        self.cancel()
+        self._show(None)
+        is_ours = isinstance(self.learner, RuleLearner)
+        self.Error.not_learned.clear()
+        self.Error.other_learner(shown=not is_ours)
+        self.Information.no_data(shown=self.data is None)
+        if is_ours and self.data is not None:
+            self.status_panel.show_running("Learning…")
+            self.start(run, self.learner, self.data, self.refits)
+
+    def _cancel(self) -> None:
+        self.cancel()
+        self.status_panel.show_cancelled()
+
+    def on_done(self, stability: RuleStability) -> None:
+        stability.model.instances = self.data
+        self._show(stability)
+
+    def on_exception(self, error: Exception) -> None:
+        unexpected = not isinstance(error, ValueError)
+        self.Error.not_learned(error_text(error), exc_info=unexpected and error)
+        self.status_panel.show_result("No model")
+
+    def _show(self, stability: RuleStability | None) -> None:
+        self.stability = stability
+        self.sheet = stability_sheet(stability) if stability else None
+        self._arrange()
+        headline = display.summary(stability.model) if stability else "No model"
+        self.status_panel.show_result(headline, self._notes())
+        self.Outputs.model.send(stability and stability.model)
+        self.Outputs.rules.send(stability and stability.to_table())
+
+    def _notes(self) -> list[str]:
+        if self.stability is None:
+            return []
+        model = self.stability.model
+        return ([] if model.rules else model.notes) + self.stability.notes
+
+    def _arrange(self) -> None:
+        sheet, column, lines = self.sheet, None, []
+        if sheet is not None:
+            column = sheet.index_of(self.sort_column)
+            lines = sheet.ordered(list(range(sheet.last)), column, self.sort_descending)
+        self.view.show_lines(sheet, lines, [])
+        self.view.show_sorting(column, self.sort_descending)
+
+    def _sort_by(self, index: int) -> None:
+        assert self.sheet is not None
+        column = self.sheet.columns[index]
+        again = column.name == self.sort_column
+        self.sort_descending = not self.sort_descending if again else column.highest_first
+        self.sort_column = column.name
+        self._arrange()
+
+    def copy_to_clipboard(self) -> None:
+        if self.sheet is not None:
+            QApplication.clipboard().setText(sheet_text(self.sheet, self.view.chosen_lines))
+
+    def send_report(self) -> None:
+        if self.stability is None or self.sheet is None:
+            return
+        summary = display.summary(self.stability.model)
+        report_items(
+            self, "", {"Learner": self.learner.name, "Model": summary, "Refits": self.refits}
+        )
+        self.report_raw(sheet_html(self.sheet, self.view.lines, []))
+        for text in MEANING, "Brackets hold the middle 90% of the like rules.", *self._notes():
+            self.report_paragraph(escape(text))
+        report_data(self, self.data)
+
+    def onDeleteWidget(self) -> None:
+        self.shutdown()
+        super().onDeleteWidget()
