@@ -164,5 +164,5 @@ def with_message(callback: Callable | None) -> Callable[[float, str], object] | 
     try:
         inspect.signature(callback).bind(0.0, "")
     except (TypeError, ValueError):  # the latter from a built-in that has no signature
-        return lambda fraction, message="": callback(fraction)
+        return lambda fraction, *_: callback(fraction)
     return callback

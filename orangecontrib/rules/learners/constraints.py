@@ -26,8 +26,9 @@ class Number:
     def __contains__(self, value: Any) -> bool:
         if isinstance(value, bool) or not isinstance(value, Integral if self.whole else Real):
             return False
-        large_enough = value > self.least if self.above else value >= self.least
-        return large_enough and value <= self.most and value != math.inf
+        number: Any = value
+        large_enough = number > self.least if self.above else number >= self.least
+        return large_enough and number <= self.most and number != math.inf
 
     def __str__(self) -> str:
         kind = "a whole number" if self.whole else "a number"

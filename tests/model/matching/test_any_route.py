@@ -26,6 +26,7 @@ from orangecontrib.rules import (
     SequentialCoveringLearner,
 )
 from tests.tables import probabilities
+from tests.test_docs import blocks
 
 pytestmark = pytest.mark.filterwarnings("error::orangecontrib.rules.model.matching.MatchWarning")
 
@@ -142,3 +143,8 @@ def test_columns_reordered_retyped_and_respelled(pair, seed):
     other = Table.from_numpy(Domain(features, metas=metas), X.astype(float), metas=rest)
     assert probabilities(model, other) == pytest.approx(expected, abs=1e-12)
     assert np.array_equal(model.rules[0].covers(other), model.coverage(data)[:, 0])
+
+
+def test_the_manuals_example(capsys):
+    exec("\n".join(blocks("doc/new-data.md", "python")), {})
+    assert [capsys.readouterr().out] == blocks("doc/new-data.md", "text")

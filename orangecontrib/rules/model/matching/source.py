@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cached_property
+from typing import TypeAlias
 
 import pandas as pd
 from Orange.data import Domain, Instance, Table, Variable
@@ -12,7 +13,7 @@ from .cells import Cells
 from .lineage import change_of_meaning, family_names
 from .names import AbsentColumns, MatchError, folded, name_list, quoted
 
-Data = Table | Instance | pd.DataFrame | pd.Series
+Data: TypeAlias = Table | Instance | pd.DataFrame | pd.Series
 
 
 def in_memory(data: Table | Instance) -> Table:
