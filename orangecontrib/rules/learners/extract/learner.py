@@ -1,5 +1,8 @@
 """The learner that takes its rules from another learner's model."""
 
+from collections.abc import Callable
+from concurrent.futures import Future, wait
+from threading import Thread
 from typing import Any
 
 import numpy as np
@@ -8,7 +11,7 @@ from Orange.data import Domain, Table
 from Orange.modelling import Fitter
 
 from ...model import LogLinear, Rule, RuleModel
-from .. import checks
+from ...model.matching.names import name_list
 from ..base import RuleLearner
 from ..training import Training
 from ..weighing import ClassWeights, check_resolution, corrected, weigh
@@ -36,6 +39,8 @@ class ExtractedRulesLearner(RuleLearner):
         Applied to the data before the source's own.
     """
 
+    constraints = {"simplify": (bool,)}
+
     def __init__(
         self,
         learner: Learner,
@@ -61,7 +66,7 @@ class ExtractedRulesLearner(RuleLearner):
                 "Rules can be taken from a tree learner, from Orange's CN2 learners and from "
                 f"this add-on's learners, but not from {given}."
             )
-        checks.check_flag("simplify", self.simplify)
+        super().check_parameters()
         check_resolution(self.resolution, self.class_weights)
 
     def learn(self, training: Training) -> RuleModel:
@@ -121,7 +126,23 @@ def _fit_and_read(learner: Learner, data: Table, training: Training) -> SourceRu
     if isinstance(learner, StockCN2):  # type: ignore[misc]
         return read_cn2(fit_cn2(learner, data, workers.check))
     read = read_tree if isinstance(learner, TreeLearner) else read_skl_tree
-    return read(learner(data))
+    return read(_abandonable(lambda: learner(data), workers.check))
+
+
+def _abandonable(fit: Callable[[], Any], check: Callable[[], None]) -> Any:
+    """A tree's fit cannot be interrupted, so a cancel leaves it to end in a thread of its own."""
+    result: Future = Future()
+
+    def run() -> None:
+        try:
+            result.set_result(fit())
+        except BaseException as error:
+            result.set_exception(error)
+
+    Thread(target=run, name="tree", daemon=True).start()
+    while not wait([result], timeout=0.02).done:
+        check()
+    return result.result()
 
 
 def _better_than_chance(training: Training, rules: list[Rule]) -> list[Rule]:
@@ -150,5 +171,5 @@ def _notes(n_read: int, n_simplified: int, model: RuleModel, data: Table) -> lis
         and not np.isnan(data.get_column(variable)).any()
     ]
     if filled:
-        notes.append(f"As in the source, unknown values are imputed in {checks.name_list(filled)}.")
+        notes.append(f"As in the source, unknown values are imputed in {name_list(filled)}.")
     return notes

@@ -1,7 +1,8 @@
 """Shortening a tree's rules by their pessimistic error."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 from scipy.special import betaincinv
@@ -22,28 +23,45 @@ def pessimistic_error(n: np.ndarray, errors: np.ndarray) -> np.ndarray:
 
 def simplified(training: Training, rules: Sequence[Rule]) -> list[Rule]:
     """The shortened rules, each once, the least error first. One with no condition left goes."""
+
+    @lru_cache(maxsize=256)  # neighbouring leaves share most of their conditions
+    def failing(part: Condition) -> np.ndarray:
+        return (~part.meets(training.columns[part.variable])).view(np.uint8)
+
     errors: dict[Rule, float] = {}
     for rule in rules:
         training.workers.check()
-        errors.setdefault(*_shortened(training, rule))
+        errors.setdefault(*_shortened(training, rule, failing))
     return sorted((rule for rule in errors if rule.conditions), key=errors.__getitem__)
 
 
-def _shortened(training: Training, rule: Rule) -> tuple[Rule, float]:
-    """Drop the condition that is missed least, for as long as the error does not rise."""
+def _shortened(
+    training: Training, rule: Rule, failing: Callable[[Condition], np.ndarray]
+) -> tuple[Rule, float]:
+    """Drop the condition that is missed least, for as long as the error does not rise.
+
+    Only rows that fail at most one part count. The others cost a few operations on bytes.
+    """
     parts = [part for condition in rule.conditions for part in _parts(condition)]
-    fails = [~part.meets(training.columns[part.variable]) for part in parts]
-    n_fails = np.sum(fails, axis=0)
-    sums = np.array([training.weights, training.weights * (training.y != rule.target)])
-    while parts:
-        covered, near = sums[:, n_fails == 0].sum(axis=1), np.flatnonzero(n_fails == 1)
-        without = covered + np.array([sums[:, near[of[near]]].sum(axis=1) for of in fails])
-        present, *errors = pessimistic_error(*np.vstack([covered, without]).T)
-        best = int(np.argmin(errors))
-        if errors[best] > present:
-            return replace(rule, conditions=merged(parts)), float(present)
-        n_fails -= fails.pop(best)
-        del parts[best]
+    fails = [failing(part) for part in parts]
+    numbers = np.arange(1, len(parts) + 1, dtype=np.min_scalar_type(len(parts)))
+    # Where a row fails one part, `failed` is that part's number; where it fails none, 0.
+    n_fails, failed = np.zeros((2, len(training.y)), numbers.dtype)
+    for number, fail in zip(numbers, fails):
+        n_fails += fail
+        failed += fail * number
+    left = list(range(len(parts)))
+    while left:
+        near = np.flatnonzero(n_fails <= 1)
+        cells = 2 * failed[near].astype(np.intp) + (training.y[near] != rule.target)
+        sums = np.bincount(cells, training.weights[near], 2 * len(parts) + 2).reshape(-1, 2)
+        right, wrong = np.vstack([sums[0], sums[0] + sums[1:][left]]).T
+        present, *errors = pessimistic_error(right + wrong, wrong)
+        if min(errors) > present:
+            return replace(rule, conditions=merged(parts[i] for i in left)), float(present)
+        gone = left.pop(int(np.argmin(errors)))
+        n_fails -= fails[gone]
+        failed -= fails[gone] * numbers[gone]
     return replace(rule, conditions=()), 1.0
 
 
