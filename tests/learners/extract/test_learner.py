@@ -1,4 +1,5 @@
 import pickle
+import threading
 from dataclasses import replace
 
 import numpy as np
@@ -17,6 +18,7 @@ from Orange.classification import (
 from Orange.data import ContinuousVariable, Domain, Table, TimeVariable
 from Orange.evaluation import CA, CrossValidation
 from Orange.preprocess import Continuize, Discretize, Impute, Normalize, SklImpute
+from Orange.preprocess.preprocess import ProjectPCA
 from scipy.stats import binom
 
 from orangecontrib.rules import (
@@ -225,6 +227,36 @@ def test_too_many_rules(monkeypatch):
     monkeypatch.setattr(source_rules, "MAX_RULES", 3)
     with pytest.raises(ValueError, match="over 3 rules"):
         ExtractedRulesLearner(TreeLearner())(IRIS)
+
+
+def test_a_cancel_does_not_wait_for_the_tree():
+    started, released, finished = (threading.Event() for _ in range(3))
+
+    class SlowTree(TreeLearner):
+        def fit_storage(self, data):
+            started.set()
+            released.wait(30)
+            finished.set()
+            return super().fit_storage(data)
+
+    def cancel(*_):
+        if started.is_set():
+            raise InterruptedError
+
+    with pytest.raises(InterruptedError):
+        ExtractedRulesLearner(SlowTree())(IRIS, cancel)
+    assert not finished.is_set()
+    released.set()
+
+
+@pytest.mark.parametrize("kind", [TreeLearner, SklTreeLearner, CN2Learner])
+def test_behind_pca(kind):
+    source = kind(preprocessors=[ProjectPCA(2)])
+    inner = literal(source, IRIS)
+    assert np.array_equal(inner(IRIS), source(IRIS)(IRIS))
+    outer = ExtractedRulesLearner(kind(), preprocessors=[ProjectPCA(2)])(IRIS)
+    assert np.mean(outer(IRIS) == IRIS.Y) > 0.85
+    assert {v.name for model in (inner, outer) for v in model.used_variables} <= {"PC1", "PC2"}
 
 
 def test_the_stock_cn2_can_be_cancelled(monkeypatch):

@@ -34,7 +34,8 @@ def on_input_columns(
         return given.get(variable.name) == variable or isinstance(variable.compute_value, kept)
 
     conditions = dict.fromkeys(c for rule in source.rules for c in rule.conditions)
-    columns, restated = dict(given), {}
+    columns = dict(given)
+    restated: dict[Condition, Condition] = {}
     for tests in by_origin(Undone(replace(c, unseen=frozenset()), is_kept) for c in conditions):
         check()
         exact = on_one_column(tests)

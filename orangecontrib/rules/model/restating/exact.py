@@ -116,11 +116,17 @@ def _on_categories(tests: Sequence[Undone], column: Variable, cells: np.ndarray)
     """`cells` has a value of the origin for each category of `column`."""
     cells = np.append(cells, np.nan)
     found = np.array([test.verdicts(cells) for test in tests])
-    missing = [isinstance(t.condition, Missing) and v == MET for t, v in zip(tests, found[:, -1])]
+    # A one-hot column is missing for an unseen category too, which `Missing(column)` is not.
+    missing = [
+        isinstance(t.condition, Missing) and t.condition.variable.is_discrete and v == MET
+        for t, v in zip(tests, found[:, -1])
+    ]
     is_open = np.all(missing | (found[:, -1] == UNDECIDED))
     # The last cell is like itself: imputed one-hot columns make an unknown unlike every category.
     alike = (found == found[:, -1:]).all(axis=0)
-    variable = filled(column, np.nan if is_open else int(alike.argmax()))
+    seen = np.array([test.seen(cells) for test in tests])
+    imputed = np.append((seen[:, :-1] == seen[:, -1:]).all(axis=0), False)
+    variable = filled(column, np.nan if is_open else int(np.argmax(alike * (1 + imputed))))
 
     def codes(marked: np.ndarray) -> frozenset[int]:
         return frozenset(np.flatnonzero(marked[: len(variable.values)]).tolist())

@@ -23,7 +23,7 @@ def restated(model: RuleModel, data: Table | None = None) -> list[Rule]:
     Without data, that is the table which the learner was given. Rescaling, discretising and
     one-hot columns are undone; imputation is left out. A ValueError names any other column.
     """
-    data = model.original_data if data is None else data
+    data = getattr(model, "original_data", None) if data is None else data
     rules = model.rules + ([model.default_rule] if model.default_rule else [])
     return restated_rules(rules, model.original_domain if data is None else data.domain, data)
 

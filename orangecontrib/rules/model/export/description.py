@@ -1,0 +1,143 @@
+"""A model as plain data on the raw columns. doc/json-format.md describes it field by field."""
+
+import math
+from datetime import datetime
+from typing import Any
+
+from Orange.data import Variable
+from Orange.preprocess.impute import ReplaceUnknowns
+
+from ..conditions import Condition, Interval, ValueSet
+from ..resolutions import FirstMatch, Vote
+from ..restating.exact import on_raw_columns
+from ..rule import Rule
+from ..rule_model import RuleModel
+from ..text import time_zone
+
+FORMAT, VERSION = "orange3-rules", 1
+
+
+def describe(model: RuleModel) -> dict[str, Any]:
+    """Dicts, lists, text and finite numbers. A ValueError says why a model has no description."""
+    if not isinstance(model, RuleModel):
+        raise TypeError(
+            f"Only this add-on's rule models can be exported, not {type(model).__name__}. "
+            "ExtractedRulesLearner makes one from a tree."
+        )
+    model = on_raw_columns(model)
+    target, threshold = model.domain.class_var, model.threshold
+    return _present(
+        format=FORMAT,
+        version=VERSION,
+        name=str(model.name),
+        target={
+            "name": target.name,
+            "classes": list(target.values),
+            "counts": model.class_counts.tolist(),
+        },
+        columns=[_column(v, model.typical.get(v.name)) for v in model.domain.attributes],
+        rules=list(map(_rule, model.rules)),
+        default_rule=model.default_rule and _rule(model.default_rule),
+        resolution=_resolution(model),
+        card=None if model.points is None else _card(model),
+        threshold=threshold
+        and {"class": target.values[threshold.target], "probability": threshold.probability},
+        notes=list(model.notes),
+    )
+
+
+def _present(**fields: Any) -> dict[str, Any]:
+    return {key: value for key, value in fields.items() if value is not None}
+
+
+def _number(value: float) -> float | str:
+    """JSON has no infinity."""
+    return float(value) if math.isfinite(value) else str(float(value))
+
+
+def _column(variable: Variable, typical: float | None) -> dict[str, Any]:
+    def cell(value: float | None) -> float | str | None:
+        if value is None:
+            return None
+        return variable.values[int(value)] if variable.is_discrete else _number(value)
+
+    raw, fill, edges = variable, None, None
+    if isinstance(raw.compute_value, ReplaceUnknowns):
+        raw, fill = raw.compute_value.variable, raw.compute_value.value
+    values = list(raw.values) if raw.is_discrete else None
+    if raw.compute_value is not None:
+        raw, edges = raw.compute_value.variable, list(map(_number, raw.compute_value.points))
+    return _present(
+        name=raw.name,
+        **(_time(raw) if raw.is_time else {"type": "category" if raw.is_discrete else "number"}),
+        decimals=None if raw.is_discrete or raw.adjust_decimals == 2 else raw.number_of_decimals,
+        values=None if edges is not None else values,
+        edges=edges,
+        bins=None if edges is None else values,
+        fill=cell(fill),
+        typical=cell(typical),
+    )
+
+
+def _time(variable: Variable) -> dict[str, Any]:
+    zone = time_zone(variable)
+    offset = zone.utcoffset(datetime(1970, 1, 1))
+    return {
+        "type": "time",
+        "date": bool(variable.have_date),
+        "time": bool(variable.have_time),
+        "zone": getattr(zone, "key", None) or (int(offset.total_seconds()) if offset else 0),
+    }
+
+
+def _rule(rule: Rule) -> dict[str, Any]:
+    return _present(
+        comment=str(rule),
+        conditions=list(map(_condition, rule.conditions)),
+        **{"class": rule.class_name},
+        weight=float(rule.weight),
+        counts=rule.distribution.tolist() or None,
+        quality=None if math.isnan(rule.quality) else float(rule.quality),
+    )
+
+
+def _condition(condition: Condition) -> dict[str, Any]:
+    def names(codes: frozenset[int]) -> list[str]:
+        return [condition.variable.values[code] for code in sorted(codes)]
+
+    test: dict[str, Any]
+    if isinstance(condition, Interval):
+        ends = {
+            ">=" if condition.low_closed else ">": condition.low,
+            "<=" if condition.high_closed else "<": condition.high,
+        }
+        test = {sign: _number(cut) for sign, cut in ends.items() if cut is not None}
+    elif isinstance(condition, ValueSet):
+        test = {"in": names(condition.values)}
+    else:
+        test = {"is": "missing"}
+    unseen = names(condition.unseen) or None
+    return _present(
+        column=condition.variable.name, **test, unseen=unseen, share=float(condition.share)
+    )
+
+
+def _card(model: RuleModel) -> dict[str, Any]:
+    target, totals = getattr(model, "points_class", None), getattr(model, "total_counts", None)
+    return _present(
+        **{"class": None if target is None else model.domain.class_var.values[target]},
+        points=list(map(int, model.points)),
+        totals=None if totals is None else totals.tolist(),
+    )
+
+
+def _resolution(model: RuleModel) -> dict[str, Any]:
+    resolution = model.resolution
+    fields = {"name": resolution.name, "intercepts": resolution.intercepts.tolist()}
+    if isinstance(resolution, Vote):
+        fields["prior"] = resolution.prior.tolist()
+    if isinstance(resolution, FirstMatch):
+        fields["decided"] = resolution.decided.tolist()
+    if isinstance(resolution, Vote | FirstMatch):
+        fields["default_class"] = model.domain.class_var.values[resolution.default_class]
+    return fields

@@ -1,0 +1,45 @@
+"""A model as Python source that needs only the standard library."""
+
+from importlib.resources import files
+from typing import Any
+
+from ..rule_model import RuleModel
+from .scoring import headline, plain, scorer_of
+
+_USE = """\
+# predict_proba(row) gives each class's probability, and predict(row) the class. The row is a dict
+# by column name, with None for an unknown value. The rules are at the end of this file.
+"""
+_WIDTH = 100
+
+
+def to_python(model: RuleModel) -> str:
+    """A module's source, with `predict(row)` and `predict_proba(row)` for a row as a dict."""
+    model = plain(model)
+    source = files(__package__).joinpath("standalone.py").read_text(encoding="utf-8")
+    # A comment in the first two lines could be taken to name the file's encoding.
+    return (
+        '"""A rule model that needs only the standard library."""\n\n'
+        + "".join(f"# {line}\n" for line in headline(model))
+        + _USE
+        + source.partition("\n")[2].replace("  # noqa: UP017", "")
+        + f"\n\nMODEL = {_spelled(scorer_of(model), '')}\n"
+        + "predict_proba, predict = MODEL.predict_proba, MODEL.predict\n"
+    )
+
+
+def _spelled(value: Any, indent: str, label: str = "") -> str:
+    """Python for nested tuples, on one line where that fits. Default values are left out."""
+    if not isinstance(value, tuple):
+        return label + repr(value)
+    inner, names = indent + "    ", getattr(value, "_fields", None)
+    if names:
+        label, defaults = label + type(value).__name__, value._field_defaults  # type: ignore[attr-defined]
+        given = [(n, v) for n, v in zip(names, value) if n not in defaults or v != defaults[n]]
+        items = [_spelled(item, inner, f"{name}=") for name, item in given]
+    else:
+        items = [_spelled(item, inner) for item in value]
+    line = f"{label}({', '.join(items)}{',' * (len(items) == 1 and not names)})"
+    if len(indent + line) < _WIDTH and "\n" not in line:
+        return line
+    return f"{label}(\n" + "".join(f"{inner}{item},\n" for item in items) + f"{indent})"

@@ -1,0 +1,192 @@
+"""A model from its plain description. Everything is checked, since anyone may have written it."""
+
+from datetime import timedelta, timezone, tzinfo
+from itertools import pairwise
+from typing import Any, NamedTuple
+from zoneinfo import ZoneInfo
+
+import numpy as np
+from Orange.data import ContinuousVariable, DiscreteVariable, Domain, TimeVariable, Variable
+from Orange.preprocess.discretize import Discretizer
+from Orange.preprocess.impute import ReplaceUnknowns
+
+from ..conditions import Condition, Interval, Missing, ValueSet
+from ..resolutions import FirstMatch, LogLinear, NaiveBayes, Resolution, Vote
+from ..rule import Rule
+from ..rule_model import RuleModel
+from .description import FORMAT, VERSION
+from .fields import Field
+
+_RESOLUTIONS: dict[str, type[Resolution]] = {
+    kind.name: kind for kind in (LogLinear, NaiveBayes, Vote, FirstMatch)
+}
+_TYPES = {"number": ContinuousVariable, "category": DiscreteVariable, "time": TimeVariable}
+
+
+class _Column(NamedTuple):
+    raw: Variable
+    #: The column as the rules see it, with its bins and its fill.
+    variable: Variable
+    codes: dict[str, int]
+    typical: float | None
+
+
+def rebuilt(description: Any) -> RuleModel:
+    """The model that `describe` described. A ValueError names what is wrong."""
+    if not isinstance(description, dict) or description.get("format") != FORMAT:
+        raise ValueError(
+            f'This is JSON, but no rule model: it lacks "format": "{FORMAT}". '
+            "Load a file that Export Rules or to_json wrote."
+        )
+    top = Field(description)
+    if (version := top["version"].whole(1, 10**9)) > VERSION:
+        raise ValueError(
+            f"The model was saved by a newer Orange3-Rules, in format version {version}, "
+            f"and this one reads version {VERSION}. Update the add-on."
+        )
+    top.only(
+        *("format", "version", "name", "target", "columns", "rules", "default_rule"),
+        *("resolution", "card", "threshold", "notes"),
+    )
+    top["target"].only("name", "classes", "counts")
+    target = DiscreteVariable(top["target"]["name"].name(), top["target"]["classes"].names())
+    if not target.values:
+        top["target"]["classes"].fail("is empty")
+    listed = [_column(field) for field in top["columns"].items()]
+    columns = {column.raw.name: column for column in listed}
+    if len({*columns, target.name}) <= len(listed):
+        top["columns"].fail("has a name twice, or the target's")
+    domain, classes = Domain([column.variable for column in listed], target), _codes(target)
+
+    fields, default = top["rules"].items(), top["default_rule"]
+    model = RuleModel(
+        domain,
+        [_rule(field, domain, columns, classes) for field in fields],
+        _resolution(top["resolution"], classes, len(fields)),
+        top["target"]["counts"].numbers(len(classes), 0),
+        [note.text() for note in top["notes"].items()],
+        _rule(default, domain, columns, classes) if default else None,
+    )
+    if isinstance(model.resolution, Vote):
+        for field in fields:
+            field["weight"].number(0)
+    model.name, model.used_vals = top["name"].text(), [np.flatnonzero(model.class_counts)]
+    model.original_domain = Domain([column.raw for column in listed], target)
+    model.typical = {name: c.typical for name, c in columns.items() if c.typical is not None}
+    if top["card"]:
+        _add_card(model, top["card"], classes)
+    if threshold := top["threshold"]:
+        threshold.only("class", "probability")
+        probability = threshold["probability"].number(0, 1)
+        model = model.with_threshold(probability, threshold["class"].among(classes))
+    return model
+
+
+def _add_card(model: RuleModel, field: Field, classes: dict[str, int]) -> None:
+    field.only("class", "points", "totals")
+    model.points = [points.whole(0, 1000) for points in field["points"].items(len(model.rules))]
+    if field["class"]:
+        model.points_class = field["class"].among(classes)
+    if field["totals"]:
+        totals = field["totals"].items(sum(model.points) + 1)
+        model.total_counts = np.array([total.numbers(2, 0) for total in totals])
+
+
+def _codes(variable: Variable) -> dict[str, int]:
+    return {name: code for code, name in enumerate(getattr(variable, "values", ()))}
+
+
+def _column(field: Field) -> _Column:
+    raw = variable = _raw_column(field)
+    if field["edges"] or field["bins"]:
+        edges = [edge.cut() for edge in field["edges"].items()]
+        if any(low >= high for low, high in pairwise(edges)):
+            field["edges"].fail("must rise")
+        names = field["bins"].names(len(edges) + 1)
+        variable = DiscreteVariable(raw.name, names, compute_value=Discretizer(raw, edges))
+    if field["fill"] and variable.is_discrete:
+        names = list(dict.fromkeys([*variable.values, field["fill"].text()]))
+        step = ReplaceUnknowns(variable, names.index(field["fill"].text()))
+        variable = DiscreteVariable(raw.name, names, compute_value=step)
+    elif field["fill"]:
+        variable = variable.copy(ReplaceUnknowns(variable, field["fill"].cut()))
+    codes, typical = _codes(variable), field["typical"]
+    if not typical:
+        return _Column(raw, variable, codes, None)
+    value = typical.among(codes) if variable.is_discrete else typical.cut()
+    return _Column(raw, variable, codes, float(value))
+
+
+def _raw_column(field: Field) -> Variable:
+    kind, name = field["type"].among(_TYPES), field["name"].name()
+    common = "name", "type", "fill", "typical"
+    if kind is DiscreteVariable:
+        field.only(*common, "values")
+        return DiscreteVariable(name, field["values"].names())
+    of_time = ("date", "time", "zone") if kind is TimeVariable else ()
+    field.only(*common, "decimals", "edges", "bins", *of_time)
+    variable = kind(name, field["decimals"].whole(0, 400) if field["decimals"] else None)
+    if of_time:
+        variable.have_date, variable.have_time = (
+            int(field["date"].flag()),
+            int(field["time"].flag()),
+        )
+        variable.timezone = _zone(field["zone"])
+    return variable
+
+
+def _zone(field: Field) -> tzinfo:
+    if not isinstance(field.value, str):
+        return timezone(timedelta(seconds=field.whole(-86399, 86399)))
+    try:
+        return ZoneInfo(field.value)
+    except (KeyError, ValueError, OSError):
+        field.fail(f"is {field.value!r:.40}, which is no time zone")
+
+
+def _rule(
+    field: Field, domain: Domain, columns: dict[str, _Column], classes: dict[str, int]
+) -> Rule:
+    field.only("comment", "conditions", "class", "weight", "counts", "quality")
+    return Rule(
+        tuple(_condition(c, c["column"].among(columns)) for c in field["conditions"].items()),
+        field["class"].among(classes),
+        domain,
+        field["weight"].number(),
+        field["counts"].numbers(len(classes), 0) if field["counts"] else np.zeros(len(classes)),
+        field["quality"].number() if field["quality"] else np.nan,
+    )
+
+
+def _condition(field: Field, column: _Column) -> Condition:
+    def codes(names: Field) -> frozenset[int]:
+        return frozenset(name.among(column.codes) for name in names.items())
+
+    variable, share = column.variable, field["share"].number(0, 1)
+    common = "column", "share", "unseen"
+    unseen = codes(field["unseen"]) if field["unseen"] else frozenset()
+    if field["is"]:
+        field.only(*common, "is")
+        return field["is"].among({"missing": Missing})(variable, share=share, unseen=unseen)
+    if variable.is_discrete:
+        field.only(*common, "in")
+        return ValueSet(variable, codes(field["in"]), share=share, unseen=unseen)
+    signs = ">=" if field[">="] else ">", "<" if field["<"] else "<="
+    field.only(*common, *signs)
+    low, high = (field[sign].cut() if field[sign] else None for sign in signs)
+    return Interval(variable, low, high, ">=" in signs, "<=" in signs, share=share)
+
+
+def _resolution(field: Field, classes: dict[str, int], n_rules: int) -> Resolution:
+    kind, n_classes = field["name"].among(_RESOLUTIONS), len(classes)
+    intercepts = field["intercepts"].numbers(n_classes)
+    if kind is Vote:
+        field.only("name", "intercepts", "prior", "default_class")
+        prior = field["prior"].numbers(n_classes, 0)
+        return Vote(intercepts, prior, field["default_class"].among(classes))
+    if kind is FirstMatch:
+        field.only("name", "intercepts", "decided", "default_class")
+        decided = [row.numbers(n_classes, 0) for row in field["decided"].items(n_rules + 1)]
+        return FirstMatch(intercepts, np.array(decided), field["default_class"].among(classes))
+    field.only("name", "intercepts")
+    return kind(intercepts)

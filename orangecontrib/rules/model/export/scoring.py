@@ -1,0 +1,118 @@
+"""What the SQL, the Python and the workbook all compute: for each condition, a table of cases."""
+
+from collections import defaultdict
+from itertools import groupby
+from math import inf, isfinite
+
+import numpy as np
+from Orange.data import Variable
+
+from ..conditions import Condition, Interval, Missing
+from ..resolutions import FirstMatch, Vote
+from ..restating.undoing import MET, UNDECIDED, Undone
+from ..rule_model import RuleModel
+from ..text import is_dated, spell_name
+from .description import describe
+from .rebuilding import rebuilt
+from .standalone import Column, Range, Rule, Scorer, Test, category_number, folded
+
+
+def plain(model: RuleModel) -> RuleModel:
+    """The model as its description has it, so that no export can hold more than the JSON."""
+    return rebuilt(describe(model))
+
+
+def scorer_of(model: RuleModel) -> Scorer:
+    """Of a `plain` model."""
+    resolution, used = model.resolution, {variable.name for variable in model.used_variables}
+    rules = (
+        Rule(
+            str(rule),
+            tuple(_test(condition, resolution.is_log_odds) for condition in rule.conditions),
+            rule.target,
+            rule.weight,
+        )
+        for rule in model.rules
+    )
+    scorer = Scorer(
+        tuple(model.domain.class_var.values),
+        tuple(_column(v) for v in model.original_domain.attributes if v.name in used),
+        tuple(rules),
+        resolution.name,
+        tuple(resolution.intercepts.tolist()),
+        threshold=model.threshold and (model.threshold.probability, model.threshold.target),
+    )
+    if isinstance(resolution, Vote):
+        prior = tuple(resolution.prior.tolist())
+        return scorer._replace(prior=prior, default=resolution.default_class)
+    if isinstance(resolution, FirstMatch):
+        laplace = (resolution.decided + 1) / (resolution.decided + 1).sum(axis=1, keepdims=True)
+        outcomes = tuple(map(tuple, laplace.tolist()))
+        return scorer._replace(outcomes=outcomes, default=resolution.default_class)
+    return scorer
+
+
+def headline(model: RuleModel) -> list[str]:
+    """Lines that say what an export is. Each is printable, so it can stand in a comment."""
+    target, count = model.domain.class_var, len(model.rules)
+    lines = [
+        f"{spell_name(model.name)}: {count} rule{'s' * (count != 1)} for {spell_name(target.name)} "
+        f"({model.resolution.name}), exported by Orange3-Rules."
+    ]
+    if model.threshold is not None:
+        probability, index = model.threshold
+        name = spell_name(target.values[index])
+        lines.append(f"The prediction is {name} from a probability of {probability:.6g} up.")
+    return lines
+
+
+def other_spellings(column: Column) -> tuple[dict[str, str], dict[float, str]]:
+    """The category that each folded text stands for, and each number, unless it is ambiguous."""
+    texts, numbers = defaultdict(list), defaultdict(list)
+    for name in column.categories:
+        texts[folded(name)].append(name)
+        if isfinite(number := category_number(name)):
+            numbers[number].append(name)
+    commas = (str(number).replace(".", ",") for number in numbers if not number.is_integer())
+    for text in "false", "true", *commas:
+        if category_number(text) in numbers:
+            texts.setdefault(text, numbers[category_number(text)])
+    return (
+        {text: names[0] for text, names in texts.items() if len(names) == 1},
+        {number: names[0] for number, names in numbers.items() if len(names) == 1},
+    )
+
+
+def _column(variable: Variable) -> Column:
+    if variable.is_discrete:
+        return Column(variable.name, "category", tuple(variable.values))
+    return Column(variable.name, "date" if is_dated(variable) else "number")
+
+
+def _test(condition: Condition, fires_in_part: bool) -> Test:
+    test, share = Undone(condition, lambda _: False), condition.share if fires_in_part else 0.0
+
+    def firing(values: list[float] | np.ndarray) -> list[float]:
+        return [{MET: 1.0, UNDECIDED: share}.get(v, 0.0) for v in test.verdicts(values).tolist()]
+
+    origin, [unknown] = test.origin, firing([np.nan])
+    if origin.is_discrete:
+        # A category that the model lacks is imputed like an empty cell, but it is not missing.
+        otherwise = share if isinstance(condition, Missing) and not test.steps else unknown
+        names = defaultdict(list)
+        for name, value in zip(origin.values, firing(np.arange(len(origin.values)))):
+            names[value].append(name)
+        cases = [(tuple(names[v]), v) for v in sorted(names, reverse=True) if v != otherwise]
+        return Test(origin.name, tuple(cases), otherwise, unknown)
+    if isinstance(condition, Interval):
+        low = (-inf, True) if condition.low is None else (condition.low, condition.low_closed)
+        high = inf if condition.high is None else condition.high
+        met = Range(low[0], high, low[1], condition.high_closed)
+        return Test(origin.name, ((met, 1.0),), 0.0, unknown)
+    edges, ranges, start = [-inf, *test.edges(), inf], [], 0
+    for value, run in groupby(firing(edges[:-1])):
+        end = start + len(list(run))
+        if value:
+            ranges.append((Range(edges[start], edges[end], True, end == len(edges) - 1), value))
+        start = end
+    return Test(origin.name, tuple(ranges), 0.0, unknown)
