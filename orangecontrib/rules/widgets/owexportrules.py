@@ -1,0 +1,187 @@
+"""The Export Rules widget."""
+
+from html import escape
+from pathlib import Path
+from typing import NamedTuple
+
+from AnyQt.QtCore import Qt
+from AnyQt.QtWidgets import QApplication, QComboBox, QFileDialog, QLabel, QSizePolicy, QWidget
+from Orange.base import Model
+from Orange.widgets import gui
+from Orange.widgets.settings import Setting
+from Orange.widgets.widget import Input, Msg
+from orangecontrib.rules.icons import icon_path
+
+from ..model import RuleModel, display
+from ..model.export.json_text import to_json
+from ..model.export.python import to_python
+from ..model.export.saving import save
+from ..model.export.scoring import plain
+from ..model.export.sql import to_sql
+from ..model.export.workbook import ROWS, checked_sheets, to_workbook
+from .common.model_inputs import RuleModelWidget
+from .common.opening_size import open_at
+from .common.reporting import report_items
+from .export.preview import Preview
+
+
+class Form(NamedTuple):
+    title: str
+    suffix: str
+    hint: str
+
+
+FORMS = {
+    "sql": Form("SQL", ".sql", "A SELECT that adds the probabilities and the prediction."),
+    "python": Form("Python", ".py", "A module that needs only the standard library."),
+    "workbook": Form("Workbook", ".xlsx", "These rules, and formulas that score pasted rows."),
+    "json": Form("JSON", ".json", "The whole model as plain text, for Load Rules."),
+}
+DIALECTS = {"sqlite": "SQLite", "postgresql": "PostgreSQL", "duckdb": "DuckDB"}
+
+
+class OWExportRules(RuleModelWidget):
+    name = "Export Rules"
+    description = "Copy or save a rule model as SQL, Python, a workbook or JSON."
+    icon = icon_path("ExportRules.svg")
+    priority = 90
+    keywords = "save, deploy, sql, python, excel, xlsx, spreadsheet, json"
+
+    class Inputs:
+        model = Input("Model", Model)
+
+    class Error(RuleModelWidget.Error):
+        not_exported = Msg("{}")
+        not_saved = Msg("The file was not saved, and an older one is as it was: {}.")
+
+    form: str = Setting("sql")
+    dialect: str = Setting("sqlite")
+    table: str = Setting("data")
+    schema: str = Setting("")
+    rows: int = Setting(ROWS)
+    last_folder: str = Setting("")
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.model: RuleModel | None = None
+        box = gui.vBox(self.controlArea, "Form")
+        self.form_combo = self._combo(box, "form", {key: f.title for key, f in FORMS.items()})
+        self.hint = _label(box)
+        box.setMinimumWidth(14 * self.fontMetrics().height())
+
+        self.sql_box = box = gui.vBox(self.controlArea, "Database")
+        self.dialect_combo = self._combo(box, "dialect", DIALECTS)
+        for setting, label in ("table", "Table or view:"), ("schema", "Schema, if it needs one:"):
+            gui.lineEdit(box, self, setting, label, callback=self._show, callbackOnType=True)
+        self.workbook_box = box = gui.vBox(self.controlArea, "Formulas")
+        gui.spin(box, self, "rows", 1, 50_000, 500, label="Rows:", callback=self._show)
+        gui.rubber(self.controlArea)
+        self.outcome = _label(self.controlArea)
+        self.copy_button = gui.button(self.buttonsArea, self, "Copy", self.copy, autoDefault=False)
+        self.save_button = gui.button(self.buttonsArea, self, "Save…", self.save, autoDefault=False)
+
+        self.preview = Preview()
+        self.mainArea.layout().addWidget(self.preview)
+        open_at(self, 1100, 600)
+        self.set_model(None)
+
+    @Inputs.model
+    def set_model(self, model: Model | None) -> None:
+        self.clear_input_messages()
+        self.model = self.checked_model(model)
+        self._show()
+
+    def copy(self) -> None:
+        if self.preview.text:
+            QApplication.clipboard().setText(self.preview.text)
+            self.outcome.setText("Copied the rules." if self.form == "workbook" else "Copied.")
+
+    def copy_to_clipboard(self) -> None:
+        self.copy()
+
+    def save(self) -> None:
+        form = FORMS[self.form]
+        dialog = QFileDialog(self, "Export Rules", self.last_folder or str(Path.home()))
+        dialog.setAcceptMode(QFileDialog.AcceptSave)
+        dialog.setNameFilter(f"{form.title} (*{form.suffix})")
+        dialog.setDefaultSuffix(form.suffix)  # added before the question about replacing a file
+        dialog.selectFile(f"rules{form.suffix}")
+        if dialog.exec():
+            self._save_as(Path(dialog.selectedFiles()[0]))
+        dialog.deleteLater()
+
+    def send_report(self) -> None:
+        items: dict[str, object] = {"Form": FORMS[self.form].title}
+        if self.form == "sql":
+            items |= {"Database": DIALECTS[self.dialect], "Table": ".".join(self._table())}
+        report_items(self, "", items)
+        if self.model is not None:
+            self.report_raw("Rules", display.as_html(self.model))
+        if self.form == "sql" and self.preview.text:
+            self.report_raw("SQL", f"<pre>{escape(self.preview.text)}</pre>")
+
+    def _combo(self, box: QWidget, setting: str, titles: dict[str, str]) -> QComboBox:
+        def choose() -> None:
+            setattr(self, setting, combo.currentData())
+            self._show()
+
+        combo = QComboBox()
+        for key, title in titles.items():
+            combo.addItem(title, key)
+        combo.setCurrentIndex(combo.findData(getattr(self, setting)))
+        combo.currentIndexChanged.connect(choose)
+        box.layout().addWidget(combo)
+        return combo
+
+    def _table(self) -> list[str]:
+        return [name.strip() for name in (self.schema, self.table) if name.strip()]
+
+    def _show(self) -> None:
+        self.Error.not_exported.clear()
+        self.Error.not_saved.clear()
+        self.outcome.clear()
+        self.hint.setText(FORMS[self.form].hint)
+        self.sql_box.setVisible(self.form == "sql")
+        self.workbook_box.setVisible(self.form == "workbook")
+        self.preview.show_text("")
+        try:
+            if self.model is not None:
+                self._preview(self.model)
+        except ValueError as error:
+            self.Error.not_exported(str(error))
+        for button in self.copy_button, self.save_button:
+            button.setEnabled(bool(self.preview.text))
+
+    def _preview(self, model: RuleModel) -> None:
+        if self.form == "workbook":
+            self.preview.show_table(checked_sheets(plain(model), self.rows).rules)
+        elif self.form != "sql":
+            self.preview.show_text((to_json if self.form == "json" else to_python)(model))
+        elif self.table.strip():
+            self.preview.show_text(to_sql(model, self._table(), self.dialect))
+        else:
+            self.Error.not_exported("Type the name of the table that the SQL should score.")
+
+    def _save_as(self, path: Path) -> None:
+        self.Error.not_saved.clear()
+        self.outcome.clear()
+        self.last_folder = str(path.parent)
+        QApplication.setOverrideCursor(Qt.WaitCursor)
+        try:
+            if self.form == "workbook" and self.model is not None:
+                to_workbook(self.model, path, self.rows)
+            else:
+                save(path, self.preview.text.encode())
+        except OSError as error:
+            self.Error.not_saved(error.strerror or error)
+        else:
+            self.outcome.setText(f"Saved {path.name}.")
+        finally:
+            QApplication.restoreOverrideCursor()
+
+
+def _label(box: QWidget) -> QLabel:
+    label = QLabel(textFormat=Qt.PlainText, wordWrap=True)
+    label.setSizePolicy(QSizePolicy.Ignored, QSizePolicy.Preferred)
+    box.layout().addWidget(label)
+    return label
