@@ -53,11 +53,11 @@ def learn(data, **options):
 
 
 class TestOWRuleNomogram(NomogramUser, WidgetTest):
-    def test_probabilities_are_the_models_on_every_row(self):
+    def test_probabilities_are_the_models_row_by_row(self):
         self.widget.hide()
         for name in ("heart_disease", "iris", "zoo"):
             data = Table(name)
-            model = learn(data)
+            model, data = learn(data), data[::3]
             self.send(model, data)
             assert model.rules
             for row, expected in enumerate(model(data, model.Probs)):

@@ -1,5 +1,6 @@
 import itertools
 import pickle
+import re
 
 import numpy as np
 import pandas as pd
@@ -218,3 +219,12 @@ def test_a_new_category_where_a_rule_asks_for_a_missing_one():
     frame = pd.DataFrame({"smoker": ["cigars", None, "daily"]})
     new, empty, _ = reasons(model_of(rules, features=[SMOKER]), frame, "no")
     assert (new, empty) == ([], ["smoker is unknown"])
+
+
+def test_a_rescaled_cut_is_short_but_never_on_the_wrong_side_of_the_value():
+    age = Normalize()(patients(clinic())).domain["age"]
+    model = model_of([([Interval(age, low=0.1)], 1, 1.0)], features=[age])  # at 41.2247…
+    frame = pd.DataFrame({"age": [60, 41.21]})
+    assert reasons(model, frame[:1], "yes") == [["age is 60, above 41.22"]]
+    [[reason]] = reasons(model, frame[1:], "no")
+    assert re.fullmatch(r"age is 41\.21(, (at most|below) 41\.2[2-5])?", reason)

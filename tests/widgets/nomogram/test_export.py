@@ -118,6 +118,6 @@ def test_what_cannot_be_printed_blank(tmp_path, model, options, cause):
 
 def test_a_blank_one_is_in_the_units_that_a_reader_has(tmp_path):
     age = Normalize()(patients(clinic())).domain["age"]
-    model = model_of([([Interval(age, low=0)], 1, 1.0)], features=[age])
+    model = model_of([([Interval(age, low=0.1)], 1, 1.0)], features=[age])
     save_nomogram(model, tmp_path / "a.svg", blank=True)
-    assert "age > 40" in words_of(tmp_path / "a.svg")
+    assert re.search(r"age [>≥] 41\.2\d? ", words_of(tmp_path / "a.svg"))

@@ -10,10 +10,11 @@ from Orange.data import Domain, Variable
 from ..columns import Columns
 from ..matching import Data
 from ..matching.names import MatchError, class_index
+from ..restating.readable import interval_on
 from ..rule_model import RuleModel
 from ..units import source
 from .effects import Term, term_effects, terms_of
-from .wording import interval_on, phrases
+from .wording import phrases
 
 NO_REASONS = (
     "Under first match one rule decides alone, so columns have no shares in the result. "
@@ -82,7 +83,7 @@ class Explanation:
     ) -> None:
         if not model.resolution.is_sum:
             raise ValueError(NO_REASONS)
-        self._model, self._data, self._changed = model, data, changed
+        self._data, self._changed = data, changed
         self._columns, self._terms = Columns(model.domain, X), terms_of(model)
         self._raw: dict[str, np.ndarray] = {}
         by_column: dict[str, list[int]] = {}
@@ -145,7 +146,7 @@ class Explanation:
     def _phrases(self, term: Term, rows: np.ndarray) -> np.ndarray:
         variable, column = self._own_values(term)
         values, inverse = np.unique(column[rows], return_inverse=True)
-        interval = interval_on(variable, term.conditions, self._model.rules[term.rule])
+        interval = interval_on(variable, term.conditions, values[~np.isnan(values)])
         return np.array(phrases(variable, values, interval), dtype=object)[inverse]
 
     def _own_values(self, term: Term) -> tuple[Variable, np.ndarray]:

@@ -1,15 +1,13 @@
 """A value in words, beside the cut that makes it matter."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
-from Orange.data import Domain, Variable
+from Orange.data import Variable
 
-from ..conditions import Condition, Interval
-from ..restating.rules import restated_rules
-from ..rule import Rule
+from ..conditions import Interval
 from ..text import RESCALED, is_dated, spell_cut
 from ..units import is_rescaled
 
@@ -25,18 +23,6 @@ def column_label(variable: Variable) -> str:
 def value_text(variable: Variable, value: float) -> str:
     """Empty for an unknown value."""
     return "" if math.isnan(value) else _speller(variable)(value)
-
-
-def interval_on(variable: Variable, conditions: Sequence[Condition], rule: Rule) -> Interval | None:
-    """Some of the rule's conditions as one range of `variable`, from which they are computed."""
-    if variable.is_discrete:
-        return None
-    domain = Domain([variable], rule.domain.class_var)
-    try:
-        [raw] = restated_rules([Rule(tuple(conditions), rule.target, rule.domain)], domain, None)
-    except ValueError:  # such as bins with a gap
-        return None
-    return next((c for c in raw.conditions if isinstance(c, Interval)), None)
 
 
 def phrases(variable: Variable, values: np.ndarray, interval: Interval | None) -> list[str]:

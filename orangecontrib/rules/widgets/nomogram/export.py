@@ -14,7 +14,7 @@ from AnyQt.QtWidgets import QApplication, QGraphicsScene
 from ...model import RuleModel
 from ...model.contributions import fixed_target
 from ...model.matching import Data
-from ...model.restating.exact import on_raw_columns
+from ...model.restating.readable import in_raw_units
 from ...model.what_if.case import Case
 from . import files, readout
 from .layout import CutOff, Scale, Sheet, choose_lines, class_of_row
@@ -109,7 +109,7 @@ def blank_scene(
     """The picture, and its width in centimetres."""
     # A reader has raw values at hand, and cannot do the preprocessing. Projections stay.
     with suppress(ValueError):
-        scale = Scale(on_raw_columns(scale.model), scale.target, by_column=scale.by_column)
+        scale = Scale(in_raw_units(scale.model), scale.target, by_column=scale.by_column)
     lines = choose_lines(scale, Case.of_values(scale.model, {}), order)
     text = blank_title(scale) if title is None else title
     return _sized(lambda width: Page(scale, lines, style, width).parts(text), style, size)

@@ -72,7 +72,7 @@ def cut_off(model: RuleModel, chosen: CutOff | None) -> str:
             f" On the data: {share(counts.hits, cases, 'hit')} and "
             f"{share(counts.false_alarms, others, 'false alarm')}"
         )
-        text += f"; the errors cost {counts.cost(*chosen.costs):,.10g}." if chosen.costs else "."
+        text += f"; the errors cost {counts.cost(*chosen.costs):.10g}." if chosen.costs else "."
     if counts.unknown:
         text += (
             f" It flags {share(counts.unknown_flagged, counts.unknown, 'row')} of unknown class."

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from AnyQt.QtCore import QSignalBlocker, Qt
-from AnyQt.QtWidgets import QComboBox, QDoubleSpinBox, QFormLayout, QWidget
+from AnyQt.QtWidgets import QComboBox, QDoubleSpinBox, QFormLayout, QSizePolicy, QWidget
 from Orange.data import Table
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
@@ -135,4 +135,7 @@ class CutOffMixin:
 
 def _spin(least: float, most: float, tooltip: str, suffix: str = "") -> QDoubleSpinBox:
     options = {"alignment": Qt.AlignRight, "keyboardTracking": False}
-    return QDoubleSpinBox(minimum=least, maximum=most, toolTip=tooltip, suffix=suffix, **options)
+    spin = QDoubleSpinBox(minimum=least, maximum=most, toolTip=tooltip, suffix=suffix, **options)
+    # Room for the largest cost would widen all the controls.
+    spin.setSizePolicy(QSizePolicy.Ignored, QSizePolicy.Fixed)
+    return spin
