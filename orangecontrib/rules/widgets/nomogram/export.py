@@ -13,6 +13,7 @@ from AnyQt.QtWidgets import QApplication, QGraphicsScene
 
 from ...model import RuleModel
 from ...model.contributions import fixed_target
+from ...model.export.saving import save
 from ...model.matching import Data
 from ...model.restating.readable import in_raw_units
 from ...model.what_if.case import Case
@@ -95,7 +96,7 @@ def save_nomogram(
             scene, width = _sized(partial(_parts, _sheet(scale, case, title), style), style, size)
         content = write(scene, width)
         sip.delete(scene)
-    path.write_bytes(content)
+    save(path, content)
 
 
 def whole_scene(sheet: Sheet, style: Style, width: float) -> QGraphicsScene:
