@@ -1,7 +1,5 @@
 """The Score Card widget."""
 
-from pathlib import Path
-
 from AnyQt.QtCore import Qt
 from AnyQt.QtGui import QPageLayout
 from AnyQt.QtPrintSupport import QPrintDialog, QPrinter
@@ -19,7 +17,7 @@ from .common.learner_base import RuleLearnerWidget
 from .common.opening_size import open_at
 from .score_card.card import card_html
 from .score_card.markup import paragraph
-from .score_card.page import CardView, as_pdf, print_on
+from .score_card.page import CardView, print_on, save_score_card
 
 DEFAULT_SOURCE = "CN2 EVC Rules, with its defaults"
 
@@ -106,13 +104,13 @@ class OWScoreCard(RuleLearnerWidget):
         dialog = QFileDialog(self, "Save Score Card", filter="PDF (*.pdf)", defaultSuffix="pdf")
         dialog.setAcceptMode(QFileDialog.AcceptSave)
         dialog.selectFile("score-card.pdf")
-        html = self._html()
-        if dialog.exec():
+        model = self.model
+        if model is not None and dialog.exec():
             self.Warning.not_saved.clear()
             try:
-                Path(dialog.selectedFiles()[0]).write_bytes(as_pdf(html))
-            except OSError as error:
-                self.Warning.not_saved(error.strerror)
+                save_score_card(model, dialog.selectedFiles()[0])
+            except (OSError, ValueError) as error:
+                self.Warning.not_saved(getattr(error, "strerror", error))
 
     def print_card(self) -> None:
         printer, html = QPrinter(QPrinter.HighResolution), self._html()

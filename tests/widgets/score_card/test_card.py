@@ -6,8 +6,8 @@ from Orange.data import Table
 from Orange.preprocess import Impute
 from Orange.preprocess.impute import Random
 
-from orangecontrib.rules import ScoreCardLearner, score_card
-from orangecontrib.rules.widgets.score_card.page import as_pdf
+from orangecontrib.rules import ScoreCardLearner, from_json, score_card, to_json
+from orangecontrib.rules.widgets.score_card.page import save_score_card
 from tests.cards import number, patients, risk_by_hand, tables_of, typed
 from tests.tables import category, probabilities, table
 from tests.workflows.running import application
@@ -76,7 +76,16 @@ def test_names_stay_text():
 
 
 @pytest.mark.parametrize("max_points", [5, 60])
-def test_it_prints_on_one_page(max_points):
+def test_it_prints_on_one_page(max_points, tmp_path):
     application()
-    pdf = as_pdf(score_card(ScoreCardLearner(typed(), 8, max_points)(DATA)))
+    model = ScoreCardLearner(typed(), 8, max_points)(DATA)
+    save_score_card(model, tmp_path / "card.PDF")
+    pdf = (tmp_path / "card.PDF").read_bytes()
     assert len(re.findall(rb"/Type /Page\b", pdf)) == 1 and b"/Font" in pdf
+    with pytest.raises(ValueError, match="end 'card.png' in .pdf"):
+        save_score_card(model, tmp_path / "card.png")
+
+
+def test_a_card_comes_back_from_json():
+    model = LEARNERS["typed"](DATA)
+    assert score_card(from_json(to_json(model))) == score_card(model)

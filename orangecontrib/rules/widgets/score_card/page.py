@@ -1,5 +1,8 @@
 """A card on the screen, as large as fits, and on one sheet of paper."""
 
+import os
+from pathlib import Path
+
 from AnyQt.QtCore import QBuffer, QIODevice, QLocale, QMarginsF, QSizeF
 from AnyQt.QtGui import (
     QAbstractTextDocumentLayout,
@@ -15,6 +18,10 @@ from AnyQt.QtGui import (
     QTextDocument,
 )
 from AnyQt.QtWidgets import QApplication, QTextBrowser
+
+from ...model import RuleModel
+from ..nomogram import score_card
+from ..nomogram.files import application
 
 #: The letters' heights in pixels. Below the last the screen scrolls, and paper is scaled.
 _SIZES = range(24, 11, -1)
@@ -47,8 +54,17 @@ class CardView(QTextBrowser):
         self.document().setDefaultFont(_font(size))
 
 
-def as_pdf(html: str) -> bytes:
-    """One page, of the size that is usual where the user lives."""
+def save_score_card(model: RuleModel, path: str | os.PathLike) -> None:
+    """Save `score_card(model)` as a PDF of one page. Opens no window and needs no screen."""
+    path, html = Path(path), score_card(model)
+    if path.suffix.lower() != ".pdf":
+        raise ValueError(f"A card is saved as a PDF, so end '{path.name}' in .pdf.")
+    with application():
+        content = _as_pdf(html)
+    path.write_bytes(content)
+
+
+def _as_pdf(html: str) -> bytes:
     buffer = QBuffer()
     buffer.open(QIODevice.WriteOnly)
     pdf = QPdfWriter(buffer)
