@@ -1,5 +1,6 @@
 import pickle
 from concurrent.futures import CancelledError
+from contextlib import contextmanager
 
 import numpy as np
 import pytest
@@ -18,9 +19,12 @@ from orangecontrib.rules import (
     SequentialCoveringLearner,
     rule_stability,
 )
+from orangecontrib.rules.analysis import refitting
 from orangecontrib.rules.analysis.likeness import alike
+from orangecontrib.rules.analysis.processes import running_ahead
 from orangecontrib.rules.model.matching import MatchError
 from tests.analysis.test_observations import counted
+from tests.analysis.test_processes import wait_for
 from tests.tables import noise, table
 
 TITANIC, IRIS, HEART = Table("titanic"), Table("iris"), Table("heart_disease")
@@ -174,6 +178,25 @@ def test_a_choice_of_columns_is_made_anew_in_each_refit():
     found = rule_stability(learner, data, 6)
     assert len({refit.domain.attributes for refit in found.refits}) > 2
     assert np.isfinite(found.spread(blank_row(found.model))).all()
+
+
+def test_refits_from_another_process_are_the_same_and_share_the_models_columns(monkeypatch):
+    def run(n_jobs):
+        learner = SequentialCoveringLearner(n_jobs=n_jobs, preprocessors=[ProjectPCA(2)])
+        return rule_stability(learner, IRIS, 4)
+
+    @contextmanager
+    def waiting(task, count, n_processes, shared):
+        with running_ahead(task, count, n_processes, shared) as done:
+            wait_for(lambda: len(done) == count)
+            yield done
+
+    alone = run(1)
+    monkeypatch.setattr(refitting, "_LEAST_SECONDS", 0)
+    monkeypatch.setattr(refitting, "running_ahead", waiting)
+    helped = run(2)
+    assert list(map(str, helped.refits)) == list(map(str, alone.refits))
+    assert helped.refits[-1].domain[0] is helped.model.domain[0]
 
 
 def test_the_model_carries_no_rows():

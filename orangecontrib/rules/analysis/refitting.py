@@ -1,19 +1,21 @@
-"""Learning again from many halves of a table, side by side."""
+"""Learning again from many halves of a table."""
 
 from collections.abc import Callable
-from copy import copy, deepcopy
-from typing import TypeVar
+from copy import copy
+from functools import partial
+from time import perf_counter
 
-from ..induction.runtime.workers import Workers
+from Orange.data import Domain
+
 from ..learners.base import RuleLearner
 from ..model import RuleModel
 from .observations import Observations
+from .processes import running_ahead
 
-Result = TypeVar("Result")
-
-#: Up to this size each thread takes whole refits, which keeps it busier than a part of one would.
-#: Beyond it a refit has work for all threads, and many halves at once would fill the memory.
+#: Beyond this size one refit has work for all threads, and copies of the table would be large.
 _SMALL_TABLE_CELLS = 2_000_000
+#: A process takes some seconds to start, and some hundred megabytes.
+_LEAST_SECONDS, _MOST_PROCESSES = 3, 3
 
 
 def on_halves(
@@ -21,29 +23,45 @@ def on_halves(
     rows: Observations,
     count: int,
     seed: int,
-    judge: Callable[[RuleModel], Result],
+    columns: Domain,
     report: Callable[[float, str], object],
-) -> list[Result]:
-    """`judge` of each of `count` refits. Each split of the rows gives two of them."""
+) -> list[RuleModel]:
+    """So many refits, two from each split of the rows. `columns` are those that they learn from."""
+
+    def progress(n_done: int) -> None:
+        report(n_done / count, f"Refitted {n_done} of {count}…")
+
+    start = perf_counter()
+    first = _refit(learner, rows, seed, 0, lambda *_: progress(0))
     is_small = len(rows.data) * len(rows.data.domain.attributes) <= _SMALL_TABLE_CELLS
-    n_threads, n_jobs = (learner._n_threads(), 1) if is_small else (1, learner.n_jobs)
-    done: list[int] = []
+    is_long = (perf_counter() - start) * (count - 1) > _LEAST_SECONDS
+    n_threads = learner._n_threads()
+    n_processes = min(n_threads - 1, _MOST_PROCESSES) if is_small and is_long else 0
 
-    def refit(index: int) -> Result:
-        half = rows.half([seed, index // 2])
-        part = rows.part(rows.weights - half if index % 2 else half)
-        try:
-            model = _for_one_fit(learner, n_jobs)(part, lambda *_: workers.check())
-        except ValueError as error:
-            raise ValueError(f"A refit on half of the rows failed. {error}") from error
-        model.original_data = model.steps = None
-        done.append(index)
-        workers.report(len(done) / count, f"Refitted {len(done)} of {count}…")
-        return judge(model)
+    task = partial(_refit, _with_threads(learner, n_threads // (n_processes + 1)), rows, seed)
+    shared = [part for domain in (rows.data.domain, columns) for part in (domain, *domain)]
+    with running_ahead(task, count, n_processes, shared) as done:
+        done[0] = first
+        for index in range(count):
+            if index not in done:
+                done[index] = task(index, lambda *_: progress(len(done)))
+        return [done[index] for index in range(count)]
 
-    with Workers(n_threads, report) as workers:
-        workers.report(0, "Refitting…")
-        return workers.map(refit, range(count), cells=count * _SMALL_TABLE_CELLS)
+
+def _refit(
+    learner: RuleLearner,
+    rows: Observations,
+    seed: int,
+    index: int,
+    progress: Callable | None = None,
+) -> RuleModel:
+    half = rows.half([seed, index // 2])
+    try:
+        model = learner(rows.part(rows.weights - half if index % 2 else half), progress)
+    except ValueError as error:
+        raise ValueError(f"A refit on half of the rows failed. {error}") from error
+    model.original_data = model.steps = None
+    return model
 
 
 def with_preprocessors(learner: RuleLearner, *preprocessors: Callable) -> RuleLearner:
@@ -55,12 +73,9 @@ def with_preprocessors(learner: RuleLearner, *preprocessors: Callable) -> RuleLe
     return learner
 
 
-def _for_one_fit(learner: RuleLearner, n_jobs: int | None) -> RuleLearner:
-    """A copy that no other thread uses. Orange's CN2 keeps its rules on itself during a fit."""
+def _with_threads(learner: RuleLearner, n_jobs: int) -> RuleLearner:
     learner = copy(learner)
     learner.n_jobs = n_jobs
     if isinstance(inner := getattr(learner, "learner", None), RuleLearner):
-        learner.learner = _for_one_fit(inner, n_jobs)
-    elif inner is not None:
-        learner.learner = deepcopy(inner)
+        learner.learner = _with_threads(inner, n_jobs)
     return learner

@@ -141,7 +141,7 @@ def rule_stability(
     checks.check_number("refits", refits, 2, MAX_REFITS, whole=True)
     checks.check_number("random_state", random_state, 0, whole=True)
     report = with_message(progress_callback) or (lambda *_: None)
-    data, share = in_memory(data), 2 / (refits + 2)
+    data, share = in_memory(data), 1 / (refits + 1)
     model = learner(data, wrap_callback(report, 0, share))
 
     rows, notes = Observations.learnable(data), []
@@ -149,18 +149,18 @@ def rule_stability(
     if any(variable not in columns for variable in model.domain.attributes):
         # Rules on columns that were made anew could not be held against the model's own.
         columns = Domain(model.domain.attributes, columns.class_var)
-        learner = with_preprocessors(learner, lambda part: part.transform(columns))
+        learner = with_preprocessors(learner, partial(Table.transform, domain=columns))
         notes.append(
             "The refits keep the columns that preprocessing made from all the rows, "
             "so the spread leaves out how those would vary."
         )
-    covered = model.coverage(rows.data)
-
-    def judged(refit: RuleModel) -> tuple[RuleModel, np.ndarray]:
-        return refit, correlations(covered, refit.coverage(rows.data), rows.weights)
-
-    found = on_halves(learner, rows, refits, random_state, judged, wrap_callback(report, share, 1))
-    models = [fitted for fitted, _ in found]
+    models = on_halves(
+        learner, rows, refits, random_state, columns, wrap_callback(report, share, 0.98)
+    )
+    covered, found = model.coverage(rows.data), []
+    for refit in models:
+        report(0.98, "Comparing the rules…")
+        found.append((refit, correlations(covered, refit.coverage(rows.data), rows.weights)))
     likes = [_likes(rule, index, found) for index, rule in enumerate(model.rules)]
     values = Columns.of(rows.data, columns)
     recurrence = np.array([len(like) / refits for like in likes])

@@ -1,0 +1,56 @@
+import subprocess
+import sys
+import threading
+import time
+from functools import partial
+from operator import getitem
+from unittest.mock import patch
+
+import pytest
+
+from orangecontrib.rules.analysis.processes import running_ahead
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 300
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+def test_results_come_back_with_the_callers_own_shared_objects():
+    items = [["a"], ["b"], ["c"]]
+    with running_ahead(partial(getitem, items), 3, 2, items[:1]) as done:
+        wait_for(lambda: len(done) == 3)
+    assert [done[index] for index in range(3)] == items
+    assert done[0] is items[0] and done[1] is not items[1]
+
+
+def test_an_error_in_the_caller_leaves_no_process_and_no_thread():
+    started, popen, threads = [], subprocess.Popen, threading.active_count()
+
+    def start(*args, **kwargs):
+        started.append(popen(*args, **kwargs))
+        return started[-1]
+
+    with (
+        patch("subprocess.Popen", start),
+        pytest.raises(KeyboardInterrupt),
+        running_ahead(time.sleep, 1000, 2, []),
+    ):
+        raise KeyboardInterrupt
+    assert [process.poll() is None for process in started] == [False, False]
+    assert threading.active_count() == threads
+
+
+def test_where_no_process_can_help_the_caller_is_left_to_itself(monkeypatch, tmp_path):
+    with patch("subprocess.Popen") as popen:
+        with running_ahead(lambda index: index, 3, 1, []):  # cannot be pickled
+            pass
+        monkeypatch.setattr(sys, "executable", str(tmp_path / "application"))
+        with running_ahead(str, 3, 1, []):
+            pass
+    assert not popen.called
+    monkeypatch.setattr(sys, "executable", str(tmp_path / "python"))
+    with running_ahead(str, 3, 1, []) as done:
+        assert done == {}
