@@ -1,0 +1,207 @@
+"""The main learner as a scikit-learn estimator."""
+
+import inspect
+from collections.abc import Mapping, Sequence
+from typing import Any, Self, TypeAlias
+
+import numpy as np
+import pandas as pd
+import scipy.sparse as sp
+from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table
+from Orange.data.util import get_unique_names
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import check_array, check_consistent_length, column_or_1d
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted
+
+from ..model.matching import Matcher
+from ..model.matching.frames import variable_of
+from .evc import CN2EVCUnorderedLearner
+
+# scikit-learn 1.6 renamed this parameter, and Orange 3.39 comes with 1.5.
+_FINITE = next(name for name in inspect.signature(check_array).parameters if "all_finite" in name)
+
+_Rows: TypeAlias = pd.DataFrame | np.ndarray | sp.csr_matrix
+
+
+class RuleClassifier(ClassifierMixin, BaseEstimator):
+    """Learns a short set of if-then rules, as `CN2EVCUnorderedLearner` does.
+
+    It has that learner's parameters, but `target_class` is one of the labels in `y`. `X` is an
+    array, a sparse matrix, or a DataFrame, which may hold text, categories, dates and missing
+    values. Columns that have no names are called x0, x1, ….
+
+    Attributes
+    ----------
+    model_
+        The `RuleModel`; print it to read the rules.
+    classes_
+        The labels, in the order of `predict_proba`'s columns.
+    n_features_in_, feature_names_in_
+        The number of columns, and their names if `X` had any.
+    """
+
+    def __init__(
+        self,
+        max_rules: int | str | None = "auto",
+        rule_sig: float = 0.05,
+        refine: bool = True,
+        target_class: Any = None,
+        width: int = 5,
+        nsampling: int = 20,
+        att_sig: float | None = None,
+        min_coverage: float = 1,
+        max_rule_complexity: int = 5,
+        m: float = 0,
+        min_improved: float = 1,
+        add_sub_rules: bool = True,
+        random_state: int | np.random.RandomState | None = 0,
+        n_jobs: int | None = None,
+        preprocessors: Any = None,
+        monotone: Mapping[str, int] | None = None,
+        cuts: Mapping[str, Sequence[float | str]] | None = None,
+        ordered: Sequence[str] | None = None,
+        keep: str | None = None,
+        negations: bool = True,
+    ) -> None:
+        self.max_rules = max_rules
+        self.rule_sig = rule_sig
+        self.refine = refine
+        self.target_class = target_class
+        self.width = width
+        self.nsampling = nsampling
+        self.att_sig = att_sig
+        self.min_coverage = min_coverage
+        self.max_rule_complexity = max_rule_complexity
+        self.m = m
+        self.min_improved = min_improved
+        self.add_sub_rules = add_sub_rules
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+        self.preprocessors = preprocessors
+        self.monotone = monotone
+        self.cuts = cuts
+        self.ordered = ordered
+        self.keep = keep
+        self.negations = negations
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        rows = _checked(X)
+        classes, codes = _labels(y)
+        check_consistent_length(rows, codes)
+        named = _has_names(rows)
+        names = list(X.columns) if named else [f"x{index}" for index in range(rows.shape[1])]
+        if len(set(names)) < len(names):
+            twice = next(name for name in names if names.count(name) > 1)
+            raise ValueError(f"X has several columns named {twice!r}. Rename all but one.")
+        if isinstance(rows, pd.DataFrame):
+            rows = rows.set_axis(names, axis=1)
+        features = _table(rows, names)
+        title = y.name if isinstance(y, pd.Series) and y.name else "class"
+        target = DiscreteVariable(get_unique_names(names, str(title)), [*map(str, classes)])
+        domain = Domain(features.domain.attributes, target, features.domain.metas)
+        weights = _weights(sample_weight, len(codes))
+        data = Table.from_numpy(domain, features.X, codes, features.metas, weights)
+
+        self.model_ = self._learner(rows, classes)(data)
+        self.classes_, self.n_features_in_, self._names = classes, len(names), names
+        self.__dict__.pop("feature_names_in_", None)
+        if named:
+            self.feature_names_in_ = np.array(names, dtype=object)
+        return self
+
+    def predict(self, X: Any) -> np.ndarray:
+        classes, _ = self._answers(X)
+        return self.classes_[classes.astype(np.intp)]
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """Rows × `classes_`."""
+        return self._answers(X)[1]
+
+    def _learner(self, rows: _Rows, classes: np.ndarray) -> CN2EVCUnorderedLearner:
+        params = self.get_params(deep=False)
+        if isinstance(self.random_state, np.random.RandomState):
+            params["random_state"] = self.random_state.randint(2**31 - 1)
+        if self.target_class is not None:
+            # By name, or the learner would take a label such as 1 for an index.
+            label = next((c for c in classes if c == self.target_class), self.target_class)
+            params["target_class"] = str(label)
+        kinds = rows.dtypes.items() if isinstance(rows, pd.DataFrame) else ()
+        in_order = [name for name, kind in kinds if getattr(kind, "ordered", False)]
+        if in_order and not isinstance(self.ordered, str):
+            params["ordered"] = list(
+                dict.fromkeys([*(() if self.ordered is None else self.ordered), *in_order])
+            )
+        return CN2EVCUnorderedLearner(**params)
+
+    def _answers(self, X: Any) -> tuple[np.ndarray, np.ndarray]:
+        check_is_fitted(self)
+        rows = _checked(X)
+        if not (_has_names(rows) and hasattr(self, "feature_names_in_")):
+            if rows.shape[1] != self.n_features_in_:
+                raise ValueError(
+                    f"X has {rows.shape[1]} features, but {type(self).__name__} is expecting "
+                    f"{self.n_features_in_} features as input."
+                )
+            if isinstance(rows, pd.DataFrame):
+                rows = rows.set_axis(self._names, axis=1)
+            else:
+                rows = _table(rows, self._names)
+        return self.model_(rows, self.model_.ValueProbs)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.sparse = True
+        return tags
+
+    def _more_tags(self) -> dict[str, bool]:
+        """What scikit-learn 1.5 reads in place of `__sklearn_tags__`."""
+        return {"allow_nan": True}
+
+
+def _checked(X: Any) -> _Rows:
+    """Numbers as a matrix of floats, and anything else as a DataFrame."""
+    if isinstance(X, pd.DataFrame):
+        return X
+    # numpy would spell the numbers in a list that also holds text, and NaN with them.
+    is_mixed = isinstance(X, list | tuple) and np.asarray(X).dtype.kind == "U"
+    X = check_array(np.array(X, object) if is_mixed else X, "csr", dtype=None, **{_FINITE: False})
+    if X.dtype.kind not in "biuf":
+        return pd.DataFrame(X)
+    # A copy, since Orange's table turns infinity into NaN in place.
+    return sp.csr_matrix(X, dtype=float, copy=True) if sp.issparse(X) else X.astype(float)
+
+
+def _has_names(rows: _Rows) -> bool:
+    return isinstance(rows, pd.DataFrame) and all(isinstance(name, str) for name in rows.columns)
+
+
+def _table(rows: _Rows, names: list[str]) -> Table:
+    if not isinstance(rows, pd.DataFrame):
+        return Table.from_numpy(Domain([*map(ContinuousVariable, names)]), rows)
+    variables = [variable_of(name, column) for name, column in rows.items()]
+    features = [variable for variable in variables if variable.is_primitive()]
+    texts = [variable for variable in variables if not variable.is_primitive()]
+    return Matcher(rows, Domain(features, metas=texts)).table(features)
+
+
+def _labels(y: Any) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct labels, and each row's index into them."""
+    if y is None:
+        raise ValueError("RuleClassifier requires y to be passed, but the target y is None.")
+    y = column_or_1d(y, warn=True)
+    if pd.isna(y).any():
+        raise ValueError("Input y contains NaN. Leave out the rows whose class is unknown.")
+    check_classification_targets(y)
+    return np.unique(y, return_inverse=True)
+
+
+def _weights(sample_weight: Any, n_rows: int) -> np.ndarray | None:
+    if sample_weight is None:
+        return None
+    weights = np.array(np.asarray(sample_weight), dtype=float)
+    if weights.shape not in ((), (n_rows,)):
+        raise ValueError(f"sample_weight has shape {weights.shape}, but X has {n_rows:,} rows.")
+    if not weights.any():
+        raise ValueError("Every sample weight is zero. Give some rows a weight.")
+    return np.resize(weights, n_rows)
