@@ -1,5 +1,7 @@
 import json
+from datetime import timedelta, timezone
 from pathlib import Path
+from zoneinfo import ZoneInfo
 
 import numpy as np
 import pandas as pd
@@ -7,10 +9,23 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from Orange.classification import TreeLearner
-from Orange.data import Table
+from Orange.data import (
+    ContinuousVariable,
+    DiscreteVariable,
+    Domain,
+    StringVariable,
+    Table,
+    TimeVariable,
+)
 from Orange.modelling import KNNLearner
 from Orange.preprocess import Discretize, EqualFreq, Impute, Normalize, impute
 from Orange.projection import PCA
+from Orange.widgets.data.oweditdomain import (
+    AsCategorical,
+    AsContinuous,
+    apply_reinterpret,
+    table_column_data,
+)
 
 from orangecontrib.rules import GivenRulesLearner, ScoreCardLearner, from_json, to_json
 from orangecontrib.rules.learners.score_card.risks import risk_table
@@ -68,11 +83,36 @@ def test_typical_values_and_typed_cuts_are_in_the_raw_units():
     scaled = GivenRulesLearner("petal length < 2.5 -> Iris-setosa", preprocessors=[Normalize()])
     loaded = from_json(to_json(scaled(IRIS)))
     assert loaded.typical == {"petal length": 4.3}
+    assert scaled(IRIS).notes and not loaded.notes  # the one on the new units
     assert loaded.rules[0].conditions[0].high == pytest.approx(2.5, abs=1e-14)
     binned = Discretize(EqualFreq(3))(IRIS)
     middle = binned.domain["petal width"].values[1]
     loaded = from_json(to_json(GivenRulesLearner(f"petal width = {middle} -> Iris-setosa")(binned)))
     assert loaded.rules[0].premise == "0.8 ≤ petal width < 1.55"
+
+
+def test_columns_that_edit_domain_retyped_are_read_as_they_were_loaded():
+    frame = pd.DataFrame({"grade": [1, 2.5, 3, None], "age": ["30", "41", "", "70"]})
+    loaded = Domain(
+        [ContinuousVariable("grade")], DiscreteVariable("y", "ab"), [StringVariable("age")]
+    )
+    data = Table.from_numpy(loaded, frame[["grade"]].values, [0, 1, 0, 1], frame[["age"]].values)
+    columns = [
+        apply_reinterpret(loaded[name], kind(), table_column_data(data, loaded[name]))
+        for name, kind in (("grade", AsCategorical), ("age", AsContinuous))
+    ]
+    learner = GivenRulesLearner("grade = 2.5 -> b\nage > 40 -> b", "naive-bayes")
+    model = learner(data.transform(Domain(columns, loaded.class_var)))
+    assert np.allclose(from_json(to_json(model))(frame, model.Probs), model(data, model.Probs))
+
+
+@pytest.mark.parametrize("zone", [ZoneInfo("Europe/Ljubljana"), timezone(timedelta(hours=-5))])
+def test_dates_keep_their_zone(zone):
+    day = TimeVariable("day", have_date=1, have_time=1)
+    day.timezone = zone
+    data = Table.from_numpy(Domain([day], DiscreteVariable("y", "ab")), [[0], [2e9]], [0, 1])
+    model = GivenRulesLearner("day > 2024-07-01 03:10 -> b", "vote")(data)
+    assert from_json(to_json(model)).rules[0].premise == "day > 2024-07-01 03:10:00"
 
 
 def test_what_cannot_be_restated_is_refused_with_the_reason():

@@ -61,7 +61,7 @@ def test_it_reads_values_as_the_model_does():
     frame, model = respelled(new_rows()), random_model(1, n_rules=20)
     assert_scores(model, frame)
     frame[DAY] = frame[DAY].dt.tz_localize("Europe/Ljubljana")
-    frame[AMOUNT] = frame[AMOUNT].astype(str)
+    frame[AMOUNT] = frame[AMOUNT].replace(4.5, float("inf")).astype(str)
     assert_scores(model, frame.rename(columns=lambda name: f" {name.upper()}"))
     for text in "", "?", ".", "~", "NA", "nan", "N/A", "#N/A", "<NA>", "NaT", "NULL", "None", "-":
         assert_scores(model, new_rows(3).assign(**{JOB: [text, "it's", "=1+1"]}))

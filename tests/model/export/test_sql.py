@@ -125,7 +125,7 @@ def test_dates_times_of_day_truth_and_nan(dialect):
             "day": ["2024-01-30", "2024-01-31", None],
             "hour": ["18:30:00", None, "18:30:01"],
             "paid": [True, False, True],
-            "x": ["NaN", "6", "5"],
+            "x": ["NaN", "6", "9e999" if dialect == "sqlite" else "Infinity"],
         }
     )
     model = GivenRulesLearner(text, "vote")(data)

@@ -73,7 +73,8 @@ class PostgreSQL:
         return self._date(column, cell) if column.kind == "date" else self._number(column, cell)
 
     def _number(self, column: Column, cell: str) -> str:
-        return f"nullif({self.real(cell)}, 'NaN')"
+        """NaN counts as greater than infinity, and both are unknown."""
+        return f"CASE WHEN abs({self.real(cell)}) < 'Infinity' THEN {self.real(cell)} END"
 
     def _date(self, column: Column, cell: str) -> str:
         text = f"trim(CAST({cell} AS TEXT))"
@@ -155,7 +156,8 @@ class SQLite(PostgreSQL):
         return f"CAST({expression} AS REAL)"
 
     def _number(self, column: Column, cell: str) -> str:
-        return case([(_is_number(cell), self.real(cell)), self._refusal(column, cell)])
+        finite = f"nullif(nullif({self.real(cell)}, 9e999), -9e999)"
+        return case([(_is_number(cell), finite), self._refusal(column, cell)])
 
     def _date(self, column: Column, cell: str) -> str:
         def seconds(moment: str) -> str:

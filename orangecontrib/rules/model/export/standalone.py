@@ -6,7 +6,7 @@ import re
 import unicodedata
 from collections.abc import Mapping
 from datetime import datetime, time, timedelta, timezone
-from math import exp, inf, isnan, nan
+from math import exp, inf, isinf, isnan, nan
 from typing import Any, NamedTuple
 
 #: Spellings of an unknown value, in lower case.
@@ -42,7 +42,7 @@ class Column(NamedTuple):
             raise ValueError(
                 f"The column {self.name!r} should hold a {self.kind}, such as {form}, not {text!r}."
             )
-        return number
+        return None if isinf(number) else number
 
     def category(self, text: str) -> str | None:
         """The one category with this name, or with this name in another case, or of this value."""

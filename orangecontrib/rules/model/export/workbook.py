@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Sequence
 from io import BytesIO
+from numbers import Integral
 from typing import Any
 
 from xlsxwriter import Workbook
@@ -44,7 +45,7 @@ def to_workbook(model: RuleModel, path: str | os.PathLike[str], rows: int = ROWS
 
 def checked_sheets(model: RuleModel, rows: int) -> Sheets:
     """The sheets of a `plain` model, if spreadsheets can hold them."""
-    if isinstance(rows, bool) or not isinstance(rows, int) or rows < 1:
+    if isinstance(rows, bool) or not isinstance(rows, Integral) or rows < 1:
         raise ValueError(f"rows must be a whole number of 1 or more, not {rows!r}.")
     sheets = Sheets(model)
     width = len(sheets.formulas)

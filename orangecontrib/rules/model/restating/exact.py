@@ -16,14 +16,20 @@ from Orange.data import DiscreteVariable, Domain, Variable
 from Orange.data.util import get_unique_names
 from Orange.preprocess.discretize import Discretizer
 from Orange.preprocess.impute import ReplaceUnknowns, ReplaceUnknownsModel, ReplaceUnknownsRandom
+from Orange.preprocess.transformation import MappingTransform
 
 from ...rounding import roundest
 from ..conditions import Condition, Missing, ValueSet
+from ..matching.cells import category_codes
+from ..matching.lineage import is_retyped
 from ..matching.names import name_list
 from ..merging import merged
 from ..rule_model import RuleModel
 from ..text import spell_cut
+from ..units import source
 from .undoing import MET, UNDECIDED, Undone, verdicts
+
+_RESCALED_NOTE = "These columns were rescaled"
 
 
 def on_raw_columns(model: RuleModel) -> RuleModel:
@@ -33,6 +39,9 @@ def on_raw_columns(model: RuleModel) -> RuleModel:
     """
     rules = [[Undone(c, lambda _: False) for c in rule.conditions] for rule in model.rules]
     tests = [test for rule in rules for test in rule]
+    for test in tests:
+        if _is_only_retyped(test.origin):
+            test.origin = test.origin.copy(None)
     _check_raw(tests)
     groups = by_origin(tests)
     exact = {t: c for group in groups for t, c in zip(group, on_one_column(group))}
@@ -54,6 +63,7 @@ def on_raw_columns(model: RuleModel) -> RuleModel:
     raw.default_rule = model.default_rule and replace(model.default_rule, domain=domain)
     typical = {v.name: _typical(v, group, model.typical) for v, group in zip(columns, groups)}
     raw.typical = {name: value for name, value in typical.items() if not np.isnan(value)}
+    raw.notes = [note for note in model.notes if not note.startswith(_RESCALED_NOTE)]
     if drawn := _behind(tests, ReplaceUnknownsRandom):
         raw.notes.append(f"Unknown values are no longer drawn at random in {drawn}.")
     return raw
@@ -175,9 +185,20 @@ def _behind(tests: Iterable[Undone], kind: type) -> str:
     return name_list(sorted(names))
 
 
+def _is_only_retyped(variable: Variable) -> bool:
+    """Edit Domain gave a raw column another type, which reading it by value does too."""
+    step, earlier = variable.compute_value, source(variable)
+    if earlier is None or earlier.name != variable.name or earlier.compute_value is not None:
+        return False
+    if isinstance(step, MappingTransform) and variable.is_discrete and not earlier.is_discrete:
+        codes = category_codes(list(map(str, step.mapping)), variable.values)
+        return codes.tolist() == list(step.mapping.values())
+    return is_retyped(variable)
+
+
 def _check_raw(tests: Sequence[Undone]) -> None:
     origins = {test.origin for test in tests}
-    if computed := {v.name for v in origins if v.compute_value is not None or v.is_string}:
+    if computed := {v.name for v in origins if v.compute_value is not None}:
         raise ValueError(
             f"The rules test columns that Orange computes, as in PCA or Formula, and that cannot "
             f"be undone: {name_list(sorted(computed))}. Learn from the raw columns. Or save the "
