@@ -84,10 +84,10 @@ def on_one_column(tests: Sequence[Undone]) -> list[Condition]:
     if intervals := _on_numbers(tests, origin):
         return intervals
     edges = sorted({edge for test in tests for edge in test.edges()} - {-np.inf})
-    return _on_categories(tests, binned(origin, edges), np.array([-np.inf, *edges]))
+    return _on_categories(tests, _binned(origin, edges), np.array([-np.inf, *edges]))
 
 
-def binned(origin: Variable, edges: Sequence[float]) -> DiscreteVariable:
+def _binned(origin: Variable, edges: Sequence[float]) -> DiscreteVariable:
     """A numeric column as categories. Each edge is the first number of a bin."""
     cuts = [spell_cut(origin, edge) for edge in edges]
     inner = [f"{low} - {high}" for low, high in pairwise(cuts)]
@@ -95,7 +95,7 @@ def binned(origin: Variable, edges: Sequence[float]) -> DiscreteVariable:
     return DiscreteVariable(origin.name, names, compute_value=Discretizer(origin, list(edges)))
 
 
-def filled(column: Variable, fill: float) -> Variable:
+def _filled(column: Variable, fill: float) -> Variable:
     """The column with `fill` for an unknown value. The code after the last is a new category."""
     if np.isnan(fill):
         return column
@@ -117,7 +117,7 @@ def _on_numbers(tests: Sequence[Undone], origin: Variable) -> list[Condition] | 
         wanted = [test.verdicts([np.nan])[0] for test in tests]
         for fill in tests[0].fills():
             if [verdicts(condition, np.array([fill]))[0] for condition in plain] == wanted:
-                variable = filled(origin, fill)
+                variable = _filled(origin, fill)
                 return [replace(condition, variable=variable) for condition in plain]
     return None
 
@@ -136,7 +136,7 @@ def _on_categories(tests: Sequence[Undone], column: Variable, cells: np.ndarray)
     alike = (found == found[:, -1:]).all(axis=0)
     seen = np.array([test.seen(cells) for test in tests])
     imputed = np.append((seen[:, :-1] == seen[:, -1:]).all(axis=0), False)
-    variable = filled(column, np.nan if is_open else int(np.argmax(alike * (1 + imputed))))
+    variable = _filled(column, np.nan if is_open else int(np.argmax(alike * (1 + imputed))))
 
     def codes(marked: np.ndarray) -> frozenset[int]:
         return frozenset(np.flatnonzero(marked[: len(variable.values)]).tolist())
