@@ -21,9 +21,9 @@ class Columns:
         self._read: dict[str, np.ndarray] = {}
 
     @staticmethod
-    def of(data: Data, domain: Domain, needed: Sequence[Variable] = ()) -> "Columns":
-        """The features of `domain` in any table or DataFrame; see `MatchedColumns`."""
-        return MatchedColumns(Matcher(data, domain), needed)
+    def of(data: Data, domain: Domain) -> "Columns":
+        """The features of `domain` in any table or DataFrame, each matched on first use."""
+        return MatchedColumns(Matcher(data, domain), ())
 
     def __getitem__(self, variable: Variable) -> np.ndarray:
         if variable.name not in self._read:
