@@ -12,7 +12,7 @@ from benchmarks.planted import planted
 from orangecontrib.rules import GivenRulesLearner
 from orangecontrib.rules.induction.runtime.workers import Workers
 from orangecontrib.rules.learners.training import Training
-from orangecontrib.rules.learners.weighing import RESOLUTIONS, corrected, m_estimate, reweigh, weigh
+from orangecontrib.rules.learners.weighing import RESOLUTIONS, corrected, reweigh, weigh
 from orangecontrib.rules.model import Interval, Rule
 from orangecontrib.rules.model.reading.lines import read_rules
 
@@ -95,3 +95,8 @@ def test_reweighing_keeps_a_searched_rules_correction():
     assert reweigh(model, data, "vote").rules[0].quality == rules[0].quality
     part = reweigh(model, data[:390], "vote")
     assert part.rules[0].quality < m_estimate(part.rules[0], part.class_counts) - 0.02
+
+
+def m_estimate(rule, class_counts):
+    prior = class_counts[rule.target] / class_counts.sum()
+    return (rule.distribution[rule.target] + 2 * prior) / (rule.coverage + 2)

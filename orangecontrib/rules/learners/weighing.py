@@ -1,25 +1,32 @@
 """From a list of rules to a model: their counts, qualities and weights under each resolution."""
 
 import math
+from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 import numpy as np
-import scipy.sparse as sp
 from Orange.data import Table, Variable
-from scipy.special import logit
+from scipy.special import expit, logit
 
-from ..induction.chance import evc
-from ..induction.chance.null import null_locations
+from ..induction.chance.null import SHUFFLES, null_laws
+from ..induction.fit.loss import CrossEntropy
+from ..induction.fit.pool import Candidate, Pool
+from ..induction.fit.problem import Problem, Settings
+from ..induction.fit.selection import Stage, select
 from ..induction.fit.solver import LogLinearFit
 from ..induction.runtime.workers import Workers
-from ..induction.search.beam import Limits
-from ..induction.table.binning import set_charge
-from ..model import FirstMatch, Interval, LogLinear, NaiveBayes, Rule, RuleModel, ValueSet, Vote
+from ..induction.table.row_sets import RowSets
+from ..induction.table.terms import Term
+from ..model import Condition, FirstMatch, LogLinear, NaiveBayes, Rule, RuleModel, Vote
 from . import checks
 from .base import with_message
+from .constraints import Number, check
+from .search_table import SearchTable
 from .training import Training
+from .unknowns import with_fitted_shares
 
 RESOLUTIONS = (FirstMatch.name, Vote.name, NaiveBayes.name, LogLinear.name)
 
@@ -27,14 +34,15 @@ RESOLUTIONS = (FirstMatch.name, Vote.name, NaiveBayes.name, LogLinear.name)
 ClassWeights = Mapping[Any, float] | Sequence[float] | np.ndarray | None
 
 _M = 2
-_SHUFFLES = 20
 #: A rule that would take less than this off the objective has no weight to earn.
 _LEAST_GAIN = 1e-7
+#: Most of a long list earn nothing, so they enter the fit so many at a time.
+_AT_ONCE = 32
 
 
 def check_resolution(resolution: Any, class_weights: Any = None) -> None:
     """Raise for a bad resolution or bad class weights. Only the vote uses those."""
-    checks.check_choice("resolution", resolution, RESOLUTIONS)
+    check("resolution", resolution, *RESOLUTIONS)
     if class_weights is None:
         return
     if not isinstance(class_weights, Mapping | list | tuple | np.ndarray):
@@ -43,7 +51,7 @@ def check_resolution(resolution: Any, class_weights: Any = None) -> None:
             f"not {class_weights!r}."
         )
     for weight in class_weights.values() if isinstance(class_weights, Mapping) else class_weights:
-        checks.check_number("Each of class_weights", weight, 0)
+        check("Each of class_weights", weight, Number(0))
 
 
 def weigh(
@@ -62,17 +70,18 @@ def weigh(
     """
     check_resolution(resolution, class_weights)
     literal = resolution in (FirstMatch.name, Vote.name)
-    rules = [_rated(training.counted(rule, literal), training.class_counts) for rule in rules]
+    table = _RuleRows(training, literal)
+    rules = [rated(training, table.counted(rule)) for rule in rules]
     if resolution == LogLinear.name:
-        return _log_linear(training, rules, keep_unweighted)
+        return _log_linear(table, rules, keep_unweighted)
     if resolution == NaiveBayes.name:
         return _naive_bayes(training, rules)
 
     counts = training.class_counts
-    decided = _decided(training, rules)
+    decided = _decided(table, rules)
     if default_class is None:
         default_class = np.lexsort((-counts, -decided[-1]))[0]
-    default = _rated(Rule((), int(default_class), training.domain, 0.0, decided[-1]), counts)
+    default = rated(training, Rule((), int(default_class), training.domain, 0.0, decided[-1]))
     zeros = np.zeros(len(counts))
     settled: FirstMatch | Vote
     if resolution == Vote.name:
@@ -80,30 +89,45 @@ def weigh(
         settled = Vote(zeros, counts / counts.sum(), default.target)
     else:
         votes = np.ones(len(counts))
-        settled = FirstMatch(zeros, decided, default.target)
+        settled = FirstMatch(zeros, decided * training.rows_per_weight, default.target)
     rules = [replace(rule, weight=float(votes[rule.target])) for rule in rules]
     return RuleModel(training.domain, rules, settled, counts, default_rule=default)
 
 
-def corrected(training: Training, rules: Sequence[Rule], seed: int = 0) -> list[Rule]:
-    """Rules that a search found on the training rows, each with its EVC quality."""
-    counts, total = training.class_counts, float(training.class_counts.sum())
-    contested = [rule for rule in rules if rule.conditions and 0 < counts[rule.target] < total]
-    mu = {}
+def corrected(
+    training: Training, rules: Sequence[Rule], settings: Settings | None = None, seed: int = 0
+) -> list[Rule]:
+    """Rules that a search found on the training rows, each with its EVC quality.
+
+    `settings` describe that search. Unless some rule passes their test of the whole model, every
+    rule has only the prior's quality.
+    """
+    counts, settings = training.class_counts, settings or Settings()
+    priors = counts / counts.sum()
+    contested = [
+        r for r in rules if r.conditions and counts[r.target] and len(training.present) > 1
+    ]
+    qualities: dict[Rule, float] = {}
     if contested:
-        priors = {rule.target: counts[rule.target] / total for rule in contested}
-        limits = Limits(max_length=max(map(_steps, contested)))
-        mu = null_locations(training.binned, priors, limits, _SHUFFLES, seed, training.workers)
-
-    def quality(rule: Rule) -> float:
-        rule, in_class = training.counted(rule), float(counts[rule.target])
-        if rule.target not in mu or not rule.conditions or not rule.coverage:
-            return in_class / total
-        location = float(mu[rule.target][_steps(rule) - 1]) + _set_charges(rule)
-        hits = float(rule.distribution[rule.target])
-        return evc.quality(rule.coverage, hits, total, in_class, location, 0.0)
-
-    return [replace(rule, quality=quality(rule)) for rule in rules]
+        table, workers = SearchTable(training), training.workers
+        paths = [table.path(rule) for rule in contested]
+        targets = np.searchsorted(training.present, [rule.target for rule in contested]).tolist()
+        limits = settings.limits._replace(max_length=max(map(len, paths)))
+        problem = Problem(table.binned, table.y, settings._replace(limits=limits), workers)
+        shares = {
+            target: problem.class_counts[target] / problem.total for target in sorted({*targets})
+        }
+        problem.laws = null_laws(table.binned, shares, limits, SHUFFLES, seed, workers)
+        judged = workers.map(lambda pair: problem.corrected(*pair), [*zip(paths, targets)], 0)
+        for rule, found in zip(contested, judged if problem.has_signal(judged) else ()):
+            n, s = problem.count(found.terms, found.target)
+            if n and found.log_chance < math.log(0.5):
+                # The odds were found by evidence, and are shown by weight.
+                odds = logit((s - found.optimism) / n) - logit(shares[found.target])
+                qualities[rule] = float(expit(odds + logit(priors[rule.target])))
+    return [
+        replace(rule, quality=qualities.get(rule, float(priors[rule.target]))) for rule in rules
+    ]
 
 
 def reweigh(
@@ -133,16 +157,51 @@ def reweigh(
     return result
 
 
-def m_estimate(rule: Rule, class_counts: np.ndarray) -> float:
-    """A counted rule's accuracy, pulled towards the prior as if by two rows."""
-    prior = class_counts[rule.target] / class_counts.sum()
-    return float((rule.distribution[rule.target] + _M * prior) / (rule.coverage + _M))
-
-
-def _rated(rule: Rule, class_counts: np.ndarray) -> Rule:
+def rated(training: Training, rule: Rule) -> Rule:
+    """A counted rule with a quality. If it has none yet, that is its m-estimate."""
     if math.isnan(rule.quality):
-        return replace(rule, quality=m_estimate(rule, class_counts))
+        m = _M / training.rows_per_weight
+        return replace(rule, quality=_m_estimate(rule, training.class_counts, m))
     return rule
+
+
+def typed_candidate(training: Training, rule: Rule, terms: tuple[Term, ...]) -> Candidate:
+    """A counted and rated rule, whose conditions are these terms, as induction takes it."""
+    target = int(np.searchsorted(training.present, rule.target))
+    return Candidate(terms, target, _optimism(rule) * training.rows_per_weight)
+
+
+def _m_estimate(rule: Rule, class_counts: np.ndarray, m: float) -> float:
+    """A counted rule's accuracy, pulled towards the prior as if by a weight of m."""
+    prior = class_counts[rule.target] / class_counts.sum()
+    return float((rule.distribution[rule.target] + m * prior) / (rule.coverage + m))
+
+
+class _RuleRows(RowSets):
+    """The training rows of rules' conditions. A long list shares most, and each is read once."""
+
+    def __init__(self, training: Training, literal: bool) -> None:
+        super().__init__(training.as_rows)
+        self.training = training
+
+        @cache
+        def known(condition: Condition) -> tuple[Condition, Term]:
+            training.workers.check()
+            column = training.columns[condition.variable]
+            fitted = condition.fitted(column, training.weights, literal)
+            return fitted, self.define(fitted.meets(column), fitted.undecided(column))
+
+        self._known = known
+
+    def terms(self, rule: Rule) -> tuple[Term, ...]:
+        return tuple(self._known(condition)[1] for condition in rule.conditions)
+
+    def counted(self, rule: Rule) -> Rule:
+        training, rows = self.training, np.flatnonzero(self.mask(self.terms(rule)))
+        training.workers.check()
+        counts = np.bincount(training.y[rows], training.weights[rows], len(training.class_counts))
+        conditions = tuple(self._known(condition)[0] for condition in rule.conditions)
+        return replace(rule, conditions=conditions, distribution=counts.astype(float))
 
 
 def _optimism(rule: Rule) -> float:
@@ -150,33 +209,17 @@ def _optimism(rule: Rule) -> float:
     return max(float(rule.distribution[rule.target]) - rule.coverage * rule.quality, 0.0)
 
 
-def _steps(rule: Rule) -> int:
-    """The search steps that the rule takes: two for an interval with both ends."""
-    return sum(
-        2 if isinstance(c, Interval) and c.low is not None and c.high is not None else 1
-        for c in rule.conditions
-    )
-
-
-def _set_charges(rule: Rule) -> float:
-    """What the search charges, in χ, for choosing a counted rule's sets of categories."""
-    return sum(
-        set_charge(len(c.variable.values) - len(c.unseen), len(c.values - c.unseen))
-        for c in rule.conditions
-        if isinstance(c, ValueSet)
-    )
-
-
 def _quality_on(training: Training, rule: Rule, model: RuleModel) -> float:
     counts, fresh = training.class_counts, training.counted(rule)
-    estimate = m_estimate(fresh, counts)
+    m = _M / training.rows_per_weight
+    estimate = _m_estimate(fresh, counts, m)
     if not (rule.coverage and fresh.coverage) or math.isnan(rule.quality):
         return estimate
     if np.allclose(counts, model.class_counts) and np.allclose(
         fresh.distribution, rule.distribution
     ):
         return rule.quality
-    if math.isclose(rule.quality, m_estimate(rule, model.class_counts)):
+    if math.isclose(rule.quality, _m_estimate(rule, model.class_counts, m)):
         return estimate
     cautious = fresh.accuracy - _optimism(rule) / max(rule.coverage, fresh.coverage)
     return min(estimate, max(cautious, float(counts[rule.target] / counts.sum())))
@@ -197,12 +240,13 @@ def _votes(class_weights: ClassWeights, class_var: Variable) -> np.ndarray:
     return votes
 
 
-def _decided(training: Training, rules: Sequence[Rule]) -> np.ndarray:
+def _decided(table: _RuleRows, rules: Sequence[Rule]) -> np.ndarray:
     """Class counts of the rows that each rule is the first to cover, then of those left."""
+    training = table.training
     deciders = np.full(len(training.y), len(rules))
     for index in reversed(range(len(rules))):
         training.workers.check()
-        deciders[rules[index].meets(training.columns)] = index
+        deciders[table.mask(table.terms(rules[index]))] = index
     decided = np.zeros((len(rules) + 1, len(training.class_counts)))
     np.add.at(decided, (deciders, training.y), training.weights)
     return decided
@@ -210,7 +254,7 @@ def _decided(training: Training, rules: Sequence[Rule]) -> np.ndarray:
 
 def _naive_bayes(training: Training, rules: Sequence[Rule]) -> RuleModel:
     counts = training.class_counts
-    rare = 0.01 / max(counts.sum(), 1.0)
+    rare = 0.01 / training.as_rows.sum()
 
     def weight(rule: Rule) -> float:
         shares = np.clip([rule.quality, counts[rule.target] / counts.sum()], rare, 1 - rare)
@@ -221,55 +265,24 @@ def _naive_bayes(training: Training, rules: Sequence[Rule]) -> RuleModel:
     return RuleModel(training.domain, weighted, resolution, counts)
 
 
-def _log_linear(training: Training, rules: Sequence[Rule], keep_unweighted: bool) -> RuleModel:
-    # A repeated rule stays out of the fit, so that its first copy has all the weight.
-    firsts = sorted({rule: index for index, rule in reversed(list(enumerate(rules)))}.values())
-    usable = np.array(
-        [i for i in firsts if rules[i].conditions and training.class_counts[rules[i].target]], int
-    )
-    fit, entered = _solve(training, [rules[index] for index in usable])
+def _log_linear(table: _RuleRows, rules: Sequence[Rule], keep_unweighted: bool) -> RuleModel:
+    training, workers = table.training, table.training.workers
+    # The pool takes a repeated rule once, so that its first copy has all the weight.
+    pool, places = Pool(table, workers), {}
+    for index, rule in enumerate(rules):
+        if rule.conditions and training.class_counts[rule.target]:
+            candidate = typed_candidate(training, rule, table.terms(rule))
+            places.setdefault(candidate, index)
+            pool.add(candidate)
+    empty = LogLinearFit.empty(CrossEntropy(training.present_y, table.weights), workers.check)
+    [stage] = deque(select(Stage((), empty), pool, None, _LEAST_GAIN, _AT_ONCE), maxlen=1)
     weights = np.zeros(len(rules))
-    weights[usable[entered]] = fit.weights
+    weights[[places[candidate] for candidate in stage.rules]] = stage.fit.weights
     weighted = [
         replace(rules[index], weight=float(weights[index]))
         for index in np.argsort(-weights, kind="stable")
         if keep_unweighted or weights[index]
     ]
-    resolution = LogLinear(training.intercepts(fit.intercepts))
-    return RuleModel(training.domain, weighted, resolution, training.class_counts)
-
-
-def _solve(training: Training, rules: Sequence[Rule]) -> tuple[LogLinearFit, np.ndarray]:
-    """The best fit over all the rules, and the indices of those in it.
-
-    Rules enter in batches, and only if they would gain, since most of a long list earn nothing.
-    """
-    fit = LogLinearFit.empty(training.present_y, training.weights, check=training.workers.check)
-    entered = np.zeros(0, dtype=int)
-    if not rules:
-        return fit, entered
-    rows = []
-    for rule in rules:
-        training.workers.check()
-        rows.append(sp.csr_matrix(rule.firing(training.columns)[None], dtype=np.float32))
-    firing = sp.vstack(rows, format="csr")
-    targets = np.searchsorted(training.present, [rule.target for rule in rules])
-    optimism = np.array([_optimism(rule) for rule in rules])
-    sizes = firing @ training.weights
-    while True:
-        residuals = -fit.probabilities[fit.group]
-        residuals[np.arange(len(fit.y)), fit.y] += 1
-        excess = (firing @ (residuals * training.weights[:, None]))[np.arange(len(rules)), targets]
-        gains = np.maximum(excess - optimism, 0) ** 2 / (sizes + 1)
-        gains[entered] = 0
-        batch = np.argsort(-gains, kind="stable")[: max(32, len(entered) // 2)]
-        batch = batch[gains[batch] > _LEAST_GAIN]
-        grown = fit
-        for index in batch:
-            training.workers.check()
-            grown = grown.adding(firing[index].toarray()[0], targets[index], optimism[index])
-        grown = grown.solved()
-        if not len(batch) or grown.objective >= fit.objective:
-            return fit, entered
-        kept = grown.weights.nonzero()[0]
-        fit, entered = grown.keeping(kept), np.append(entered, batch)[kept]
+    intercepts = training.intercepts(stage.fit.intercepts)
+    weighted = with_fitted_shares(training, weighted, intercepts)
+    return RuleModel(training.domain, weighted, LogLinear(intercepts), training.class_counts)

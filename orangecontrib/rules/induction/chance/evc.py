@@ -1,25 +1,42 @@
 """Extreme value correction: how good a rule is, once the luck of the search is taken off.
 
 The data has N rows, S of them in the class. A rule covers n rows, s of them in the class.
-On shuffled labels, the highest χ that the search finds follows a Gumbel law with location μ.
+On shuffled labels, the highest χ that the search finds follows a Gumbel law, with location μ and
+scale β.
 """
 
 import math
 
+import numpy as np
+
 from ..runtime.jit import kernel, kernel_part
 
-GUMBEL_SCALE = 2.0
-EULER = 0.5772156649
+#: The published β. The maxima spread wider where a search can nearly separate the rows.
+LEAST_SCALE = 2.0
+#: So many β above μ, the law goes on with the published β. Far out, the best of any number of
+#: rules has the tail of one, and a wider tail would take a share off even the strongest rule.
+FAR_TAIL = 7.0
 
 
-def location(mean_maximum: float) -> float:
-    """μ, from the mean of the maxima on shuffled labels."""
-    return mean_maximum - GUMBEL_SCALE * EULER
+def gumbel_law(maxima: np.ndarray) -> np.ndarray:
+    """Lengths × (μ, β), from shuffles × lengths of the highest χ."""
+    deviation = maxima.std(axis=0, ddof=min(len(maxima) - 1, 1))
+    beta = np.maximum(deviation * math.sqrt(6) / math.pi, LEAST_SCALE)
+    return np.column_stack([maxima.mean(axis=0) - np.euler_gamma * beta, beta])
 
 
-def critical_chi(p: float, mu: float) -> float:
+def model_level(rule_sig: float, chances: int) -> float:
+    """A model stays empty unless some rule's chance probability is as low as this.
+
+    Each class and rule length is a chance of its own for noise to give a rule.
+    """
+    return rule_sig / chances if rule_sig < 1 else 1.0
+
+
+def critical_chi(p: float, mu: float, beta: float) -> float:
     """The χ whose chance probability is p."""
-    return mu - GUMBEL_SCALE * math.log(-math.log1p(-p)) if p < 1 else -math.inf
+    x = -math.log(-math.log1p(-p)) if p < 1 else -math.inf
+    return mu + beta * min(x, FAR_TAIL) + LEAST_SCALE * max(x - FAR_TAIL, 0.0)
 
 
 @kernel_part
@@ -51,16 +68,17 @@ def chi(n: float, s: float, N: float, S: float) -> float:
 
 
 @kernel
-def log_chance(chi: float, mu: float) -> float:
-    """log p, where p = 1 − exp(−exp((μ − χ)/2)) is the chance of such a χ on noise."""
-    x = (mu - chi) / GUMBEL_SCALE
+def log_chance(chi: float, mu: float, beta: float) -> float:
+    """log p, where p = 1 − exp(−exp((μ − χ)/β)) is the chance of such a χ on noise."""
+    far = max(chi - mu - FAR_TAIL * beta, 0.0)
+    x = (mu - chi + far) / beta - far / LEAST_SCALE
     return x if x < -30 else math.log(-math.expm1(-math.exp(min(x, 30.0))))
 
 
 @kernel
-def corrected_chi(chi: float, mu: float) -> float:
+def corrected_chi(chi: float, mu: float, beta: float) -> float:
     """χ̃ = Φ⁻¹(1 − p)²: the χ of a single test that is as unlikely. 0 where p ≥ 0.5."""
-    log_p = log_chance(chi, mu)
+    log_p = log_chance(chi, mu, beta)
     if log_p >= math.log(0.5):
         return 0.0
     z = math.sqrt(-2 * (log_p - math.log(0.5)))
@@ -78,10 +96,10 @@ def corrected_chi(chi: float, mu: float) -> float:
 
 
 @kernel
-def quality(n: float, s: float, N: float, S: float, mu: float, m: float) -> float:
+def quality(n: float, s: float, N: float, S: float, mu: float, beta: float, m: float) -> float:
     """q = (s̃ + m·S/N)/(n + m), where s̃ is the count whose table has G = χ̃."""
     observed = chi(n, s, N, S)
-    corrected = corrected_chi(observed, mu)
+    corrected = corrected_chi(observed, mu, beta)
     if corrected <= 0:
         return S / N
     expected = n * S / N

@@ -1,4 +1,4 @@
-"""How good the best rule looks on shuffled labels: the Gumbel location μ per rule length."""
+"""How good the best rule looks on shuffled labels: a Gumbel law per rule length."""
 
 import math
 from collections import defaultdict
@@ -12,6 +12,7 @@ from ..search.scores import chi_score
 from ..table.binning import Binned, Grid
 from . import evc
 
+SHUFFLES = 20
 #: The maxima all but stop growing once the sample has so many rows, and so many of the class.
 SAMPLE_ROWS = 30_000
 SAMPLE_ROWS_OF_CLASS = 1_000
@@ -19,7 +20,7 @@ SAMPLE_ROWS_OF_CLASS = 1_000
 _LOG_ODDS_STEP = 0.5
 
 
-def null_locations(
+def null_laws(
     binned: Binned,
     priors: Mapping[int, float],
     limits: Limits,
@@ -28,18 +29,17 @@ def null_locations(
     workers: Workers,
     progress: tuple[float, float] = (0.0, 0.0),
 ) -> dict[int, np.ndarray]:
-    """For each class in `priors`, μ of the lengths from 1 to `limits.max_length`."""
+    """For each class in `priors`, lengths × (μ, β), from length 1 to `limits.max_length`."""
     alike: dict[int, list[int]] = defaultdict(list)
     for target, prior in priors.items():
         alike[round(math.log(prior / (1 - prior)) / _LOG_ODDS_STEP)].append(target)
-    locations = {}
+    laws = {}
     for done, targets in enumerate(alike.values(), start=1):
         prior = float(np.mean([priors[target] for target in targets]))
         maxima = shuffled_maxima(binned, prior, limits, n_shuffles, seed, workers)
-        mu = np.array([evc.location(mean) for mean in maxima.mean(axis=0)])
-        locations.update(dict.fromkeys(targets, mu))
+        laws.update(dict.fromkeys(targets, evc.gumbel_law(maxima)))
         workers.report(progress[0] + (progress[1] - progress[0]) * done / len(alike))
-    return locations
+    return laws
 
 
 def shuffled_maxima(

@@ -1,145 +1,156 @@
-"""The candidates of forward selection, and what each would gain."""
+"""Candidate rules, and what each would do to a fitted model's loss."""
 
+from collections import defaultdict
 from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 
-from ..runtime import bits
 from ..runtime.bits import ONE, lowest_bit
 from ..runtime.jit import kernel
-from ..table.binning import Binned
-from ..table.terms import Term, Terms
-from .problem import Candidate, Problem
+from ..runtime.workers import Workers
+from ..table.row_sets import RowSets
+from ..table.terms import Term, Terms, split
 from .solver import LogLinearFit
+
+
+class Candidate(NamedTuple):
+    terms: Terms
+    target: int
+    #: γ = s − nq: by how many rows the rule looks better than it is.
+    optimism: float = 0.0
+    log_chance: float = 0.0
+    #: The user's own rule, which stays in the model even at weight 0.
+    is_kept: bool = False
+
+
+class Slopes(NamedTuple):
+    """The objective's derivatives by the weight of each candidate, at weight 0."""
+
+    #: Minus the first, optimism included.
+    descent: np.ndarray
+    curvature: np.ndarray
+    skew: np.ndarray
+    #: Candidates × the fit's intercepts and weights: the mixed second derivatives.
+    mixed: np.ndarray
 
 
 class Pool:
     """Distinct candidates. Their rows are bit sets, held once per term for all that share it."""
 
-    def __init__(self, problem: Problem) -> None:
+    def __init__(self, table: RowSets, workers: Workers) -> None:
         self.candidates: list[Candidate] = []
-        self._problem = problem
+        self.table, self._workers = table, workers
         self._places: dict[tuple[int, int], int] = {}
         self._term_ids: dict[Term, int] = {}
-        self._met = np.empty((16, len(problem.binned.everything)), dtype=np.uint64)
-        self._column_ids: dict[int, int] = {}
+        self._met = np.empty((16, len(table.everything)), dtype=np.uint64)
         self._undecided = np.zeros((1, self._met.shape[1]), dtype=np.uint64)  # 0: no unknowns
+        self._undecided_places: dict[int, int] = {hash(self._undecided.tobytes()): 0}
         self._undecided_ids: list[int] = []
         self._shares: list[float] = []
         self._terms: list[list[int]] = []
 
     def extend(self, candidates: Iterable[Candidate]) -> None:
-        """Of a class's candidates with the same rows, the shortest and least optimistic stays."""
         for candidate in candidates:
-            rows = self._problem.binned.rows(candidate.terms)
-            key = candidate.target, hash(rows.tobytes())
-            place = self._places.setdefault(key, len(self.candidates))
-            if place < len(self.candidates) and _rank(self.candidates[place]) <= _rank(candidate):
-                continue
+            self.add(candidate)
+
+    def add(self, candidate: Candidate) -> int:
+        """Returns its place. Of a class's candidates with the same rows, the shortest stays."""
+        self._workers.check()
+        key = candidate.target, hash(self.table.rows(candidate.terms).tobytes())
+        place = self._places.setdefault(key, len(self.candidates))
+        if place == len(self.candidates) or _rank(candidate) < _rank(self.candidates[place]):
             self.candidates[place : place + 1] = [candidate]
             self._terms[place : place + 1] = [[self._id(term) for term in candidate.terms]]
+        return place
 
-    def of(self, places: Iterable[int]) -> "Pool":
-        """A pool of only these candidates."""
-        pool = Pool(self._problem)
-        pool.extend(self.candidates[place] for place in places)
-        return pool
-
-    def gains(self, fit: LogLinearFit, places: np.ndarray | None = None) -> np.ndarray:
-        """Twice what each candidate, or each at `places`, would gain, to second order."""
-        places = np.arange(len(self.candidates)) if places is None else places
-        if not len(places):
-            return np.zeros(0)
+    def slopes(self, fit: LogLinearFit, places: np.ndarray, mixed: bool = True) -> Slopes:
+        """Of the candidates at `places`. Without `mixed`, that part has no columns."""
         chosen = places.tolist()
-        candidates, terms = [self.candidates[i] for i in chosen], [self._terms[i] for i in chosen]
-        p = fit.probabilities.T.copy()
-        variances = p * (1 - p)
-        targets = np.array([c.target for c in candidates], dtype=np.int64)
+        terms = [self._terms[place] for place in chosen]
         starts = np.cumsum([0, *map(len, terms)], dtype=np.int64)
         term_ids = np.array([i for ids in terms for i in ids], dtype=np.int64)
-        undecided_ids = np.array(self._undecided_ids, dtype=np.int64)
-        shares, sums = np.array(self._shares), np.empty((len(places), 2))
-        workers, cells = self._problem.workers, len(places) * len(fit.y)
-        # Parts take candidates in turns, since the later ones tend to cover more.
-        n_parts = len(workers.shares(len(places), cells))
+        rules = self._met, self._undecided, np.array(self._undecided_ids, dtype=np.int64)
+        shares, classes = np.array(self._shares), fit.classes[: None if mixed else 0]
+        design = np.ones((len(fit.counts), len(classes)))
+        design[:, len(fit.intercepts) :] = fit.firing[:, : len(classes)]
+        masses = design * fit.probabilities.take(classes, axis=1)
+        sums, products = np.zeros((len(chosen), 3)), np.zeros((len(chosen), len(classes)))
+        by_class = defaultdict(list)
+        for index, place in enumerate(chosen):
+            by_class[self.candidates[place].target].append(index)
 
-        def add_up(first: int) -> None:
-            _residual_sums(
-                self._met,
-                self._undecided,
-                undecided_ids,
-                shares,
-                term_ids,
-                starts,
-                targets,
-                first,
-                n_parts,
-                fit.y,
-                fit.row_weights,
-                fit.group,
-                p,
+        def add_up(task: tuple[int, list[int]]) -> None:
+            target, indices = task
+            _slopes(
+                (*rules, shares, term_ids, starts),
+                np.array(indices, dtype=np.int64),
+                (fit.loss.hits(target), fit.loss.weights, fit.group),
+                (fit.probabilities[:, target].copy(), design, masses, 1.0 * (classes == target)),
+                np.zeros((len(design), 2)),
                 sums,
+                products,
             )
 
-        workers.map(add_up, range(n_parts), cells)
-        excess, variance = sums.T
-        total = (variances * fit.counts.sum(axis=1)).sum(axis=1).clip(min=1e-300)[targets]
-        optimism = np.array([c.optimism for c in candidates])
-        return np.maximum(excess - optimism, 0) ** 2 / (variance * (1 - variance / total) + 1)
+        n_rows = self.table.n_rows
+        tasks = [
+            (target, indices[share])
+            for target, indices in by_class.items()
+            for share in self._workers.shares(len(indices), len(indices) * n_rows)
+        ]
+        self._workers.map(add_up, tasks, len(chosen) * n_rows)
+        optimism = [self.candidates[place].optimism for place in chosen]
+        return Slopes(sums[:, 0] - optimism, sums[:, 1], sums[:, 2], products)
+
+    def gains(self, fit: LogLinearFit) -> np.ndarray:
+        """Twice what each candidate would gain, to second order, if the other weights stood."""
+        descent, curvature, *_ = self.slopes(fit, np.arange(len(self.candidates)), mixed=False)
+        p = fit.probabilities
+        totals = np.einsum("gk,g->k", p * (1 - p), fit.counts.sum(axis=1)).clip(min=1e-300)
+        part = curvature / totals[[candidate.target for candidate in self.candidates]]
+        return descent.clip(min=0) ** 2 / (curvature * (1 - part) + 1)
 
     def _id(self, term: Term) -> int:
         if term not in self._term_ids:
-            binned, index = self._problem.binned, len(self._term_ids)
+            table, index = self.table, len(self._term_ids)
             if index == len(self._met):
                 self._met = np.concatenate([self._met, np.empty_like(self._met)])
-            self._met[index] = binned.rows([term])
-            undecided = binned.undecided(term)
-            incomplete = undecided.any()
-            if incomplete and term.column not in self._column_ids:
-                self._column_ids[term.column] = len(self._undecided)
+            self._met[index] = table.rows([term])
+            undecided, known = table.undecided(term), len(self._undecided)
+            place = self._undecided_places.setdefault(hash(undecided.tobytes()), known)
+            if place == known:
                 self._undecided = np.vstack([self._undecided, undecided])
-            self._undecided_ids.append(self._column_ids[term.column] if incomplete else 0)
-            self._shares.append(binned.share(term) if incomplete else 0.0)
+            self._undecided_ids.append(place)
+            self._shares.append(table.share(term) if place else 0.0)
             self._term_ids[term] = index
         return self._term_ids[term]
 
 
-def firing(binned: Binned, terms: Terms) -> np.ndarray:
-    """How far a rule fires on each row: an undecided term counts as its share."""
-    complete = [term for term in terms if not binned.undecided(term).any()]
-    result = binned.mask(complete).astype(np.float32)
-    for term in terms:
-        if term not in complete:
-            undecided = bits.unpack(binned.undecided(term), binned.n_rows)
-            result *= binned.mask([term]) + undecided * np.float32(binned.share(term))
-    return result
-
-
-def _rank(candidate: Candidate) -> tuple[int, float]:
-    return len(candidate.terms), candidate.optimism
+def _rank(candidate: Candidate) -> tuple[float, ...]:
+    terms = candidate.terms
+    return not candidate.is_kept, len(terms), candidate.optimism, len(split(terms))
 
 
 @kernel
-def _residual_sums(
-    met: np.ndarray,
-    undecided: np.ndarray,
-    undecided_ids: np.ndarray,
-    shares: np.ndarray,
-    term_ids: np.ndarray,
-    starts: np.ndarray,
-    targets: np.ndarray,
-    first_candidate: int,
-    stride: int,
-    y: np.ndarray,
-    weights: np.ndarray,
-    group: np.ndarray,
-    probabilities: np.ndarray,
+def _slopes(
+    rules: tuple[np.ndarray, ...],
+    candidates: np.ndarray,
+    rows: tuple[np.ndarray, ...],
+    groups: tuple[np.ndarray, ...],
+    covered: np.ndarray,
     sums: np.ndarray,
+    products: np.ndarray,
 ) -> None:
-    """Σ(y − p) and Σp(1 − p) over each candidate's rows, by how far it fires."""
-    for candidate in range(first_candidate, len(targets), stride):
-        target, first, end = targets[candidate], starts[candidate], starts[candidate + 1]
-        excess = variance = 0.0
+    """Add up some candidates of one class: first their rows by group, and then the groups.
+
+    `covered` is groups × 2 of zeros, to work in: the weight by firing, and by its square.
+    """
+    met, undecided, undecided_ids, shares, term_ids, starts = rules
+    hits, weights, group = rows
+    probabilities, design, masses, same_class = groups
+    for candidate in candidates:
+        first, end = starts[candidate], starts[candidate + 1]
+        descent = curvature = skew = 0.0
         for index in range(met.shape[1]):
             certain = word = ~np.uint64(0)
             for at in range(first, end):
@@ -155,7 +166,19 @@ def _residual_sums(
                         if not (met[term_ids[at], index] >> bit) & ONE:
                             fires *= shares[term_ids[at]]
                 row = np.uint64(64 * index) + bit
-                p, weight = probabilities[target, np.uint64(group[row])], fires * weights[row]
-                excess += weight * ((y[row] == target) - p)
-                variance += weight * fires * p * (1 - p)
-        sums[candidate, 0], sums[candidate, 1] = excess, variance
+                own = np.uint64(group[row])
+                descent += fires * hits[row]
+                covered[own, 0] += fires * weights[row]
+                covered[own, 1] += fires * fires * weights[row]
+        product = products[candidate]
+        for g in range(len(covered)):
+            if covered[g, 0] > 0:
+                p = probabilities[g]
+                expected, variance = covered[g, 0] * p, covered[g, 1] * p * (1 - p)
+                covered[g, 0] = covered[g, 1] = 0.0
+                descent -= expected
+                curvature += variance
+                skew += variance * (1 - 2 * p)
+                for j in range(len(product)):
+                    product[j] += expected * (design[g, j] * same_class[j] - masses[g, j])
+        sums[candidate, 0], sums[candidate, 1], sums[candidate, 2] = descent, curvature, skew

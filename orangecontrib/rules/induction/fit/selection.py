@@ -1,88 +1,95 @@
-"""Forward selection: rules enter the log-linear sum one at a time, the largest gain first."""
+"""Forward selection: rules enter the log-linear sum in turn, the largest gain first."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from .pool import Pool, firing
-from .problem import Candidate, Problem
+from ..table.row_sets import RowSets
+from .pool import Candidate, Pool
 from .solver import LogLinearFit
 
+#: The published method's: a rule that promises less is left out.
 LEAST_GAIN = 0.02
 
 
 class Stage(NamedTuple):
-    """A solved model. Every rule has a weight above zero."""
+    """A solved model. Every rule has a weight above zero, unless it is kept."""
 
     rules: tuple[Candidate, ...]
     fit: LogLinearFit
     #: `max_rules` kept out a rule that would have gained.
     at_limit: bool = False
 
-    @classmethod
-    def empty(cls, problem: Problem) -> "Stage":
-        return cls(
-            (),
-            LogLinearFit.empty(
-                problem.y, problem.binned.weights, problem.settings.shrinkage, problem.workers.check
-            ),
-        )
-
-    @property
-    def qualities(self) -> list[float]:
-        """Each rule's q, which is the model's mean probability over its rows."""
-        shrunk = self.fit.shortfalls
-        return [max(float(rule.s - less) / rule.n, 0.0) for rule, less in zip(self.rules, shrunk)]
-
-    @classmethod
-    def solving(
-        cls, rules: tuple[Candidate, ...], fit: LogLinearFit, bar: float = math.inf
+    def changed(
+        self,
+        table: RowSets,
+        added: Sequence[Candidate] = (),
+        removed: Collection[int] = (),
+        weights: Sequence[float] | None = None,
+        bar: float = math.inf,
     ) -> "Stage":
-        fit = fit.solved(bar)
-        kept = fit.weights.nonzero()[0]
-        if len(kept) == len(rules) or fit.objective > bar:
-            return cls(rules, fit)
-        return cls(tuple(rules[index] for index in kept), fit.keeping(kept))
+        """Solved again, without the rules at some indices and with others, which come last.
 
-    def adding(self, problem: Problem, rule: Candidate) -> "Stage":
-        fit = self.fit.adding(firing(problem.binned, rule.terms), rule.target, rule.optimism)
-        return Stage.solving((*self.rules, rule), fit)
-
-    def replacing(
-        self, problem: Problem, index: int, rule: Candidate | None, bar: float = math.inf
-    ) -> "Stage":
-        """With another rule, or none, in the place of one. The new rule comes last.
-
-        A result whose objective is above `bar` is not fully solved, and is only fit to be rejected.
+        `weights` are first guesses for the new rules. A result whose objective is above `bar` is
+        not fully solved, and is only fit to be rejected.
         """
-        rules = self.rules[:index] + self.rules[index + 1 :]
-        fit = self.fit.keeping(np.delete(np.arange(len(self.rules)), index))
-        if rule is None:
-            return Stage.solving(rules, fit, bar)
-        fires, weight = firing(problem.binned, rule.terms), self.fit.weights[index]
-        return Stage.solving(
-            (*rules, rule), fit.adding(fires, rule.target, rule.optimism, weight), bar
-        )
+        if not (added or removed):
+            return self
+        staying = [index for index in range(len(self.rules)) if index not in removed]
+        fit = self.fit.keeping(staying) if removed else self.fit
+        if added:
+            firings = (table.firing(rule.terms) for rule in added)
+            targets, optimism = [r.target for r in added], [r.optimism for r in added]
+            fit = fit.adding(firings, targets, optimism, weights)
+        return _solved((*(self.rules[index] for index in staying), *added), fit, bar)
+
+    def qualities(self, table: RowSets) -> list[float]:
+        """Each rule's q: its rows' share of the class, as the loss has it, less its optimism."""
+        qualities = []
+        shortfalls = self.fit.optimism + self.fit.ridge * self.fit.weights
+        for rule, optimism in zip(self.rules, shortfalls.tolist()):
+            rows, loss = table.mask(rule.terms), self.fit.loss
+            n, s = (float(np.sum(of * rows)) for of in (loss.weights, loss.hits(rule.target)))
+            qualities.append(max(s - optimism, 0.0) / n if n else math.nan)
+        return qualities
+
+    def charged(self, optimism: np.ndarray) -> "Stage":
+        """Solved again, with another optimism for each rule."""
+        stage = _solved(self.rules, replace(self.fit, optimism=optimism))
+        return stage._replace(at_limit=self.at_limit and len(stage.rules) == len(self.rules))
 
 
-def select(problem: Problem, candidates: list[Candidate]) -> Iterator[Stage]:
-    """The model after each step. The last one is final."""
-    pool = Pool(problem)
-    if problem.has_signal(candidates):
-        pool.extend(candidates)
-    stage = Stage.empty(problem)
+def _solved(rules: tuple[Candidate, ...], fit: LogLinearFit, bar: float = math.inf) -> Stage:
+    fit = fit.solved(bar)
+    staying = [index for index, rule in enumerate(rules) if fit.weights[index] or rule.is_kept]
+    if len(staying) == len(rules) or fit.objective > bar:
+        return Stage(rules, fit)
+    return Stage(tuple(rules[index] for index in staying), fit.keeping(staying))
+
+
+def select(
+    stage: Stage,
+    pool: Pool,
+    max_rules: int | None = None,
+    least_gain: float = LEAST_GAIN,
+    at_once: int = 1,
+) -> Iterator[Stage]:
+    """The model after each step from a stage on, with `at_once` rules entering in each."""
     while True:
         yield stage
-        gains, taken = pool.gains(stage.fit), set(map(id, stage.rules))
-        gains[[id(candidate) in taken for candidate in pool.candidates]] = 0
-        if not len(gains) or gains.max() < LEAST_GAIN:
+        gains, taken = pool.gains(stage.fit), set(stage.rules)
+        gains[[candidate in taken for candidate in pool.candidates]] = 0
+        best = np.argsort(-gains, kind="stable")[:at_once]
+        entering = [pool.candidates[place] for place in best if gains[place] >= least_gain]
+        if not entering:
             return
-        if len(stage.rules) == problem.settings.max_rules:
+        if len(stage.rules) == max_rules:
             yield stage._replace(at_limit=True)
             return
-        grown = stage.adding(problem, pool.candidates[gains.argmax()])
+        grown = stage.changed(pool.table, entering)
         if grown.fit.objective >= stage.fit.objective:  # the gain was rounding error
             return
         stage = grown

@@ -1,24 +1,22 @@
 """The log-linear sum: minimise the negative log-likelihood + Σ γw over weights w ≥ 0.
 
-Refinement adds a prior, λ(√(1 + w²) − 1) for each weight. That holds small weights back as a
-ridge would, but never pulls by more than λ rows, so a rule that is plainly strong stays so.
-
 Rows on which every rule fires alike are one group, so a solve costs groups, not rows.
 """
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from typing import Self
 
 import numpy as np
 from scipy.linalg.lapack import dposv
+from scipy.special import softmax
 
 from ..runtime.jit import kernel
+from .loss import CrossEntropy
 
 #: Keeps a pure rule's weight finite.
 RIDGE = 0.001
-_SLIGHT_SHRINKAGE = 0.05
 _LONGEST_STEP = 4.0
 _TOLERANCE = 1e-7
 
@@ -27,8 +25,8 @@ _TOLERANCE = 1e-7
 class LogLinearFit:
     """Rules' weights on one table. Every class must have rows. Methods return new fits."""
 
-    y: np.ndarray
-    row_weights: np.ndarray
+    loss: CrossEntropy
+    ridge: float
     group: np.ndarray  # of each row
     counts: np.ndarray  # groups × classes
     firing: np.ndarray  # groups × rules
@@ -40,25 +38,20 @@ class LogLinearFit:
     probabilities: np.ndarray  # groups × classes
     objective: float
     hessian: np.ndarray
-    shrinkage: float  # λ
     #: Called between passes over the groups, so that it may cancel by raising.
     check: Callable[[], object]
 
     @classmethod
     def empty(
-        cls,
-        y: np.ndarray,
-        row_weights: np.ndarray,
-        shrinkage: float = 0.0,
-        check: Callable[[], object] = lambda: None,
-    ) -> "LogLinearFit":
-        counts = np.bincount(y, row_weights)
+        cls, loss: CrossEntropy, check: Callable[[], object] = lambda: None, ridge: float = RIDGE
+    ) -> Self:
+        counts = loss.class_totals
         check()
         prior = counts / counts.sum()
         return cls(
-            y=np.array(y, dtype=np.int32),
-            row_weights=np.array(row_weights, dtype=float),
-            group=np.zeros(len(y), dtype=np.int64),
+            loss=loss,
+            ridge=ridge,
+            group=np.zeros(len(loss.weights), dtype=np.int64),
             counts=counts[None],
             firing=np.zeros((1, 0), dtype=np.float32),
             targets=np.zeros(0, dtype=np.int64),
@@ -67,37 +60,61 @@ class LogLinearFit:
             intercepts=np.log(prior),
             probabilities=prior[None],
             objective=-float(counts @ np.log(prior)),
-            hessian=np.eye(len(counts)),
-            shrinkage=shrinkage,
+            hessian=np.diag(counts) - np.outer(counts, prior),
             check=check,
         )
 
+    @property
+    def classes(self) -> np.ndarray:
+        """The class of each intercept, and then of each weight."""
+        return np.concatenate([np.arange(len(self.intercepts)), self.targets])
+
+    @property
+    def is_flawless(self) -> bool:
+        """Whether the likeliest class is the right one for every row."""
+        likeliest = self.probabilities.argmax(axis=1)
+        right = self.counts[np.arange(len(self.counts)), likeliest]
+        return bool(np.all(right == self.counts.sum(axis=1)))
+
+    def row_probabilities(self, target: int) -> np.ndarray:
+        return self.probabilities[:, target].take(self.group)
+
     def adding(
-        self, firing: np.ndarray, target: int, optimism: float, weight: float = 0.0
-    ) -> "LogLinearFit":
-        """With one more rule, which fires so far on each row. Not solved yet."""
-        self.check()
-        group = np.empty(len(self.y), dtype=np.int64)
-        source, link = np.empty((2, len(self.y)), dtype=np.int32)
-        value = np.empty(len(self.y), dtype=np.float32)
-        heads = np.full(2 * len(self.counts), -1, dtype=np.int32)
-        firing = np.ascontiguousarray(firing, dtype=np.float32)
-        n_groups = _split_groups(self.group, firing, heads, link, source, value, group)
-        counts = np.zeros((n_groups, len(self.intercepts)))
-        _count_groups(group, self.y, self.row_weights, counts)
-        columns = np.empty((n_groups, len(self.weights) + 1), dtype=np.float32)
-        columns[:, :-1], columns[:, -1] = self.firing[source[:n_groups]], value[:n_groups]
+        self,
+        firings: Iterable[np.ndarray],
+        targets: Sequence[int],
+        optimism: Sequence[float],
+        weights: Sequence[float] | None = None,
+    ) -> Self:
+        """With more rules, each of which fires so far on each row. Not solved yet."""
+        group, origin = self.group, np.arange(len(self.counts))
+        source, link = np.empty((2, len(group)), dtype=np.int32)
+        value = np.empty(len(group), dtype=np.float32)
+        splits = []
+        for firing in firings:
+            self.check()
+            old, group = group, np.empty_like(group)
+            heads = np.full(2 * len(origin), -1, dtype=np.int32)
+            firing = np.ascontiguousarray(firing, dtype=np.float32)
+            n_groups = _split_groups(old, firing, heads, link, source, value, group)
+            origin = source[:n_groups].copy()
+            splits.append((origin, value[:n_groups].copy()))
+        columns = np.empty((len(origin), len(self.weights) + len(splits)), dtype=np.float32)
+        ancestors = np.arange(len(origin))
+        for back, (origin, fires) in enumerate(reversed(splits), start=1):
+            columns[:, -back], ancestors = fires[ancestors], origin[ancestors]
+        columns[:, : len(self.weights)] = self.firing[ancestors]
         return replace(
             self,
             group=group,
-            counts=counts,
+            counts=self.loss.totals(group, len(columns)),
             firing=columns,
-            targets=np.append(self.targets, target),
+            targets=np.append(self.targets, targets).astype(np.int64),
             optimism=np.append(self.optimism, optimism),
-            weights=np.append(self.weights, weight),
+            weights=np.append(self.weights, np.zeros(len(splits)) if weights is None else weights),
         )
 
-    def keeping(self, rules: Sequence[int] | np.ndarray) -> "LogLinearFit":
+    def keeping(self, rules: Sequence[int] | np.ndarray) -> Self:
         """With only the rules at these indices. Not solved again."""
         rules, n_classes = np.asarray(rules, dtype=np.intp), len(self.intercepts)
         kept = np.concatenate([np.arange(n_classes), n_classes + rules])
@@ -110,7 +127,7 @@ class LogLinearFit:
             hessian=self.hessian[kept][:, kept],
         )
 
-    def regrouped(self) -> "LogLinearFit":
+    def regrouped(self) -> Self:
         """With the groups joined that only rules which have left told apart."""
         mixers = np.random.default_rng(0).random(len(self.weights))
         keys = np.einsum("gr,r->g", self.firing, mixers)
@@ -123,7 +140,7 @@ class LogLinearFit:
             probabilities=self.probabilities[first],
         )
 
-    def solved(self, bar: float = math.inf) -> "LogLinearFit":
+    def solved(self, bar: float = math.inf) -> Self:
         """Newton's method under the bounds, from the present weights.
 
         It gives up, with an objective above `bar`, once it is plain that it will not get below.
@@ -157,20 +174,22 @@ class LogLinearFit:
             hessian=hessian,
         )
 
-    def unshrunk(self) -> "LogLinearFit":
-        """Solved again with no optimism, and next to no prior."""
-        return replace(self, optimism=0 * self.optimism, shrinkage=_SLIGHT_SHRINKAGE).solved()
-
-    @property
-    def shortfalls(self) -> np.ndarray:
-        """By how many rows the model expects fewer of each rule's class than the rule covers."""
-        return self.optimism + self.shrinkage * self.weights / np.hypot(1, self.weights)
-
-    @cached_property
-    def losses(self) -> np.ndarray:
-        """What leaving out each rule would add to the objective, to second order."""
-        variances = np.linalg.inv(self.hessian[1:, 1:]).diagonal()[len(self.intercepts) - 1 :]
-        return self.weights**2 / variances / 2
+    def rebased(self, loss: CrossEntropy) -> Self:
+        """With the intercepts, and probabilities, that suit another loss on the same rows."""
+        counts = loss.totals(self.group, len(self.counts))
+        sizes, wanted = counts.sum(axis=1), counts.sum(axis=0)
+        scores = np.log(self.probabilities + 1e-300)
+        shift = np.log(wanted / self.counts.sum(axis=0))
+        for _ in range(50):
+            p = softmax(scores + shift, axis=1)
+            expected = sizes @ p
+            hessian = np.diag(expected + 1e-9 * wanted) - (p.T * sizes) @ p
+            step = np.linalg.solve(hessian, wanted - expected)
+            shift += step / max(np.abs(step).max(), 1.0)
+            if np.abs(wanted / expected - 1).max() < 1e-8:
+                break
+        probabilities = softmax(scores + shift, axis=1)
+        return replace(self, intercepts=self.intercepts + shift, probabilities=probabilities)
 
     def row_gains(self, rule: int) -> np.ndarray:
         """What each row's log-likelihood gains if the rule covers it, at the present weights."""
@@ -180,23 +199,7 @@ class LogLinearFit:
         others = np.delete(self.probabilities, target, axis=1).sum(axis=1)  # 1 − own can round to 0
         without = np.log((own + 1e-300) / (others + 1e-300)) - weight * self.firing[:, rule]
         gains = (np.logaddexp(0, without) - np.logaddexp(0, without + weight)).take(self.group)
-        gains += weight * (self.y == target)
-        gains *= self.row_weights
-        return gains
-
-    def likeness(self, rule: int) -> np.ndarray:
-        """The correlation of each other rule's evidence for this rule's class with its own.
-
-        That is 0 for a rule of another class, unless there are only two.
-        """
-        means, squares, products = sums = np.zeros((3, len(self.weights)))
-        _moments(self.firing, self.counts, rule, sums)
-        sums /= self.counts.sum()
-        variances = squares - means**2
-        signs = np.where(self.targets == self.targets[rule], 1, -(len(self.intercepts) == 2))
-        signs[rule] = 0
-        spreads = np.sqrt(np.maximum(variances * variances[rule], 1e-300))
-        return signs * (products - means * means[rule]) / spreads
+        return gains * self.loss.weights + weight * self.loss.hits(target)
 
     def derivatives(
         self, point: np.ndarray, probabilities: np.ndarray
@@ -208,11 +211,12 @@ class LogLinearFit:
         objective = _derivatives(
             self.firing,
             self.counts,
-            np.concatenate([np.arange(len(self.intercepts)), self.targets]),
+            self.classes,
             self.optimism,
-            self.shrinkage,
+            self.ridge,
             point,
             np.empty(size, dtype=np.uint64),
+            np.empty(size),
             np.empty(size),
             probabilities,
             gradient,
@@ -250,10 +254,11 @@ def _derivatives(
     counts: np.ndarray,
     classes: np.ndarray,
     optimism: np.ndarray,
-    shrinkage: float,
+    ridge: float,
     point: np.ndarray,
     active: np.ndarray,
     amounts: np.ndarray,
+    masses: np.ndarray,
     probabilities: np.ndarray,
     gradient: np.ndarray,
     hessian: np.ndarray,
@@ -284,14 +289,14 @@ def _derivatives(
             probabilities[group, k] /= total
 
         for a in range(n_active):
-            i = active[a]
-            own = np.uint64(classes[i])
-            expected = rows * amounts[a] * probabilities[group, own]
-            gradient[i] += expected - amounts[a] * counts[group, own]
+            own = np.uint64(classes[active[a]])
+            masses[a] = amounts[a] * probabilities[group, own]
+            gradient[active[a]] += rows * masses[a] - amounts[a] * counts[group, own]
+        for a in range(n_active):
+            i, own, expected = active[a], classes[active[a]], rows * masses[a]
             for b in range(a + 1):
-                other = np.uint64(classes[active[b]])
-                slope = (other == own) - probabilities[group, other]
-                hessian[i, active[b]] += expected * amounts[b] * slope
+                j = active[b]
+                hessian[i, j] += expected * (amounts[b] * (classes[j] == own) - masses[b])
 
     for i in range(len(point)):
         for j in range(i):
@@ -299,10 +304,9 @@ def _derivatives(
         # Adding the same to all intercepts changes nothing; a nudge keeps the Hessian definite.
         hessian[i, i] += 1e-10 * hessian[i, i] + 1e-10
         if i >= n_classes:
-            w, root = point[i], math.sqrt(1 + point[i] * point[i])
-            objective += w * (optimism[i - n_classes] + RIDGE * w / 2) + shrinkage * (root - 1)
-            gradient[i] += optimism[i - n_classes] + RIDGE * w + shrinkage * w / root
-            hessian[i, i] += RIDGE + shrinkage / (root * root * root)
+            objective += point[i] * (optimism[i - n_classes] + ridge * point[i] / 2)
+            gradient[i] += optimism[i - n_classes] + ridge * point[i]
+            hessian[i, i] += ridge
     return objective
 
 
@@ -333,25 +337,3 @@ def _split_groups(
             heads[head] = group
         new[row] = group
     return n_groups
-
-
-@kernel
-def _count_groups(
-    group: np.ndarray, y: np.ndarray, weights: np.ndarray, counts: np.ndarray
-) -> None:
-    for row in range(len(group)):
-        counts[group[row], y[row]] += weights[row]
-
-
-@kernel
-def _moments(firing: np.ndarray, counts: np.ndarray, rule: int, sums: np.ndarray) -> None:
-    """Over the rows: the sums of each rule's firing, its square, and its product with `rule`'s."""
-    for group in range(len(counts)):
-        rows, own = 0.0, firing[group, rule]
-        for k in range(counts.shape[1]):
-            rows += counts[group, k]
-        for other in range(firing.shape[1]):
-            part = rows * firing[group, other]
-            sums[0, other] += part
-            sums[1, other] += part * firing[group, other]
-            sums[2, other] += part * own

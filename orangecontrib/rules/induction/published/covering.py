@@ -13,11 +13,12 @@ from ..table.terms import Terms
 def cover(problem: Problem, target: int, rounds: int, min_improved: float) -> list[Terms]:
     """The paths of the rules that end up as the best of some row of the class."""
     binned, settings = problem.binned, problem.settings
-    in_class, mu = problem.in_class(target), problem.mu[target]
+    in_class, law = problem.in_class(target), problem.laws[target]
     base = chi_score(in_class, binned.weights)
     room = np.full(binned.n_rows, 1 - base.formula.hits / base.formula.size)
     holder = np.full(binned.n_rows, -1, dtype=np.int16)
-    score = covering_score(base, room, mu, settings.m, condition_chi(mu[0], settings.att_sig))
+    score = covering_score(base, room, law, settings.m, condition_chi(law, settings.att_sig))
+    grid = problem.knowledge.steer(binned.grid, target)
     paths: list[Terms] = []
 
     def raised_by(node: int) -> np.ndarray:
@@ -25,7 +26,7 @@ def cover(problem: Problem, target: int, rounds: int, min_improved: float) -> li
         return rows[room[rows] >= 2 - beam.scores[node] + LEAST_RAISE - 1e-12]
 
     for _ in range(rounds):
-        beam = search(binned.grid, score, settings.limits, problem.workers)
+        beam = search(grid, score, settings.limits, problem.workers)
         raising = [node for node in beam.nodes if beam.scores[node] > 1]
         if not raising:
             break
@@ -44,11 +45,11 @@ def cover(problem: Problem, target: int, rounds: int, min_improved: float) -> li
     return [paths[index] for index in np.flatnonzero(np.bincount(holder + 1)[1:])]
 
 
-def condition_chi(mu_1: float, att_sig: float | None) -> float:
+def condition_chi(law: np.ndarray, att_sig: float | None) -> float:
     """The χ that a condition must reach within its parent's rows."""
     if att_sig is None:
-        return evc.critical_chi(0.5, mu_1) / 2
-    return evc.critical_chi(att_sig, mu_1)
+        return evc.critical_chi(0.5, *law[0]) / 2
+    return evc.critical_chi(att_sig, *law[0])
 
 
 def sub_rules(path: Terms) -> list[Terms]:

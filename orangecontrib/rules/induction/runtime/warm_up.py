@@ -5,20 +5,25 @@ from functools import cache
 
 import numpy as np
 
+from ..chance.null import null_laws
 from ..fit.problem import Problem, Settings
-from ..published.method import induce
+from ..refined.method import refined_stages
 from ..search.beam import Limits
 from ..table.binning import Binned
 from ..table.cuts import neighbours
+from ..table.evidence import weigh_evidence
 from .workers import Workers
 
 
 @cache
 def warm_up() -> None:
     """Learn from a tiny table. Once the kernels are cached, that takes milliseconds."""
-    x = np.arange(40.0)
-    settings = Settings(Limits(1, 1), 1, 0.05, None, 1, 0.0, 1.0, False, True, 0)
+    x, weights, limits = np.arange(40.0), np.ones(40), Limits(1, 1)
+    y = ((x > 20) | (x == 5)).astype(np.int32)
     with Workers() as workers:
-        binned = Binned(lambda _: x, [False], np.ones(len(x)), workers)
-        deque(induce(Problem(binned, (x > 20).astype(np.int32), settings, workers), [1]), 0)
+        binned = Binned(lambda _: x, [False], weights, workers)
+        laws = null_laws(binned, {1: 0.5}, limits, 1, 0, workers)
+        problem = Problem(binned, y, Settings(limits, max_rules=1), workers, laws)
+        evidence = weigh_evidence(lambda _: x, 1, y, weights)
+        deque(refined_stages(problem, evidence), 0)
     neighbours(x, 20.0)

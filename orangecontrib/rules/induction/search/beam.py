@@ -42,8 +42,6 @@ class Beam:
     member: np.ndarray  # nodes × bins of that column
     #: The nodes of each length from 1 on, best first.
     levels: list[range]
-    #: Columns × operators: the scores of the last length tried for its first parent, or −inf.
-    refinements: np.ndarray
 
     @property
     def best(self) -> list[int]:
@@ -80,7 +78,6 @@ def search(
         np.zeros((n_nodes, 3), dtype=np.int64),
         np.empty((n_nodes, widest), dtype=bool),
         [],
-        scores[0],
     )
     beam.rows[0] = bits.pack(np.ones(n_rows, dtype=bool)) if rows is None else rows
     beam.rows[-1] = 0
@@ -120,10 +117,11 @@ def search(
 
     parents, reached = range(1), -math.inf
     for length in range(limits.max_length):
-        if score.mu is not None:
+        if score.law is not None:
             # A first condition's parent is the whole table, so the rule's own test covers it.
             tested = score.formula.condition_chi if length else 0.0
-            formula = formula._replace(mu=float(score.mu[length]), condition_chi=tested)
+            mu, beta = score.law[length].tolist()
+            formula = formula._replace(mu=mu, beta=beta, condition_chi=tested)
         blocks = workers.shares(n_columns, cells, _BLOCK_COLUMNS)
         workers.map(partial(expand, parents, formula), blocks, cells)
         end = _select(
@@ -150,18 +148,12 @@ def search(
     return beam
 
 
-def column_scores(grid: Grid, score: Score, workers: Workers) -> np.ndarray:
-    """The best score of a single condition on each column."""
-    # No block of columns fills so wide a beam, so nothing is pruned.
-    limits = Limits(width=OPERATORS * _BLOCK_COLUMNS // 2 + 1, max_length=1)
-    return search(grid, score, limits, workers).refinements.max(axis=1)
-
-
 @kernel
 def _expand(
     codes: np.ndarray,
     offsets: np.ndarray,
     categorical: np.ndarray,
+    reach: np.ndarray,
     first: int,
     end: int,
     first_node: int,
@@ -197,7 +189,7 @@ def _expand(
             for channel in range(4):
                 histogram[slot, channel] = 0.0
         if f.kind == RESIDUAL:
-            residual_histogram(block, starts, rows, without, in_class, weights, state, histogram)
+            residual_histogram(block, starts, rows, without, state, histogram)
         else:
             count_histogram(
                 block,
@@ -216,6 +208,7 @@ def _expand(
             histogram,
             starts,
             categorical[first:end],
+            reach[first:end],
             f,
             node_charges[node],
             order,

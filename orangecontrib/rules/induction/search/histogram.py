@@ -27,7 +27,7 @@ def count_histogram(
             word &= word - ONE
             weight, side = weights[row], np.uint64(in_class[row])
             if with_room and side:
-                own_room = room[row]
+                own_room = room[row, 0]
                 for column in range(len(codes)):
                     slot = starts[column] + codes[column, row]
                     histogram[slot, HITS] += weight
@@ -47,23 +47,20 @@ def residual_histogram(
     starts: np.ndarray,
     rows: np.ndarray,
     without: np.ndarray,
-    in_class: np.ndarray,
-    weights: np.ndarray,
-    probabilities: np.ndarray,
+    derivatives: np.ndarray,
     histogram: np.ndarray,
 ) -> None:
-    """The variance, sum and third moment of y − p, and the rows, per bin."""
+    """The sums of `derivatives` (rows × 4) per bin."""
     for index in range(len(rows)):
         word = rows[index] & ~without[index]
         while word:
             row = np.uint64(64 * index) + lowest_bit(word)
             word &= word - ONE
-            weight, p = weights[row], probabilities[row]
-            variance, excess = weight * p * (1 - p), weight * (in_class[row] - p)
-            skew = variance * (1 - 2 * p)
+            size, hits = derivatives[row, SIZE], derivatives[row, HITS]
+            extra, weight = derivatives[row, EXTRA], derivatives[row, ROWS]
             for column in range(len(codes)):
                 slot = starts[column] + codes[column, row]
-                histogram[slot, SIZE] += variance
-                histogram[slot, HITS] += excess
-                histogram[slot, EXTRA] += skew
+                histogram[slot, SIZE] += size
+                histogram[slot, HITS] += hits
+                histogram[slot, EXTRA] += extra
                 histogram[slot, ROWS] += weight

@@ -16,10 +16,11 @@ _MOST_ROWS = 10_000
 _PROBES_PER_COLUMN = 8
 
 
-def hidden_start(
-    binned: Binned, residuals: np.ndarray, variances: np.ndarray, level: float
-) -> Term | None:
-    """One step of the pair that interacts most, if that is significant among all pairs."""
+def hidden_start(binned: Binned, derivatives: np.ndarray, level: float) -> Term | None:
+    """One step of the pair that interacts most, if that is significant among all pairs.
+
+    `derivatives` is rows × 4, from the loss.
+    """
     probes = [
         probe
         for column in range(min(binned.n_columns, MOST_PROBES))
@@ -28,14 +29,13 @@ def hidden_start(
     if len(probes) < 2:
         return None
     size = min(binned.n_rows, _MOST_ROWS, _MOST_PRODUCTS // len(probes) ** 2)
-    rows = np.arange(binned.n_rows)
-    if size < binned.n_rows:
-        rows = np.sort(np.random.default_rng(0).choice(binned.n_rows, size, replace=False))
+    rows = slice(size)  # their order is random
+    variances, residuals = derivatives[rows, :2].T
     weights = binned.weights[rows]
     centred = np.array([member[binned.codes[column, rows]] for column, member in probes], float)
     centred -= (centred * weights).sum(axis=1, keepdims=True) / weights.sum()
     # The floor of 1 keeps a handful of rows from looking significant.
-    z2 = _products(centred, residuals[rows]) ** 2 / (_products(centred**2, variances[rows]) + 1)
+    z2 = _products(centred, residuals) ** 2 / (_products(centred**2, variances) + 1)
     columns = np.array([column for column, _ in probes])
     z2[columns[:, None] >= columns] = 0
     best = int(z2.argmax())

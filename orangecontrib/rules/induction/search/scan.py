@@ -58,6 +58,7 @@ def scan(
     histogram: np.ndarray,
     starts: np.ndarray,
     categorical: np.ndarray,
+    reach: np.ndarray,
     f: Formula,
     parent_charge: float,
     order: np.ndarray,
@@ -79,6 +80,7 @@ def scan(
         unknown = int(np.int64(starts[column + 1])) - 1
         count = unknown - start
         is_set = categorical[column]
+        negates = reach[column, SECOND] >= count
         present = _line_up(histogram, start, count, order) if is_set else count
         known_size = known_hits = known_rows = known_extra = second_extra = 0.0
 
@@ -90,10 +92,10 @@ def scan(
             one_by_one = operator == MISSING or (is_set and operator == SECOND)
             if operator == MISSING:
                 steps = 1
-            elif is_set:
-                steps = present if operator == FIRST else 2 * present * (present > 2)
+            elif is_set and operator == SECOND:
+                steps = (1 + negates) * present * (present > 2)
             else:
-                steps = count - 1
+                steps = min(present if is_set else count - 1, reach[column, operator])
 
             for step in range(steps):
                 if operator == MISSING:
@@ -149,7 +151,7 @@ def scan(
                 charges[column, operator] = parent_charge + best_charge
                 raise_floor(leaders, best)
                 if is_set and operator != MISSING:
-                    _mark_set(start, unknown, operator, best_step, order, present, member)
+                    _mark_set(start, unknown, operator, best_step, order, present, negates, member)
                 else:
                     _mark_range(histogram, start, unknown, operator, best_step, member)
 
@@ -176,10 +178,11 @@ def _mark_set(
     step: int,
     order: np.ndarray,
     present: int,
+    negates: bool,
     member: np.ndarray,
 ) -> None:
     # Categories that the parent lacks join the larger side, which keeps the condition short.
-    mostly_in = 2 * (step + 1) > present if operator == FIRST else step >= present
+    mostly_in = negates and 2 * (step + 1) > present if operator == FIRST else step >= present
     for slot in range(start, unknown):
         member[slot, operator] = mostly_in
     member[unknown, operator] = False

@@ -6,7 +6,7 @@ A histogram holds four sums per bin, and their meaning goes with the kind:
     CHI         n                s
     MEASURE     n                s
     COVERING    n                s          largest 1 − held quality
-    RESIDUAL    Σ p(1 − p)       Σ (y − p)  Σ p(1 − p)(1 − 2p)          n
+    RESIDUAL    the loss's curvature, descent and skew; see `CrossEntropy`  n
 """
 
 import math
@@ -22,8 +22,8 @@ CHI, MEASURE, COVERING, RESIDUAL = range(4)
 SIZE, HITS, EXTRA, ROWS = range(4)
 #: How much a rule must raise a row's held quality.
 LEAST_RAISE = 0.001
-#: Keeps the residual score finite where the model is all but certain.
-_VARIANCE_FLOOR = 0.25
+#: Keeps a gain finite where the model is all but certain.
+LEAST_CURVATURE = 0.001
 
 
 class Formula(NamedTuple):
@@ -35,6 +35,7 @@ class Formula(NamedTuple):
     measure: int = 0
     m: float = 0.0
     mu: float = 0.0  # for the length being searched
+    beta: float = 0.0
     condition_chi: float = 0.0
     min_coverage: float = 0.0
 
@@ -43,15 +44,16 @@ class Score(NamedTuple):
     formula: Formula
     in_class: np.ndarray
     weights: np.ndarray
-    #: Per row: 1 − held quality in covering, the class's probability for residuals.
-    state: np.ndarray
-    mu: np.ndarray | None = None
+    #: Rows × 1 in covering: 1 − held quality. Rows × 4 for residuals: what a row adds to its bin.
+    state: np.ndarray = np.zeros((0, 0))
+    #: Lengths × (μ, β).
+    law: np.ndarray | None = None
 
 
 def chi_score(in_class: np.ndarray, weights: np.ndarray) -> Score:
     """EVC's statistic, before its correction."""
     formula = Formula(CHI, float(weights.sum()), float((weights * in_class).sum()))
-    return Score(formula, in_class, weights, weights)
+    return Score(formula, in_class, weights)
 
 
 def measure_score(
@@ -63,37 +65,39 @@ def measure_score(
     by adding less than 1e-9.
     """
     formula = Formula(MEASURE, float(size), float(hits), measure=which, m=float(m))
-    return Score(formula, in_class, weights, weights)
+    return Score(formula, in_class, weights)
 
 
 def covering_score(
-    base: Score, room: np.ndarray, mu: np.ndarray, m: float, condition_chi: float
+    base: Score, room: np.ndarray, law: np.ndarray, m: float, condition_chi: float
 ) -> Score:
     """1 + q for a rule that raises some row's held quality; else minus how far it falls short."""
     formula = base.formula._replace(kind=COVERING, m=float(m), condition_chi=float(condition_chi))
-    return base._replace(formula=formula, state=room, mu=mu)
+    return base._replace(formula=formula, state=room[:, None], law=law)
 
 
-def residual_score(
-    in_class: np.ndarray, weights: np.ndarray, probabilities: np.ndarray, variance: float
-) -> Score:
-    """How far a rule's rows exceed a model's probabilities; see `residual_chi`."""
-    return Score(Formula(RESIDUAL, float(variance), 0.0), in_class, weights, probabilities)
+def residual_score(derivatives: np.ndarray, curvature: float) -> Score:
+    """Twice what a rule would take off a model's loss; see `residual_chi`.
+
+    `derivatives` is rows × 4, from the loss, and `curvature` is that of all the rows searched.
+    """
+    no_labels = np.zeros(0, dtype=bool), np.zeros(0)
+    return Score(Formula(RESIDUAL, float(curvature), 0.0), *no_labels, derivatives)
 
 
 @kernel_part
-def residual_chi(variance: float, excess: float, skew: float, total_variance: float) -> float:
-    """z² of Σ(y − p), on the scale of χ.
+def residual_chi(curvature: float, descent: float, skew: float, total_curvature: float) -> float:
+    """descent²/curvature, with an intercept free to move too. It is on the scale of χ.
 
-    Plain z² overstates a few surprising rows of an unlikely class, so the sum's skewness
-    tempers it, as in Bennett's bound.
+    That overstates a few surprising rows of an unlikely class, so the skew tempers it, as in
+    Bennett's bound.
     """
-    if excess <= 0.5 or variance <= 0:
+    if descent <= 0 or curvature <= 0:
         return 0.0
-    part = variance / total_variance
-    spread = variance * (1 - part) + _VARIANCE_FLOOR
-    z2 = (excess - 0.5) ** 2 / spread
-    u = skew / variance * (1 - 2 * part) * (excess - 0.5) / spread
+    part = curvature / total_curvature
+    spread = curvature * max(1 - part, 0.0) + LEAST_CURVATURE
+    z2 = descent * descent / spread
+    u = skew / curvature * (1 - 2 * part) * descent / spread
     return z2 if u < 1e-4 else z2 * 2 * ((1 + u) * math.log1p(u) - u) / (u * u)
 
 
@@ -175,9 +179,9 @@ def rate_refinement(
             return -math.inf
     if evc.chi(size, hits, parent_size, parent_hits) - own_charge < f.condition_chi:
         return -math.inf
-    q = evc.quality(size, hits, N, S, mu, f.m)
+    q = evc.quality(size, hits, N, S, mu, f.beta, f.m)
     if q >= needed:
         return 1 + q
-    if q - needed < floor or evc.quality(hits, hits, N, S, mu, f.m) < needed:
+    if q - needed < floor or evc.quality(hits, hits, N, S, mu, f.beta, f.m) < needed:
         return -math.inf
     return q - needed - 1e-6 / (1 + chi)  # χ orders the rules that all have the prior's quality

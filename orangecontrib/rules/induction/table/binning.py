@@ -2,15 +2,15 @@
 
 import copy
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
-from ..runtime import bits
 from ..runtime.jit import kernel
 from ..runtime.workers import Workers
+from .row_sets import RowSets
 from .terms import Term, Terms
 
 NUMERIC_BINS = 32
@@ -25,13 +25,15 @@ class Grid(NamedTuple):
     codes: np.ndarray  # columns × rows
     offsets: np.ndarray  # where each column's bins start among all bins
     categorical: np.ndarray
+    #: Columns × 2: how many bins each of a column's two operators may take; see `scan`.
+    reach: np.ndarray
 
 
-class Binned:
+class Binned(RowSets):
     """A table's features, binned once.
 
     `read(j)` gives column j as floats, with NaN for unknown; it is called again when exact
-    values are needed, so no copy of the table is kept. Weights must be positive.
+    values are needed, so no copy of the table is kept. A column in `fixed_cuts` has those only.
     """
 
     def __init__(
@@ -40,18 +42,16 @@ class Binned:
         categorical: Sequence[bool],
         weights: np.ndarray,
         workers: Workers,
+        fixed_cuts: Mapping[int, Sequence[float]] | None = None,
     ) -> None:
+        super().__init__(weights)
         #: Raises if the fit was cancelled.
         self.check = workers.check
         self.check()
-        self.n_rows, self.n_columns = len(weights), len(categorical)
-        self.weights = np.array(weights, dtype=float)
+        self.n_columns, self.fixed_cuts = len(categorical), fixed_cuts or {}
         self.unit_weights = bool(np.all(self.weights == 1))
-        self.everything = bits.pack(np.ones(self.n_rows, dtype=bool))
         self._read = read
         self._values: dict[int, np.ndarray] = {}
-        self._rows: dict[Term, np.ndarray] = {}
-        self._shares: dict[Term, float] = {}
         self.categorical = np.array(categorical, dtype=bool)
         self.codes = np.empty((self.n_columns, self.n_rows), dtype=np.uint16)
         self._sample = self.sample(_QUANTILE_ROWS, 0) if self.n_rows > _QUANTILE_ROWS else None
@@ -83,11 +83,9 @@ class Binned:
     def subset(self, rows: np.ndarray) -> "Binned":
         """Some of the rows, in the same bins."""
         part = copy.copy(self)
-        part.n_rows, part.weights = len(rows), self.weights[rows]
-        part.everything = bits.pack(np.ones(len(rows), dtype=bool))
-        part.codes = self.codes.take(rows, axis=1)
-        part._read = lambda column: self.values(column)[rows]
-        part._values, part._rows, part._shares = {}, {}, {}
+        RowSets.__init__(part, self.weights[rows])
+        part.bins, part.codes = list(self.bins), self.codes.take(rows, axis=1)
+        part._read, part._values = lambda column: self.values(column)[rows], {}
         part._index()
         return part
 
@@ -108,32 +106,9 @@ class Binned:
             return Term(column, high=float(bins[count - 1]))
         return Term(column, low=float(bins[-count]))
 
-    def rows(self, terms: Iterable[Term]) -> np.ndarray:
-        """The bit set of the rows that meet all the terms."""
-        rows = self.everything
-        for term in terms:
-            for step in term.steps():
-                if step not in self._rows:
-                    self._rows[step] = bits.pack(self._meets(step))
-                rows = rows & self._rows[step]
-        return rows
-
-    def mask(self, terms: Iterable[Term]) -> np.ndarray:
-        return bits.unpack(self.rows(terms), self.n_rows)
-
-    def undecided(self, term: Term) -> np.ndarray:
-        """The bit set of the rows whose unknown value leaves the term open."""
-        if term.missing:
-            return np.zeros_like(self.everything)
-        return self.rows([Term(term.column, missing=True)])
-
-    def share(self, term: Term) -> float:
-        """Of the rows that decide the term, the share that meets it."""
-        if term not in self._shares:
-            known = ~bits.unpack(self.undecided(term), self.n_rows)
-            met = self.weights[self.mask([term])].sum()
-            self._shares[term] = float(met / self.weights[known].sum())
-        return self._shares[term]
+    def seen(self, column: int) -> frozenset[int]:
+        """The categories that some row has."""
+        return frozenset(np.flatnonzero(self.bins[column] >= 0).tolist())
 
     def charge(self, path: Terms) -> float:
         """What the path's sets of categories cost in χ; see `set_charge`."""
@@ -152,6 +127,8 @@ class Binned:
         if step.categories is not None:
             member = np.zeros(unknown + 1, dtype=bool)
             member[bins[list(step.categories)]] = True
+            if np.count_nonzero(member[bins]) > len(step.categories):  # it parts the rare ones' bin
+                return np.isin(self.values(step.column), list(step.categories))
             return member[codes]
         cut = step.high if step.low is None else step.low
         position = int(np.searchsorted(bins, cut))  # type: ignore[arg-type]
@@ -175,7 +152,9 @@ class Binned:
         if self._sample is not None:
             cuts = _quantile_cuts(values[self._sample], None)
         # A sample can miss the rare values of a column that has few, and each deserves a bin.
-        if len(cuts) < NUMERIC_BINS - 1:
+        if column in self.fixed_cuts:
+            cuts = np.unique(np.array(self.fixed_cuts[column], dtype=float))
+        elif len(cuts) < NUMERIC_BINS - 1:
             cuts = _quantile_cuts(values, weights)
         _code(values, cuts, self.codes[column])
         return cuts
@@ -186,7 +165,8 @@ class Binned:
             [b.max() + 1 if c else len(b) + 1 for b, c in zip(self.bins, self.categorical)]
         )
         offsets = np.append(0, np.cumsum(self.n_bins + 1)).astype(np.int64)
-        self.grid = Grid(self.codes, offsets, self.categorical)
+        reach = np.repeat(self.n_bins[:, None], 2, axis=1).astype(np.int64)
+        self.grid = Grid(self.codes, offsets, self.categorical, reach)
 
 
 @kernel

@@ -13,7 +13,7 @@ from .binning import Binned
 from .terms import Term, Terms
 
 #: Cuts whose log-likelihoods differ by less are as good as each other, and the roundest wins.
-_TIE = 0.5
+TIE = 0.5
 #: The log-likelihood that moving a cut must gain. Less would chase noise.
 _CLEAR_GAIN = 2.0
 
@@ -55,7 +55,7 @@ def best_cut(binned: Binned, path: Terms, index: int, gain: np.ndarray) -> tuple
         return step, 0.0
     totals = totals[ends]
     best = int(totals.argmax())
-    worse = np.flatnonzero(totals < totals[best] - _TIE)
+    worse = np.flatnonzero(totals < totals[best] - TIE)
     place = np.searchsorted(worse, best)
     start = worse[place - 1] + 1 if place else 0
     stop = worse[place] - 1 if place < len(worse) else len(ends) - 1
@@ -64,7 +64,9 @@ def best_cut(binned: Binned, path: Terms, index: int, gain: np.ndarray) -> tuple
     return Term(column, high=cut) if rising else Term(column, low=cut), float(reached - present)
 
 
-def rounder_cut(binned: Binned, path: Terms, index: int, gain: np.ndarray) -> Term:
+def rounder_cut(
+    binned: Binned, path: Terms, index: int, gain: np.ndarray, tolerance: float
+) -> Term:
     """The step at `index` with the roundest cut nearby that the data cannot tell from its own."""
     step = path[index]
     rising = step.low is None
@@ -79,7 +81,7 @@ def rounder_cut(binned: Binned, path: Terms, index: int, gain: np.ndarray) -> Te
     values = binned.values(step.column).take(near)
     gains = gain.take(near) * binned.mask(path[:index] + path[index + 1 :]).take(near)
     gains *= 1 if rising else -1
-    lowest, highest, least = values.min(), values.max(), gains[values <= cut].sum() - _TIE
+    lowest, highest, least = values.min(), values.max(), gains[values <= cut].sum() - tolerance
     exact = Decimal(repr(cut))
     for exponent in range(exact.adjusted(), int(exact.normalize().as_tuple().exponent), -1):
         other = float(exact.scaleb(-exponent).to_integral_value().scaleb(exponent))
@@ -91,11 +93,25 @@ def rounder_cut(binned: Binned, path: Terms, index: int, gain: np.ndarray) -> Te
 def sharpened(binned: Binned, path: Terms, gain: np.ndarray) -> Terms:
     """The path with each cut moved wherever that gains clearly."""
     for index in range(len(path)):
-        if is_cut(path[index]):
+        if _may_move(binned, path[index]):
             step, gained = best_cut(binned, path, index, gain)
             if gained >= _CLEAR_GAIN:
                 path = (*path[:index], step, *path[index + 1 :])
     return path
+
+
+def rounded(binned: Binned, path: Terms, gain: np.ndarray, tolerance: float) -> Terms:
+    """The path with each cut as round as it can be for a loss of `tolerance`."""
+    for index in range(len(path)):
+        binned.check()
+        if _may_move(binned, path[index]):
+            step = rounder_cut(binned, path, index, gain, tolerance)
+            path = (*path[:index], step, *path[index + 1 :])
+    return path
+
+
+def _may_move(binned: Binned, step: Term) -> bool:
+    return is_cut(step) and step.column not in binned.fixed_cuts
 
 
 def _rows_in_bins(

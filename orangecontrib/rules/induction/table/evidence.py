@@ -32,13 +32,13 @@ class Evidence(NamedTuple):
     has_copies: bool
 
     def folds(self, y: np.ndarray, n_folds: int) -> np.ndarray:
-        """Distinct rows × folds: the evidence that each fold holds out. `y` is their classes."""
+        """Folds × distinct rows: the evidence that each fold holds out. `y` is their classes."""
         dealt = np.repeat(np.arange(len(y)), self.observations)
         dealt = np.random.default_rng(0).permutation(dealt)
         dealt = dealt[np.argsort(y[dealt], kind="stable")]
-        cells = dealt * n_folds + np.arange(len(dealt)) % n_folds
-        held = np.bincount(cells, minlength=len(y) * n_folds).reshape(-1, n_folds)
-        return held * (self.weights / self.observations)[:, None]
+        cells = np.arange(len(dealt)) % n_folds * len(y) + dealt
+        held = np.bincount(cells, minlength=len(y) * n_folds).reshape(n_folds, -1)
+        return held * (self.weights / self.observations)
 
 
 def are_counts(y: np.ndarray, weights: np.ndarray) -> bool:

@@ -5,13 +5,17 @@ from typing import NamedTuple
 
 
 class Term(NamedTuple):
-    """`low < value ≤ high`, or a value among `categories`, or a `missing` value."""
+    """`low < value ≤ high`, or a value among `categories`, or a `missing` value.
+
+    Or else a condition that the search did not make, which `RowSets.define` gave a number.
+    """
 
     column: int
     low: float | None = None
     high: float | None = None
     categories: frozenset[int] | None = None
     missing: bool = False
+    given: int | None = None
 
     def steps(self) -> tuple["Term", ...]:
         """The search steps that make the term: two for an interval with both ends."""

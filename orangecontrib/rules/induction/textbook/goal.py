@@ -38,24 +38,31 @@ class Settings(NamedTuple):
     seed: int
 
 
+class Labelled(NamedTuple):
+    """The rows to cover. Measures go by `weights`, and significance by `binned.weights`."""
+
+    binned: Binned
+    y: np.ndarray
+    weights: np.ndarray
+
+
 class Goal:
-    """`mu` is the Gumbel location per rule length; None when no rule has to be significant."""
+    """`law` is the null, lengths × (μ, β); None when no rule has to be significant."""
 
     def __init__(
         self,
-        binned: Binned,
-        y: np.ndarray,
+        table: Labelled,
         target: int,
         left: np.ndarray,
-        mu: np.ndarray | None,
+        law: np.ndarray | None,
         settings: Settings,
         workers: Workers,
     ) -> None:
-        self.binned, self.y, self.target, self.left = binned, y, target, left
-        self.mu, self.settings, self.workers = mu, settings, workers
-        self.in_class = (y == target) & left
+        self.binned, self.y, self.target, self.left = table.binned, table.y, target, left
+        self.law, self.settings, self.workers = law, settings, workers
+        self.in_class = (table.y == target) & left
         #: Per row, what it adds to n and to s: nothing once it is removed.
-        self.weights, self.hits = binned.weights * left, binned.weights * self.in_class
+        self.weights, self.hits = table.weights * left, table.weights * self.in_class
         self.N, self.S = float(self.weights.sum()), float(self.hits.sum())
 
     def measure(self, n: Any, s: Any) -> Any:
@@ -78,8 +85,19 @@ class Goal:
         beaten = np.delete(distribution, self.target).max() >= s
         if not terms or beaten or n < self.settings.limits.min_coverage or s / n <= self.S / self.N:
             return False
+        return self.log_chance(terms) <= self._log_level
+
+    def chi(self, terms: Terms, parent: Terms = ()) -> float:
+        """χ of a rule among the rows left that its parent covers, by their evidence."""
+        counts: list[float] = []
+        for rows in (self.binned.mask(of) & self.left for of in (terms, parent)):
+            counts += (float(self.binned.weights[r].sum()) for r in (rows, rows & self.in_class))
+        return evc.chi(*counts)
+
+    def log_chance(self, terms: Terms) -> float:
+        """How likely chance is to give as good a rule; −inf where none is tested."""
         steps = split(merge(terms))
-        return self._significant(evc.chi(n, s, self.N, self.S) - self.binned.charge(steps), steps)
+        return self._log_chance(self.chi(steps) - self.binned.charge(steps), len(steps))
 
     @cached_property
     def idle_columns(self) -> list[int]:
@@ -87,13 +105,14 @@ class Goal:
         binned = self.binned
         names = binned.categorical & (binned.n_bins > 0.75 * max(binned.weights.sum(), len(self.y)))
         many = binned.categorical & (binned.n_bins > _FEW_CATEGORIES) & ~names
-        score, idle = chi_score(self.in_class, self.weights), np.flatnonzero(names).tolist()
+        score = chi_score(self.in_class, binned.weights * self.left)
+        idle = np.flatnonzero(names).tolist()
         for column in np.flatnonzero(many).tolist():
             only = slice(column, column + 1)
             ends = np.array([0, binned.n_bins[column] + 1], dtype=np.int64)
-            grid = Grid(binned.codes[only], ends, binned.categorical[only])
+            grid = Grid(binned.codes[only], ends, binned.categorical[only], binned.grid.reach[only])
             beam = search(grid, score, Limits(1, 1), self.workers)
-            if not self._significant(beam.scores[1] if beam.levels else 0.0, ()):
+            if self._log_chance(beam.scores[1] if beam.levels else 0.0, 1) > self._log_level:
                 idle.append(column)
         return idle
 
@@ -132,8 +151,11 @@ class Goal:
         low, high = sorted(values[rows[ends[best] : ends[best] + 2]].tolist())
         return roundest(low, high), float(scores[best])
 
-    def _significant(self, chi: float, steps: Terms) -> bool:
-        if self.mu is None:
-            return True
-        mu = self.mu[np.clip(len(steps), 1, len(self.mu)) - 1]
-        return chi > max(evc.critical_chi(self.settings.rule_sig, mu), 0)
+    @property
+    def _log_level(self) -> float:
+        return math.log(self.settings.rule_sig)
+
+    def _log_chance(self, chi: float, length: int) -> float:
+        if self.law is None:
+            return -math.inf
+        return evc.log_chance(chi, *self.law[min(length, len(self.law)) - 1]) if chi > 0 else 0.0

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from ..chance import evc
 from ..published.covering import condition_chi
 from ..runtime import bits
 from ..search.beam import search
@@ -18,9 +17,7 @@ def grow(goal: Goal) -> Iterator[Trail]:
     if goal.idle_columns:  # with every value unknown, a column offers no condition
         grid = grid._replace(codes=grid.codes.copy())
         grid.codes[goal.idle_columns] = binned.n_bins[goal.idle_columns, None]
-    score = measure_score(
-        settings.measure, goal.in_class, binned.weights, goal.N, goal.S, settings.m
-    )
+    score = measure_score(settings.measure, goal.in_class, goal.weights, goal.N, goal.S, settings.m)
     beam = search(grid, score, settings.limits, goal.workers, bits.pack(goal.left))
     beam.scores[0] = goal.wider_first(goal.N, goal.S)
     rising = [0]
@@ -37,7 +34,7 @@ def grow(goal: Goal) -> Iterator[Trail]:
 
 def _pays(goal: Goal, path: Terms) -> bool:
     """Whether the last condition is more than chance among its parent's rows."""
-    if goal.mu is None:
+    if goal.law is None:
         return True
-    chi = evc.chi(*goal.count(path), *goal.count(path[:-1]))
-    return chi - goal.binned.charge(path[-1:]) >= condition_chi(goal.mu[0], None)
+    chi = goal.chi(path, path[:-1])
+    return chi - goal.binned.charge(path[-1:]) >= condition_chi(goal.law, None)

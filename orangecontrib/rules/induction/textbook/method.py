@@ -1,22 +1,22 @@
 """Sequential covering: learn a rule, remove the rows that it covers, and repeat."""
 
+import math
 from collections.abc import Sequence
 from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
-from ..chance.null import null_locations
+from ..chance import evc
+from ..chance.null import SHUFFLES, null_laws
 from ..runtime.workers import Workers
-from ..table.binning import Binned
-from .goal import Goal, Settings, Trail
+from .goal import Goal, Labelled, Settings, Trail
 from .grow import grow
 from .shrink import shrink
 
 #: Why a class got no further rule.
 ENOUGH, ALONE, NO_RULE, AT_LIMIT = "enough", "alone", "no rule", "at limit"
 
-_SHUFFLES = 20
 #: How often a search is repeated with the exact cuts that the last one called for.
 _RECUTS = 3
 
@@ -32,24 +32,26 @@ class Found(NamedTuple):
 
 
 def cover_in_turn(
-    binned: Binned, y: np.ndarray, order: Sequence[int], settings: Settings, workers: Workers
+    table: Labelled, order: Sequence[int], settings: Settings, workers: Workers
 ) -> tuple[list[Found], dict[int, str]]:
     """The rules in the order found, and why each class's turn ended."""
+    binned, y, weights = table
     priors = np.bincount(y, binned.weights) / binned.weights.sum()
-    mu = {}
+    laws = {}
     if settings.rule_sig < 1 and len(priors) > 1:
         workers.report(0.05, "Measuring what chance can do…")
-        mu = null_locations(
-            binned, dict(enumerate(priors)), settings.limits, _SHUFFLES, settings.seed, workers,
+        laws = null_laws(
+            binned, dict(enumerate(priors)), settings.limits, SHUFFLES, settings.seed, workers,
             progress=(0.05, 0.3),
         )  # fmt: skip
+    least_chance = math.inf
     left = np.ones(len(y), dtype=bool)
     found: list[Found] = []
     endings = {}
     for turn, target in enumerate(order):
-        first, at_start = len(found), binned.weights[left & (y == target)].sum()
+        first, at_start = len(found), weights[left & (y == target)].sum()
         while target not in endings:
-            goal = Goal(binned, y, target, left, mu.get(target), settings, workers)
+            goal = Goal(table, target, left, laws.get(target), settings, workers)
             share = 1 - goal.S / at_start if at_start else 1.0
             workers.report(0.3 + 0.45 * (turn + share) / len(order), "Covering the classes…")
             if share >= settings.class_share - 1e-12:
@@ -64,7 +66,11 @@ def cover_in_turn(
                 counts = np.array([goal.distribution(terms) for terms in trail])
                 values = goal.measure(counts.sum(axis=1), counts[:, target])
                 found.append(Found(target, trail, counts, values))
+                least_chance = min(least_chance, goal.log_chance(trail[-1]))
                 left = left & ~binned.mask(trail[-1])
+    level = evc.model_level(settings.rule_sig, len(priors) * settings.limits.max_length)
+    if found and least_chance > math.log(level):
+        return [], dict.fromkeys(order, NO_RULE)
     return found, endings
 
 

@@ -118,7 +118,7 @@ def _wider_sets(goal: Goal, mark: np.ndarray, histogram: np.ndarray) -> np.ndarr
     rank[outsiders] = np.arange(len(outsiders))
     # A set ends where the rate falls, which also keeps the options few.
     sizes = np.flatnonzero(np.diff(s[outsiders] / n[outsiders], append=-1))
-    if goal.mu is not None:
+    if goal.law is not None:
         gained = (counts[outsiders].cumsum()[sizes] for counts in (n, s))
         evidence = measures(LIKELIHOOD_RATIO, *gained, goal.N, goal.S, 0)
         sizes = sizes[evidence >= [set_charge(len(n), size + 1) for size in sizes.tolist()]]

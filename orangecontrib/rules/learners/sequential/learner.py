@@ -9,13 +9,16 @@ from typing import Any
 import numpy as np
 from Orange.classification import Learner
 
+from ...induction.fit.problem import Settings as Correction
 from ...induction.search.beam import Limits
 from ...induction.search.measures import MEASURES
-from ...induction.textbook.goal import Settings
+from ...induction.textbook.goal import Labelled, Settings
 from ...induction.textbook.method import ALONE, AT_LIMIT, ENOUGH, NO_RULE, Found, cover_in_turn
 from ...model import Rule, RuleModel
 from .. import checks
 from ..base import RuleLearner
+from ..constraints import PROBABILITY, SEARCH, Number
+from ..search_table import SearchTable
 from ..training import Training
 from ..weighing import ClassWeights, check_resolution, corrected, weigh
 from .steps import Move, Step, change
@@ -85,6 +88,16 @@ class SequentialCoveringLearner(RuleLearner):
         Applied to the data before learning. None are needed.
     """
 
+    constraints = {
+        "direction": DIRECTIONS,
+        "measure": MEASURES,
+        "class_order": (*CLASS_ORDERS, list, tuple),
+        "class_share": (PROBABILITY,),
+        "rule_sig": (PROBABILITY, "auto"),
+        "max_class_rules": (Number(1, 1000, whole=True),),
+        **SEARCH,
+    }
+
     def __init__(
         self,
         direction: str = "general-to-specific",
@@ -124,17 +137,8 @@ class SequentialCoveringLearner(RuleLearner):
         self.check_parameters()
 
     def check_parameters(self) -> None:
-        checks.check_choice("direction", self.direction, DIRECTIONS)
-        checks.check_choice("measure", self.measure, MEASURES)
-        if not isinstance(self.class_order, list | tuple):
-            name = "class_order, unless a list of classes,"
-            checks.check_choice(name, self.class_order, CLASS_ORDERS)
+        super().check_parameters()
         check_resolution(self.resolution, self.class_weights)
-        checks.check_probability("class_share", self.class_share)
-        if self.rule_sig != "auto":
-            checks.check_probability('rule_sig, unless "auto",', self.rule_sig)
-        checks.check_number("max_class_rules", self.max_class_rules, 1, 1000, whole=True)
-        checks.check_search(self)
 
     @property
     def fitted_parameters(self) -> list[Learner.FittedParameter]:
@@ -149,7 +153,7 @@ class SequentialCoveringLearner(RuleLearner):
         default = self.default_class
         if default is not None:
             default = checks.class_index("default_class", default, training.domain.class_var)
-        untested = self.rule_sig == "auto" and training.class_counts.sum() < TESTED_ROWS
+        untested = self.rule_sig == "auto" and training.evidence.observations.sum() < TESTED_ROWS
         settings = Settings(
             self.direction == DIRECTIONS[0],
             MEASURES.index(self.measure),
@@ -161,12 +165,13 @@ class SequentialCoveringLearner(RuleLearner):
             secrets.randbits(32) if self.random_state is None else int(self.random_state),
         )
         order = np.searchsorted(training.present, self._order(training)).tolist()
-        found, endings = cover_in_turn(
-            training.binned, training.present_y, order, settings, training.workers
-        )
+        table = SearchTable(training)
+        labelled = Labelled(table.binned, table.y, table.weights)
+        found, endings = cover_in_turn(labelled, order, settings, training.workers)
         training.workers.report(0.75, "Weighing the rules…")
-        steps = _steps(training, found, endings, settings.general_first, default)
-        rules = corrected(training, [step.rule for step in steps[:-1]], settings.seed)
+        steps = _steps(table, found, endings, settings.general_first, default)
+        search = Correction(settings.limits, rule_sig=1.0)  # they have passed their test
+        rules = corrected(training, [step.rule for step in steps[:-1]], search, settings.seed)
         model = weigh(training, rules, self.resolution, self.class_weights, steps[-1].rule.target)
         if model.default_rule is None:
             steps[-1] = replace(steps[-1], outcome=_NO_DEFAULT)
@@ -191,13 +196,13 @@ class SequentialCoveringLearner(RuleLearner):
 
 
 def _steps(
-    training: Training,
+    table: SearchTable,
     found: list[Found],
     endings: dict[int, str],
     growing: bool,
     default: int | None,
 ) -> list[Step]:
-    totals = training.class_counts
+    training, totals = table.training, table.training.class_counts
     steps: list[Step] = []
     searched = totals
     at_turn: dict[int, float] = {}
@@ -212,8 +217,8 @@ def _steps(
         for terms, of_present, measure in zip(one.trail, one.distributions, one.measures):
             training.workers.check()
             distribution = np.zeros(len(totals))
-            distribution[training.present] = of_present
-            rule = replace(training.rule(terms, target), distribution=distribution)
+            distribution[training.present] = of_present / training.rows_per_weight
+            rule = replace(table.rule(terms, one.target), distribution=distribution)
             before = moves[-1].rule if moves else None
             moves.append(Move(*change(before, rule, growing), rule, float(measure)))
         remaining = np.where(

@@ -1,0 +1,89 @@
+"""The last touches to a chosen model: round cuts, a rule for each class, and honest weights."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..chance import evc
+from ..fit.pool import Candidate
+from ..fit.selection import Stage
+from ..table.cuts import TIE, rounded
+from ..table.terms import merge, split
+from .forecast import covariance
+from .objective import Objective
+
+
+def finished(objective: Objective, stage: Stage, seeds: Sequence[Candidate]) -> Stage:
+    """`seeds` are significant rules, for classes that have none."""
+    polished = _completed(objective, _rounded(objective, stage), seeds)
+    polished = polished._replace(at_limit=stage.at_limit)
+    # Significant rules that leave no row wrong owe next to nothing to luck.
+    if objective.is_crisp and not polished.fit.is_flawless:
+        return polished.charged(_luck(objective, polished))
+    return (
+        polished.charged(_pull(objective, polished)) if objective.problem.settings.m else polished
+    )
+
+
+def _rounded(objective: Objective, stage: Stage) -> Stage:
+    """With round numbers for cuts, wherever that costs next to nothing."""
+    problem, tolerance = objective.problem, min(TIE, objective.price / 4)
+
+    def rounder(index: int) -> Candidate | None:
+        rule = stage.rules[index]
+        if rule.is_kept:
+            return None
+        path = rounded(problem.binned, split(rule.terms), stage.fit.row_gains(index), tolerance)
+        return None if merge(path) == rule.terms else objective.candidate(merge(path), rule.target)
+
+    indices = range(len(stage.rules))
+    found = problem.workers.map(rounder, indices, len(indices) * len(problem.y))
+    changes = {index: rule for index, rule in enumerate(found) if rule}
+    weights = stage.fit.weights[list(changes)].tolist()
+    return stage.changed(problem.binned, list(changes.values()), changes, weights)
+
+
+def _completed(objective: Objective, stage: Stage, seeds: Sequence[Candidate]) -> Stage:
+    """Among several classes one can be left to the intercepts, but then nothing describes it."""
+    problem = objective.problem
+    if len(problem.class_counts) < 3 or not stage.rules:
+        return stage
+    bare = set(problem.laws) - {rule.target for rule in stage.rules}
+    best: dict[int, Candidate] = {}
+    for seed in sorted(seeds, key=lambda seed: seed.log_chance):
+        if seed.target in bare and (rule := objective.candidate(seed.terms, seed.target)):
+            best.setdefault(seed.target, rule)
+    room = (problem.settings.max_rules or len(stage.rules) + len(best)) - len(stage.rules)
+    return stage.changed(problem.binned, list(best.values())[:room])
+
+
+def _luck(objective: Objective, stage: Stage) -> np.ndarray:
+    """Each rule's optimism by EVC. One that is only significant given the others is judged so."""
+    problem, fit = objective.problem, stage.fit
+    variances = covariance(fit).diagonal()[len(fit.intercepts) :]
+
+    def optimism(rule: Candidate, weight: float, variance: float) -> float:
+        if rule.is_kept:
+            return rule.optimism
+        path = split(rule.terms)
+        alone = problem.corrected(path, rule.target)
+        if alone.log_chance < problem.settings.log_level:
+            return alone.optimism
+        # EVC takes z from √χ down to √χ̃; the variance turns that into rows.
+        chi = weight**2 / variance
+        corrected = evc.corrected_chi(chi, *problem.law(path, rule.target))
+        return min(alone.optimism, (math.sqrt(chi) - math.sqrt(corrected)) / math.sqrt(variance))
+
+    return np.array(list(map(optimism, stage.rules, fit.weights, variances)))
+
+
+def _pull(objective: Objective, stage: Stage) -> np.ndarray:
+    """The optimism that moves each rule's quality towards the prior, as if by m rows."""
+    problem, m = objective.problem, objective.problem.settings.m
+    pulls = []
+    for rule, quality in zip(stage.rules, stage.qualities(problem.binned)):
+        n = problem.count(rule.terms, rule.target)[0]
+        prior = problem.class_counts[rule.target] / problem.total
+        pulls.append(max(quality - prior, 0) * n * m / (n + m) if n else 0.0)
+    return stage.fit.optimism + pulls

@@ -1,0 +1,77 @@
+"""The default method: take the noise out of the labels, and choose rules against what is left.
+
+EVC takes the luck off a rule that is judged alone, but not off rules that were chosen, given each
+other, to fit the noise. So the rules are fitted to the probabilities of a cross-validated reference.
+Where a few sharp rules are the truth, any reference blurs them, and the labels serve better.
+"""
+
+import math
+from collections.abc import Iterator
+
+from ..fit.pool import Candidate
+from ..fit.problem import Problem
+from ..fit.selection import Stage
+from ..published.candidates import covering_rules, exact_rules, strongest_rules
+from ..table.evidence import Evidence
+from ..table.terms import split
+from .crisp import crisp_stages
+from .finishing import finished
+from .folds import FOLDS
+from .moves import Descent
+from .objective import Objective, chance_price
+from .reference import fit_reference
+
+#: On more rows, significant rules leave next to nothing that is worth reading.
+_MOST_ROWS = 30_000
+#: Nor can one be afforded on more than so many rows × (columns + 20) × classes.
+_MOST_CELLS = 50_000_000
+
+
+def refined_stages(problem: Problem, evidence: Evidence) -> Iterator[Stage]:
+    """The model after each step. The last one is final."""
+    seeds = seed_rules(problem)
+    is_significant = problem.has_signal(seeds)
+    stages = crisp_stages(problem, seeds) if is_significant else iter([problem.first_stage()])
+    if _can_have_a_reference(problem, evidence):
+        *_, crisp = history = list(stages)
+        stages = iter(history)
+        reference = None if crisp.fit.is_flawless else fit_reference(problem, evidence)
+        if reference and reference.loss < _loss_to_beat(problem, crisp, is_significant):
+            problem.workers.report(0.7, "Choosing the rules…")
+            smooth = Objective.smooth(problem, reference.probabilities, seeds)
+            for stage in Descent(smooth, (*seeds, *crisp.rules)).stages(smooth.first_stage()):
+                yield stage
+            if len(stage.rules) > len(problem.kept) or problem.kept and not is_significant:
+                yield finished(smooth, stage, seeds)
+                return
+    for stage in stages:
+        yield stage
+    if is_significant and not stage.rules:
+        # A rule can pass the test as a whole, though each condition could not pay its price.
+        stage = stage.changed(problem.binned, [min(seeds, key=lambda seed: seed.log_chance)])
+    yield finished(Objective.crisp(problem), stage, seeds)
+
+
+def seed_rules(problem: Problem) -> list[Candidate]:
+    """Significant rules, each judged alone: covering's first few, and the strongest."""
+    seeds = covering_rules(problem, briefly=True)
+    if not problem.has_signal(seeds):
+        found = strongest_rules(problem)
+        seeds += [rule for rule in found if rule.log_chance < problem.settings.log_level]
+    return seeds + exact_rules(problem, seeds, 1)
+
+
+def _can_have_a_reference(problem: Problem, evidence: Evidence) -> bool:
+    cells = len(problem.y) * (problem.binned.n_columns + 20) * len(problem.class_counts)
+    return FOLDS <= evidence.observations.sum() <= _MOST_ROWS and cells <= _MOST_CELLS
+
+
+def _loss_to_beat(problem: Problem, crisp: Stage, is_significant: bool) -> float:
+    """The loss out of fold below which the reference is the better guide."""
+    if not is_significant:
+        # Weak effects can add up where no rule is significant. On noise, a likelihood ratio out
+        # of fold reaches 1/level less often than the level.
+        return crisp.fit.objective + math.log(problem.settings.rule_sig)
+    # The rules were fitted on these rows, so each step is charged what chance's best would gain.
+    steps = sum(1 if rule.is_kept else len(split(rule.terms)) for rule in crisp.rules)
+    return crisp.fit.objective + steps * chance_price(problem, 0.5)

@@ -1,0 +1,192 @@
+"""Lowering the objective by moves: add a rule, drop one, edit one, or merge two.
+
+Each move is forecast to second order, and made only if solving again bears that out.
+"""
+
+import math
+from collections.abc import Iterable, Iterator
+from functools import partial
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+
+from ..fit.pool import Candidate, Pool
+from ..fit.selection import Stage
+from .candidates import Proposal, edited, facing_the_rare_class, searched
+from .forecast import covariance, dropping, forecast
+from .objective import Objective
+
+#: A move must gain this share of a condition's price.
+_TOLERANCE = 0.1
+#: The residuals are searched again once the best move is this much worse than after the last search.
+_STALE = 0.5
+#: So many candidates stay in the running from one move to the next, and two more for each class.
+_RUNNING = 40
+#: So many forecasts in a row may fail.
+_TRIALS = 6
+#: With many classes, one in so many moves at a time. Their rules hardly touch.
+_CLASSES_PER_MOVE = 8
+
+
+class Move(NamedTuple):
+    #: The gain, for what it adds to the model's length.
+    merit: float
+    added: Candidate
+    removed: tuple[int, ...]
+    weight: float
+
+
+class Descent:
+    """Local search on one objective. `seeds` are the first candidates."""
+
+    def __init__(self, objective: Objective, seeds: Iterable[Candidate]) -> None:
+        self._objective, self._problem = objective, objective.problem
+        self._pool = Pool(self._problem.binned, self._problem.workers)
+        self._places: dict[Proposal, int | None] = {}
+        self._running: set[int] = set()
+        self._failed: set[tuple] = set()
+        self._limit = self._problem.settings.max_rules or math.inf
+        self._held_back = False
+        self._propose((seed.terms, seed.target) for seed in seeds if not seed.is_kept)
+
+    def stages(self, stage: Stage, thoroughly: bool = True) -> Iterator[Stage]:
+        """The model after each move from a stage on, until none gains."""
+        stage = self.pruned(stage)
+        self._edit(stage, stage.rules)
+        while True:
+            yield stage
+            for thorough in (False, True)[: 1 + thoroughly]:
+                self._search(stage, thorough)
+                start, floor = stage, None
+                while moves := self._moves(stage):
+                    floor = _STALE * moves[0].merit if floor is None else floor
+                    if moves[0].merit < floor or (moved := self._moved(stage, moves)) is None:
+                        break
+                    self._edit(moved, set(moved.rules) - set(stage.rules))
+                    stage = moved
+                    yield stage
+                if stage is not start:
+                    break
+            else:
+                yield stage._replace(at_limit=self._held_back and len(stage.rules) >= self._limit)
+                return
+
+    def _search(self, stage: Stage, thorough: bool) -> None:
+        problem, of_class = (
+            self._problem,
+            partial(searched, self._objective, stage, thorough=thorough),
+        )
+        found = problem.workers.map(of_class, list(problem.laws), 4 * problem.binned.codes.size)
+        self._propose(chain.from_iterable(found))
+        if thorough:
+            self._edit(stage, stage.rules)
+
+    def _edit(self, stage: Stage, rules: Iterable[Candidate]) -> None:
+        indices = [i for i, rule in enumerate(stage.rules) if rule in rules and not rule.is_kept]
+        found = self._problem.workers.map(
+            lambda index: list(edited(self._objective, stage, index)),
+            indices,
+            len(indices) * len(self._problem.y),
+        )
+        self._propose(chain.from_iterable(found))
+
+    def _propose(self, proposals: Iterable[Proposal]) -> None:
+        objective = self._objective
+        for proposal in proposals:
+            if proposal not in self._places:
+                turned = objective.candidate(*facing_the_rare_class(objective, *proposal))
+                candidate = turned or objective.candidate(*proposal)
+                self._places[proposal] = self._pool.add(candidate) if candidate else None
+            if (place := self._places[proposal]) is not None:
+                self._running.add(place)
+
+    def _moves(self, stage: Stage) -> list[Move]:
+        """Each candidate's best move, if that promises a gain; the best first."""
+        if not self._running:
+            return []
+        objective, fit, places = self._objective, stage.fit, np.array(sorted(self._running))
+        candidates = [self._pool.candidates[place] for place in places.tolist()]
+        gains = forecast(fit, covariance(fit), self._pool.slopes(fit, places))
+        prices = objective.prices(candidates)[:, None]
+        refunds = np.where(
+            [rule.is_kept for rule in stage.rules], -np.inf, objective.prices(stage.rules)
+        )
+        paired = refunds[gains.pairs].sum(axis=1) if len(refunds) > 1 else np.zeros(len(places))
+        # A column for adding, one for merging, and one for taking each rule's place.
+        costs = prices - np.column_stack([0 * paired, paired, np.tile(refunds, (len(places), 1))])
+        net = np.column_stack([gains.adding, gains.merging, gains.swapping]) - costs
+        least = _TOLERANCE * objective.price
+        if len(stage.rules) >= self._limit:
+            self._held_back, net[:, 0] = bool(net[:, 0].max() > least), -np.inf
+        # A long rule that gains most tends to be two short ones in one.
+        merits = net / (1 + costs.clip(0, 1e300) / objective.price)
+        kinds = net.argmax(axis=1)
+        best = merits[np.arange(len(places)), kinds]
+        order = np.argsort(-best, kind="stable")
+        self._running = set(places[order[: _RUNNING + 2 * len(fit.intercepts)]].tolist())
+        moves = []
+        for index in order[net.max(axis=1)[order] > least].tolist():
+            rule, pair = candidates[index], tuple(gains.pairs[index].tolist())
+            # A parabola understates what a heavy rule is worth, so adding stays a second choice.
+            for kind in dict.fromkeys([int(kinds[index]), 0]):
+                removed = (kind - 2,) if kind > 1 else pair[: 2 * kind]
+                replaced = (fit.weights[i] for i in removed if stage.rules[i].target == rule.target)
+                move = Move(float(merits[index, kind]), rule, removed, min(replaced, default=0.0))
+                if (
+                    net[index, kind] > least
+                    and rule not in stage.rules
+                    and _key(stage, move) not in self._failed
+                ):
+                    moves.append(move)
+        return moves
+
+    def _moved(self, stage: Stage, moves: list[Move]) -> Stage | None:
+        """The stage after the first moves that keep their promise."""
+        objective, batch = self._objective, self._batch(stage, moves)
+        for tried in [batch] * (len(batch) > 1) + [[move] for move in moves[:_TRIALS]]:
+            added = [move.added for move in tried]
+            removed = {index for move in tried for index in move.removed}
+            staying = [rule for index, rule in enumerate(stage.rules) if index not in removed]
+            goal = objective.cost(stage) - _TOLERANCE * objective.price / 2
+            bar = goal - objective.prices(staying + added).sum() if len(tried) == 1 else math.inf
+            weights = [move.weight for move in tried]
+            moved = stage.changed(self._pool.table, added, removed, weights, bar)
+            if objective.cost(moved) < goal:
+                return self.pruned(moved._replace(fit=moved.fit.regrouped()) if removed else moved)
+            self._failed.update(_key(stage, move) for move in tried if len(tried) == 1)
+        return None
+
+    def _batch(self, stage: Stage, moves: list[Move]) -> list[Move]:
+        """The best moves that touch different classes and rows."""
+        size = min(len(stage.fit.intercepts) // _CLASSES_PER_MOVE + 1, self._limit)
+        batch: list[Move] = []
+        classes: set[int] = set()
+        taken, room = np.zeros_like(self._pool.table.everything), self._limit - len(stage.rules)
+        for move in moves if size > 1 else ():
+            own = {move.added.target, *(stage.rules[index].target for index in move.removed)}
+            rows, growth = self._pool.table.rows(move.added.terms), 1 - len(move.removed)
+            if len(batch) < size and growth <= room and not (own & classes or (rows & taken).any()):
+                batch.append(move)
+                classes, taken, room = classes | own, taken | rows, room - growth
+        return batch
+
+    def pruned(self, stage: Stage) -> Stage:
+        """Without the rules that no longer earn their price."""
+        objective = self._objective
+        while stage.rules:
+            prices = objective.prices(stage.rules)
+            worth = (dropping(stage.fit, covariance(stage.fit)) + 1e-300) / (prices + 1e-300)
+            weakest = int(worth.argmin())
+            if worth[weakest] >= 1:
+                break
+            bar = stage.fit.objective + prices[weakest]
+            smaller = stage.changed(self._pool.table, removed=[weakest], bar=bar)
+            if objective.cost(smaller) >= objective.cost(stage):
+                break
+            stage = smaller
+        return stage
+
+
+def _key(stage: Stage, move: Move) -> tuple:
+    return move.added, *(stage.rules[index] for index in move.removed)

@@ -1,0 +1,68 @@
+"""Which rows meet a term, and how far a rule fires on them."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from ..runtime import bits
+from .terms import Term, Terms
+
+
+class RowSets:
+    """The rows of each term as a bit set, made once. `weights` has a positive one per row."""
+
+    def __init__(self, weights: np.ndarray) -> None:
+        self.n_rows, self.weights = len(weights), np.array(weights, dtype=float)
+        self.everything = bits.pack(np.ones(self.n_rows, dtype=bool))
+        self._met: dict[Term, np.ndarray] = {}
+        self._nothing = np.zeros_like(self.everything)
+        self._undecided: list[np.ndarray] = []
+        self._shares: dict[Term, float] = {}
+
+    def define(self, met: np.ndarray, undecided: np.ndarray) -> Term:
+        """A term for any condition, from two booleans per row."""
+        term = Term(-1 - len(self._undecided), given=len(self._undecided))
+        self._met[term] = bits.pack(met)
+        self._undecided.append(bits.pack(undecided) if undecided.any() else self._nothing)
+        return term
+
+    def rows(self, terms: Iterable[Term]) -> np.ndarray:
+        """The bit set of the rows that meet all the terms."""
+        rows = self.everything
+        for term in terms:
+            for step in term.steps():
+                if step not in self._met:
+                    self._met[step] = bits.pack(self._meets(step))
+                rows = rows & self._met[step]
+        return rows
+
+    def mask(self, terms: Iterable[Term]) -> np.ndarray:
+        return bits.unpack(self.rows(terms), self.n_rows)
+
+    def undecided(self, term: Term) -> np.ndarray:
+        """The bit set of the rows whose unknown value leaves the term open."""
+        if term.given is not None:
+            return self._undecided[term.given]
+        if term.missing:
+            return self._nothing
+        return self.rows([Term(term.column, missing=True)])
+
+    def share(self, term: Term) -> float:
+        """Of the rows that decide the term, the share that meets it."""
+        if term not in self._shares:
+            known = self.weights[~bits.unpack(self.undecided(term), self.n_rows)].sum()
+            self._shares[term] = float(self.weights[self.mask([term])].sum() / (known or 1))
+        return self._shares[term]
+
+    def firing(self, terms: Terms) -> np.ndarray:
+        """How far a rule fires on each row, as float32: an undecided term counts as its share."""
+        complete = [term for term in terms if not self.undecided(term).any()]
+        result = self.mask(complete).astype(np.float32)
+        for term in terms:
+            if term not in complete:
+                undecided = bits.unpack(self.undecided(term), self.n_rows)
+                result *= self.mask([term]) + undecided * np.float32(self.share(term))
+        return result
+
+    def _meets(self, step: Term) -> np.ndarray:
+        raise NotImplementedError

@@ -1,0 +1,173 @@
+"""What the expert knows, checked against a table: `monotone`, `cuts`, `ordered` and the rest."""
+
+import math
+from collections.abc import Iterable, Mapping
+from numbers import Real
+from typing import Any
+
+from Orange.data import Domain, Variable
+from Orange.preprocess.discretize import Discretizer
+
+from ...induction.table.binning import CATEGORY_BINS
+from ...induction.table.knowledge import Knowledge
+from ...model import Condition, Interval, Rule, ValueSet
+from ...model.reading import RuleTextError
+from ...model.reading.lines import RuleReader, checked
+from ...model.reading.literals import read_cut
+from ...model.reading.names import Names
+from ...model.units import rescalings
+from ..checks import class_index
+from ..search_table import SearchTable
+
+
+class Expertise:
+    """A learner's knowledge in the terms of `domain`. Cuts were typed in the units of `given`.
+
+    Columns go by their exact names here. What cannot hold is a ValueError that names it.
+    """
+
+    def __init__(self, learner: Any, domain: Domain, given: Domain) -> None:
+        self._domain, self._given, self._negations = domain, given, learner.negations
+        named = learner.target_class
+        classes = domain.class_var
+        #: The class whose probability is monotone.
+        self.watched = (
+            len(classes.values) - 1
+            if named is None
+            else class_index("target_class", named, classes)
+        )
+        self.ordered = {self._in_order(name) for name in learner.ordered or ()}
+        self.cuts: dict[str, list[float]] = self._by_column("cuts", learner.cuts, self._cuts)
+        self.monotone: dict[str, int] = self._by_column("monotone", learner.monotone, self._sign)
+        self.monotone = {name: sign for name, sign in self.monotone.items() if sign}
+        self.ordered |= {name for name in self.monotone if domain[name].is_discrete}
+        self.kept = self._read(learner.keep) if learner.keep else []
+        if isinstance(learner.max_rules, Real) and len(self.kept) > learner.max_rules:
+            raise ValueError(
+                f"keep has {len(self.kept)} rules, but max_rules is {learner.max_rules}. "
+                "Raise the limit, or keep fewer."
+            )
+
+    def knowledge(self, table: SearchTable) -> Knowledge:
+        """For induction, which numbers only the classes that have rows."""
+        present = table.training.present.tolist()
+        categorical = [v for v in self._domain.attributes if v.is_discrete and not self._negations]
+        return Knowledge(
+            {table.index[name]: sign for name, sign in self.monotone.items()},
+            present.index(self.watched) if self.watched in present else None,
+            {table.index[variable.name]: len(variable.values) for variable in categorical},
+        )
+
+    def _by_column(self, parameter: str, given: Mapping | None, read: Any) -> dict[str, Any]:
+        found: dict[str, Any] = {}
+        for name, value in (given or {}).items():
+            variable = self._column(parameter, name)
+            known = read(variable, value)
+            if found.setdefault(variable.name, known) != known:
+                raise ValueError(f"{parameter} says two things of '{variable.name}'. Keep one.")
+        return found
+
+    def _column(self, parameter: str, name: Any) -> Variable:
+        name = str(getattr(name, "name", name))
+        names = Names([variable.name for variable in self._domain.attributes])
+        found = names.find(name)
+        if len(found) == 1:
+            return self._domain.attributes[found[0]]
+        if found:
+            reason = "which fits several columns. Spell it exactly."
+        elif name in self._given and self._given[name] in self._given.attributes:
+            reason = "which a preprocessor removed or replaced. Leave that preprocessor out."
+        elif name in self._given:
+            reason = "which is not a feature. Make it one with Select Columns."
+        else:
+            reason = f"which the data does not have. {names.advice(name)}"
+        raise ValueError(f"{parameter} names the column '{name}', {reason}")
+
+    def _in_order(self, name: Any) -> str:
+        variable = self._column("ordered", name)
+        if not variable.is_discrete:
+            raise ValueError(f"ordered names '{variable.name}', which is numeric. Leave it out.")
+        if len(variable.values) > CATEGORY_BINS:
+            raise ValueError(
+                f"ordered names '{variable.name}', which has over {CATEGORY_BINS:,} values. "
+                "Make it numeric with Edit Domain."
+            )
+        return variable.name
+
+    def _sign(self, variable: Variable, sign: Any) -> int:
+        if isinstance(sign, bool) or not isinstance(sign, Real) or sign not in (-1, 0, 1):
+            raise ValueError(
+                f"monotone must give '{variable.name}' 1 (never falls) or -1 (never rises), "
+                f"not {sign!r}."
+            )
+        binned = isinstance(variable.compute_value, Discretizer)
+        many = variable.is_discrete and len(variable.values) > 2
+        if sign and many and not binned and variable.name not in self.ordered:
+            raise ValueError(
+                f"monotone names '{variable.name}', whose values have no order. If they are listed "
+                "from low to high, name it in ordered too; Edit Domain reorders them."
+            )
+        return int(sign)  # type: ignore[call-overload]
+
+    def _cuts(self, variable: Variable, cuts: Any) -> list[float]:
+        name = variable.name
+        if variable.is_discrete:
+            raise ValueError(f"cuts names '{name}', which is categorical and cannot be cut.")
+        original = next((v for v in self._given.attributes if v.name == name), variable)
+        steps = rescalings(original, variable)
+        if steps is None:
+            raise ValueError(f"cuts names '{name}', whose numbers a preprocessor has changed.")
+        values = set()
+        for cut in cuts if isinstance(cuts, Iterable) and not isinstance(cuts, str) else [cuts]:
+            try:
+                value = (
+                    float(cut) if isinstance(cut, Real) else read_cut(original, str(cut).strip())
+                )
+            except ValueError as error:
+                raise ValueError(f"In cuts for '{name}': {error}") from None
+            if not math.isfinite(value):
+                raise ValueError(f"cuts for '{name}' must be finite numbers, not {cut!r}.")
+            for step in steps:
+                value = (value - step.offset) * step.factor
+            values.add(value)
+        if len(values) > CATEGORY_BINS:
+            raise ValueError(
+                f"cuts has {len(values):,} for '{name}'; the limit is {CATEGORY_BINS:,}."
+            )
+        return sorted(values)
+
+    def _read(self, text: str) -> list[Rule]:
+        """The kept rules, each once. A default rule is left to the intercepts."""
+        try:
+            lines = checked(RuleReader(self._domain, self._given).lines(text))
+        except RuleTextError as error:
+            error.args = (f"In the rules to keep: {error}",)
+            raise
+        rules = [line.rule for line in lines if line.rule and line.rule.conditions]
+        for rule in rules:
+            for condition in rule.conditions:
+                if clash := self._clash(condition, rule.target):
+                    raise ValueError(f"The kept rule {rule} {clash}. Change one of them.")
+        return list(dict.fromkeys(rules))
+
+    def _clash(self, condition: Condition, target: int) -> str | None:
+        name = condition.variable.name
+        if isinstance(condition, Interval):
+            from_below, from_above = condition.low is not None, condition.high is not None
+            ends = [end for end in (condition.low, condition.high) if end is not None]
+            allowed = self.cuts.get(name, ends)
+            if not all(any(math.isclose(end, cut) for cut in allowed) for end in ends):
+                return f"has a cut that cuts does not allow on '{name}'"
+        elif isinstance(condition, ValueSet) and condition.values:
+            codes, n_values = sorted(condition.values), len(condition.variable.values)
+            from_below, from_above = codes[0] > 0, codes[-1] < n_values - 1
+            if name in self.ordered and codes[-1] - codes[0] >= len(codes):
+                return f"skips a value of '{name}', which is ordered"
+            if not self._negations and n_values < 2 * len(codes) < 2 * n_values:
+                return f"reads as a negation of '{name}', and negations is off"
+        else:
+            return None
+        sign = self.monotone.get(name, 0) * (1 if target == self.watched else -1)
+        if sign and (from_above if sign > 0 else from_below):
+            return f"goes against the direction that monotone gives '{name}'"
+        return None

@@ -1,0 +1,95 @@
+"""What the main learner says of its model: why it has no rules, or none for some class."""
+
+import math
+from dataclasses import replace
+
+from ...induction.fit.pool import Candidate, Pool
+from ...induction.fit.problem import Problem
+from ...induction.fit.selection import LEAST_GAIN, Stage
+from ...induction.published.candidates import covering_rules, strongest_rules
+from ...induction.refined.method import seed_rules
+from ...model import RuleModel
+from ...model.text import spell_name
+from ..checks import name_list
+from ..search_table import SearchTable
+
+
+def notes_on(
+    model: RuleModel, table: SearchTable, problem: Problem, stage: Stage, refine: bool
+) -> list[str]:
+    training = table.training
+    names = [spell_name(model.domain.class_var.values[value]) for value in training.present]
+    notes = [_why_weightless(model, index) for index, r in enumerate(model.rules) if not r.weight]
+    if all(rule.is_kept for rule in stage.rules) and len(stage.rules) != problem.settings.max_rules:
+        if len(names) < 2:
+            reason = f"every row is in the class {names[0]}. Add rows of another."
+        elif not problem.laws:
+            reason = "no row is in the target class (target_class). Choose another."
+        elif model.rules:
+            reason = "no other adds enough to them."
+        else:
+            reason = _why_empty(table, problem, refine)
+        return [f"{'Only the kept rules' if model.rules else 'No rules'}: {reason}", *notes]
+    with_rules = {rule.target for rule in stage.rules}
+    bare = [names[target] for target in problem.laws if target not in with_rules]
+    # Of two classes, a rule for one is a rule against the other.
+    if bare and len(names) > 2:
+        notes.append(
+            f"No rule for {name_list(bare)}: the intercepts and the rules of the other "
+            f"classes give {'its' if len(bare) == 1 else 'their'} probability."
+        )
+    if stage.at_limit:
+        notes.append(
+            f"Stopped at the limit of {problem.settings.max_rules} (max_rules), "
+            "though more rules would still gain."
+        )
+    return notes
+
+
+def _why_weightless(model: RuleModel, index: int) -> str:
+    rule = model.rules[index]
+    if not rule.coverage:
+        reason = "it covers no row"
+    elif rule.accuracy <= model.base_rate(rule):
+        reason = "its class is no commoner in its rows than in all"
+    else:
+        reason = "the other rules already explain its rows"
+    return f"Rule {index + 1} is kept at weight 0: {reason}."
+
+
+def _gaining(problem: Problem) -> list[Candidate]:
+    """Covering's rules that the published method would take as its first."""
+    pool = Pool(problem.binned, problem.workers)
+    pool.extend(covering_rules(problem, briefly=False))
+    gains = pool.gains(problem.first_stage().fit)
+    return [rule for rule, gain in zip(pool.candidates, gains) if gain >= LEAST_GAIN]
+
+
+def _why_empty(table: SearchTable, problem: Problem, refine: bool) -> str:
+    lenient = replace(problem, settings=problem.settings._replace(rule_sig=1.0))
+    found = seed_rules(lenient) if refine else _gaining(lenient)
+    best = min(found or strongest_rules(problem), key=lambda rule: rule.log_chance, default=None)
+    if best is None:
+        reason = (
+            "no condition picks out rows that differ from the rest, so a higher significance "
+            "level (rule_sig) would let none in."
+        )
+        if problem.settings.limits.min_coverage > 1:
+            reason += " Try fewer rows per rule (min_coverage)."
+    else:
+        p, rule = math.exp(best.log_chance), table.rule(best.terms, best.target)
+        reason = f"none is significant. The best is {rule}, with a chance probability of {p:.2g}. "
+        needed = min(math.ceil(100 * p * problem.chances) / 100, 1)
+        if p >= 0.5:
+            reason += "Shuffled classes do as well, so no significance level (rule_sig) lets it in."
+        elif found and needed > problem.settings.rule_sig:
+            reason += (
+                f"As chance has {problem.chances} tries, one for each class and rule length, "
+                f"it takes a significance level of {needed:g} (rule_sig={needed:g}) to let it in."
+            )
+        else:
+            reason += "No level lets it in alone: try rule_sig=1 with att_sig=1 and min_improved=1."
+    if problem.total < 0.75 * table.weights.sum():
+        cause = "copies" if table.training.evidence.has_copies else "uneven weights"
+        reason += f" With its {cause}, the table holds the evidence of {problem.total:,.0f} rows."
+    return reason
