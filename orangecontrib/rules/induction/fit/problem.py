@@ -75,6 +75,11 @@ class Problem:
     def in_class(self, target: int) -> np.ndarray:
         return bits.unpack(self._class_rows[target], len(self.y))
 
+    @cached_property
+    def single_laws(self) -> set[tuple[float, float]]:
+        """μ and β of a single condition, for all the classes."""
+        return {(float(law[0, 0]), float(law[0, 1])) for law in self.laws.values()}
+
     @property
     def level(self) -> float:
         """The level of the test of the whole model; see `evc.model_level`."""

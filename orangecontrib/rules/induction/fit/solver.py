@@ -71,10 +71,10 @@ class LogLinearFit:
 
     @property
     def is_flawless(self) -> bool:
-        """Whether the likeliest class is the right one for every row."""
-        likeliest = self.probabilities.argmax(axis=1)
-        right = self.counts[np.arange(len(self.counts)), likeliest]
-        return bool(np.all(right == self.counts.sum(axis=1)))
+        """Whether the likeliest class is wrong a hundredth as often as the commonest, or less."""
+        counts, totals = self.counts, self.loss.class_totals
+        right = counts[np.arange(len(counts)), self.probabilities.argmax(axis=1)].sum()
+        return bool(totals.sum() - right <= 0.01 * (totals.sum() - totals.max()))
 
     def row_probabilities(self, target: int) -> np.ndarray:
         return self.probabilities[:, target].take(self.group)

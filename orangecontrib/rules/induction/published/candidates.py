@@ -20,6 +20,8 @@ ROUNDS = 100
 #: alone, each for a fair share of its class.
 _BRIEF_ROUNDS = 5
 _BRIEF_SHARE = 0.01
+#: For how many of a class's rules exact cuts are worth seeking.
+STRONG_RULES = 5
 
 
 def covering_rules(problem: Problem, briefly: bool) -> list[Candidate]:

@@ -7,10 +7,8 @@ from ..fit.pool import Candidate, Pool
 from ..fit.problem import Problem
 from ..fit.selection import Stage, select
 from ..table.terms import split
-from .candidates import covering_rules, exact_rules
+from .candidates import STRONG_RULES, covering_rules, exact_rules
 
-#: How many of a class's rules have their exact cuts added to the bins.
-_STRONG_RULES = 5
 #: New cuts can show rules that were hidden inside a bin, which need cuts of their own.
 _CUT_PASSES = 3
 
@@ -19,7 +17,7 @@ def published_stages(problem: Problem) -> Iterator[Stage]:
     """The model after each step. The last one is final."""
     for _ in range(_CUT_PASSES):
         if not _add_cuts(
-            problem, exact_rules(problem, covering_rules(problem, True), _STRONG_RULES)
+            problem, exact_rules(problem, covering_rules(problem, True), STRONG_RULES)
         ):
             break
     candidates = covering_rules(problem, briefly=False)

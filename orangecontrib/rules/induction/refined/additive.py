@@ -5,8 +5,10 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import scipy.sparse as sp
 from scipy.optimize import minimize
+from scipy.special import gammaincc
 
 from ..table.binning import Binned
+from ..table.evidence import Evidence
 from .folds import Folds
 
 _RIDGES = (100, 30, 10, 3, 1, 0.3, 0.1, 0.03)
@@ -15,48 +17,88 @@ _SCALE = 0.6
 _RAMPS = 4
 #: The intercept is a constant so large that the ridge hardly holds it.
 _CONSTANT = 10.0
+#: Only scales the solver's steps.
+_TYPICAL_CURVATURE = 0.15
+_DRAWS = 100
 
 
-def additive_scores(binned: Binned, folds: Folds, rules: Sequence[np.ndarray]) -> np.ndarray:
-    """Each fold's scores, at the best ridge. `rules` are further features, a number per row."""
-    return folds.best_along(_ridge_path(binned, folds, rules), patience=1)
+class Design:
+    """The member's features: shapes of the columns, a constant, and `rules`, a number per row.
+
+    It is rows × bins times bins × shapes, so that it costs one entry a cell.
+    """
+
+    def __init__(self, binned: Binned, rules: Sequence[np.ndarray] = ()) -> None:
+        codes, offsets, self.check = binned.codes, binned.grid.offsets, binned.check
+        cells = (codes + offsets[:-1, None]).T.ravel()
+        starts = np.arange(0, len(cells) + 1, len(codes))
+        shape = binned.n_rows, offsets[-1]
+        self._in_bin = sp.csr_matrix((np.ones(len(cells)), cells, starts), shape)
+        self._shapes = sp.block_diag([_shapes(binned, j) for j in range(len(codes))], format="csr")
+        self._by_bin, self._by_shape = self._in_bin.T, self._shapes.T
+        self._others = np.array([np.full(binned.n_rows, _CONSTANT), *(r - r.mean() for r in rules)])
+        squares = self._by_shape.power(2) @ (self._by_bin @ binned.weights)
+        #: Per feature, its weighted sum of squares.
+        self.squares = np.append(squares, (self._others**2 * binned.weights).sum(axis=1))
+
+    def scores(self, coefficients: np.ndarray) -> np.ndarray:
+        """Models × rows, from features × models."""
+        of_shapes, of_others = np.split(coefficients, [self._shapes.shape[1]])
+        scores = (self._in_bin @ (self._shapes @ of_shapes)).T
+        return scores + np.einsum("fm,fr->mr", of_others, self._others)
+
+    def sums(self, values: np.ndarray) -> np.ndarray:
+        """Features × models: each feature's product with `values`, which are models × rows."""
+        of_shapes = self._by_shape @ (self._by_bin @ values.T)
+        return np.vstack([of_shapes, np.einsum("fr,mr->fm", self._others, values)])
 
 
-def _ridge_path(binned: Binned, folds: Folds, rules: Sequence[np.ndarray]) -> Iterator[np.ndarray]:
-    # The design is rows × bins times bins × shapes, so that it costs one entry a cell.
-    codes, offsets = binned.codes, binned.grid.offsets
-    cells = (codes + offsets[:-1, None]).T.ravel()
-    starts = np.arange(0, len(cells) + 1, len(codes))
-    in_bin = sp.csr_matrix((np.ones(len(cells)), cells, starts), (binned.n_rows, offsets[-1]))
-    shapes = sp.block_diag([_shapes(binned, j) for j in range(len(codes))], format="csr")
-    others = np.array([np.full(binned.n_rows, _CONSTANT), *(r - r.mean() for r in rules)])
-    by_bin, by_shape, n_shapes = in_bin.T, shapes.T, shapes.shape[1]
-    squares = by_shape.power(2) @ (by_bin @ binned.weights)
-    curvatures = 0.15 * np.append(squares, others**2 @ binned.weights)[:, None]
+def additive_scores(design: Design, folds: Folds) -> np.ndarray:
+    """Each fold's scores, at the best ridge."""
+    return folds.best_along(_ridge_path(design, folds), patience=1)
+
+
+def joint_chance(design: Design, y: np.ndarray, evidence: Evidence) -> float:
+    """How often random classes go with all the features, taken together, as well as `y` does.
+
+    This is the score test of the ridge (Goeman's global test). It finds weak effects that add up.
+    """
+    prior = np.bincount(y, evidence.weights) / evidence.weights.sum()
+    rng, observations = np.random.default_rng(0), evidence.observations
+
+    def statistic(counts: np.ndarray) -> float:
+        design.check()
+        hits = counts.T * (evidence.weights / observations)
+        residuals = hits - hits.sum(axis=1, keepdims=True) * (
+            evidence.weights / evidence.weights.sum()
+        )
+        return float(np.sum(design.sums(residuals) ** 2))
+
+    null = [statistic(rng.multinomial(observations, prior)) for _ in range(_DRAWS)]
+    observed = statistic(np.eye(len(prior))[y] * observations[:, None])
+    # A gamma law of the same mean and variance reaches further out than the draws do.
+    scale = np.var(null, ddof=1) / (np.mean(null) + 1e-300)
+    return float(gammaincc(np.mean(null) / scale, observed / scale)) if scale > 1e-9 else 1.0
+
+
+def _ridge_path(design: Design, folds: Folds) -> Iterator[np.ndarray]:
     shape = folds.zeros().shape
-    coefficients = np.zeros((len(curvatures), shape[0] * shape[1]))
-
-    def scores_of(coefficients: np.ndarray) -> np.ndarray:
-        scores = (in_bin @ (shapes @ coefficients[:n_shapes])).T
-        return (scores + np.einsum("fl,fr->lr", coefficients[n_shapes:], others)).reshape(shape)
+    coefficients = np.zeros((len(design.squares), shape[0] * shape[1]))
 
     def objective(point: np.ndarray, ridge: float, unit: np.ndarray) -> tuple[float, np.ndarray]:
-        binned.check()
+        design.check()
         coefficients = point.reshape(len(unit), -1) * unit
-        loss, slopes = folds.loss(scores_of(coefficients), folds.y, folds.training)
-        slopes = slopes.reshape(-1, binned.n_rows)
-        gradient = np.vstack(
-            [by_shape @ (by_bin @ slopes.T), np.einsum("fr,lr->fl", others, slopes)]
-        )
-        loss += ridge * np.sum(coefficients**2) / 2
-        return loss, ((gradient + ridge * coefficients) * unit).ravel()
+        scores = design.scores(coefficients).reshape(shape)
+        loss, slopes = folds.loss(scores, folds.y, folds.training)
+        gradient = design.sums(slopes.reshape(-1, shape[2])) + ridge * coefficients
+        return loss + ridge * np.sum(coefficients**2) / 2, (gradient * unit).ravel()
 
     for ridge in _RIDGES:
-        unit = 1 / np.sqrt(curvatures + ridge)
+        unit = 1 / np.sqrt(_TYPICAL_CURVATURE * design.squares[:, None] + ridge)
         start, options = (coefficients / unit).ravel(), {"maxiter": 40, "ftol": 1e-4}
         found = minimize(objective, start, (ridge, unit), "L-BFGS-B", jac=True, options=options)
         coefficients = found.x.reshape(coefficients.shape) * unit
-        yield scores_of(coefficients)
+        yield design.scores(coefficients).reshape(shape)
 
 
 def _shapes(binned: Binned, column: int) -> np.ndarray | sp.spmatrix:

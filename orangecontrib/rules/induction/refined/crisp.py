@@ -35,6 +35,16 @@ def crisp_stages(problem: Problem, seeds: Sequence[Candidate]) -> Iterator[Stage
         yield from descent.stages(start)
 
 
+def flawless_from(problem: Problem, stage: Stage) -> Stage | None:
+    """Significant rules that get every row right, if another objective's stage leads to such."""
+    counts = problem.loss.totals(stage.fit.group, len(stage.fit.counts))
+    if not replace(stage.fit, loss=problem.loss, counts=counts).is_flawless:
+        return None
+    strict = Objective.crisp(problem)
+    [stage] = deque(Descent(strict, ()).stages(_carried_over(stage, strict)), maxlen=1)
+    return stage if stage.fit.is_flawless else None
+
+
 def _carried_over(stage: Stage | None, objective: Objective) -> Stage:
     """The stage's rules, weighed on the objective's rows."""
     start = objective.first_stage()
@@ -42,8 +52,8 @@ def _carried_over(stage: Stage | None, objective: Objective) -> Stage:
         return start
     if stage.fit.loss is objective.loss:
         return stage._replace(at_limit=False)
-    allowed = [not rule.is_kept and bool(objective.candidate(*rule[:2])) for rule in stage.rules]
-    rules = [rule for rule, stays in zip(stage.rules, allowed) if stays]
+    found = [None if rule.is_kept else objective.candidate(*rule[:2]) for rule in stage.rules]
+    rules, allowed = [rule for rule in found if rule], [rule is not None for rule in found]
     start = (
         start._replace(fit=replace(start.fit, intercepts=stage.fit.intercepts)) if rules else start
     )

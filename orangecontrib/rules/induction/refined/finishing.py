@@ -7,9 +7,10 @@ import numpy as np
 
 from ..chance import evc
 from ..fit.pool import Candidate
+from ..fit.problem import Problem
 from ..fit.selection import Stage
-from ..table.cuts import TIE, rounded
-from ..table.terms import merge, split
+from ..table.cuts import TIE, is_cut, rounded, sharpened
+from ..table.terms import Term, Terms, merge, split
 from .forecast import covariance
 from .objective import Objective
 
@@ -29,12 +30,16 @@ def finished(objective: Objective, stage: Stage, seeds: Sequence[Candidate]) -> 
 def _rounded(objective: Objective, stage: Stage) -> Stage:
     """With round numbers for cuts, wherever that costs next to nothing."""
     problem, tolerance = objective.problem, min(TIE, objective.price / 4)
+    is_flawless = objective.is_crisp and stage.fit.is_flawless
 
     def rounder(index: int) -> Candidate | None:
         rule = stage.rules[index]
         if rule.is_kept:
             return None
-        path = rounded(problem.binned, split(rule.terms), stage.fit.row_gains(index), tolerance)
+        path, gains = split(rule.terms), stage.fit.row_gains(index)
+        if is_flawless:
+            path, gains = _tightened(problem, rule)
+        path = rounded(problem.binned, path, gains, tolerance)
         return None if merge(path) == rule.terms else objective.candidate(merge(path), rule.target)
 
     indices = range(len(stage.rules))
@@ -42,6 +47,27 @@ def _rounded(objective: Objective, stage: Stage) -> Stage:
     changes = {index: rule for index, rule in enumerate(found) if rule}
     weights = stage.fit.weights[list(changes)].tolist()
     return stage.changed(problem.binned, list(changes.values()), changes, weights)
+
+
+def _tightened(problem: Problem, rule: Candidate) -> tuple[Terms, np.ndarray]:
+    """A rule of a flawless model, cut back from rows where only a heavier rule keeps it right.
+
+    It comes with gains per row that hold its cuts there.
+    """
+    binned, path = problem.binned, split(rule.terms)
+    own = problem.in_class(rule.target)
+    gains = binned.weights * np.where(own, problem.total * binned.mask(path), -1.0)
+    for step in filter(is_cut, path if len(path) < problem.settings.limits.max_length else ()):
+        end = (
+            Term(step.column, high=math.inf)
+            if step.high is None
+            else Term(step.column, low=-math.inf)
+        )
+        closed = sharpened(binned, (*path, end), gains)
+        # A new end is for a rule that was mostly wrong without it.
+        if 2 * problem.count(closed, rule.target)[0] <= problem.count(path, rule.target)[0]:
+            path = split(merge(closed))
+    return sharpened(binned, path, gains), gains
 
 
 def _completed(objective: Objective, stage: Stage, seeds: Sequence[Candidate]) -> Stage:

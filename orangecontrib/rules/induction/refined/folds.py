@@ -5,7 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..table.evidence import Evidence
+
 FOLDS = 5
+
+#: A small table is split several times, up to so many held-out rows, to take the luck off its folds.
+_CASES, _MOST_REPEATS = 1500, 4
 
 
 class Folds(NamedTuple):
@@ -22,11 +27,12 @@ class Folds(NamedTuple):
     prior: np.ndarray
 
     @classmethod
-    def of(cls, y: np.ndarray, held_out: np.ndarray) -> "Folds":
-        weights = held_out.sum(axis=0)
-        logs = np.log(np.bincount(y, weights))
+    def of(cls, y: np.ndarray, evidence: Evidence) -> "Folds":
+        repeats = int(np.clip(_CASES // evidence.observations.sum(), 1, _MOST_REPEATS))
+        held_out = np.vstack([evidence.folds(y, FOLDS, seed) for seed in range(repeats)])
+        logs = np.log(np.bincount(y, evidence.weights))
         prior = logs[1:] - logs[0] if len(logs) == 2 else logs
-        return cls(y, (weights - held_out).clip(min=0), held_out, prior)
+        return cls(y, (evidence.weights - held_out).clip(min=0), held_out / repeats, prior)
 
     def zeros(self) -> np.ndarray:
         return np.zeros((len(self.training), len(self.prior), len(self.y)))

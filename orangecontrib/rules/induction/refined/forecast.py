@@ -46,9 +46,11 @@ def forecast(fit: LogLinearFit, inverse: np.ndarray, slopes: Slopes) -> Forecast
     # A rule that leaves hands its part of the span back to the candidate.
     handed, freed = spans * weights / variances, spans**2 / variances
     swapping = _gain(descent[:, None] + handed, rest[:, None] + freed) - dropping(fit, inverse)
+    adding, losses, steepness = _gain(descent, rest), dropping(fit, inverse), _steepness(fit)
+    swapping = _cautious(adding[:, None], swapping, losses, steepness)
     if len(weights) < 2:
         nothing = np.full(len(rest), -np.inf), np.zeros((len(rest), 2), dtype=int)
-        return Forecast(_gain(descent, rest), swapping, *nothing)
+        return Forecast(adding, swapping, *nothing)
     pairs = np.argsort(-freed, axis=1, kind="stable")[:, :2]
     (i, j), own = pairs.T, np.take_along_axis(spans, pairs, axis=1).T
     shared = inverse[first + i, first + j]
@@ -60,7 +62,29 @@ def forecast(fit: LogLinearFit, inverse: np.ndarray, slopes: Slopes) -> Forecast
 
     both = weights[pairs].T
     merging = _gain(descent + product(own, both), rest + product(own, own))
-    return Forecast(_gain(descent, rest), swapping, merging - product(both, both) / 2, pairs)
+    lost = product(both, both) / 2
+    merging = _cautious(adding, merging - lost, lost, steepness[pairs].max(axis=1))
+    return Forecast(adding, swapping, merging, pairs)
+
+
+def _steepness(fit: LogLinearFit) -> np.ndarray:
+    """Per rule, the log of how much the loss's curvature grows as its weight goes to 0."""
+    p = fit.probabilities[:, fit.targets]
+    curvatures = fit.firing * p * (1 - p) * fit.counts.sum(axis=1, keepdims=True)
+    falling = (curvatures * (2 * p - 1)).sum(axis=0) / (curvatures.sum(axis=0) + fit.ridge)
+    return falling.clip(min=0) * fit.weights
+
+
+def _cautious(
+    adding: np.ndarray, replacing: np.ndarray, lost: np.ndarray, steepness: np.ndarray
+) -> np.ndarray:
+    """A parabola understates what a nearly pure rule is worth, by a factor that grows with it.
+
+    So the part of the `lost` that the candidate does not make up for is raised by that factor.
+    """
+    left = (adding.clip(min=0) - replacing).clip(0, lost + 1e-300)
+    u = (steepness * np.sqrt(left / (lost + 1e-300))).clip(1e-4, 5)
+    return replacing - left * (2 * (np.expm1(u) - u) / (u * u) - 1)
 
 
 def _variances(fit: LogLinearFit, inverse: np.ndarray) -> np.ndarray:

@@ -5,26 +5,24 @@ other, to fit the noise. So the rules are fitted to the probabilities of a cross
 Where a few sharp rules are the truth, any reference blurs them, and the labels serve better.
 """
 
-import math
 from collections.abc import Iterator
 
 from ..fit.pool import Candidate
 from ..fit.problem import Problem
 from ..fit.selection import Stage
-from ..published.candidates import covering_rules, exact_rules, strongest_rules
+from ..published.candidates import STRONG_RULES, covering_rules, exact_rules, strongest_rules
 from ..table.evidence import Evidence
-from ..table.terms import split
-from .crisp import crisp_stages
+from .crisp import crisp_stages, flawless_from
 from .finishing import finished
 from .folds import FOLDS
 from .moves import Descent
-from .objective import Objective, chance_price
+from .objective import Objective
 from .reference import fit_reference
 
 #: On more rows, significant rules leave next to nothing that is worth reading.
 _MOST_ROWS = 30_000
-#: Nor can one be afforded on more than so many rows × (columns + 20) × classes.
-_MOST_CELLS = 50_000_000
+#: Nor can one be afforded on more than so many rows × (columns + 100) × classes.
+_MOST_CELLS = 30_000_000
 
 
 def refined_stages(problem: Problem, evidence: Evidence) -> Iterator[Stage]:
@@ -35,13 +33,19 @@ def refined_stages(problem: Problem, evidence: Evidence) -> Iterator[Stage]:
     if _can_have_a_reference(problem, evidence):
         *_, crisp = history = list(stages)
         stages = iter(history)
-        reference = None if crisp.fit.is_flawless else fit_reference(problem, evidence)
-        if reference and reference.loss < _loss_to_beat(problem, crisp, is_significant):
+        reference = (
+            None if crisp.fit.is_flawless else fit_reference(problem, evidence, not is_significant)
+        )
+        # The crisp rules were fitted to these very rows, so they pay their price.
+        if reference and reference.loss < Objective.crisp(problem).cost(crisp) + len(problem.kept):
             problem.workers.report(0.7, "Choosing the rules…")
             smooth = Objective.smooth(problem, reference.probabilities, seeds)
             for stage in Descent(smooth, (*seeds, *crisp.rules)).stages(smooth.first_stage()):
                 yield stage
-            if len(stage.rules) > len(problem.kept) or problem.kept and not is_significant:
+            # Where there is no noise at all, these rules may show the way to the sharp ones.
+            if sharp := flawless_from(problem, stage):
+                stages = iter([sharp])
+            elif len(stage.rules) > len(problem.kept) or problem.kept and not is_significant:
                 yield finished(smooth, stage, seeds)
                 return
     for stage in stages:
@@ -58,20 +62,9 @@ def seed_rules(problem: Problem) -> list[Candidate]:
     if not problem.has_signal(seeds):
         found = strongest_rules(problem)
         seeds += [rule for rule in found if rule.log_chance < problem.settings.log_level]
-    return seeds + exact_rules(problem, seeds, 1)
+    return seeds + exact_rules(problem, seeds, min(len(problem.class_counts) - 1, STRONG_RULES))
 
 
 def _can_have_a_reference(problem: Problem, evidence: Evidence) -> bool:
-    cells = len(problem.y) * (problem.binned.n_columns + 20) * len(problem.class_counts)
+    cells = len(problem.y) * (problem.binned.n_columns + 100) * len(problem.class_counts)
     return FOLDS <= evidence.observations.sum() <= _MOST_ROWS and cells <= _MOST_CELLS
-
-
-def _loss_to_beat(problem: Problem, crisp: Stage, is_significant: bool) -> float:
-    """The loss out of fold below which the reference is the better guide."""
-    if not is_significant:
-        # Weak effects can add up where no rule is significant. On noise, a likelihood ratio out
-        # of fold reaches 1/level less often than the level.
-        return crisp.fit.objective + math.log(problem.settings.rule_sig)
-    # The rules were fitted on these rows, so each step is charged what chance's best would gain.
-    steps = sum(1 if rule.is_kept else len(split(rule.terms)) for rule in crisp.rules)
-    return crisp.fit.objective + steps * chance_price(problem, 0.5)

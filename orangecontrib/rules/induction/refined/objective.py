@@ -113,8 +113,7 @@ class Objective:
 
 def chance_price(problem: Problem, level: float) -> float:
     """The log-likelihood that the best single condition gains on noise with this probability."""
-    laws = {tuple(law[0]) for law in problem.laws.values()}
-    return max(*(evc.critical_chi(level, *law) for law in laws), 1.0) / 2
+    return max(*(evc.critical_chi(level, *law) for law in problem.single_laws), 1.0) / 2
 
 
 def _is_exact(problem: Problem, n: float, s: float, target: int) -> bool:

@@ -8,9 +8,9 @@ from scipy.optimize import minimize
 
 from ..fit.problem import Problem
 from ..table.evidence import Evidence
-from .additive import additive_scores
+from .additive import Design, additive_scores, joint_chance
 from .boosting import boosted_scores
-from .folds import FOLDS, Folds
+from .folds import Folds
 
 #: How firmly the members' weights are held to even shares. Small tables need that.
 _EVENNESS = 10.0
@@ -23,23 +23,26 @@ class Reference(NamedTuple):
     loss: float
 
 
-def fit_reference(problem: Problem, evidence: Evidence) -> Reference:
+def fit_reference(problem: Problem, evidence: Evidence, tested: bool) -> Reference | None:
+    """If `tested`, there is none unless the columns together are significant."""
     binned, workers = problem.binned, problem.workers
     workers.report(0.55, "Taking the noise out of the classes…")
-    folds = Folds.of(problem.y, evidence.folds(problem.y, FOLDS))
-    rules = [binned.firing(rule.terms) for rule in problem.kept]
+    folds = Folds.of(problem.y, evidence)
+    design = Design(binned, [binned.firing(rule.terms) for rule in problem.kept])
+    if tested and joint_chance(design, problem.y, evidence) > problem.settings.rule_sig:
+        return None
     members = (
-        partial(additive_scores, binned, folds, rules),
+        partial(additive_scores, design, folds),
         partial(boosted_scores, binned, folds, workers),
     )
     scores = np.array([member() for member in members])
-    (_, y, weights), tested = folds.tested(scores[0]), [folds.tested(s)[0] for s in scores]
+    (_, y, weights), held = folds.tested(scores[0]), [folds.tested(s)[0] for s in scores]
     even = np.full(len(members), 1 / len(members))
 
     def objective(shares: np.ndarray) -> tuple[float, np.ndarray]:
-        loss, slopes = folds.loss(np.einsum("m,mkc->kc", shares, tested), y, weights)
+        loss, slopes = folds.loss(np.einsum("m,mkc->kc", shares, held), y, weights)
         pull = _EVENNESS * (shares - even)
-        return loss + pull @ (shares - even) / 2, np.einsum("kc,mkc->m", slopes, tested) + pull
+        return loss + pull @ (shares - even) / 2, np.einsum("kc,mkc->m", slopes, held) + pull
 
     found = minimize(objective, even, jac=True, bounds=[(0, None)] * len(members))
     mixed = np.einsum("m,mkr->kr", found.x, scores.mean(axis=1))

@@ -14,6 +14,7 @@ import numpy as np
 _EXPLAINED = 0.1
 #: Counts are spelled out as rows for that test, up to so many or the table's own size.
 _TESTED_ROWS = 200_000
+_RANKED_ROWS = 30_000
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -31,10 +32,10 @@ class Evidence(NamedTuple):
     #: Whether identical rows are copies of one observation.
     has_copies: bool
 
-    def folds(self, y: np.ndarray, n_folds: int) -> np.ndarray:
+    def folds(self, y: np.ndarray, n_folds: int, seed: int) -> np.ndarray:
         """Folds × distinct rows: the evidence that each fold holds out. `y` is their classes."""
         dealt = np.repeat(np.arange(len(y)), self.observations)
-        dealt = np.random.default_rng(0).permutation(dealt)
+        dealt = np.random.default_rng(seed).permutation(dealt)
         dealt = dealt[np.argsort(y[dealt], kind="stable")]
         cells = np.arange(len(dealt)) % n_folds * len(y) + dealt
         held = np.bincount(cells, minlength=len(y) * n_folds).reshape(n_folds, -1)
@@ -56,7 +57,7 @@ def weigh_evidence(
     _, rows, group = np.unique(_keys([y], len(y), keys), return_index=True, return_inverse=True)
     counts = weights if are_counts(y, weights) else np.ones(len(y))
     observations, importance = np.bincount(group, counts), weights / counts
-    has_copies = observations.max() > 1 and _are_copies(
+    has_copies = bool(observations.max() > 1) and _are_copies(
         (read(j)[rows] for j in range(n_columns)), keys[rows], observations
     )
     if has_copies:
@@ -100,7 +101,9 @@ def _keys(
     """A 64-bit hash of each row's values."""
     keys = np.ones(n_rows, dtype=np.uint64) if start is None else start.copy()
     for column in columns:
-        values = column + 0.0  # one spelling for zero, and one for unknown
+        # By rank where sorting is cheap, so that a column's units do not reach the order either.
+        values = np.unique(column, return_inverse=True)[1] if n_rows <= _RANKED_ROWS else column
+        values = values + 0.0  # one spelling for zero, and one for unknown
         values[np.isnan(values)] = np.nan
         keys ^= values.view(np.uint64)
         for _ in range(2):
