@@ -1,14 +1,19 @@
-"""Accuracy, size and honesty of the main learner over a folder of data files.
+"""Accuracy, size, honesty and stability of the main learner, over folders of data files.
 
-python -m benchmarks.accuracy FOLDER                      each file, with default settings
-python -m benchmarks.accuracy FOLDER --set max_rules=10   with other settings
-python -m benchmarks.accuracy FOLDER --shuffled           how often noise gives no rules
-python -m benchmarks.accuracy FOLDER --parts              what each part of the method earns
+python -m benchmarks.accuracy FOLDER...                      each file, with default settings
+python -m benchmarks.accuracy FOLDER... --set max_rules=10   with other settings
+python -m benchmarks.accuracy FOLDER... --shuffled           how often noise gives rules
+python -m benchmarks.accuracy FOLDER... --parts              what each part of the method earns
+
+A folder's figures are means over its tables, but medians of the rules, the slope and the seconds.
+"top gap" is the highest table's. "worse" counts the tables with a higher log loss than their
+base rates have. "fit seconds" is processor time, over all threads.
 """
 
 import argparse
 import ast
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
@@ -16,15 +21,20 @@ from unittest.mock import patch
 import numpy as np
 from Orange.data import Table
 
-from benchmarks.protocol import Fit, evaluate, overall, print_header, print_row, tables
+from benchmarks.planted import noise
+from benchmarks.protocol import Fit, Fitted, evaluate, overall, panels, print_header, print_row
 from orangecontrib.rules import CN2EVCUnorderedLearner, RuleModel
 from orangecontrib.rules.induction.fit.problem import Problem
+from orangecontrib.rules.induction.refined import method
 from orangecontrib.rules.learners.weighing import reweigh
 
 COLUMNS = [
-    "log loss", "AUC", "accuracy", "rules", "conditions", "raw gap", "gap", "seconds",
+    "log loss", "AUC", "rules", "conditions", "raw gap", "gap", "top gap", "slope", "stability",
+    "base rates", "worse", "fit seconds",
 ]  # fmt: skip
 SHUFFLES = 5
+#: Rows and columns of wide noise, and how many tables of each shape.
+WIDE, N_WIDE = [(60, 500), (100, 100)], 60
 
 Learn = Callable[[Table], RuleModel]
 
@@ -32,16 +42,20 @@ Learn = Callable[[Table], RuleModel]
 def fit_of(learn: Learn) -> Fit:
     """A gap is a rule's raw or corrected accuracy less its accuracy on the test rows."""
 
-    def fit(train: Table, test: Table) -> tuple[np.ndarray, dict[str, float]]:
+    def fit(train: Table, test: Table) -> Fitted:
+        start = time.process_time()
         model = learn(train)
-        figures = {"rules": float(len(model.rules))}
-        tested = [(r, c) for r, c in zip(model.rules, model.distributions(test)) if c.sum()]
-        if tested:
-            unseen = np.mean([counts[rule.target] / counts.sum() for rule, counts in tested])
-            figures["conditions"] = np.mean([len(rule.conditions) for rule in model.rules])
-            figures["raw gap"] = np.mean([rule.accuracy for rule, _ in tested]) - unseen
-            figures["gap"] = np.mean([rule.quality for rule, _ in tested]) - unseen
-        return model(test, model.Probs), figures
+        seconds = time.process_time() - start
+        counts = zip(model.rules, model.distributions(test))
+        tested = [(rule, c[rule.target] / c.sum()) for rule, c in counts if c.sum()]
+        figures = {
+            "rules": len(model.rules),
+            "conditions": sum(len(rule.conditions) for rule in model.rules),
+            "raw gap": [rule.accuracy - unseen for rule, unseen in tested],
+            "gap": [rule.quality - unseen for rule, unseen in tested],
+            "fit seconds": seconds,
+        }
+        return model(test, model.Probs), figures, model.coverage
 
     return fit
 
@@ -56,36 +70,47 @@ def measure(learn: Learn, data_sets: dict[str, Table], each: bool = False) -> di
     return overall(results)
 
 
-def empty_share(learn: Learn, data_sets: dict[str, Table]) -> float:
-    """Of the tables with their classes shuffled, the share that gives no rules."""
-    rng, sizes = np.random.default_rng(0), []
-    for data in data_sets.values():
+def shuffled(data_sets: Iterable[Table]) -> Iterator[Table]:
+    rng = np.random.default_rng(0)
+    for data in data_sets:
         for _ in range(SHUFFLES):
-            shuffled = Table.from_numpy(data.domain, data.X, rng.permutation(data.Y), data.metas)
-            sizes.append(len(learn(shuffled).rules))
-    return sizes.count(0) / len(sizes)
+            yield Table.from_numpy(data.domain, data.X, rng.permutation(data.Y), data.metas)
 
 
-def uncorrected(learn: Learn) -> Learn:
-    """With the tests of significance, but no optimism taken off any rule."""
-    corrected = Problem.candidate
+def print_false_alarms(learn: Learn, by_panel: dict[str, dict[str, Table]]) -> None:
+    kinds = {f"{name}, shuffled": shuffled(panel.values()) for name, panel in by_panel.items()}
+    for n_rows, n_columns in WIDE:
+        wide = [noise(n_rows, seed, n_columns)[0] for seed in range(N_WIDE)]
+        kinds[f"noise, {n_rows} rows × {n_columns} columns"] = iter(wide)
+    columns = ["tables", "with rules", "share"]
+    print_header(columns)
+    for name, data_sets in kinds.items():
+        found = [bool(learn(data).rules) for data in data_sets]
+        print_row(name, dict(zip(columns, (len(found), sum(found), np.mean(found)))), columns)
 
-    def candidate(*arguments: Any) -> Any:
-        return corrected(*arguments)._replace(optimism=0.0)
 
-    def without(data: Table) -> RuleModel:
-        with patch.object(Problem, "candidate", candidate):
+def patched(learn: Learn, owner: object, name: str, value: object) -> Learn:
+    def changed(data: Table) -> RuleModel:
+        with patch.object(owner, name, value):
             return learn(data)
 
-    return without
+    return changed
 
 
-def parts(learn: Learn, without_sub_rules: Learn) -> dict[str, Learn]:
+def parts(learner: Callable[..., Learn]) -> dict[str, Learn]:
+    """With no correction, the tests of significance stay, but no rule has optimism taken off."""
+    default, published, corrected = learner(refine=True), learner(refine=False), Problem.corrected
+
+    def uncorrected(*arguments: Any) -> Any:
+        return corrected(*arguments)._replace(optimism=0.0)
+
     return {
-        "": learn,
-        ", no correction": uncorrected(learn),
-        ", no sub-rules": without_sub_rules,
-        ", naive Bayes": lambda data: reweigh(learn(data), data, "naive-bayes"),
+        "default": default,
+        "default, no reference": patched(default, method, "_MOST_ROWS", 0),
+        "published": published,
+        "published, no correction": patched(published, Problem, "corrected", uncorrected),
+        "published, no sub-rules": learner(refine=False, add_sub_rules=False),
+        "published, naive Bayes": lambda data: reweigh(published(data), data, "naive-bayes"),
     }
 
 
@@ -93,30 +118,27 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
-    parser.add_argument("folder", type=Path)
+    parser.add_argument("folders", type=Path, nargs="+", metavar="FOLDER")
     parser.add_argument("--set", action="append", default=[], metavar="NAME=VALUE")
-    parser.add_argument("--shuffled", action="store_true")
-    parser.add_argument("--parts", action="store_true")
+    instead = parser.add_mutually_exclusive_group()
+    instead.add_argument("--shuffled", action="store_true")
+    instead.add_argument("--parts", action="store_true")
     arguments = parser.parse_args()
     pairs = (setting.partition("=") for setting in arguments.set)
     settings = {name: ast.literal_eval(value) for name, _, value in pairs}
-    data_sets = tables(arguments.folder)
+    by_panel = panels(arguments.folders)
 
     def learner(**changes: Any) -> Learn:
         return CN2EVCUnorderedLearner(**settings | changes)
 
     if arguments.shuffled:
-        share = empty_share(learner(), data_sets)
-        print(f"No rules in {share:.0%} of {SHUFFLES * len(data_sets)} shuffled tables.")
+        print_false_alarms(learner(), by_panel)
         return
-    print_header(COLUMNS)
-    if not arguments.parts:
-        print_row("mean (rules: median)", measure(learner(), data_sets, each=True), COLUMNS)
-        return
-    for method, refine in ("refined", True), ("published", False):
-        learners = learner(refine=refine), learner(refine=refine, add_sub_rules=False)
-        for change, learn in parts(*learners).items():
-            print_row(method + change, measure(learn, data_sets), COLUMNS)
+    for panel, data_sets in by_panel.items():
+        print_header(COLUMNS, panel)
+        rows = parts(learner) if arguments.parts else {f"all {len(data_sets)}": learner()}
+        for name, learn in rows.items():
+            print_row(name, measure(learn, data_sets, each=not arguments.parts), COLUMNS)
 
 
 if __name__ == "__main__":

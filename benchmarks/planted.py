@@ -70,6 +70,20 @@ def exclusive_or(n_rows: int, seed: int = 0) -> Planted:
     return _table(X, y, n_values=2), y.astype(float)
 
 
+def noise(n_rows: int, seed: int = 0, n_columns: int = 100) -> Planted:
+    """Normal columns, and a class that is the toss of a coin."""
+    rng = np.random.default_rng(seed)
+    X, truth = rng.normal(size=(n_rows, n_columns)), np.full(n_rows, 0.5)
+    return _table(X, rng.random(n_rows) < truth), truth
+
+
+def staircase(n_rows: int, seed: int = 0, n_classes: int = 30) -> Planted:
+    """One uniform column, cut into equal parts, each of which is a class."""
+    X = np.random.default_rng(seed).random((n_rows, 1))
+    y, classes = np.floor(n_classes * X[:, 0]), tuple(f"c{k}" for k in range(n_classes))
+    return _table(X, y, classes=classes), (y == n_classes - 1).astype(float)
+
+
 #: Each maker's number of rules, and of leading columns that they use.
 TRUTHS = {
     planted: (4, 8),
