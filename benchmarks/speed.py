@@ -1,6 +1,10 @@
-"""Speed and memory of the main learner on planted data, as ratios from one run.
+"""Speed and memory of the main learner, as ratios from one run, each beside its bound.
 
-python -m benchmarks.speed [--plot FILE.png]
+python -m benchmarks.speed [--field FOLDER] [--plot FILE.png]   every part
+python -m benchmarks.speed stock classes                        only these
+
+Tables are planted ones, but for the part `field`, which needs a folder of data files. Learners that
+are compared have equal threads: one against the forest and the stock CN2, and otherwise two.
 """
 
 import argparse
@@ -10,7 +14,7 @@ import sys
 import tempfile
 import time
 import tracemalloc
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
@@ -19,15 +23,16 @@ from matplotlib.figure import Figure
 from Orange.classification import CN2UnorderedLearner
 from Orange.data import Table
 from sklearn.datasets import make_classification
-from sklearn.ensemble import HistGradientBoostingClassifier
+from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
+from threadpoolctl import threadpool_limits
 
-from benchmarks.planted import planted
+from benchmarks.planted import planted, staircase
+from benchmarks.protocol import as_numbers, folds, tables
 from orangecontrib.rules import CN2EVCUnorderedLearner
 
 #: Rows, and how many times each fit is repeated.
 SIZES = {1_000: 9, 10_000: 7, 100_000: 7, 1_000_000: 3}
 OURS, PUBLISHED, BOOSTER = "CN2 EVC", "CN2 EVC, refine=False", "HistGradientBoostingClassifier"
-STOCK = "stock CN2UnorderedLearner"
 FIRST_FIT = """
 import time
 from Orange.data import Table
@@ -36,6 +41,11 @@ start = time.perf_counter()
 CN2EVCUnorderedLearner()(Table("heart_disease"))
 print(time.perf_counter() - start)
 """
+
+#: Each figure's name, its value and its bound.
+Lines = Iterator[tuple[str, float, str]]
+
+on_one, on_two = CN2EVCUnorderedLearner(n_jobs=1), CN2EVCUnorderedLearner(n_jobs=2)
 
 
 def seconds(tasks: list[Callable[[], object]], repeats: int) -> list[float]:
@@ -52,90 +62,133 @@ def boost(data: Table) -> HistGradientBoostingClassifier:
     return HistGradientBoostingClassifier(random_state=0).fit(data.X, data.Y)
 
 
-def times_by_rows() -> dict[str, dict[int, float]]:
-    times: dict[str, dict[int, float]] = {OURS: {}, PUBLISHED: {}, BOOSTER: {}, STOCK: {}}
+def field(folder: Path) -> Lines:
+    """The median over the tables of the median over their training folds."""
+
+    def times(train: Table) -> list[float]:
+        numbers, forest = as_numbers(train), RandomForestClassifier(300, random_state=0)
+        return seconds([partial(on_one, train), partial(forest.fit, numbers.X, numbers.Y)], 1)
+
+    with threadpool_limits(1):
+        by_fold = [[times(t[train]) for train, _ in folds(t)] for t in tables(folder).values()]
+    ours, forest = np.median(np.median(by_fold, axis=1), axis=0)
+    yield "seconds for the median fit of the folder", ours, ""
+    yield "its time over the 300-tree forest's", ours / forest, "<= 1"
+
+
+def stock() -> Lines:
+    data, published = planted(1_000)[0], CN2EVCUnorderedLearner(refine=False, n_jobs=1)
+    with threadpool_limits(1):
+        ours, unrefined = seconds([partial(on_one, data), partial(published, data)], 9)
+        [theirs] = seconds([partial(CN2UnorderedLearner(), data)], 1)
+    yield "speed over the stock CN2, 1,000 rows", theirs / ours, ">= 60"
+    yield "the same with refine=False", theirs / unrefined, ""
+
+
+def booster() -> Lines:
+    data = planted(100_000)[0]
+    ours, theirs = seconds([partial(on_two, data), partial(boost, data)], 7)
+    yield "time over the booster's, 100,000 rows", ours / theirs, "<= 1"
+
+
+def clusters() -> Lines:
+    """They hold more rules than the model has room for, and the search never runs dry."""
+    X, y = make_classification(100_000, n_informative=10, random_state=0)
+    data = Table.from_numpy(planted(1)[0].domain, X, y)
+    ours, theirs = seconds([partial(on_two, data), partial(boost, data)], 3)
+    yield "time over the booster's, Gaussian clusters", ours / theirs, "<= 2"
+
+
+def rows(picture: Path | None) -> Lines:
+    times: dict[str, dict[int, float]] = {OURS: {}, PUBLISHED: {}, BOOSTER: {}}
     for n_rows, repeats in SIZES.items():
         data = planted(n_rows)[0]
-        fits = [partial(CN2EVCUnorderedLearner(), data), partial(boost, data)]
+        fits = [partial(on_two, data), partial(boost, data)]
         times[OURS][n_rows], times[BOOSTER][n_rows] = seconds(fits, repeats)
+        yield f"seconds for {n_rows:,} rows", times[OURS][n_rows], ""
         if n_rows <= 100_000:
-            published = partial(CN2EVCUnorderedLearner(refine=False), data)
+            published = partial(CN2EVCUnorderedLearner(refine=False, n_jobs=2), data)
             [times[PUBLISHED][n_rows]] = seconds([published], repeats // 2)
-        if n_rows <= 1_000:
-            [times[STOCK][n_rows]] = seconds([partial(CN2UnorderedLearner(), data)], 1)
-    return times
+    ours, unrefined = times[OURS], times[PUBLISHED]
+    yield "time of 100,000 rows over 10,000", ours[100_000] / ours[10_000], "<= 12"
+    yield "the same with refine=False", unrefined[100_000] / unrefined[10_000], "<= 12"
+    yield "time of 1,000,000 rows over 100,000", ours[1_000_000] / ours[100_000], "<= 12"
+    if picture:
+        data = planted(1_000)[0]
+        times["stock CN2UnorderedLearner"] = {
+            len(data): seconds([partial(CN2UnorderedLearner(), data)], 1)[0]
+        }
+        plot(times, picture)
 
 
-def extra_memory(data: Table) -> float:
-    """A fit's peak allocation over the table's size. Kernels allocate nothing themselves."""
+def columns() -> Lines:
+    narrow, wide = seconds([partial(on_two, planted(100_000, 0, n)[0]) for n in (20, 200)], 3)
+    yield "time of 200 columns over 20, 100,000 rows", wide / narrow, "<= 12"
+
+
+def classes() -> Lines:
+    few, many = seconds([partial(on_two, staircase(3_000, 0, k)[0]) for k in (30, 300)], 3)
+    yield "seconds for 300 classes, 3,000 rows", many, ""
+    yield "time of 300 classes over 30", many / few, "about 10"
+
+
+def threads() -> Lines:
+    data = planted(100_000)[0]
+    one, two = seconds([partial(on_one, data), partial(on_two, data)], 31)
+    yield "speed of two threads over one, 100,000 rows", one / two, ">= 1.5"
+
+
+def predict() -> Lines:
+    data = planted(100_000)[0]
+    model, boosted = on_two(data), boost(data)
+    tasks = [partial(model, data, model.Probs), partial(boosted.predict_proba, data.X)]
+    ours, theirs = seconds(tasks, 7)
+    yield "time to predict over the booster's, 100,000 rows", ours / theirs, "<= 1"
+
+
+def memory() -> Lines:
+    """A fit's peak allocation. Kernels allocate nothing themselves."""
+    data = planted(1_000_000)[0]
     tracemalloc.start()
-    CN2EVCUnorderedLearner()(data)
-    peak = tracemalloc.get_traced_memory()[1]
+    on_two(data)
+    extra = tracemalloc.get_traced_memory()[1] / (data.X.nbytes + data.Y.nbytes)
     tracemalloc.stop()
-    return peak / (data.X.nbytes + data.Y.nbytes)
+    yield "extra memory over the table's, 1,000,000 rows", extra, "< 2"
+
+
+def cancel() -> Lines:
+    """The smaller table gets a reference, and the larger does not."""
+    for n_rows in 30_000, 1_000_000:
+        wait = slowest_cancel(planted(n_rows)[0])
+        yield f"seconds to cancel, at worst, {n_rows:,} rows", wait, "<= 1"
 
 
 def slowest_cancel(data: Table) -> float:
     """The longest time between two chances to cancel, plus the longest time to stop."""
     calls = [time.perf_counter()]
-    CN2EVCUnorderedLearner()(data, lambda *_: calls.append(time.perf_counter()))
+    on_two(data, lambda *_: calls.append(time.perf_counter()))
     stops = []
     for share in np.linspace(0.05, 0.65, 4):
         deadline = time.perf_counter() + share * (calls[-1] - calls[0])
 
-        def cancel(*_: object, deadline: float = deadline) -> None:
+        def interrupt(*_: object, deadline: float = deadline) -> None:
             if time.perf_counter() > deadline:
                 raise InterruptedError(time.perf_counter())
 
         try:
-            CN2EVCUnorderedLearner()(data, cancel)
+            on_two(data, interrupt)
         except InterruptedError as cancelled:
             stops.append(time.perf_counter() - cancelled.args[0])
     return float(np.diff(calls).max() + max(stops))
 
 
-def first_fits() -> list[float]:
+def first() -> Lines:
     """The first fit of a new process: with an empty cache, and then with that one filled."""
     with tempfile.TemporaryDirectory() as cache:
         command, environment = [sys.executable, "-c", FIRST_FIT], {"NUMBA_CACHE_DIR": cache}
         run = partial(subprocess.run, env=os.environ | environment, capture_output=True, check=True)
-        return [float(run(command).stdout) for _ in range(2)]
-
-
-def measure() -> tuple[dict[str, dict[int, float]], dict[str, float]]:
-    """Seconds by learner and rows, and the other figures by name."""
-    learn = CN2EVCUnorderedLearner()
-    learn(planted(200)[0])  # compiles, or loads, the kernels
-    times = times_by_rows()
-    ours, data, large = times[OURS], planted(100_000)[0], planted(1_000_000)[0]
-    threads = [partial(CN2EVCUnorderedLearner(n_jobs=n), data) for n in (1, 2)]
-    one, two = seconds(threads, 31)
-    narrow, wide = seconds([partial(learn, t) for t in (data, planted(100_000, 0, 200)[0])], 3)
-    model, booster = learn(data), boost(data)
-    predictions = [partial(model, data, model.Probs), partial(booster.predict_proba, data.X)]
-    by_rules, by_booster = seconds(predictions, 7)
-    # Gaussian clusters hold more rules than the model has room for, and the search never runs dry.
-    clusters = Table.from_numpy(
-        data.domain, *make_classification(100_000, n_informative=10, random_state=0)
-    )
-    full, boosted = seconds([partial(learn, clusters), partial(boost, clusters)], 3)
-    compiling, loading = first_fits()
-    return times, {
-        "speed over the stock CN2, 1,000 rows": times[STOCK][1_000] / ours[1_000],
-        "the same with refine=False": times[STOCK][1_000] / times[PUBLISHED][1_000],
-        "time over the booster's, 100,000 rows": ours[100_000] / times[BOOSTER][100_000],
-        "the same on Gaussian clusters, with 30 rules": full / boosted,
-        "time of 100,000 rows over 10,000": ours[100_000] / ours[10_000],
-        "the same, refine=False": times[PUBLISHED][100_000] / times[PUBLISHED][10_000],
-        "time of 1,000,000 rows over 100,000": ours[1_000_000] / ours[100_000],
-        "time of 200 columns over 20, 100,000 rows": wide / narrow,
-        "speed of two threads over one, 100,000 rows": one / two,
-        "time to predict over the booster's, 100,000 rows": by_rules / by_booster,
-        "extra memory over the table's, 1,000,000 rows": extra_memory(large),
-        "seconds to cancel, at worst, 1,000,000 rows": slowest_cancel(large),
-        "seconds for the first fit after installing": compiling,
-        "seconds for the first fit of a later process": loading,
-    }
+        yield "seconds for the first fit after installing", float(run(command).stdout), "about 10"
+        yield "seconds for the first fit of a later process", float(run(command).stdout), ""
 
 
 def plot(times: dict[str, dict[int, float]], path: Path) -> None:
@@ -151,19 +204,39 @@ def plot(times: dict[str, dict[int, float]], path: Path) -> None:
     figure.savefig(path, dpi=100)
 
 
+PARTS = {
+    part.__name__: part
+    for part in (
+        field, stock, booster, clusters, rows, columns, classes, threads, predict, memory, cancel,
+        first,
+    )
+}  # fmt: skip
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
-    parser.add_argument("--plot", type=Path)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(PARTS))
+    parser.add_argument("--field", type=Path, metavar="FOLDER")
+    parser.add_argument("--plot", type=Path, metavar="FILE.png", help="of the part `rows`")
     arguments = parser.parse_args()
-    times, figures = measure()
-    for name, by_rows in times.items():
-        print(f"{name:32}", *(f"{n:,} rows {t:.2f} s;" for n, t in by_rows.items()))
-    for name, figure in figures.items():
-        print(f"{name:52}{figure:8.2f}")
-    if arguments.plot:
-        plot(times, arguments.plot)
+    chosen = arguments.parts or [name for name in PARTS if name != "field" or arguments.field]
+    if unknown := set(chosen) - set(PARTS):
+        parser.error(f"No part {', '.join(unknown)}. There are: {', '.join(PARTS)}.")
+    if ("field" in chosen) != bool(arguments.field):
+        parser.error("The part field and --field FOLDER go together.")
+    if arguments.plot and "rows" not in chosen:
+        parser.error("--plot needs the part rows.")
+    parts = PARTS | {
+        "field": partial(field, arguments.field),
+        "rows": partial(rows, arguments.plot),
+    }
+    on_two(planted(200)[0])  # compiles, or loads, the kernels
+    with threadpool_limits(2):
+        for part in chosen:
+            for name, figure, bound in parts[part]():
+                print(f"{part:10}{name:52}{figure:8.2f}   {bound}", flush=True)
 
 
 if __name__ == "__main__":
