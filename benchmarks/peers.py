@@ -1,97 +1,136 @@
-"""Log loss against model size, beside other learners. Needs the `benchmark` extra.
+"""The main learner beside others, each on one thread. Needs the `benchmark` extra.
 
-python -m benchmarks.peers FOLDER [--plot FILE.png]
+python -m benchmarks.peers FOLDER... [--plot FILE.png]
+python -m benchmarks.peers FOLDER... --keep RESULTS                     measure what RESULTS lacks
+python -m benchmarks.peers FOLDER... --keep RESULTS --only CN2 --again  after a change to ours
+
+It prints a Markdown table for each folder. A learner is in it once it has every table's figures.
 """
 
 import argparse
+import json
+import sys
+import tempfile
 import warnings
-from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from imodels import FIGSClassifier, RuleFitClassifier
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from Orange.data import Table
-from Orange.preprocess import Continuize, Impute, PreprocessorList, RemoveNaNColumns
-from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
-from sklearn.linear_model import LogisticRegression
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
-from wittgenstein import RIPPER
+from threadpoolctl import threadpool_limits
 
 from benchmarks.accuracy import fit_of
-from benchmarks.protocol import Fit, evaluate, overall, print_header, print_row, tables
+from benchmarks.peer_learners import ANY_CLASSES, TWO_CLASSES
+from benchmarks.protocol import evaluate, overall, panels
 from orangecontrib.rules import CN2EVCUnorderedLearner
 
-COLUMNS = ["log loss", "AUC", "accuracy", "rules"]
-LIMITS = (2, 3, 5, 7, 10, 15, "auto")
+#: Each column's decimals.
+COLUMNS = {
+    "log loss": 3, "AUC": 3, "rules": 1, "conditions": 1, "slope": 2, "stability": 2, "worse": 0,
+    "fit seconds": 2,
+}  # fmt: skip
 OURS = "CN2 EVC"
-
-
-def peer(make: Callable[[], Any], size: Callable[[Any], int] | None = None, **options: Any) -> Fit:
-    """A scikit-learn classifier on imputed, one-hot columns."""
-
-    def fit(train: Table, test: Table) -> tuple[np.ndarray, dict[str, float]]:
-        train = PreprocessorList([RemoveNaNColumns(), Impute(), Continuize()])(train)
-        present, y = np.unique(train.Y.astype(int), return_inverse=True)
-        model = make()
-        model.fit(np.array(train.X), y, **options)
-        probabilities = np.zeros((len(test), len(test.domain.class_var.values)))
-        probabilities[:, present] = model.predict_proba(np.array(test.transform(train.domain).X))
-        return probabilities, {} if size is None else {"rules": size(model)}
-
-    return fit
-
-
-ANY_CLASSES = {
-    **{f"{OURS}, max_rules={k}": fit_of(CN2EVCUnorderedLearner(k)) for k in LIMITS},
-    "random forest": peer(lambda: RandomForestClassifier(300, random_state=0)),
-    "gradient boosting": peer(lambda: HistGradientBoostingClassifier(random_state=0)),
-    "logistic regression": peer(
-        lambda: make_pipeline(StandardScaler(), LogisticRegression(max_iter=1000))
-    ),
-    "FIGS": peer(FIGSClassifier, lambda model: model.complexity_),
+LIMITS = {OURS: "auto"} | {f"{OURS}, max_rules={k}": k for k in (10, 5, 3)}
+LEARNERS = {
+    **{name: fit_of(CN2EVCUnorderedLearner(k, n_jobs=1)) for name, k in LIMITS.items()},
+    **ANY_CLASSES,
+    **TWO_CLASSES,
 }
-TWO_CLASSES = {
-    "RuleFit": peer(lambda: RuleFitClassifier(random_state=0), lambda model: len(model.rules_)),
-    "RIPPER": peer(lambda: RIPPER(random_state=0), lambda model: len(model.ruleset_), pos_class=1),
+STYLES = {
+    "logistic regression": {"color": "C7", "linestyle": ":"},
+    "gradient boosting": {"color": "C5", "linestyle": "-."},
+    "random forest": {"color": "C2", "linestyle": "--"},
+    "EBM": {"color": "C1", "linestyle": "-"},
+    "FIGS": {"color": "C3", "marker": "s"},
+    "SIRUS": {"color": "C4", "marker": "D"},
+    "RIPPER": {"color": "C6", "marker": "^"},
+    "RuleFit": {"color": "black", "marker": "v"},
 }
 
-Summaries = dict[str, dict[str, dict[str, float]]]
+#: Figures by table, or by learner.
+Results = dict[str, dict[str, float]]
 
 
-def measure(data_sets: dict[str, Table]) -> Summaries:
+def with_two_classes(data_sets: dict[str, Table]) -> dict[str, Table]:
+    return {name: data for name, data in data_sets.items() if len(np.unique(data.Y)) == 2}
+
+
+def kept(folder: Path, learner: str) -> Results:
+    path = folder / f"{learner}.json"
+    return json.loads(path.read_text()) if path.exists() else {}
+
+
+def measure(learner: str, data_sets: dict[str, Table], folder: Path, again: bool) -> None:
+    """Keeps the figures after each table, so that a run that was stopped can go on."""
+    results = {} if again else kept(folder, learner)
+    folder.mkdir(parents=True, exist_ok=True)
+    if learner in LIMITS:
+        CN2EVCUnorderedLearner(n_jobs=1)(Table("iris"))  # compiles, or loads, the kernels
+    for name, data in (
+        with_two_classes(data_sets) if learner in TWO_CLASSES else data_sets
+    ).items():
+        if name not in results:
+            print(f"{learner} on {name}", file=sys.stderr)
+            results[name] = evaluate(LEARNERS[learner], data)
+            (folder / f"{learner}.json").write_text(json.dumps(results, indent=1))
+
+
+def summaries(data_sets: dict[str, Table], folder: Path) -> dict[str, Results]:
     """Each learner's figures on all the tables, and on those with two classes."""
-    binary = [name for name, data in data_sets.items() if len(np.unique(data.Y)) == 2]
-    of_all, of_binary = {}, {}
-    for learner, fit in (ANY_CLASSES | TWO_CLASSES).items():
-        names = data_sets if learner in ANY_CLASSES else binary
-        results = {name: evaluate(fit, data_sets[name]) for name in names}
-        if learner in ANY_CLASSES:
-            of_all[learner] = overall(list(results.values()))
-        if binary:
-            of_binary[learner] = overall([results[name] for name in binary])
+    by_learner, binary = (
+        {name: kept(folder, name) for name in LEARNERS},
+        with_two_classes(data_sets),
+    )
+    groups = {f"all {len(data_sets)} tables": data_sets}
+    if 0 < len(binary) < len(data_sets):
+        groups[f"the {len(binary)} with two classes"] = binary
     return {
-        f"All {len(data_sets)} tables": of_all,
-        f"The {len(binary)} with two classes": of_binary,
+        title: {
+            learner: overall([results[name] for name in group])
+            for learner, results in by_learner.items()
+            if group.keys() <= results.keys()
+        }
+        for title, group in groups.items()
     }
 
 
-def plot(summaries: Summaries, path: Path) -> None:
-    figure = Figure(figsize=(10, 4.2), layout="constrained")
-    for axes, (title, learners) in zip(figure.subplots(1, 2), summaries.items()):
-        ours = [(f["rules"], f["log loss"]) for name, f in learners.items() if OURS in name]
-        axes.plot(*zip(*ours), "o-", color="C0", label=f"{OURS}, by max_rules")
-        for colour, (name, figures) in enumerate(list(learners.items())[len(ours) :], start=1):
-            style = {"color": f"C{colour}", "label": name}
-            if "rules" in figures:
-                axes.plot(figures["rules"], figures["log loss"], "s", **style)
-            else:
-                axes.axhline(figures["log loss"], linestyle="--", linewidth=1, **style)
-        axes.set(title=title, xlabel="rules (median)", ylabel="log loss (mean)", xlim=(0, None))
-        axes.spines[["top", "right"]].set_visible(False)
-    figure.legend(*axes.get_legend_handles_labels(), loc="outside right center", frameon=False)
+def print_table(panel: str, groups: dict[str, Results]) -> None:
+    rows = [[panel, *COLUMNS], ["---"] * (1 + len(COLUMNS))]
+    for title, learners in groups.items():
+        rows.append([f"*On {title}:*", *[""] * len(COLUMNS)])
+        for name, figures in learners.items():
+            cells = (f"{figures[c]:.{n}f}" if c in figures else "" for c, n in COLUMNS.items())
+            rows.append([name, *cells])
+    print(*(f"| {' | '.join(row)} |" for row in rows), sep="\n", end="\n\n")
+
+
+def draw(axes: Axes, learners: Results) -> None:
+    """A learner without rules is a level line."""
+    points = {name: (f.get("conditions"), f["log loss"]) for name, f in learners.items()}
+    if ours := [points[name] for name in LIMITS if name in points]:
+        limits = ", ".join(str(k) for name, k in reversed(LIMITS.items()) if name in points)
+        axes.plot(*zip(*ours), "o-", color="C0", linewidth=2, label=f"{OURS}, max_rules={limits}")
+    for name, style in STYLES.items():
+        if name in points and points[name][0] is None:
+            axes.axhline(points[name][1], linewidth=1.3, label=name, **style)
+        elif name in points:
+            axes.plot(*points[name], linestyle="", markersize=8, label=name, **style)
+    axes.set_xlim(left=0)
+    axes.spines[["top", "right"]].set_visible(False)
+
+
+def plot(by_panel: dict[str, dict[str, Results]], path: Path) -> None:
+    """A row for each panel, and in it a plot for each group of its tables."""
+    figure, legend = Figure(figsize=(8, 1.2 + 3 * len(by_panel)), layout="constrained"), {}
+    grid = figure.add_gridspec(len(by_panel), max(map(len, by_panel.values())))
+    for row, (panel, groups) in enumerate(by_panel.items()):
+        for column, (title, learners) in enumerate(groups.items()):
+            axes = figure.add_subplot(grid[row, column])
+            draw(axes, learners)
+            axes.set(title=f"{panel}: {title}", xlabel="conditions in a model", ylabel="log loss")
+            legend |= {line.get_label(): line for line in axes.lines}
+    figure.legend(handles=list(legend.values()), loc="outside lower center", ncols=3, frameon=False)
     figure.savefig(path, dpi=100)
 
 
@@ -99,18 +138,36 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("--plot", type=Path)
+    parser.add_argument("folders", type=Path, nargs="+", metavar="FOLDER")
+    parser.add_argument("--plot", type=Path, metavar="FILE.png")
+    parser.add_argument("--keep", type=Path, metavar="RESULTS", help="a folder for the figures")
+    parser.add_argument(
+        "--only",
+        nargs="*",
+        default=[""],
+        metavar="NAME",
+        help="measure only the learners whose names start so, or none",
+    )
+    parser.add_argument("--again", action="store_true", help="even if their figures are kept")
     arguments = parser.parse_args()
+    chosen = []
+    for start in arguments.only:
+        if not (named := [name for name in LEARNERS if name.startswith(start)]):
+            parser.error(
+                f"No learner's name starts with {start}. There are: {'; '.join(LEARNERS)}."
+            )
+        chosen += named
     warnings.simplefilter("ignore")  # the peers' own
-    summaries = measure(tables(arguments.folder))
-    for title, learners in summaries.items():
-        print(title)
-        print_header(COLUMNS)
-        for name, figures in learners.items():
-            print_row(name, figures, COLUMNS)
+    by_panel = {}
+    with tempfile.TemporaryDirectory() as passing, threadpool_limits(1):
+        for panel, data_sets in panels(arguments.folders).items():
+            folder = Path(arguments.keep or passing, panel)
+            for learner in chosen:
+                measure(learner, data_sets, folder, arguments.again)
+            by_panel[panel] = summaries(data_sets, folder)
+            print_table(panel, by_panel[panel])
     if arguments.plot:
-        plot(summaries, arguments.plot)
+        plot(by_panel, arguments.plot)
 
 
 if __name__ == "__main__":
