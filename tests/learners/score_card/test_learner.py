@@ -91,11 +91,11 @@ def test_weights_count_rows_and_their_scale_plays_no_part():
     titanic = Table("titanic")
     rows, counts = np.unique(np.column_stack([titanic.X, titanic.Y]), axis=0, return_counts=True)
     counted = Table.from_numpy(titanic.domain, rows[:, :-1], rows[:, -1], W=counts)
-    shares = Table.from_numpy(titanic.domain, titanic.X, titanic.Y, W=np.full(2201, 0.9))
+    shares = Table.from_numpy(titanic.domain, titanic.X, titanic.Y, W=np.full(2201, 1 / 2201))
     plain, *weighted = map(ScoreCardLearner(), (titanic, counted, shares))
     for card in weighted:
         assert lines(card) == lines(plain) != {}
-        assert probabilities(card, titanic) == pytest.approx(probabilities(plain, titanic), 0.05)
+        assert probabilities(card, titanic) == pytest.approx(probabilities(plain, titanic), 0.01)
     assert np.allclose(risk_table(weighted[0]).X, risk_table(plain).X, atol=1e-3, equal_nan=True)
 
 

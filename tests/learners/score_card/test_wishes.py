@@ -2,19 +2,23 @@
 
 import numpy as np
 import pytest
+from Orange.data import Table
 
-from orangecontrib.rules import ExtractedRulesLearner, ScoreCardLearner
+from orangecontrib.rules import CN2EVCUnorderedLearner, ExtractedRulesLearner, ScoreCardLearner
 from tests.cards import RULES, patients, typed
-from tests.tables import probabilities
+from tests.tables import category, cuts, probabilities, table
 
 DATA = patients()
 
 
 def told(text, **wishes):
     """Typed rules stand in for the search, so that each test has the rules that it needs."""
-    learner = typed(text)
-    vars(learner).update(wishes)
-    return learner
+
+    class Told(CN2EVCUnorderedLearner):
+        def __call__(self, data, progress_callback=None):
+            return typed(text)(data)
+
+    return Told(**wishes)
 
 
 def premises(source, **options):
@@ -70,3 +74,39 @@ def test_kept_rules_come_first_and_notes_name_those_that_do_not_fit():
         "job = nurse.",
     ]
     assert "age > 50" in premises(told(RULES + keep, keep=keep), max_rules=4)
+
+
+@pytest.mark.parametrize("target", ["0", "1"])
+def test_a_card_from_the_main_learner_respects_all_that_it_was_told(target):
+    data = Table("heart_disease")
+    source = CN2EVCUnorderedLearner(
+        monotone={"Age": 1, "max HR": -1, "ST by exercise": 1, "slope peak exc ST": 1},
+        cuts={"ST by exercise": [1, 2.5], "max HR": [150]},
+        ordered=["slope peak exc ST"],
+        keep="IF age > 60 THEN diameter narrowing = 1",
+        negations=False,
+    )
+    card = ScoreCardLearner(source, 8, 9, target)(data)
+    text = " ".join(rule.premise for rule in card.rules)
+    assert len(card.rules) > 4 and "≠" not in text and "not in" not in text
+    assert f"age {'>' if target == '1' else '≤'} 60" in [rule.premise for rule in card.rules]
+    assert {*cuts(card, "ST by exercise")} <= {1, 2.5} and {*cuts(card, "max HR")} <= {150}
+    for name, sign in source.monotone.items():
+        column = data.domain.index(name.replace("Age", "age"))
+        moved, risks = data.copy(), []
+        for value in np.unique(data.X[:, column])[::sign]:
+            with moved.unlocked():
+                moved.X[:, column] = value
+            risks.append(probabilities(card, moved)[:, 1])
+        assert np.diff(risks, axis=0).min() > -1e-12
+
+
+@pytest.mark.parametrize("target", [0, 1])
+def test_a_grade_that_no_row_had_keeps_its_place_in_the_order(target):
+    rng, grade = np.random.default_rng(0), category("grade", 6)
+    grades = rng.choice([0, 1, 2, 3, 5], 2000)
+    data = table({grade: grades}, rng.random(2000) < 0.1 + 0.15 * grades)
+    source = CN2EVCUnorderedLearner(monotone={"grade": 1}, ordered=["grade"])
+    card = ScoreCardLearner(source, target_class=target)(data)
+    risks = probabilities(card, table({grade: range(6)}, [0] * 6))[:, 1]
+    assert np.diff(risks).min() > -1e-12 and risks[-1] - risks[0] > 0.5

@@ -11,7 +11,7 @@ Premise = tuple[Condition, ...]
 
 
 def candidates(rules: list[Rule], target: int, wishes: Wishes) -> list[Rule]:
-    """From counted rules: the rules for `target`, the others turned round, and parts of both.
+    """The rules for `target`, the others turned round, and parts of both.
 
     The shortest come first, so that they win a tie.
     """
@@ -26,7 +26,7 @@ def candidates(rules: list[Rule], target: int, wishes: Wishes) -> list[Rule]:
 
 
 def as_one_line(rule: Rule, target: int, wishes: Wishes) -> Rule | None:
-    """The one rule for `target` that says what this counted rule says, if there is such."""
+    """The one rule for `target` that says what this rule says, if there is such."""
     if rule.target == target:
         return Rule(rule.conditions, target, rule.domain)
     if len(rule.conditions) > 1:

@@ -49,10 +49,10 @@ def make_card(
         source = weigh(training, source.rules, LogLinear.name, keep_unweighted=True)
 
     kept, notes = _kept(training, target, wishes, max_rules)
-    found = candidates(source.rules[:_SOURCE_RULES], target, wishes)
+    found = candidates(_with_shares(training, wishes, source.rules[:_SOURCE_RULES]), target, wishes)
     if wishes.min_coverage > 1:
         found = [rule for rule in found if training.counted(rule).coverage >= wishes.min_coverage]
-    pool = _with_shares(training, list(dict.fromkeys(kept + found)))
+    pool = _with_shares(training, wishes, list(dict.fromkeys(kept + found)))
 
     risks = _risks(training, source, target)
     columns, rows = _searched(training, pool, risks)
@@ -79,8 +79,8 @@ def _kept(
     """The kept rules as lines of the card, and notes on those that do not fit."""
     lines: list[Rule] = []
     notes = []
-    for rule in dict.fromkeys(wishes.kept):
-        line = as_one_line(training.counted(rule), target, wishes)
+    for rule in _with_shares(training, wishes, wishes.kept):
+        line = as_one_line(rule, target, wishes)
         if line is None:
             notes.append(f"Not kept, as no one line for the card's class says the same: {rule}.")
         elif line not in lines and len(lines) == max_rules:
@@ -90,11 +90,11 @@ def _kept(
     return lines, notes
 
 
-def _with_shares(training: Training, rules: list[Rule]) -> list[Rule]:
+def _with_shares(training: Training, wishes: Wishes, rules: list[Rule]) -> list[Rule]:
     @cache
     def fitted(condition: Condition) -> Condition:
         training.workers.check()
-        condition = condition.fitted(training.columns[condition.variable], training.weights)
+        condition = wishes.fitted(condition, training)
         return replace(condition, share=0.0) if is_about_knowing(condition) else condition
 
     return [replace(rule, conditions=tuple(map(fitted, rule.conditions))) for rule in rules]

@@ -6,10 +6,11 @@ from typing import Any
 
 from Orange.data import Domain
 
-from ...model import Condition, Interval, Rule, ValueSet
-from ...model.reading.lines import RuleReader
-from ..checks import class_index
+from ...model import Condition, Interval, ValueSet
+from ..evc import CN2EVCUnorderedLearner
+from ..evc.expertise import Expertise
 from ..given import GivenRulesLearner
+from ..training import Training
 
 
 def innermost(learner: Any) -> Any:
@@ -31,17 +32,18 @@ class Wishes:
         #: Someone who types a rule means all of it.
         self.whole_rules = isinstance(learner, GivenRulesLearner)
         self.min_coverage: float = getattr(learner, "min_coverage", 0)
-        lines = RuleReader(domain, given).lines(getattr(learner, "keep", None) or "")
-        self.kept: list[Rule] = [line.rule for line in lines if line.rule and line.rule.conditions]
-        self._negations = getattr(learner, "negations", True)
-        self._ordered = set(getattr(learner, "ordered", None) or ())
-        own = getattr(learner, "target_class", None)
-        last = len(domain.class_var.values) - 1
-        own = last if own is None else class_index("target_class", own, domain.class_var)
-        self._directions = {
-            name: direction if own == target else -direction
-            for name, direction in (getattr(learner, "monotone", None) or {}).items()
-        }
+        if not isinstance(learner, CN2EVCUnorderedLearner):
+            learner = CN2EVCUnorderedLearner()
+        told = Expertise(learner, domain, given)
+        self.kept, self._ordered, self._negations = told.kept, told.ordered, learner.negations
+        side = 1 if told.watched == target else -1
+        self._directions = {name: side * sign for name, sign in told.monotone.items()}
+
+    def fitted(self, condition: Condition, training: Training) -> Condition:
+        """With its training share. A run of ordered values also holds those that no row had."""
+        variable = condition.variable
+        literal = variable.name in self._ordered
+        return condition.fitted(training.columns[variable], training.weights, literal)
 
     def wordings(self, condition: Condition) -> list[Condition]:
         """The condition, or its pieces, as far as they may stand on the card."""
@@ -66,6 +68,6 @@ class Wishes:
             return (condition.high if direction > 0 else condition.low) is None
         if direction and isinstance(condition, ValueSet):
             codes = range(len(condition.variable.values))[::direction]
-            holds = [code in condition.values for code in codes if code not in condition.unseen]
+            holds = [code in condition.values for code in codes]
             return holds == sorted(holds)
         return True
