@@ -138,8 +138,9 @@ def test_typed_cuts_keep_their_units_under_a_preprocessor():
     source = typed()
     plain = ScoreCardLearner(source)(DATA)
     rescaled = ScoreCardLearner(source, preprocessors=[Normalize()])(DATA)
-    assert probabilities(rescaled, NEW) == pytest.approx(probabilities(plain, NEW))
-    assert "rescaled" in rescaled.notes[-1] and not source.preprocessors
+    assert rescaled.points == plain.points
+    assert np.array_equal(rescaled.coverage(NEW), plain.coverage(NEW))
+    assert "rescaled" in str(rescaled.notes) and not source.preprocessors
 
 
 def test_typed_rules_are_taken_whole():
