@@ -52,7 +52,9 @@ setup(
         "AnyQt",
         "numpy",
         "scipy",
+        "pandas",
         "scikit-learn",
+        "xlsxwriter",
         "pyqtgraph",
         "numba>=0.59",
         # Later ones have no wheel for Intel Macs, and users have no compiler.

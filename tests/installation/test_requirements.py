@@ -2,26 +2,42 @@
 
 import runpy
 import sys
+from importlib.metadata import packages_distributions
 from pathlib import Path
 from unittest.mock import MagicMock, patch
 
 import pytest
 from packaging.requirements import Requirement
 
+from tests.test_processes import PACKAGE, imported_by
+
 ROOT = Path(__file__).parents[2]
 
 
-def allows(name, version, **machine):
+def requirements():
     setuptools = MagicMock(Command=object, build=type("build", (), {"sub_commands": []}))
     with patch.dict(
         sys.modules, {"setuptools": setuptools, "setuptools.command.build": setuptools}
     ):
         runpy.run_path(str(ROOT / "setup.py"))
+    return list(map(Requirement, setuptools.setup.call_args.kwargs["install_requires"]))
+
+
+def allows(name, version, **machine):
     return all(
         version in asked.specifier
-        for asked in map(Requirement, setuptools.setup.call_args.kwargs["install_requires"])
+        for asked in requirements()
         if asked.name == name and (asked.marker is None or asked.marker.evaluate(machine))
     )
+
+
+def test_each_package_that_the_code_imports_is_declared():
+    paths = set(PACKAGE.rglob("*.py")) - set(PACKAGE.glob("help/**/*.py"))
+    imported = {name.split(".")[0] for path in paths for name in imported_by(path)}
+    imported -= {*sys.stdlib_module_names, "orangecontrib", "orangewidget", "orangecanvas"}
+    declared, sources = {asked.name.lower() for asked in requirements()}, packages_distributions()
+    assert "numba" in imported
+    assert not [name for name in imported if sources[name][0].lower() not in declared]
 
 
 @pytest.mark.parametrize(
