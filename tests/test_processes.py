@@ -38,6 +38,9 @@ with event.install_recorder("numba:compile") as compiled:
             rules.ExtractedRulesLearner(TreeLearner()),
         ):
             assert learner(data).rules
+    assert rules.ScoreCardLearner()(heart).rules
+    assert rules.rule_stability(rules.CN2EVCUnorderedLearner(), heart, refits=4).model.rules
+    assert rules.RuleClassifier().fit(iris.X.astype("float32", order="F"), iris.Y).model_.rules
 for _, compilation in compiled.buffer:
     print(compilation.data["dispatcher"], compilation.data["args"])
 """
