@@ -30,13 +30,16 @@ class TestOWCN2EVC(WidgetTest):
 
     def test_every_control_reaches_the_learner(self):
         widget, defaults = self.widget, self.get_output("Learner").params
-        assert set(defaults) - {"n_jobs", "preprocessors"} == {*BASIC, *ADVANCED}
+        known = {"monotone", "cuts", "ordered", "keep"}  # tested in knowledge/
+        assert set(defaults) - {"n_jobs", "preprocessors"} == {*BASIC, *ADVANCED, *known}
         assert widget.advanced_box.isHidden()
         widget.show()
         click(widget.advanced_button)
         self.process_events()
         assert not widget.advanced_box.isHidden()
         choose(widget.limit_combo, "Set a limit")
+        assert not widget.controls.random_state.isEnabled()
+        choose(widget.method_combo, "As published")
         basic = {"max_rules": 3, "max_rule_complexity": 2, "rule_sig": 0.2}
         advanced = {"nsampling": 7, "att_sig": 0.5, "min_coverage": 4, "min_improved": 6}
         advanced |= {"m": 1.5, "random_state": 9}
@@ -44,16 +47,22 @@ class TestOWCN2EVC(WidgetTest):
             control = getattr(widget.controls, name)
             enter(control, control.textFromValue(value))
         enter(widget.controls.beam_width, 8)
-        tick(widget.controls.refine)
+        tick(widget.controls.negations)
         tick(widget.controls.add_sub_rules)
-        advanced |= {"width": 8, "refine": False, "add_sub_rules": False}
+        basic |= {"refine": False, "negations": False}
+        advanced |= {"width": 8, "add_sub_rules": False}
         assert self.get_output("Learner").params == defaults | basic | advanced
-        assert widget.advanced_button.text() == "Advanced (9 changed)"
+        assert widget.advanced_button.text() == "Advanced (8 changed)"
         click(widget.defaults_button)
         assert self.get_output("Learner").params == defaults | basic
         assert widget.controls.beam_width.value() == defaults["width"]
         choose(widget.limit_combo, "No limit")
         assert self.get_output("Learner").max_rules is None
+
+    def test_the_method_of_an_old_workflow_is_shown_and_used(self):
+        old = self.create_widget(OWCN2EVC, stored_settings={"refine": False, "__version__": 1})
+        assert old.method_combo.currentText() == "As published"
+        assert old.create_learner().refine is False
 
     def test_target_class_is_saved_and_leaves_with_its_data(self):
         self.fitted(TITANIC)
@@ -91,7 +100,7 @@ class TestOWCN2EVC(WidgetTest):
         self.widget.create_report_html()
         for text in (
             "Most rules:</b> Automatic",
-            "Refine the rules:</b> Yes",
+            "Method:</b> Refined",
             model.rules[0].premise,
         ):
             assert text in self.widget.report_html

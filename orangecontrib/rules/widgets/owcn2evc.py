@@ -1,24 +1,37 @@
 """The CN2 EVC Rules widget."""
 
+from html import escape
 from typing import Any
 
 from AnyQt.QtCore import Qt
-from AnyQt.QtWidgets import QComboBox, QFormLayout, QPushButton, QToolButton, QWidget
+from AnyQt.QtWidgets import QCheckBox, QComboBox, QFormLayout, QPushButton, QToolButton, QWidget
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
+from Orange.widgets.widget import Input
 from orangecontrib.rules.icons import icon_path
 
 from ..learners.evc import CN2EVCUnorderedLearner
+from ..learners.given import GivenRulesLearner
+from .common.class_combo import ClassCombo
 from .common.learner_base import RuleLearnerWidget
+from .common.opening_size import open_at
+from .common.reporting import report_items
+from .knowledge.entries import Entries
+from .knowledge.panel import KnowledgePanel
 
 DEFAULTS = CN2EVCUnorderedLearner().params
 #: The spin box shows 0 as "Automatic", which the learner spells None.
 DEFAULTS["att_sig"] = DEFAULTS["att_sig"] or 0.0
-ALL_CLASSES = "All classes"
+METHODS = {True: "Refined (default)", False: "As published"}
 RULE_LIMITS = {"auto": "Automatic", "fixed": "Set a limit", "none": "No limit"}
 
 #: The label and the tooltip of each of the learner's parameters.
 BASIC = {
+    "refine": (
+        "Method",
+        "Refined chooses the rules against a cross-validated reference, in which less noise is "
+        "left than in the classes. As published finds them by covering, and tests each alone.",
+    ),
     "max_rules": (
         "Most rules",
         "The model stops growing at this many rules, or sooner if no rule helps. "
@@ -30,20 +43,20 @@ BASIC = {
     ),
     "rule_sig": (
         "Significance",
-        "A rule is let in if shuffled classes would give one as good at most this often. "
-        "Raise it to get more rules from a small table, at the risk of chance ones.",
+        "How often a table of pure noise may get any rules. As published, it is also the level "
+        "that each rule must reach. Raise it if a small table gets no rules, at the risk of "
+        "chance ones.",
     ),
     "target_class": (
         "Target class",
         "Learn rules for this class only. The model still gives every class a probability.",
     ),
+    "negations": (
+        "Allow negations (≠, not in)",
+        "Switch it off for rules that name the values that a row has, and never those it lacks.",
+    ),
 }
 ADVANCED = {
-    "refine": (
-        "Refine the rules",
-        "Also look for rules that are good given the others, and tidy their conditions. "
-        "Switch it off for the method as it was published.",
-    ),
     "add_sub_rules": (
         "Try parts of rules",
         "Also offer the model each of covering's rules with some conditions left out.",
@@ -58,22 +71,26 @@ ADVANCED = {
     ),
     "att_sig": (
         "Condition significance",
-        "The significance that each condition needs within its rule. With Refine on, a number "
-        "also asks that much of each condition given the whole model. "
+        "The level that each condition must reach within its rule, in covering. With the refined "
+        "method, a number also asks that much of each condition given the whole model. "
         "Lower gives fewer and shorter rules, and 1 is no test. Automatic is a mild test.",
     ),
     "min_coverage": ("Fewest rows per rule", "A rule must cover at least this many rows."),
     "min_improved": (
         "Fewest rows improved",
-        "A rule found by covering must be the best so far for at least this many rows of its "
-        "class. A rule found by refining must cover as many.",
+        "In covering, a rule must be the best so far for at least this many rows of its class. "
+        "With the refined method, every rule must also cover as many of them.",
     ),
     "m": (
         "Pull to the prior (m)",
         "Moves each rule's corrected accuracy towards its class's share of all rows, "
         "as if the rule covered this many average rows more.",
     ),
-    "random_state": ("Random seed", "The same seed gives the same shuffles, and the same model."),
+    "random_state": (
+        "Random seed",
+        "Fixes the published method's shuffles. The refined method needs none: "
+        "its model depends on the rows alone.",
+    ),
 }
 #: Each spin box's least value, greatest value and step.
 RANGES: dict[str, tuple[float, float, float]] = {
@@ -100,9 +117,16 @@ class OWCN2EVC(RuleLearnerWidget):
     description = "Learn a short set of if-then rules with probabilities that can be trusted."
     icon = icon_path("CN2EVCRules.svg")
     priority = 10
-    keywords = "rule induction, rule learner, extreme value correction, classification"
+    keywords = (
+        "rule induction, rule learner, extreme value correction, classification, monotone, cuts"
+    )
 
     LEARNER = CN2EVCUnorderedLearner
+    want_main_area = True
+    resizing_enabled = True
+
+    class Inputs(RuleLearnerWidget.Inputs):  # type: ignore[name-defined]
+        keep = Input("Rules to Keep", GivenRulesLearner)
 
     rule_limit: str = Setting("auto")
     max_rules: int = Setting(10)
@@ -119,10 +143,24 @@ class OWCN2EVC(RuleLearnerWidget):
     m: float = Setting(float(DEFAULTS["m"]))
     random_state: int = Setting(DEFAULTS["random_state"])
     show_advanced: bool = Setting(False)
+    negations: bool = Setting(DEFAULTS["negations"], schema_only=True)
+    #: The table of the columns; see `Entries`. It is no context setting, as those come and go
+    #: with the data, and knowledge must never be dropped or brought back unseen.
+    knowledge: dict[str, Any] = Setting({}, schema_only=True)
+
+    keep: str | None = None
+
+    def __init__(self) -> None:
+        super().__init__()
+        open_at(self, 960, 620)
 
     def add_main_layout(self) -> None:
         form = QFormLayout(fieldGrowthPolicy=QFormLayout.AllNonFixedFieldsGrow)
         gui.widgetBox(self.controlArea, "Rules", orientation=form)
+        self.method_combo = QComboBox()
+        self.method_combo.addItems(METHODS.values())
+        self.method_combo.setCurrentText(METHODS[self.refine])
+        self.method_combo.activated.connect(self._method_chosen)
         self.limit_combo = QComboBox()
         for key, text in RULE_LIMITS.items():
             self.limit_combo.addItem(text, key)
@@ -131,12 +169,11 @@ class OWCN2EVC(RuleLearnerWidget):
         limit = gui.hBox(None)
         limit.layout().addWidget(self.limit_combo, 1)
         limit.layout().addWidget(self._control("max_rules"))
-        self.target_combo = QComboBox(
-            minimumContentsLength=18,
-            sizeAdjustPolicy=QComboBox.AdjustToMinimumContentsLengthWithIcon,
+        self.target_combo = ClassCombo("All classes")
+        self.target_combo.chosen.connect(self._target_chosen)
+        self._add_rows(
+            form, BASIC, refine=self.method_combo, max_rules=limit, target_class=self.target_combo
         )
-        self.target_combo.activated.connect(self._target_chosen)
-        self._add_rows(form, BASIC, max_rules=limit, target_class=self.target_combo)
 
         self.advanced_button = QToolButton(
             autoRaise=True, toolButtonStyle=Qt.ToolButtonTextBesideIcon
@@ -154,8 +191,17 @@ class OWCN2EVC(RuleLearnerWidget):
         self.defaults_button.clicked.connect(self._restore_defaults)
         form.addRow(self.defaults_button)
 
-        self._list_classes()
-        self._update_controls()
+        self.entries = Entries(self.knowledge)
+        self.knowledge_panel = KnowledgePanel(self.entries)
+        self.knowledge_panel.edited.connect(self.settings_changed)
+        self.mainArea.layout().addWidget(self.knowledge_panel, 1)
+        self._show_inputs()
+
+    def add_bottom_buttons(self) -> None:
+        super().add_bottom_buttons()
+        gui.rubber(self.controlArea)
+        # Under the table, where Advanced cannot push it out of sight.
+        self.mainArea.layout().addWidget(self.status_panel.parentWidget())
 
     def _add_rows(
         self, form: QFormLayout, texts: dict[str, tuple[str, str]], **fields: QWidget
@@ -164,7 +210,7 @@ class OWCN2EVC(RuleLearnerWidget):
             field = fields[parameter] if parameter in fields else self._control(parameter)
             tooltip = f"<p>{help_text}</p><p>In scripts: <tt>{parameter}</tt></p>"
             field.setToolTip(tooltip)
-            if isinstance(DEFAULTS[parameter], bool):
+            if isinstance(field, QCheckBox):
                 form.addRow(field)
             else:
                 form.addRow(f"{label}:", field)
@@ -173,7 +219,8 @@ class OWCN2EVC(RuleLearnerWidget):
     def _control(self, parameter: str) -> QWidget:
         setting, changed = setting_of(parameter), self.settings_changed
         if parameter not in RANGES:
-            return gui.checkBox(None, self, setting, ADVANCED[parameter][0], callback=changed)
+            label, _ = (BASIC | ADVANCED)[parameter]
+            return gui.checkBox(None, self, setting, label, callback=changed)
         kind = type(RANGES[parameter][2])
         return gui.spin(
             None,
@@ -192,6 +239,9 @@ class OWCN2EVC(RuleLearnerWidget):
 
     def _update_controls(self) -> None:
         self.controls.max_rules.setVisible(self.rule_limit == "fixed")
+        self.controls.random_state.setEnabled(not self.refine)
+        self.knowledge_panel.show_class(self.target_class)
+        self.knowledge = self.entries.saved()
         # Orange hands a widget's last settings to the next, so a folded change must show.
         changed = sum(value != DEFAULTS[name] for name, value in self._advanced().items())
         self.advanced_button.setText(f"Advanced ({changed} changed)" if changed else "Advanced")
@@ -199,24 +249,21 @@ class OWCN2EVC(RuleLearnerWidget):
         self.advanced_box.setVisible(self.show_advanced)
         self.defaults_button.setEnabled(bool(changed))
 
-    def _list_classes(self) -> None:
-        """With no classes to list, the saved choice stays: its data may be on the way."""
-        if self.data is not None and self.data.domain.has_discrete_class:
-            classes = self.data.domain.class_var.values
-            if self.target_class not in classes:
-                self.target_class = None
-        else:
-            classes = () if self.target_class is None else (self.target_class,)
-        self.target_combo.clear()
-        self.target_combo.addItems([ALL_CLASSES, *classes])
-        self.target_combo.setCurrentIndex([None, *classes].index(self.target_class))
+    def _show_inputs(self) -> None:
+        self.knowledge_panel.show_inputs(self.data, self.keep)
+        self.target_class = self.target_combo.list_classes(self.data, self.target_class)
+        self._update_controls()
+
+    def _method_chosen(self, index: int) -> None:
+        self.refine = list(METHODS)[index]
+        self.settings_changed()
 
     def _limit_chosen(self) -> None:
         self.rule_limit = self.limit_combo.currentData()
         self.settings_changed()
 
-    def _target_chosen(self, index: int) -> None:
-        self.target_class = self.target_combo.currentText() if index else None
+    def _target_chosen(self, name: str | None) -> None:
+        self.target_class = name
         self.settings_changed()
 
     def _toggle_advanced(self) -> None:
@@ -232,8 +279,12 @@ class OWCN2EVC(RuleLearnerWidget):
         self._update_controls()
         super().settings_changed()
 
+    @Inputs.keep
+    def set_keep(self, learner: GivenRulesLearner | None) -> None:
+        self.keep = None if learner is None else learner.text
+
     def handleNewSignals(self) -> None:
-        self._list_classes()
+        self._show_inputs()
         super().handleNewSignals()
 
     def create_learner(self) -> CN2EVCUnorderedLearner:
@@ -244,8 +295,12 @@ class OWCN2EVC(RuleLearnerWidget):
             max_rules=limits[self.rule_limit],
             max_rule_complexity=self.max_rule_complexity,
             rule_sig=self.rule_sig,
+            refine=self.refine,
             target_class=self.target_class,
             preprocessors=self.preprocessors,
+            keep=self.keep,
+            negations=self.negations,
+            **self.entries.arguments(),
             **advanced,
         )
 
@@ -259,5 +314,15 @@ class OWCN2EVC(RuleLearnerWidget):
             "rule_sig": self.rule_sig,
             "target_class": self.target_combo.currentText(),
             "att_sig": self.att_sig or "Automatic",
+            "refine": METHODS[self.refine],
+            "negations": self.negations,
+            "random_state": None if self.refine else self.random_state,
         }
         return [(label, values[name]) for name, (label, _) in (BASIC | ADVANCED).items()]
+
+    def report_settings(self) -> None:
+        super().report_settings()
+        report_items(self, "What is known of the columns", self.entries.report())
+        if self.keep:
+            text = f'<pre style="white-space:pre-wrap">{escape(self.keep.strip())}</pre>'
+            self.report_raw("Rules to keep", text)

@@ -1,15 +1,17 @@
 import threading
 
+import numpy as np
 import pytest
 from AnyQt.QtCore import Qt
 from AnyQt.QtTest import QTest
-from Orange.data import Domain, StringVariable, Table
+from Orange.data import ContinuousVariable, Domain, StringVariable, Table
 from Orange.widgets.tests.base import WidgetTest
 from orangecanvas.registry.discovery import WidgetSpecificationError
 from orangewidget.workflow.discovery import widget_desc_from_module
 
 from orangecontrib.rules.learners.base import RuleLearner
 from orangecontrib.rules.widgets.common import learner_base
+from orangecontrib.rules.widgets.owruleeditor import OWRuleEditor
 from tests.widgets.table_models import click, tick, titanic_model
 
 TITANIC = Table("titanic")
@@ -158,3 +160,29 @@ class TestRuleLearnerWidget(WidgetTest):
         assert "Switch:</b> No" in html and "IF sex = female THEN survived = yes" in html
         self.send_signal("Data", TITANIC)
         assert not self.widget.Information.active
+
+
+class TestFaultsInTheTable(WidgetTest):
+    def said(self, text, data):
+        """The warnings, and all else that the widget says."""
+        widget = self.create_widget(OWRuleEditor, stored_settings={"text": text})
+        self.send_signal("Data", data, widget=widget)
+        assert self.get_output("Model", widget=widget, wait=120_000)
+        rest = [*map(str, widget.Information.active), widget.status_panel.details.text()]
+        warnings = " ".join(map(str, widget.Warning.active))
+        self.send_signal("Data", None, widget=widget)
+        assert not list(widget.Warning.active)
+        return warnings, " ".join(rest)
+
+    def test_a_row_number_is_warned_of_once_and_only_if_used(self):
+        data = Table("iris").add_column(ContinuousVariable("serial"), np.arange(150.0))
+        warnings, rest = self.said("serial < 50 -> Iris-setosa", data)
+        assert "numbers the rows: serial" in warnings and "serial" not in rest
+        assert not self.said("petal length < 2 -> Iris-setosa", data)[0]
+
+    def test_numbers_read_as_text_are_warned_of_once(self):
+        data = Table("iris").add_column(StringVariable("dose"), ["1.5"] * 149 + ["n/a"])
+        data = data.add_column(StringVariable("remark"), ["fine"] * 150)
+        warnings, rest = self.said("petal length < 2 -> Iris-setosa", data)
+        assert "dose ('n/a')" in warnings and "dose" not in rest
+        assert "remark" in rest and "remark" not in warnings

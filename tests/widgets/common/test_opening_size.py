@@ -31,6 +31,7 @@ def size_at_closing(widget):
 @pytest.mark.parametrize(
     "name",
     [
+        "OWCN2EVC",
         "OWRuleTable",
         "OWRuleNomogram",
         "OWRuleSizeCurve",

@@ -12,6 +12,7 @@ from Orange.widgets.widget import Msg
 from ...learners.checks import name_list
 from ...model import RuleModel, display
 from .background import StatusPanel, error_text, progress_callback
+from .model_notes import split_notes
 from .reporting import report_data, report_items
 
 
@@ -39,6 +40,7 @@ class RuleLearnerWidget(OWBaseLearner, ConcurrentWidgetMixin, openclass=True):  
 
     class Warning(OWBaseLearner.Warning):
         no_rules = Msg("The model has no rules, so it predicts the same for every row.")
+        doubtful_columns = Msg("{}")
 
     class Information(OWBaseLearner.Information):
         text_columns = Msg(
@@ -71,9 +73,6 @@ class RuleLearnerWidget(OWBaseLearner, ConcurrentWidgetMixin, openclass=True):  
         self.apply_button = gui.auto_apply(self.buttonsArea, self, commit=self.commit)
 
     def handleNewSignals(self) -> None:
-        metas = () if self.data is None else self.data.domain.metas
-        texts = [variable.name for variable in metas if variable.is_string]
-        self.Information.text_columns(name_list(texts), shown=bool(texts))
         self.commit.now()
 
     def settings_changed(self, *_: Any) -> None:
@@ -134,16 +133,25 @@ class RuleLearnerWidget(OWBaseLearner, ConcurrentWidgetMixin, openclass=True):  
 
     def _show_model(self) -> None:
         self.Warning.no_rules(shown=self.model is not None and not self.model.rules)
+        faults, notes = split_notes(self.model)
+        warning = "\n".join(faults)
+        self.Warning.doubtful_columns(warning, shown=bool(warning))
+        metas = () if self.data is None else self.data.domain.metas
+        texts = [v.name for v in metas if v.is_string and f" {v.name} (" not in warning]
+        self.Information.text_columns(name_list(texts), shown=bool(texts))
         if self.model is not None:
-            self.status_panel.show_result(display.summary(self.model), self.model.notes)
+            self.status_panel.show_result(display.summary(self.model), notes)
         elif self.Error.active:
             self.status_panel.show_result("No model", map(str, self.Error.active))
         else:
             self.status_panel.show_result(self.idle_text())
 
+    def report_settings(self) -> None:
+        report_items(self, "Settings", self.get_learner_parameters())
+
     def send_report(self) -> None:
         report_items(self, "", {"Name": self.effective_learner_name()})
-        report_items(self, "Settings", self.get_learner_parameters())
+        self.report_settings()
         report_data(self, self.data)
         if self.commit.dirty:
             self.report_paragraph("The last changes to the settings have not been applied.")

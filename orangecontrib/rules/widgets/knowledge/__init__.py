@@ -1,0 +1,1 @@
+"""CN2 EVC Rules' table of what the user knows about the columns."""
