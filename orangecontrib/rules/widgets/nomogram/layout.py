@@ -62,9 +62,6 @@ class Scale:
         self.has_probability_scale = log_odds and len(self.classes) == 2
         self.points = points and log_odds
         self.unit = "points" if self.points else "log odds" if log_odds else "votes"
-        # A score card has points of its own.
-        most = 100 if model.points is None else max([1, *model.points])
-        self.factor = most / (np.abs(self.weights).max(initial=0) or 1) if self.points else 1.0
         whole_votes = not log_odds and np.all(self.weights == self.weights.round())
         self.decimals = 0 if self.points or whole_votes else 2
 
@@ -75,6 +72,15 @@ class Scale:
             and (self.target, self.points) == (other.target, other.points)
             and self.by_column == other.by_column
         )
+
+    @cached_property
+    def factor(self) -> float:
+        """Units to the weight. The longest line has 100 points, as in print; a card has its own."""
+        if not self.points:
+            return 1.0
+        if self.model.points is not None:
+            return max([1, *self.model.points]) / (np.abs(self.weights).max(initial=0) or 1)
+        return 100 / (max(map(self.length, self.marks), default=0) or 1)
 
     @property
     def event(self) -> str:

@@ -39,6 +39,12 @@ class TestViewByColumn(NomogramUser, WidgetTest):
         QTest.keyClick(self.view, Qt.Key_Space)
         assert self.case.values["age"] == 31
 
+    def test_the_longest_axis_has_100_points_as_in_print(self):
+        self.open(units="points")
+        self.send(self.model, self.data)
+        age, *_ = self.view.rule_lines
+        assert self.view.sheet.scale.number(age.marks[-1].reach - age.marks[0].reach) == "100"
+
     def test_hidden_axes_keep_the_total_true(self):
         self.open(shown_rules="strongest", n_strongest=1)
         self.send(self.model, self.data)

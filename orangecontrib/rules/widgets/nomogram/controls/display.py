@@ -57,7 +57,7 @@ class NomogramControlsMixin:
         self.target_combo.setToolTip("The class whose rules point right.")
         self.target_combo.activated.connect(self._choose_target)
         self.view_combo = self._combo("view_by", _VIEWS, "By column, its rules share an axis.")
-        self.units_combo = self._combo("units", _UNITS, "The strongest rule is worth 100 points.")
+        self.units_combo = self._combo("units", _UNITS, "The longest line is worth 100 points.")
         self.units_combo.setPlaceholderText("Votes")
         self.order_combo = self._combo("order", ORDERS, "The order of the lines.")
         self.shown_combo = self._combo("shown_rules", SHOWN, "Hidden rules share one line.")
