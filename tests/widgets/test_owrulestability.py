@@ -12,7 +12,7 @@ from Orange.data import ContinuousVariable, Table
 from Orange.widgets.tests.base import WidgetTest
 from orangewidget.io import PngFormat
 
-from orangecontrib.rules import GivenRulesLearner, rule_stability
+from orangecontrib.rules import CN2EVCUnorderedLearner, GivenRulesLearner, rule_stability
 from orangecontrib.rules.widgets.owrulestability import OWRuleStability
 from tests.tables import table
 from tests.widgets.table_models import click, enter
@@ -40,6 +40,17 @@ class TestOWRuleStability(WidgetTest):
         model, index = self.widget.view.model(), self.widget.sheet.index_of(name)
         return [model.index(row, index).data() for row in range(model.rowCount())]
 
+    def test_a_kept_rules_recurrence_is_explained(self):
+        self.connect(CN2EVCUnorderedLearner(max_rules=1, keep="age > 50 -> 1"), SAHEART[:60, 8:])
+        assert "A kept rule is in every refit" in self.widget.status_panel.details.text()
+
+    def test_it_warns_of_a_row_number(self):
+        data = SAHEART.add_column(ContinuousVariable("serial"), np.arange(len(SAHEART)))
+        self.connect(GivenRulesLearner("serial > 99 -> 1"), data)
+        assert "numbers the rows: serial" in str(self.widget.Warning.doubtful_columns)
+        self.connect(data=data)
+        assert not list(self.widget.Warning.active)
+
     def test_it_shows_and_sends_what_a_script_gets(self):
         self.connect()
         enter(self.widget.controls.refits, 20)
@@ -47,7 +58,7 @@ class TestOWRuleStability(WidgetTest):
         np.testing.assert_array_equal(self.get_output("Rules").X, expected.to_table().X)
         np.testing.assert_array_equal(model.stability.spread(SAHEART), expected.spread(SAHEART))
         assert self.column("recurrence") == [f"{share:.0%}" for share in expected.recurrence]
-        assert "age: 50 (50 to 50)" in self.column("cuts") and model.instances is SAHEART
+        assert "age: 50 (steady)" in self.column("cuts") and model.instances is SAHEART
 
     def test_without_a_learner_it_takes_the_default(self):
         self.connect(None, Table("iris"))
@@ -106,7 +117,7 @@ class TestOWRuleStability(WidgetTest):
         data = table({ContinuousVariable("<i>x"): x}, x > 20)
         self.connect(GivenRulesLearner('"<i>x" > 20 -> y = c1'), data)
         self.widget.create_report_html()
-        assert "20 (20 to 20)" in self.widget.report_html and "<i>" not in self.widget.report_html
+        assert "20 (steady)" in self.widget.report_html and "<i>" not in self.widget.report_html
         QTest.keyClick(self.widget.view, Qt.Key_C, Qt.ControlModifier)
         assert "\t100%\t" in QApplication.clipboard().text()
         with tempfile.TemporaryDirectory() as folder:

@@ -49,6 +49,8 @@ class Spread(NamedTuple):
         low, high = self.ends
         if np.isnan(low):
             return spell(self.value)
+        if low == high == self.value:
+            return f"{spell(self.value)} (steady)"
         return f"{spell(self.value)} ({spell(low)} to {spell(high)})"
 
 
@@ -167,6 +169,10 @@ def rule_stability(
     model.stability = _carried(model, recurrence, models, columns, values, rows.weights)
     if n_empty := sum(not fitted.rules for fitted in models):
         notes.append(f"{n_empty} of {refits} refits found no rule in their half of the rows.")
+    if getattr(learner, "keep", None):
+        notes.append(
+            "A kept rule is in every refit, so its recurrence only tells how often it had a weight."
+        )
     effects = [_effect(model, rule, like) for rule, like in zip(model.rules, likes)]
     trained = model.columns(rows.data)
     cuts = [_cuts(rule, like, trained, rows.weights) for rule, like in zip(model.rules, likes)]

@@ -18,6 +18,7 @@ from ..learners.base import RuleLearner
 from ..learners.evc import CN2EVCUnorderedLearner
 from ..model import RuleModel, display
 from .common.background import StatusPanel, error_text, progress_callback
+from .common.model_notes import split_notes
 from .common.opening_size import open_at
 from .common.reporting import report_data, report_items
 from .rule_table.export import sheet_html, sheet_text
@@ -59,6 +60,9 @@ class OWRuleStability(OWWidget, ConcurrentWidgetMixin):
             "or pass the learner through Extract Rules."
         )
         not_learned = Msg("{}")
+
+    class Warning(OWWidget.Warning):
+        doubtful_columns = Msg("{}")
 
     class Information(OWWidget.Information):
         no_data = Msg("Connect data with a categorical target.")
@@ -144,6 +148,8 @@ class OWRuleStability(OWWidget, ConcurrentWidgetMixin):
         self.stability = stability
         self.sheet = stability_sheet(stability) if stability else None
         self._arrange()
+        faults, _ = split_notes(stability.model if stability else None)
+        self.Warning.doubtful_columns("\n".join(faults), shown=bool(faults))
         headline = display.summary(stability.model) if stability else "No model"
         self.status_panel.show_result(headline, self._notes())
         self.Outputs.model.send(stability and stability.model)
@@ -153,7 +159,7 @@ class OWRuleStability(OWWidget, ConcurrentWidgetMixin):
         if self.stability is None:
             return []
         model = self.stability.model
-        return ([] if model.rules else model.notes) + self.stability.notes
+        return ([] if model.rules else split_notes(model)[1]) + self.stability.notes
 
     def _arrange(self) -> None:
         sheet, column, lines = self.sheet, None, []
@@ -183,7 +189,8 @@ class OWRuleStability(OWWidget, ConcurrentWidgetMixin):
             self, "", {"Learner": self.learner.name, "Model": summary, "Refits": self.refits}
         )
         self.report_raw(sheet_html(self.sheet, self.view.lines, []))
-        for text in MEANING, "Brackets hold the middle 90% of the like rules.", *self._notes():
+        notes = split_notes(self.stability.model)[0] + self._notes()
+        for text in MEANING, "Brackets hold the middle 90% of the like rules.", *notes:
             self.report_paragraph(escape(text))
         report_data(self, self.data)
 
