@@ -1,6 +1,10 @@
 """What the notes on the canvas promise."""
 
+from importlib import import_module
+
 import numpy as np
+import pytest
+from Orange.evaluation import AUC
 from orangecanvas.scheme.readwrite import literal_loads, parse_ows_stream
 
 from orangecontrib.rules import CN2EVCUnorderedLearner
@@ -8,20 +12,40 @@ from orangecontrib.rules.widgets.owcn2evc import OWCN2EVC
 from tests.workflows.running import FOLDER, application, opened, settle, widgets_named
 
 
+RISK_MODEL = FOLDER / "example-5-risk-model.ows"
+EXAMPLES = sorted(FOLDER.glob("example-*.ows"))
+
+
+def saved_widgets(path):
+    """The class and the saved settings of each of our widgets."""
+    application()
+    with open(path, "rb") as file:
+        nodes = parse_ows_stream(file).nodes
+    for node in nodes:
+        if node.project_name == "Orange3-Rules":
+            module, name = node.qualified_name.rsplit(".", 1)
+            yield getattr(import_module(module), name), literal_loads(node.data.data)
+
+
+@pytest.mark.parametrize("path", EXAMPLES, ids=lambda path: path.stem)
+def test_they_save_every_setting(path):
+    """One that is left out takes whatever the user last chose in such a widget."""
+    for kind, saved in saved_widgets(path):
+        assert set(kind.settingsHandler.provider.settings) - set(saved) == {"savedWidgetGeometry"}
+
+
 def test_they_show_the_default_learner():
     """A workflow saves every setting, so it keeps an old default until it is saved again."""
-    application()
-    shown = []
-    for path in FOLDER.glob("example-*.ows"):
-        with open(path, "rb") as file:
-            nodes = parse_ows_stream(file).nodes
-        for node in nodes:
-            if node.name == OWCN2EVC.name:
-                widget = OWCN2EVC.__new__(OWCN2EVC, stored_settings=literal_loads(node.data.data))
+    shown, default = [], CN2EVCUnorderedLearner().params
+    for path in EXAMPLES:
+        for kind, saved in saved_widgets(path):
+            if kind is OWCN2EVC:
+                widget = OWCN2EVC.__new__(OWCN2EVC, stored_settings=saved)
                 widget.__init__()
-                shown.append(widget.create_learner().params)
+                known = ("target_class", "monotone", "cuts") if path == RISK_MODEL else ()
+                shown.append(widget.create_learner().params | dict.fromkeys(known))
                 widget.onDeleteWidget()
-    assert shown and shown == [CN2EVCUnorderedLearner().params] * len(shown)
+    assert shown == [default] * len(EXAMPLES)
 
 
 def test_a_click_on_a_titanic_rule_lists_its_people():
@@ -32,3 +56,19 @@ def test_a_click_on_a_titanic_rule_lists_its_people():
         (link,) = workflow.find_links(sink_node=workflow.nodes[-1])
         (people,) = workflow.signal_manager.link_contents(link).values()
         assert len(people) == np.sum(table.model.rules[0].distribution)
+
+
+def test_the_risk_model_holds_what_is_known_all_the_way_to_paper():
+    with opened(RISK_MODEL) as workflow:
+        names = "Rule Editor", "CN2 EVC Rules", "Rule Nomogram", "Score Card", "Test and Score"
+        editor, learning, nomogram, card, testing = (widgets_named(workflow, n)[0] for n in names)
+        model, cuts, kept = nomogram.model, learning.learner.cuts, set(editor.model.rules)
+        assert model.stability is not None and model.rules == learning.model.rules
+        for rules in model.rules, card.model.rules:
+            assert kept and kept < set(rules)
+            conditions = [c for rule in rules for c in rule.conditions if c.variable.name in cuts]
+            assert all(c.high is None for c in conditions if c.variable.name == "age")
+            for c in conditions:
+                assert {c.low, c.high} <= {None, *map(float, cuts[c.variable.name])}
+        results = [slot.results.value for slot in testing.learners.values()]
+        assert len(results) == 3 and all(AUC(result)[0] > 0.7 for result in results)
