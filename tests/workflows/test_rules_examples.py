@@ -11,7 +11,6 @@ from orangecontrib.rules import CN2EVCUnorderedLearner
 from orangecontrib.rules.widgets.owcn2evc import OWCN2EVC
 from tests.workflows.running import FOLDER, application, opened, settle, widgets_named
 
-
 RISK_MODEL = FOLDER / "example-5-risk-model.ows"
 EXAMPLES = sorted(FOLDER.glob("example-*.ows"))
 

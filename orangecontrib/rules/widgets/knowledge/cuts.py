@@ -64,7 +64,7 @@ def _likely(
     readings: list[tuple[float, ...]], values: np.ndarray | None
 ) -> list[tuple[float, ...]]:
     """People list cuts from low to high, inside the column, and no finer than it needs."""
-    tests = [lambda cuts: np.all(np.diff(cuts) > 0)]
+    tests = [lambda cuts: list(cuts) == sorted(set(cuts))]
     if values is not None and len(values):
         tests.insert(0, lambda cuts: values.min() <= min(cuts) and max(cuts) <= values.max())
         if np.all(values == np.round(values)):

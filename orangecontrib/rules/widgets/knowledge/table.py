@@ -126,10 +126,10 @@ class ColumnsModel(QAbstractTableModel):
         """An entry that no longer suits its column stays in reach, to be removed."""
         if self._entries.get(name, kind):
             return True
+        if kind == MONOTONE:
+            return bool(self._entries.classes)
         variable = self._entries.feature(name)
-        if variable is None:
-            return kind == MONOTONE and bool(self._entries.classes)
-        return kind in (MONOTONE, ORDERED if variable.is_discrete else CUTS)
+        return variable is not None and kind == (ORDERED if variable.is_discrete else CUTS)
 
     def _text(self, name: str, kind: str) -> str:
         entry, variable = self._entries.get(name, kind), self._entries.feature(name)
@@ -178,7 +178,9 @@ class _Editors(QStyledItemDelegate):
         model.setData(index, editor.currentData() if is_combo else editor.text())
 
     def _chosen(self) -> None:
-        self.commitData.emit(self.sender())
+        combo = self.sender()
+        self.commitData.emit(combo)
+        self.closeEditor.emit(combo)  # or scrolling the table would turn it
 
 
 class ColumnsView(QTableView):
