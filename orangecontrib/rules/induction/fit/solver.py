@@ -6,6 +6,7 @@ Rows on which every rule fires alike are one group, so a solve costs groups, not
 import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -75,6 +76,24 @@ class LogLinearFit:
         counts, totals = self.counts, self.loss.class_totals
         right = counts[np.arange(len(counts)), self.probabilities.argmax(axis=1)].sum()
         return bool(totals.sum() - right <= 0.01 * (totals.sum() - totals.max()))
+
+    @cached_property
+    def covariance(self) -> np.ndarray:
+        """The inverse Hessian. The first intercept and weights at 0 stand still, and have zeros."""
+        free = np.flatnonzero(np.append(np.arange(len(self.intercepts)), self.weights))
+        inverse = np.zeros_like(self.hessian)
+        inverse[np.ix_(free, free)] = np.linalg.inv(self.hessian[np.ix_(free, free)])
+        return inverse
+
+    @property
+    def variances(self) -> np.ndarray:
+        """Of each weight; 1 for one at 0."""
+        return np.where(self.weights > 0, self.covariance.diagonal()[len(self.intercepts) :], 1.0)
+
+    @property
+    def losses(self) -> np.ndarray:
+        """What leaving out each rule would add to the objective, to second order."""
+        return self.weights**2 / self.variances / 2
 
     def row_probabilities(self, target: int) -> np.ndarray:
         return self.probabilities[:, target].take(self.group)
@@ -292,11 +311,16 @@ def _derivatives(
             own = np.uint64(classes[active[a]])
             masses[a] = amounts[a] * probabilities[group, own]
             gradient[active[a]] += rows * masses[a] - amounts[a] * counts[group, own]
+        p = probabilities[group]
         for a in range(n_active):
-            i, own, expected = active[a], classes[active[a]], rows * masses[a]
-            for b in range(a + 1):
+            line, own, expected = hessian[active[a]], classes[active[a]], rows * masses[a]
+            # The intercepts stand side by side, which makes a quick loop among many classes.
+            for k in range(min(a + 1, n_classes)):
+                line[k] -= expected * p[k]
+            line[own] += expected
+            for b in range(n_classes, a + 1):
                 j = active[b]
-                hessian[i, j] += expected * (amounts[b] * (classes[j] == own) - masses[b])
+                line[j] += expected * (amounts[b] * (classes[j] == own) - masses[b])
 
     for i in range(len(point)):
         for j in range(i):

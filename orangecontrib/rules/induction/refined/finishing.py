@@ -11,7 +11,6 @@ from ..fit.problem import Problem
 from ..fit.selection import Stage
 from ..table.cuts import TIE, is_cut, rounded, sharpened
 from ..table.terms import Term, Terms, merge, split
-from .forecast import covariance
 from .objective import Objective
 
 
@@ -87,7 +86,6 @@ def _completed(objective: Objective, stage: Stage, seeds: Sequence[Candidate]) -
 def _luck(objective: Objective, stage: Stage) -> np.ndarray:
     """Each rule's optimism by EVC. One that is only significant given the others is judged so."""
     problem, fit = objective.problem, stage.fit
-    variances = covariance(fit).diagonal()[len(fit.intercepts) :]
 
     def optimism(rule: Candidate, weight: float, variance: float) -> float:
         if rule.is_kept:
@@ -101,7 +99,7 @@ def _luck(objective: Objective, stage: Stage) -> np.ndarray:
         corrected = evc.corrected_chi(chi, *problem.law(path, rule.target))
         return min(alone.optimism, (math.sqrt(chi) - math.sqrt(corrected)) / math.sqrt(variance))
 
-    return np.array(list(map(optimism, stage.rules, fit.weights, variances)))
+    return np.array(list(map(optimism, stage.rules, fit.weights, fit.variances)))
 
 
 def _pull(objective: Objective, stage: Stage) -> np.ndarray:

@@ -20,33 +20,21 @@ class Forecast(NamedTuple):
     pairs: np.ndarray
 
 
-def covariance(fit: LogLinearFit) -> np.ndarray:
-    """The inverse Hessian. The first intercept and the weights at 0 stand still, and have zeros."""
-    free = np.flatnonzero(np.append(np.arange(len(fit.intercepts)), fit.weights))
-    inverse = np.zeros_like(fit.hessian)
-    inverse[np.ix_(free, free)] = np.linalg.inv(fit.hessian[np.ix_(free, free)])
-    return inverse
-
-
-def dropping(fit: LogLinearFit, inverse: np.ndarray) -> np.ndarray:
-    """Per rule, what leaving it out would add to the loss."""
-    return fit.weights**2 / _variances(fit, inverse) / 2
-
-
-def forecast(fit: LogLinearFit, inverse: np.ndarray, slopes: Slopes) -> Forecast:
+def forecast(fit: LogLinearFit, slopes: Slopes) -> Forecast:
+    inverse = fit.covariance
     # `spans` says how the model's own weights could stand in for each candidate.
     spans = slopes.mixed @ inverse
     rest = (slopes.curvature - (spans * slopes.mixed).sum(axis=1)).clip(min=0) + fit.ridge
     # A few surprising rows of an unlikely class gain less than a parabola says; see `residual_chi`.
     u = (slopes.skew / (slopes.curvature + fit.ridge) * slopes.descent / rest).clip(min=1e-4)
     rest *= u * u / (2 * ((1 + u) * np.log1p(u) - u))
-    first, weights, variances = len(fit.intercepts), fit.weights, _variances(fit, inverse)
+    first, weights, variances = len(fit.intercepts), fit.weights, fit.variances
     spans, descent = spans[:, first:], slopes.descent
 
     # A rule that leaves hands its part of the span back to the candidate.
     handed, freed = spans * weights / variances, spans**2 / variances
-    swapping = _gain(descent[:, None] + handed, rest[:, None] + freed) - dropping(fit, inverse)
-    adding, losses, steepness = _gain(descent, rest), dropping(fit, inverse), _steepness(fit)
+    swapping = _gain(descent[:, None] + handed, rest[:, None] + freed) - fit.losses
+    adding, losses, steepness = _gain(descent, rest), fit.losses, _steepness(fit)
     swapping = _cautious(adding[:, None], swapping, losses, steepness)
     if len(weights) < 2:
         nothing = np.full(len(rest), -np.inf), np.zeros((len(rest), 2), dtype=int)
@@ -85,10 +73,6 @@ def _cautious(
     left = (adding.clip(min=0) - replacing).clip(0, lost + 1e-300)
     u = (steepness * np.sqrt(left / (lost + 1e-300))).clip(1e-4, 5)
     return replacing - left * (2 * (np.expm1(u) - u) / (u * u) - 1)
-
-
-def _variances(fit: LogLinearFit, inverse: np.ndarray) -> np.ndarray:
-    return np.where(fit.weights > 0, inverse.diagonal()[len(fit.intercepts) :], 1.0)
 
 
 def _gain(descent: np.ndarray, curvature: np.ndarray) -> np.ndarray:

@@ -14,7 +14,7 @@ import numpy as np
 from ..fit.pool import Candidate, Pool
 from ..fit.selection import Stage
 from .candidates import Proposal, edited, facing_the_rare_class, searched
-from .forecast import covariance, dropping, forecast
+from .forecast import forecast
 from .objective import Objective
 
 #: A move must gain this share of a condition's price.
@@ -107,7 +107,7 @@ class Descent:
             return []
         objective, fit, places = self._objective, stage.fit, np.array(sorted(self._running))
         candidates = [self._pool.candidates[place] for place in places.tolist()]
-        gains = forecast(fit, covariance(fit), self._pool.slopes(fit, places))
+        gains = forecast(fit, self._pool.slopes(fit, places))
         prices = objective.prices(candidates)[:, None]
         refunds = np.where(
             [rule.is_kept for rule in stage.rules], -np.inf, objective.prices(stage.rules)
@@ -176,7 +176,7 @@ class Descent:
         objective = self._objective
         while stage.rules:
             prices = objective.prices(stage.rules)
-            worth = (dropping(stage.fit, covariance(stage.fit)) + 1e-300) / (prices + 1e-300)
+            worth = (stage.fit.losses + 1e-300) / (prices + 1e-300)
             weakest = int(worth.argmin())
             if worth[weakest] >= 1:
                 break

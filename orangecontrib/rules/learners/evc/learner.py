@@ -16,7 +16,6 @@ from ...induction.fit.pool import Candidate
 from ...induction.fit.problem import Problem, Settings
 from ...induction.fit.selection import Stage
 from ...induction.published.method import published_stages
-from ...induction.refined.forecast import covariance, dropping
 from ...induction.refined.method import refined_stages
 from ...induction.runtime.warm_up import warm_up
 from ...induction.search.beam import Limits
@@ -262,7 +261,7 @@ class _Run:
         for size in reversed(range(len(stage.rules))):
             stage = stages[0]
             if len(stage.rules) > max(size, len(self._kept)):
-                losses = dropping(stage.fit, covariance(stage.fit))
+                losses = stage.fit.losses
                 losses[[rule.is_kept for rule in stage.rules]] = np.inf
                 stage = stage.changed(self.table.binned, removed=[int(losses.argmin())])
             stages.insert(0, stage)
