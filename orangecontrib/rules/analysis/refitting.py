@@ -35,7 +35,7 @@ def on_halves(
     first = _refit(learner, rows, seed, 0, lambda *_: progress(0))
     is_small = len(rows.data) * len(rows.data.domain.attributes) <= _SMALL_TABLE_CELLS
     is_long = (perf_counter() - start) * (count - 1) > _LEAST_SECONDS
-    n_threads = learner._n_threads()
+    n_threads = learner.n_threads()
     n_processes = min(n_threads - 1, _MOST_PROCESSES) if is_small and is_long else 0
 
     task = partial(_refit, _with_threads(learner, n_threads // (n_processes + 1)), rows, seed)

@@ -9,6 +9,7 @@ from Orange.util import wrap_callback
 
 from ..learners import checks
 from ..learners.base import with_message
+from ..learners.constraints import Number, check
 from ..learners.evc import CN2EVCUnorderedLearner
 from ..model.matching import in_memory
 from .measures import mean_auc, row_losses
@@ -73,7 +74,7 @@ def size_curve(
     if not isinstance(data, Table):
         raise TypeError(f"A size curve needs an Orange Table, not {type(data).__name__}.")
     checks.check_table(data)
-    checks.check_number("folds", folds, 2, whole=True)
+    check("folds", folds, Number(2, whole=True))
     rows = Observations.learnable(in_memory(data))
     if np.count_nonzero(counts := rows.class_counts) < 2 or counts.max() < folds:
         raise ValueError(

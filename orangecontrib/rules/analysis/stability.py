@@ -9,8 +9,8 @@ import numpy as np
 from Orange.data import ContinuousVariable, Domain, StringVariable, Table, Variable
 from Orange.util import wrap_callback
 
-from ..learners import checks
 from ..learners.base import RuleLearner, with_message
+from ..learners.constraints import Number, check
 from ..model import Rule, RuleModel
 from ..model.columns import Columns
 from ..model.display import fixed
@@ -140,8 +140,8 @@ def rule_stability(
             f"Stability needs a learner of this add-on, not {type(learner).__name__}. "
             "Pass it through ExtractedRulesLearner."
         )
-    checks.check_number("refits", refits, 2, MAX_REFITS, whole=True)
-    checks.check_number("random_state", random_state, 0, whole=True)
+    check("refits", refits, Number(2, MAX_REFITS, whole=True))
+    check("random_state", random_state, Number(0, whole=True))
     report = with_message(progress_callback) or (lambda *_: None)
     data, share = in_memory(data), 1 / (refits + 1)
     model = learner(data, wrap_callback(report, 0, share))

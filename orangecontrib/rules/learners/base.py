@@ -64,7 +64,7 @@ class RuleLearner(Learner, LearnerScorer):
             return self.finished(self.learn(training), training, data)
 
     def fit_storage(self, data: Table) -> RuleModel:
-        with Workers(self._n_threads()) as workers:
+        with Workers(self.n_threads()) as workers:
             return self.learn(Training(data, workers))
 
     def fit(self, X: Any = None, y: Any = None, sample_weight: Any = None) -> NoReturn:
@@ -94,13 +94,14 @@ class RuleLearner(Learner, LearnerScorer):
                 log.warning(COMPILING)
             workers.announce(COMPILING)
 
-        with Workers(self._n_threads(), callback) as workers, on_compilation(announce):
+        with Workers(self.n_threads(), callback) as workers, on_compilation(announce):
             workers.report(0, "Preparing the data…")
+            given = data.domain
             for step in self.active_preprocessors:
                 data = _preprocessed(data, step)
                 workers.check()
             checks.check_table(data)
-            yield Training(data, workers)
+            yield Training(data, workers, given)
         if callback is not None:
             callback(1.0, "")
 
@@ -129,7 +130,7 @@ class RuleLearner(Learner, LearnerScorer):
                 scores[model.domain.index(condition.variable)] += effect / len(rule.conditions)
         return scores, model.domain.attributes
 
-    def _n_threads(self) -> int:
+    def n_threads(self) -> int:
         cores = getattr(os, "process_cpu_count", os.cpu_count)() or 1
         if self.n_jobs is None:
             return min(cores, 8)

@@ -1,14 +1,9 @@
 """Refusing bad tables and parameters, with the cause and the mend."""
 
-import math
-from collections.abc import Collection
-from typing import Any
-
 from Orange.data import Domain, Table
 
 from ..model.matching.names import class_index as class_index
 from ..model.matching.names import name_list
-from .constraints import PROBABILITY, SEARCH, Number, check, check_all
 
 MAX_ROWS = 20_000_000
 MAX_COLUMNS = 200_000
@@ -80,25 +75,3 @@ def check_table(data: Table) -> None:
             f"The data has {cells:,} cells (rows × columns); the limit is {MAX_CELLS:,}. "
             "Use Data Sampler, or keep fewer columns."
         )
-
-
-def check_number(
-    name: str, value: Any, least: float, most: float = math.inf, whole: bool = False
-) -> None:
-    check(name, value, Number(least, most, whole))
-
-
-def check_probability(name: str, value: Any) -> None:
-    check(name, value, PROBABILITY)
-
-
-def check_flag(name: str, value: Any) -> None:
-    check(name, value, bool)
-
-
-def check_choice(name: str, value: Any, choices: Collection[str]) -> None:
-    check(name, value, *choices)
-
-
-def check_search(learner: Any) -> None:
-    check_all(learner, SEARCH)

@@ -1,10 +1,9 @@
 """The learner for rules that a person typed."""
 
 from collections import defaultdict, deque
-from collections.abc import Callable
 from typing import Any
 
-from Orange.data import Domain, Table
+from Orange.data import Domain
 
 from ..model import FirstMatch, LogLinear, Rule, RuleModel, Vote
 from ..model.reading.lines import Line, RuleReader, check_text, checked
@@ -58,13 +57,9 @@ class GivenRulesLearner(RuleLearner):
         check_text(self.text)
         check_resolution(self.resolution, self.class_weights)
 
-    def __call__(self, data: Table, progress_callback: Callable | None = None) -> RuleModel:
-        with self.training(data, progress_callback) as training:
-            return self.finished(self.learn(training, data.domain), training, data)
-
-    def learn(self, training: Training, given: Domain | None = None) -> RuleModel:
-        """`given` is the data's domain before this learner's preprocessors."""
-        reader = RuleReader(training.domain, given if self.typed_for is None else self.typed_for)
+    def learn(self, training: Training) -> RuleModel:
+        typed_for = training.given_domain if self.typed_for is None else self.typed_for
+        reader = RuleReader(training.domain, typed_for)
         lines = checked(reader.lines(self.text), training.workers.check)
         rules = [line.rule for line in lines if line.rule]
         default = None

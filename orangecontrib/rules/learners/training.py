@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 import scipy.sparse as sp
-from Orange.data import Table
+from Orange.data import Domain, Table
 from scipy.special import logsumexp
 
 from ..induction.runtime.workers import Workers
@@ -19,6 +19,8 @@ class Training:
 
     Attributes
     ----------
+    given_domain
+        The table's domain before the learner's preprocessors, in whose units users type.
     kept
         The indices of those rows in the table; None if they are all of them.
     y, weights, class_counts
@@ -29,8 +31,9 @@ class Training:
         Induction's columns. They are sorted by name, so that no tie depends on their order.
     """
 
-    def __init__(self, data: Table, workers: Workers) -> None:
+    def __init__(self, data: Table, workers: Workers, given: Domain | None = None) -> None:
         self.domain, self.workers = data.domain, workers
+        self.given_domain = data.domain if given is None else given
         y = dense_column(data.Y, 0) if data.Y.ndim == 2 else data.Y
         weights = row_weights(data)
         if np.isnan(y).all():
@@ -49,7 +52,7 @@ class Training:
         self.class_counts = np.bincount(self.y, self.weights, len(self.domain.class_var.values))
         self.present = np.flatnonzero(self.class_counts)
         self.features = sorted(self.domain.attributes, key=lambda variable: variable.name)
-        self.X = self._X = sp.csc_matrix(data.X) if sp.issparse(data.X) else data.X
+        self.X = sp.csc_matrix(data.X) if sp.issparse(data.X) else data.X
         self.columns = Columns(self.domain, self.X, self.kept)
 
     @cached_property
@@ -79,7 +82,7 @@ class Training:
         return rule.counted(self.columns, self.y, self.weights, literal, self.workers.check)
 
     def sample(self, size: int) -> np.ndarray:
-        """Indices of rows, drawn by weight in a way that their order in the table does not reach."""
+        """Indices of rows, drawn by weight. Their order in the table plays no part."""
         cumulative = np.bincount(self.evidence.group, self.weights).cumsum()
         marks = (np.arange(size) + 0.5) / size * cumulative[-1]
         drawn = self.evidence.rows[np.searchsorted(cumulative, marks)]

@@ -25,7 +25,7 @@ def searched(objective: Objective, stage: Stage, target: int, thorough: bool) ->
     """Rules for rows where the model gives the class too little.
 
     A thorough search is for what the beam passes over: more single conditions, and on the true
-    labels a further step for each rule, and a pair of columns that tell nothing apart but much together.
+    labels a further step for each rule, and a pair of columns that only tell together.
     """
     problem, binned = objective.problem, objective.problem.binned
     derivatives = objective.loss.derivatives(target, stage.fit.row_probabilities(target))

@@ -9,7 +9,7 @@ from ..table.evidence import Evidence
 
 FOLDS = 5
 
-#: A small table is split several times, up to so many held-out rows, to take the luck off its folds.
+#: A small table is split several times, up to so many held-out rows, to even out their luck.
 _CASES, _MOST_REPEATS = 1500, 4
 
 

@@ -1,7 +1,7 @@
 """The default method: take the noise out of the labels, and choose rules against what is left.
 
 EVC takes the luck off a rule that is judged alone, but not off rules that were chosen, given each
-other, to fit the noise. So the rules are fitted to the probabilities of a cross-validated reference.
+other, to fit the noise. So the rules are fitted to a cross-validated reference's probabilities.
 Where a few sharp rules are the truth, any reference blurs them, and the labels serve better.
 """
 

@@ -19,7 +19,7 @@ from .objective import Objective
 
 #: A move must gain this share of a condition's price.
 _TOLERANCE = 0.1
-#: The residuals are searched again once the best move is this much worse than after the last search.
+#: The residuals are searched again once the best move has fallen to this share of the first.
 _STALE = 0.5
 #: So many candidates stay in the running from one move to the next, and two more for each class.
 _RUNNING = 40

@@ -10,7 +10,7 @@ from .terms import Term, Terms
 class Knowledge(NamedTuple):
     """Fixed cuts are not here: they are a column's bins. An ordered column counts as numeric."""
 
-    #: By column, 1 if the probability of `watched_class` never falls as it rises; −1 for the reverse.
+    #: By column, 1 if the probability of `watched_class` never falls as it rises, or else −1.
     monotone: Mapping[int, int] = {}
     watched_class: int | None = None
     #: By categorical or ordered column, its number of values. No set may hold over half of them,

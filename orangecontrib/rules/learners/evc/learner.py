@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 from Orange.classification import Learner
-from Orange.data import Domain, Table
+from Orange.data import Table
 
 from ...induction.chance.null import SHUFFLES, null_laws
 from ...induction.fit.loss import CrossEntropy
@@ -160,13 +160,8 @@ class CN2EVCUnorderedLearner(RuleLearner):
             self.FittedParameter("width", "Beam width", int, 1, 1000),
         ]
 
-    def __call__(self, data: Table, progress_callback: Callable | None = None) -> RuleModel:
-        with self.training(data, progress_callback) as training:
-            return self.finished(self.learn(training, data.domain), training, data)
-
-    def learn(self, training: Training, given: Domain | None = None) -> RuleModel:
-        """`given` is the data's domain before this learner's preprocessors."""
-        run = _Run(self, training, training.domain if given is None else given)
+    def learn(self, training: Training) -> RuleModel:
+        run = _Run(self, training)
         [stage] = deque(run.stages(), maxlen=1)
         model = run.model(stage)
         model.notes = notes_on(model, run.table, run.problem, stage, self.refine)
@@ -177,7 +172,7 @@ class CN2EVCUnorderedLearner(RuleLearner):
     ) -> list[RuleModel]:
         """From one fit: at index k, its last model of at most k rules, or of the kept ones."""
         with self.training(data, progress_callback) as training:
-            run = _Run(self, training, data.domain)
+            run = _Run(self, training)
             stages: list[Stage] = []
             for stage in run.stages():
                 size = len(stage.rules)
@@ -193,9 +188,9 @@ class CN2EVCUnorderedLearner(RuleLearner):
 class _Run:
     """One fit: from the learner's parameters to induction's problem, and from its stages back."""
 
-    def __init__(self, learner: CN2EVCUnorderedLearner, training: Training, given: Domain) -> None:
+    def __init__(self, learner: CN2EVCUnorderedLearner, training: Training) -> None:
         self._learner, self._training = learner, training
-        self._expertise = expertise = Expertise(learner, training.domain, given)
+        self._expertise = expertise = Expertise(learner, training.domain, training.given_domain)
         warm_up()
         self.table = table = SearchTable(training, expertise.cuts, expertise.ordered)
         self._kept: dict[Candidate, Rule] = {}

@@ -112,7 +112,7 @@ def _for_classes(learner: Any) -> Any:
 
 def _table(training: Training) -> Table:
     domain = Domain(training.domain.attributes, training.domain.class_var)
-    X = training._X if training.kept is None else training._X[training.kept]
+    X = training.X if training.kept is None else training.X[training.kept]
     weights = None if np.all(training.weights == 1) else training.weights
     return Table.from_numpy(domain, X, training.y.astype(float), W=weights)
 
