@@ -3,6 +3,8 @@
 import numpy as np
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table, Variable
 
+from orangecontrib.rules.model import Interval
+
 
 def table(columns, y, weights=None, n_classes=None):
     """`columns` maps names, or variables, to values. A plain name is a numeric column."""
@@ -28,8 +30,16 @@ def used(model):
 def cuts(model, name):
     """The distinct cuts that the model's rules make in a numeric column."""
     conditions = [c for rule in model.rules for c in rule.conditions if c.variable.name == name]
+    conditions = [c for c in conditions if isinstance(c, Interval)]
     return sorted({end for c in conditions for end in (c.low, c.high) if end is not None})
 
 
 def probabilities(model, data):
     return model(data, model.Probs)
+
+
+def counted_titanic():
+    """Titanic as its 24 distinct rows, each with its count for a weight."""
+    titanic = Table("titanic")
+    rows, counts = np.unique(np.c_[titanic.X, titanic.Y], axis=0, return_counts=True)
+    return Table.from_numpy(titanic.domain, rows[:, :-1], rows[:, -1], W=counts.astype(float))

@@ -14,6 +14,7 @@ _LAZY = {
     "RuleClassifier": ".learners.estimator",
     "ScoreCardLearner": ".learners.score_card.learner",
     "SequentialCoveringLearner": ".learners.sequential.learner",
+    "risk_table": ".learners.score_card.risks",
     "starting_rules": ".learners.starting_rules",
     "rule_conflicts": ".analysis.conflicts",
     "rule_drift": ".analysis.drift",
@@ -38,6 +39,7 @@ _LAZY = {
     "to_sql": ".model.export.sql",
     "to_workbook": ".model.export.workbook",
     "save_nomogram": ".widgets.nomogram",
+    "save_score_card": ".widgets.score_card.page",
     "score_card": ".widgets.nomogram",
 }
 

@@ -34,6 +34,8 @@ def test_log_linear_weights_are_consistent_with_each_rule(seed, n_rules, blanks)
         ranges = [Interval(IRIS.domain[j], *sorted(rng.choice(IRIS.X[:, j], 2))) for j in columns]
         rules.append(Rule(tuple(ranges), int(rng.integers(3)), IRIS.domain))
     model = weigh(training(data), rules, "log-linear", keep_unweighted=True)
+    # The weights are fitted with the training shares of unknown values.
+    model.rules = [training(data).counted(rule) for rule in model.rules]
     residuals = np.eye(3)[data.Y.astype(int)] - model(data, model.Probs)
     assert_allclose(residuals.sum(axis=0), 0, atol=0.01)
     for rule, firing in zip(model.rules, model.firing(data).T):

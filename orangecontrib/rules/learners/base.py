@@ -21,6 +21,7 @@ from ..model.columns import typical_value
 from ..model.matching import in_memory
 from ..model.rule_model import row_weights
 from . import checks
+from .column_notes import column_notes
 from .constraints import Constraints, check_all
 from .training import Training
 
@@ -117,6 +118,7 @@ class RuleLearner(Learner, LearnerScorer):
                 f"These columns were rescaled, and their cuts are in the new units: "
                 f"{checks.name_list(rescaled)}."
             )
+        model.notes += column_notes(model, training, data)
         return model
 
     def score(self, data: Table) -> tuple[np.ndarray, tuple]:

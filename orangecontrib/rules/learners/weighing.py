@@ -153,7 +153,7 @@ def reweigh(
         default = None if model.default_rule is None else model.default_rule.target
         result = weigh(training, rules, resolution, class_weights, default, keep_unweighted=True)
     result.name, result.original_domain = model.name, model.original_domain
-    result.used_vals = [training.present]
+    result.used_vals, result.typical = [training.present], model.typical
     return result
 
 

@@ -1,40 +1,36 @@
+"""A candidate's slopes against the same sums, row by row."""
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from orangecontrib.rules.induction.fit.pool import Pool, firing
-from orangecontrib.rules.induction.fit.problem import Problem, Settings
-from orangecontrib.rules.induction.fit.selection import Stage
-from orangecontrib.rules.induction.runtime.workers import Workers
-from orangecontrib.rules.induction.search.beam import Limits
-from orangecontrib.rules.induction.table.binning import Binned
-from orangecontrib.rules.induction.table.terms import Term
+from orangecontrib.rules.induction.fit.pool import Pool
+from tests.induction.problems import Small
 
 
-@given(st.integers(0, 10**6))
-def test_gains_follow_their_formula_with_undecided_rows(seed):
-    rng = np.random.default_rng(seed)
-    X, weights = rng.random((3, 200)), rng.choice([1.0, 2.0], 200)
-    y = (X[0] + rng.random(200) > 1).astype(np.int32)
-    X[:2][rng.random((2, 200)) < 0.2] = np.nan
-    binned = Binned(lambda j: X[j].copy(), [False] * 3, weights, Workers())
-    settings = Settings(Limits(), None, 0.05, None, 1, 0.0, 1.0, True, False, 0)
-    problem = Problem(binned, y, settings, Workers())
-    paths = [(Term(0, low=rng.random() / 2), Term(j, high=rng.uniform(0.3, 1))) for j in (1, 2, 2)]
-    candidates = [problem.candidate(path, 1, *problem.count(path, 1), 1.0, 0.0) for path in paths]
-    pool, fit = Pool(problem), Stage.empty(problem).adding(problem, candidates[0]).fit
-    pool.extend(candidates * 2)
-    assert len(pool.candidates) <= 3
-
-    p = fit.probabilities[fit.group, 1]
-    for candidate, gain in zip(pool.candidates, pool.gains(fit)):
+@given(st.integers(0, 10**6), st.booleans())
+def test_slopes_and_gains_follow_their_formulas_with_undecided_rows(seed, soft):
+    small = Small(seed, soft)
+    fit, pool = small.stage(3).fit, Pool(small.binned, small.workers)
+    pool.extend(small.rules[3:] * 2)
+    assert len(pool.candidates) <= len(small.rules[3:])
+    slopes, gains = pool.slopes(fit, np.arange(len(pool.candidates))), pool.gains(fit)
+    for index, rule in enumerate(pool.candidates):
         fires = np.ones(200)
-        for term in candidate.terms:
-            x = X[term.column]
+        for term in rule.terms:
+            x, weights = small.X[term.column], small.binned.weights
             met = x <= term.high if term.low is None else x > term.low
             fires *= np.where(np.isnan(x), weights[met].sum() / weights[~np.isnan(x)].sum(), met)
-        assert firing(binned, candidate.terms) == pytest.approx(fires)
-        v, total = weights * fires**2 @ (p * (1 - p)), weights @ (p * (1 - p))
-        excess = max(weights * fires @ (y - p) - candidate.optimism, 0)
-        assert gain == pytest.approx(excess**2 / (v * (1 - v / total) + 1), abs=1e-9)
+        assert small.binned.firing(rule.terms) == pytest.approx(fires)
+
+        grown = fit.adding([fires], [rule.target], [rule.optimism])
+        point = np.concatenate([grown.intercepts, grown.weights])
+        _, gradient, hessian = grown.derivatives(point, np.empty(grown.counts.shape))
+        assert slopes.descent[index] == pytest.approx(-gradient[-1], abs=1e-4)
+        assert slopes.curvature[index] == pytest.approx(hessian[-1, -1] - fit.ridge, abs=1e-4)
+        assert slopes.mixed[index] == pytest.approx(hessian[-1, :-1], abs=1e-4)
+
+        p, v = fit.row_probabilities(rule.target), slopes.curvature[index]
+        expected = max(-gradient[-1], 0) ** 2 / (v * (1 - v / (weights @ (p * (1 - p)))) + 1)
+        assert gains[index] == pytest.approx(expected, abs=1e-4)

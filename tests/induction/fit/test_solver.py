@@ -7,13 +7,14 @@ from hypothesis import strategies as st
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 
-from orangecontrib.rules.induction.fit.solver import RIDGE, LogLinearFit
+from orangecontrib.rules.induction.fit.loss import CrossEntropy
+from orangecontrib.rules.induction.fit.solver import LogLinearFit
 
 seeds = st.integers(0, 10**6)
 
 
 class Rules:
-    """Random rules, some pure, some partly firing and two of them copies."""
+    """Random rules, some pure, some partly firing and two of them copies. Labels may be soft."""
 
     def __init__(self, seed):
         rng = np.random.default_rng(seed)
@@ -26,10 +27,14 @@ class Rules:
         self.firing[:15, 2] *= 0.25
         self.firing[:, 1], self.targets[1] = self.firing[:, 0], self.targets[0]
         self.optimism = rng.uniform(0, 12, k)
-        self.shrinkage = rng.choice([0, 0.6])
-        fit = LogLinearFit.empty(self.y, self.row_weights, self.shrinkage)
-        for rule in range(k):
-            fit = fit.adding(self.firing[:, rule], self.targets[rule], self.optimism[rule])
+        self.ridge, self.labels = rng.choice([0.001, 0.05]), np.eye(self.n_classes)[self.y]
+        labels = self.y
+        if seed % 2:
+            self.labels = 0.8 * self.labels + 0.2 * rng.dirichlet(np.ones(self.n_classes), n)
+            labels = self.labels.T
+        fit = LogLinearFit.empty(CrossEntropy(labels, self.row_weights), ridge=self.ridge)
+        for part in slice(0, 2), slice(2, k):
+            fit = fit.adding(self.firing.T[part], self.targets[part], self.optimism[part])
         self.fit = fit.solved()
         self.point = np.concatenate([self.fit.intercepts, self.fit.weights])
 
@@ -39,12 +44,11 @@ class Rules:
         return log_softmax(intercepts + (firing * weights) @ votes, axis=1)
 
     def row_likelihoods(self, point, firing):
-        return self.row_weights * self.log_probabilities(point, firing)[np.arange(150), self.y]
+        return self.row_weights * (self.log_probabilities(point, firing) * self.labels).sum(axis=1)
 
     def objective(self, point):
         weights = point[self.n_classes :]
-        penalty = weights @ (self.optimism + RIDGE * weights / 2)
-        penalty += self.shrinkage * (np.hypot(1, weights) - 1).sum()
+        penalty = weights @ (self.optimism + self.ridge * weights / 2)
         return penalty - self.row_likelihoods(point, self.firing).sum()
 
 
@@ -64,7 +68,7 @@ def test_each_rule_gets_at_least_its_corrected_count_and_exactly_that_if_weighte
     assert rules.fit.probabilities[rules.fit.group] == pytest.approx(p)
     for rule, (target, weight) in enumerate(zip(rules.targets, rules.fit.weights)):
         rows = rules.row_weights * rules.firing[:, rule]
-        corrected = rows @ (rules.y == target) - rules.fit.shortfalls[rule] - RIDGE * weight
+        corrected = rows @ rules.labels[:, target] - rules.optimism[rule] - rules.ridge * weight
         assert rows @ p[:, target] > corrected - 0.01
         assert weight == 0 or rows @ p[:, target] < corrected + 0.01
 
@@ -79,21 +83,30 @@ def test_row_gains_are_what_covering_a_row_changes(seed):
 
 
 @given(seeds)
+def test_rebasing_matches_other_class_totals_with_the_same_weights(seed):
+    rules = Rules(seed)
+    weights = rules.row_weights * np.random.default_rng(seed).lognormal(size=4)[rules.y]
+    fit = rules.fit.rebased(CrossEntropy(rules.y, weights))
+    p = np.exp(rules.log_probabilities(np.append(fit.intercepts, rules.fit.weights), rules.firing))
+    assert weights @ p == pytest.approx(np.bincount(rules.y, weights))
+    assert fit.probabilities[fit.group] == pytest.approx(p)
+
+
+@given(seeds)
 def test_likeness_is_the_weighted_correlation(seed):
     rules = Rules(seed)
     covariances = np.cov(rules.firing.T, aweights=rules.row_weights)
     correlations = covariances[0] / np.sqrt(covariances[0, 0] * covariances.diagonal())
     signs = np.where(rules.targets == rules.targets[0], 1, -1 if rules.n_classes == 2 else 0)
-    assert rules.fit.likeness(0) == pytest.approx([0, *(signs * correlations)[1:]], abs=1e-6)
+    likeness = rules.fit.likeness(rules.firing[:, 0] > 0, rules.targets[0])
+    assert likeness == pytest.approx(signs * correlations, abs=1e-5)
 
 
 def test_losses_are_near_what_leaving_a_rule_out_costs():
     rng = np.random.default_rng(0)
     firing = rng.random((3, 2000)) < 0.4
     y = rng.logistic(size=2000) < np.array([0.3, 0.5, 0.8]) @ firing - 0.6
-    fit = LogLinearFit.empty(y.astype(int), np.ones(2000))
-    for column in firing:
-        fit = fit.adding(column, 1, 1.0)
-    fit = fit.solved()
+    fit = LogLinearFit.empty(CrossEntropy(y.astype(int), np.ones(2000)))
+    fit = fit.adding(firing, [1] * 3, [1.0] * 3).solved()
     rest = [fit.keeping(np.delete(np.arange(3), i)).solved().objective for i in range(3)]
     assert fit.losses == pytest.approx(np.array(rest) - fit.objective, rel=0.05)

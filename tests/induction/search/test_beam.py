@@ -8,9 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from orangecontrib.rules.induction.chance import evc
+from orangecontrib.rules.induction.fit.loss import CrossEntropy
 from orangecontrib.rules.induction.runtime import bits
 from orangecontrib.rules.induction.runtime.workers import Workers
-from orangecontrib.rules.induction.search.beam import Limits, column_scores, search
+from orangecontrib.rules.induction.search.beam import Limits, search
 from orangecontrib.rules.induction.search.scores import (
     LEAST_RAISE,
     chi_score,
@@ -72,13 +73,14 @@ def best(beam, length=1):
     return beam.scores[beam.best[length - 1]] if len(beam.best) >= length else 0.0
 
 
-@given(seeds)
-def test_each_columns_best_condition(seed):
+@given(seeds, st.integers(0, 3))
+def test_each_columns_best_condition(seed, column):
     t = Small(seed)
-    everything = np.ones_like(t.y)
-    found = column_scores(t.binned.grid, chi_score(t.y, t.weights), t.workers)
-    expected = [max(map(t.chi, t.conditions(j, everything)), default=0) for j in range(4)]
-    assert found.clip(min=0) == pytest.approx(expected)
+    t.X[np.arange(4) != column] = 0
+    binned = Binned(lambda j: t.X[j].copy(), t.binned.categorical, t.weights, t.workers)
+    beam = search(binned.grid, chi_score(t.y, t.weights), Limits(), t.workers)
+    expected = max(map(t.chi, t.conditions(column, np.ones_like(t.y))), default=0)
+    assert best(beam) == pytest.approx(expected)
 
 
 @given(seeds, st.sampled_from([1, 8]))
@@ -111,11 +113,13 @@ def test_the_residual_search_from_some_rows(seed):
     p, start = t.rng.uniform(0.05, 0.7, len(t.y)), t.rng.random(len(t.y)) < 0.8
     variances = t.weights * p * (1 - p)
 
+    derivatives = CrossEntropy(t.y.astype(int), t.weights).derivatives(1, p)
+
     def score(mask):
         sums = variances, t.weights * (t.y - p), variances * (1 - 2 * p)
         return residual_chi(*(values[mask].sum() for values in sums), variances.sum())
 
-    beam = t.search(residual_score(t.y, t.weights, p, variances.sum()), bits.pack(start))
+    beam = t.search(residual_score(derivatives, variances.sum()), bits.pack(start))
     assert best(beam) == pytest.approx(max(map(score, t.refinements(start))))
     assert [beam.scores[n] for n in beam.nodes] == pytest.approx(
         [score(t.rows_of(beam, n)) for n in beam.nodes]
@@ -128,10 +132,10 @@ def test_covering_finds_the_highest_quality_that_raises_a_row(seed, m):
     held = t.rng.uniform(t.table[1] / t.table[0], 0.9, len(t.y))
     raising = []
     for mask in t.refinements(np.ones_like(t.y)):
-        quality = evc.quality(*t.counts(mask), *t.table, 1.0, m)
+        quality = evc.quality(*t.counts(mask), *t.table, 1.0, 3.0, m)
         if (quality >= held[mask & t.y] + LEAST_RAISE).any():
             raising.append(quality)
-    score = covering_score(chi_score(t.y, t.weights), 1 - held, np.ones(1), m, 0.0)
+    score = covering_score(chi_score(t.y, t.weights), 1 - held, np.array([[1.0, 3.0]]), m, 0.0)
     found = best(t.search(score, max_length=1))
     assert found == pytest.approx(1 + max(raising)) if raising else found <= 0
 
@@ -140,7 +144,7 @@ def test_covering_finds_the_highest_quality_that_raises_a_row(seed, m):
 def test_in_covering_each_later_condition_passes_its_test(seed):
     t = Small(seed)
     room = np.full(len(t.y), 1 - t.table[1] / t.table[0])
-    beam = t.search(covering_score(chi_score(t.y, t.weights), room, np.ones(5), 0.0, 1.5))
+    beam = t.search(covering_score(chi_score(t.y, t.weights), room, np.full((5, 2), 2.0), 0.0, 1.5))
     for level in beam.levels[1:]:
         for node in level:
             own, parent = (t.counts(t.rows_of(beam, n)) for n in (node, beam.links[node, 0]))

@@ -57,6 +57,6 @@ def test_a_moved_cut_is_the_exact_best_given_the_other_steps(seed, rising):
 def test_a_cut_is_rounded_only_where_the_data_cannot_tell():
     _, X, binned = two_columns(0)
     path, sides = (Term(0, high=0.4123),), np.where(X[0] <= 0.4123, 1.0, -1.0)
-    assert rounder_cut(binned, path, 0, 0.01 * sides) == Term(0, high=0.4)
-    kept = rounder_cut(binned, path, 0, 5 * sides)
+    assert rounder_cut(binned, path, 0, 0.01 * sides, 0.5) == Term(0, high=0.4)
+    kept = rounder_cut(binned, path, 0, 5 * sides, 0.5)
     assert np.array_equal(binned.mask([kept]), binned.mask(path))

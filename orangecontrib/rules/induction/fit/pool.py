@@ -30,6 +30,8 @@ class Slopes(NamedTuple):
     #: Minus the first, optimism included.
     descent: np.ndarray
     curvature: np.ndarray
+    #: The curvature's share of that of the class's intercept.
+    part: np.ndarray
     skew: np.ndarray
     #: Candidates × the fit's intercepts and weights: the mixed second derivatives.
     mixed: np.ndarray
@@ -41,7 +43,7 @@ class Pool:
     def __init__(self, table: RowSets, workers: Workers) -> None:
         self.candidates: list[Candidate] = []
         self.table, self._workers = table, workers
-        self._places: dict[tuple[int, int], int] = {}
+        self._places: dict[tuple, int] = {}
         self._term_ids: dict[Term, int] = {}
         self._met = np.empty((16, len(table.everything)), dtype=np.uint64)
         self._undecided = np.zeros((1, self._met.shape[1]), dtype=np.uint64)  # 0: no unknowns
@@ -55,13 +57,15 @@ class Pool:
             self.add(candidate)
 
     def add(self, candidate: Candidate) -> int:
-        """Returns its place. Of a class's candidates with the same rows, the shortest stays."""
+        """Returns its place. Of a class's candidates that fire alike, the shortest stays."""
         self._workers.check()
-        key = candidate.target, hash(self.table.rows(candidate.terms).tobytes())
+        ids = [self._id(term) for term in candidate.terms]
+        in_part = frozenset(index for index in ids if self._undecided_ids[index])
+        key = candidate.target, hash(self.table.rows(candidate.terms).tobytes()), in_part
         place = self._places.setdefault(key, len(self.candidates))
         if place == len(self.candidates) or _rank(candidate) < _rank(self.candidates[place]):
             self.candidates[place : place + 1] = [candidate]
-            self._terms[place : place + 1] = [[self._id(term) for term in candidate.terms]]
+            self._terms[place : place + 1] = [ids]
         return place
 
     def slopes(self, fit: LogLinearFit, places: np.ndarray, mixed: bool = True) -> Slopes:
@@ -100,14 +104,14 @@ class Pool:
         ]
         self._workers.map(add_up, tasks, len(chosen) * n_rows)
         optimism = [self.candidates[place].optimism for place in chosen]
-        return Slopes(sums[:, 0] - optimism, sums[:, 1], sums[:, 2], products)
+        targets, p = [self.candidates[place].target for place in chosen], fit.probabilities
+        totals = np.einsum("gk,g->k", p * (1 - p), fit.counts.sum(axis=1)).clip(min=1e-300)
+        descent, curvature, skew = sums.T
+        return Slopes(descent - optimism, curvature, curvature / totals[targets], skew, products)
 
     def gains(self, fit: LogLinearFit) -> np.ndarray:
         """Twice what each candidate would gain, to second order, if the other weights stood."""
-        descent, curvature, *_ = self.slopes(fit, np.arange(len(self.candidates)), mixed=False)
-        p = fit.probabilities
-        totals = np.einsum("gk,g->k", p * (1 - p), fit.counts.sum(axis=1)).clip(min=1e-300)
-        part = curvature / totals[[candidate.target for candidate in self.candidates]]
+        descent, curvature, part, *_ = self.slopes(fit, np.arange(len(self.candidates)), False)
         return descent.clip(min=0) ** 2 / (curvature * (1 - part) + 1)
 
     def _id(self, term: Term) -> int:

@@ -220,6 +220,25 @@ class LogLinearFit:
         gains = (np.logaddexp(0, without) - np.logaddexp(0, without + weight)).take(self.group)
         return gains * self.loss.weights + weight * self.loss.hits(target)
 
+    def likeness(self, rows: np.ndarray, target: int) -> np.ndarray:
+        """The correlation of each rule's evidence for a class with a boolean per row.
+
+        That is 0 for a rule of another class, unless there are only two.
+        """
+        shares, means, variances = self._moments
+        covered = np.bincount(self.group, self.loss.weights * rows, len(shares)) / self.counts.sum()
+        share = covered.sum()
+        covariances = np.einsum("g,gr->r", covered.astype(np.float32), self.firing) - share * means
+        signs = np.where(self.targets == target, 1, -(len(self.intercepts) == 2))
+        return signs * covariances / np.sqrt((variances * share * (1 - share)).clip(min=1e-300))
+
+    @cached_property
+    def _moments(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Each group's share of the rows, and the mean and variance of each rule's firing."""
+        shares = self.counts.sum(axis=1) / self.counts.sum()
+        means = np.einsum("g,gr->r", shares, self.firing)
+        return shares, means, np.einsum("g,gr,gr->r", shares, self.firing, self.firing) - means**2
+
     def derivatives(
         self, point: np.ndarray, probabilities: np.ndarray
     ) -> tuple[float, np.ndarray, np.ndarray]:

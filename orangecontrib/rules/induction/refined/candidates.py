@@ -8,7 +8,7 @@ from ..fit.selection import Stage
 from ..search.pairs import hidden_start
 from ..search.scores import residual_score
 from ..table.binning import NUMERIC_BINS, Binned
-from ..table.cuts import is_cut, sharpened
+from ..table.cuts import sharpened
 from ..table.terms import Term, Terms, merge, split
 from .objective import Objective
 
@@ -52,7 +52,10 @@ def searched(objective: Objective, stage: Stage, target: int, thorough: bool) ->
 
 
 def edited(objective: Objective, stage: Stage, index: int) -> Iterator[Proposal]:
-    """A rule of the model with one step dropped, negated or moved."""
+    """A rule of the model with one step dropped, negated or moved.
+
+    On the true labels, also with its exact best cuts, and its best set of many categories.
+    """
     binned, rule = objective.problem.binned, stage.rules[index]
     path, two_classes = split(rule.terms), len(objective.problem.class_counts) == 2
     for at, step in enumerate(path):
@@ -62,8 +65,16 @@ def edited(objective: Objective, stage: Stage, index: int) -> Iterator[Proposal]
             yield merge((*before, other, *after)), rule.target
         if two_classes and (other := negated(binned, step)):
             yield merge((*before, other, *after)), 1 - rule.target
-    if objective.is_crisp and any(map(is_cut, path)):
-        yield merge(sharpened(binned, path, stage.fit.row_gains(index))), rule.target
+    if objective.is_crisp:
+        gains = stage.fit.row_gains(index)
+        yield merge(sharpened(binned, path, gains)), rule.target
+        for at, step in enumerate(path):
+            if step.categories is not None and binned.n_bins[step.column] > NUMERIC_BINS:
+                others = path[:at] + path[at + 1 :]
+                n_bins = binned.n_bins[step.column]
+                sums = np.bincount(binned.codes[step.column], gains * binned.mask(others), n_bins)
+                member = np.append(sums[:n_bins] > 0, False)
+                yield merge((*others, binned.term(step.column, member))), rule.target
 
 
 def facing_the_rare_class(objective: Objective, terms: Terms, target: int) -> Proposal:

@@ -28,7 +28,7 @@ def finished(objective: Objective, stage: Stage, seeds: Sequence[Candidate]) -> 
 
 def _rounded(objective: Objective, stage: Stage) -> Stage:
     """With round numbers for cuts, wherever that costs next to nothing."""
-    problem, tolerance = objective.problem, min(TIE, objective.price / 4)
+    problem, tolerance = objective.problem, min(TIE, objective.price)
     is_flawless = objective.is_crisp and stage.fit.is_flawless
 
     def rounder(index: int) -> Candidate | None:

@@ -26,7 +26,8 @@ def forecast(fit: LogLinearFit, slopes: Slopes) -> Forecast:
     spans = slopes.mixed @ inverse
     rest = (slopes.curvature - (spans * slopes.mixed).sum(axis=1)).clip(min=0) + fit.ridge
     # A few surprising rows of an unlikely class gain less than a parabola says; see `residual_chi`.
-    u = (slopes.skew / (slopes.curvature + fit.ridge) * slopes.descent / rest).clip(min=1e-4)
+    skewness = slopes.skew / (slopes.curvature + fit.ridge) * (1 - 2 * slopes.part)
+    u = (skewness * slopes.descent / rest).clip(min=1e-4)
     rest *= u * u / (2 * ((1 + u) * np.log1p(u) - u))
     first, weights, variances = len(fit.intercepts), fit.weights, fit.variances
     spans, descent = spans[:, first:], slopes.descent

@@ -6,7 +6,7 @@ Each move is forecast to second order, and made only if solving again bears that
 import math
 from collections.abc import Iterable, Iterator
 from functools import partial
-from itertools import chain
+from itertools import chain, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -25,6 +25,8 @@ _STALE = 0.5
 _RUNNING = 40
 #: So many forecasts in a row may fail.
 _TRIALS = 6
+#: Rules whose firing correlates more than this are near twins.
+_TWINS = 0.9
 #: With many classes, one in so many moves at a time. Their rules hardly touch.
 _CLASSES_PER_MOVE = 8
 
@@ -45,6 +47,7 @@ class Descent:
         self._pool = Pool(self._problem.binned, self._problem.workers)
         self._places: dict[Proposal, int | None] = {}
         self._running: set[int] = set()
+        self._edits: dict[Candidate, list[Proposal]] = {}
         self._failed: set[tuple] = set()
         self._limit = self._problem.settings.max_rules or math.inf
         self._held_back = False
@@ -66,6 +69,8 @@ class Descent:
                     self._edit(moved, set(moved.rules) - set(stage.rules))
                     stage = moved
                     yield stage
+                if stage is start and thorough:
+                    stage = self._moved(stage, self._sure_moves(stage)) or stage
                 if stage is not start:
                     break
             else:
@@ -89,6 +94,7 @@ class Descent:
             indices,
             len(indices) * len(self._problem.y),
         )
+        self._edits.update(zip((stage.rules[index] for index in indices), found))
         self._propose(chain.from_iterable(found))
 
     def _propose(self, proposals: Iterable[Proposal]) -> None:
@@ -114,7 +120,7 @@ class Descent:
         )
         paired = refunds[gains.pairs].sum(axis=1) if len(refunds) > 1 else np.zeros(len(places))
         # A column for adding, one for merging, and one for taking each rule's place.
-        costs = prices - np.column_stack([0 * paired, paired, np.tile(refunds, (len(places), 1))])
+        costs = prices - np.column_stack([0 * prices, paired, np.tile(refunds, (len(places), 1))])
         net = np.column_stack([gains.adding, gains.merging, gains.swapping]) - costs
         least = _TOLERANCE * objective.price
         if len(stage.rules) >= self._limit:
@@ -125,21 +131,48 @@ class Descent:
         best = merits[np.arange(len(places)), kinds]
         order = np.argsort(-best, kind="stable")
         self._running = set(places[order[: _RUNNING + 2 * len(fit.intercepts)]].tolist())
-        moves = []
-        for index in order[net.max(axis=1)[order] > least].tolist():
+
+        def promising(index: int) -> Iterator[Move]:
             rule, pair = candidates[index], tuple(gains.pairs[index].tolist())
+            twins = self._twins(stage, rule)
             # A parabola understates what a heavy rule is worth, so adding stays a second choice.
-            for kind in dict.fromkeys([int(kinds[index]), 0]):
+            for kind in dict.fromkeys([int(kinds[index]), *(2 + i for i in twins), 0]):
                 removed = (kind - 2,) if kind > 1 else pair[: 2 * kind]
                 replaced = (fit.weights[i] for i in removed if stage.rules[i].target == rule.target)
                 move = Move(float(merits[index, kind]), rule, removed, min(replaced, default=0.0))
-                if (
-                    net[index, kind] > least
-                    and rule not in stage.rules
-                    and _key(stage, move) not in self._failed
-                ):
-                    moves.append(move)
-        return moves
+                is_new = twins <= set(removed) and _key(stage, move) not in self._failed
+                if is_new and net[index, kind] > least:
+                    yield move
+
+        gaining = order[net.max(axis=1)[order] > least].tolist()
+        moves = chain.from_iterable(map(promising, gaining))
+        return list(islice(moves, _TRIALS + len(fit.intercepts) // _CLASSES_PER_MOVE * 4))
+
+    def _sure_moves(self, stage: Stage) -> list[Move]:
+        """Edits that gain even if all weights stand. Forecasts miss those of nearly pure rules."""
+        objective, moves = self._objective, []
+        for index, rule in enumerate(stage.rules if objective.is_crisp else ()):
+            if rule.is_kept:
+                continue
+            gains = stage.fit.row_gains(index)
+
+            def worth(rule: Candidate, gains: np.ndarray = gains) -> float:
+                return self._problem.count(*rule[:2], gains)[0] - objective.prices([rule])[0]
+
+            places = (self._places.get(proposal) for proposal in self._edits.get(rule, ()))
+            edits = [self._pool.candidates[place] for place in places if place is not None]
+            best = max((e for e in edits if e.target == rule.target), key=worth, default=rule)
+            move = Move(worth(best) - worth(rule), best, (index,), stage.fit.weights[index])
+            if move.merit > _TOLERANCE * objective.price and _key(stage, move) not in self._failed:
+                moves.append(move)
+        return sorted(moves, key=lambda move: -move.merit)
+
+    def _twins(self, stage: Stage, rule: Candidate) -> set[int]:
+        """The model's rules that would read as this one said again. A move must replace them."""
+        if self._objective.is_crisp:  # each rule there is significant given the others
+            return {index for index, other in enumerate(stage.rules) if other == rule}
+        likeness = stage.fit.likeness(self._pool.table.mask(rule.terms), rule.target)
+        return set(np.flatnonzero(likeness > _TWINS).tolist())
 
     def _moved(self, stage: Stage, moves: list[Move]) -> Stage | None:
         """The stage after the first moves that keep their promise."""

@@ -141,8 +141,7 @@ class Expertise:
         try:
             lines = checked(RuleReader(self._domain, self._given).lines(text))
         except RuleTextError as error:
-            error.args = (f"In the rules to keep: {error}",)
-            raise
+            raise ValueError(f"In the rules to keep: {error}") from error
         rules = [line.rule for line in lines if line.rule and line.rule.conditions]
         for rule in rules:
             for condition in rule.conditions:

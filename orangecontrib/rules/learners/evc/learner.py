@@ -281,9 +281,12 @@ class _Run:
         return RuleModel(training.domain, rules, LogLinear(intercepts), training.class_counts)
 
     def _by_weight(self, stage: Stage) -> tuple[np.ndarray, list[float]]:
-        """The intercepts and qualities. Rules were fitted by evidence, but these go by weight."""
+        """The intercepts and qualities. These go by the true labels and weights.
+
+        The rules were fitted by evidence, and perhaps to a reference.
+        """
         binned, weights = self.table.binned, self.table.weights
-        if np.allclose(weights, binned.weights):
+        if not self._learner.refine and np.allclose(weights, binned.weights):
             return stage.fit.intercepts, stage.qualities(binned)
         fit = stage.fit.rebased(CrossEntropy(self.table.y, weights))
         covered = [weights * binned.mask(rule.terms) for rule in stage.rules]

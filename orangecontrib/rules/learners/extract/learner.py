@@ -71,9 +71,9 @@ class ExtractedRulesLearner(RuleLearner):
 
     def learn(self, training: Training) -> RuleModel:
         workers, learner = training.workers, _for_classes(self.learner)
-        data = _table(training)
+        data = _table(training, training.weights)
         workers.report(0.02, "Fitting the source…")
-        source = _fit_and_read(learner, data, training)
+        source = _fit_and_read(learner, _table(training, training.as_rows), training)
 
         workers.report(0.6, "Reading its rules…")
         rules, domain = on_input_columns(source, data, workers.check)
@@ -110,11 +110,12 @@ def _for_classes(learner: Any) -> Any:
     return learner
 
 
-def _table(training: Training) -> Table:
+def _table(training: Training, weights: np.ndarray) -> Table:
     domain = Domain(training.domain.attributes, training.domain.class_var)
     X = training.X if training.kept is None else training.X[training.kept]
-    weights = None if np.all(training.weights == 1) else training.weights
-    return Table.from_numpy(domain, X, training.y.astype(float), W=weights)
+    return Table.from_numpy(
+        domain, X, training.y.astype(float), W=None if np.allclose(weights, 1) else weights
+    )
 
 
 def _fit_and_read(learner: Learner, data: Table, training: Training) -> SourceRules:

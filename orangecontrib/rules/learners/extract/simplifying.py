@@ -54,7 +54,7 @@ def _shortened(
     while left:
         near = np.flatnonzero(n_fails <= 1)
         cells = 2 * failed[near].astype(np.intp) + (training.y[near] != rule.target)
-        sums = np.bincount(cells, training.weights[near], 2 * len(parts) + 2).reshape(-1, 2)
+        sums = np.bincount(cells, training.as_rows[near], 2 * len(parts) + 2).reshape(-1, 2)
         right, wrong = np.vstack([sums[0], sums[0] + sums[1:][left]]).T
         present, *errors = pessimistic_error(right + wrong, wrong)
         if min(errors) > present:

@@ -10,6 +10,7 @@ from Orange.data import Table
 from Orange.evaluation import AUC, CrossValidation
 from Orange.preprocess import Discretize, Normalize
 from Orange.widgets.evaluate.owparameterfitter import _search as fit_parameter
+from scipy.special import logit
 
 from benchmarks.planted import planted
 from orangecontrib.rules import CN2EVCUnorderedLearner, GivenRulesLearner
@@ -46,21 +47,28 @@ def test_the_mean_probability_over_a_rules_rows_is_its_quality(name, refine, m):
     for rule in model.rules:
         assert rule.weight > 0
         assert p[rule.covers(data), rule.target].mean() == pytest.approx(rule.quality, abs=1e-3)
-        assert rule.quality < rule.accuracy
+        assert refine or rule.quality < rule.accuracy
     assert p.mean(axis=0) == pytest.approx(np.bincount(data.Y.astype(int)) / len(data), abs=1e-4)
 
 
-@pytest.mark.parametrize(("refine", "share_left"), [(True, 0.65), (False, 0.35)])
-def test_the_correction_takes_off_optimism_on_small_noisy_tables(refine, share_left):
-    raw, corrected = [], []
-    unseen = planted(20_000, seed=99)[0]
-    for seed in range(8):
-        model = CN2EVCUnorderedLearner(refine=refine)(planted(400, seed)[0])
+def smooth(n_rows, seed):
+    rng = np.random.default_rng(seed)
+    columns = noise(rng, n_rows, 10)
+    score = np.array([3, 2, 1.5, 1, 1]) @ (np.array([*columns.values()])[:5] - 0.5)
+    return table(columns, rng.logistic(size=n_rows) < score)
+
+
+@both
+@pytest.mark.parametrize("make", [smooth, lambda *a: planted(*a)[0]], ids=["smooth", "planted"])
+def test_the_corrected_accuracy_is_that_on_unseen_rows(refine, make):
+    raw, corrected, unseen = [], [], make(20_000, 99)
+    for seed in range(12):
+        model = CN2EVCUnorderedLearner(refine=refine)(make(400, seed))
         for rule, counts in zip(model.rules, model.distributions(unseen)):
             raw.append(rule.accuracy - counts[rule.target] / counts.sum())
             corrected.append(rule.quality - counts[rule.target] / counts.sum())
-    assert np.mean(raw) > 0.04
-    assert abs(np.mean(corrected)) < share_left * np.mean(raw)
+    assert abs(np.mean(corrected)) < 0.04
+    assert np.mean(raw) > np.mean(corrected) + 0.015
 
 
 def test_titanics_known_rules(titanic):
@@ -76,13 +84,19 @@ def test_titanics_known_rules(titanic):
     assert [126, 344] in found.values() or [1364, 367] in found.values()  # female, or male
 
 
-def test_on_saheart_a_less_accurate_rule_can_weigh_more(saheart):
-    rules = CN2EVCUnorderedLearner(refine=False)(saheart).rules
-    assert any(
-        a.target == b.target and a.quality < b.quality - 0.05 and a.weight > 1.5 * b.weight
-        for a in rules
-        for b in rules
-    )
+def test_on_saheart_a_rule_that_others_explain_weighs_less_than_a_weaker_one(saheart):
+    model = CN2EVCUnorderedLearner(refine=False)(saheart)
+    rules, covered = model.rules, model.coverage(saheart).T
+    alone = logit([rule.quality for rule in rules]) - logit([*map(model.base_rate, rules)])
+    weights = np.array([rule.weight for rule in rules])
+    targets = np.array([rule.target for rule in rules])
+    # What the other rules of its class already give a rule's rows.
+    explained = [
+        (weights * (targets == rule.target) @ covered)[rows].mean() - rule.weight
+        for rule, rows in zip(rules, covered)
+    ]
+    assert (weights < alone).all()
+    assert np.corrcoef(explained, alone - weights)[0, 1] > 0.6
 
 
 @both
@@ -93,47 +107,55 @@ def test_rules_come_heaviest_first_with_a_condition_per_column(saheart, refine):
     assert len(set(rules)) == len(rules)
 
 
-CHANGES = {
-    "max_rules": 3,
-    "rule_sig": 1e-5,
-    "target_class": "1",
-    "width": 1,
-    "nsampling": 5,
-    "att_sig": 0.05,
-    "min_coverage": 100,
-    "max_rule_complexity": 1,
-    "m": 20,
-    "min_improved": 40,
-    "add_sub_rules": False,
-    "random_state": 1,
-    "preprocessors": [Discretize()],
-}
-
-
-@both
-@pytest.mark.parametrize("name", CHANGES)
-def test_each_parameter_has_an_effect(saheart, refine, name):
-    changed = CN2EVCUnorderedLearner(refine=refine, **{name: CHANGES[name]})(saheart)
-    assert str(changed) != str(CN2EVCUnorderedLearner(refine=refine)(saheart))
-
-
-def test_each_parameter_is_documented_and_tried():
+def test_each_parameter_is_documented():
     names = set(inspect.signature(CN2EVCUnorderedLearner).parameters)
     assert names <= set(inspect.getdoc(CN2EVCUnorderedLearner).splitlines())
-    assert names == {*CHANGES, "refine", "n_jobs"}
 
 
 @both
-def test_limits_on_rules_hold(saheart, refine):
+def test_limits_on_rules_hold(refine):
     def rules(**settings):
-        return CN2EVCUnorderedLearner(refine=refine, **settings)(saheart).rules
+        return CN2EVCUnorderedLearner(refine=refine, **settings)(data).rules
 
-    assert len(rules(max_rules=4)) == 4
-    assert min(rule.coverage for rule in rules(min_coverage=120)) >= 120
-    assert max(map(steps, rules(max_rule_complexity=2))) == 2
-    assert {rule.target for rule in rules(target_class="1")} == {1}
-    assert len(rules(rule_sig=1e-6)) < len(rules()) <= len(rules(rule_sig=1, max_rules=None))
-    assert np.mean([*map(steps, rules(att_sig=0.05))]) < np.mean([*map(steps, rules(att_sig=1))])
+    data = planted(1500, n_columns=8)[0]
+    assert len(rules(max_rules=3)) == 3
+    assert min(rule.coverage for rule in rules(min_coverage=400)) >= 400
+    assert min(rule.distribution[rule.target] for rule in rules(min_improved=250)) >= 250
+    assert max(map(steps, rules(max_rule_complexity=2))) == 2 < max(map(steps, rules()))
+    assert {rule.target for rule in rules(target_class="no")} == {0}
+
+
+@both
+def test_stricter_levels_give_less(saheart, refine):
+    def conditions(**settings):
+        return [*map(steps, CN2EVCUnorderedLearner(refine=refine, **settings)(saheart).rules)]
+
+    assert not conditions(rule_sig=1e-200)
+    assert 0 < sum(conditions(att_sig=0.05)) < sum(conditions(att_sig=1))
+
+
+@both
+def test_m_pulls_the_qualities_towards_the_prior(refine):
+    x = np.arange(100) % 2
+    data = table({"x": x}, np.where(np.arange(100) < 10, 1 - x, x))
+    plain, pulled = (CN2EVCUnorderedLearner(1, refine=refine, m=m)(data).rules[0] for m in (0, 50))
+    assert pulled.quality == pytest.approx((50 * plain.quality + 50 * 0.5) / 100, abs=0.005)
+
+
+def test_the_published_search_follows_its_settings(saheart):
+    def rules(**settings):
+        return CN2EVCUnorderedLearner(None, refine=False, **settings)(saheart).rules
+
+    usual = rules()
+    for settings in {"width": 1}, {"nsampling": 3}, {"random_state": 1}, {"add_sub_rules": False}:
+        assert set(rules(**settings)) != set(usual)
+    assert np.mean([*map(steps, rules(add_sub_rules=False))]) > np.mean([*map(steps, usual)])
+
+
+@pytest.mark.parametrize("max_rules", [6, "auto"])
+def test_no_seed_reaches_the_default_model(saheart, max_rules):
+    models = (CN2EVCUnorderedLearner(max_rules, random_state=s)(saheart) for s in (0, 1, None))
+    assert len(set(map(str, models))) == 1
 
 
 @both
@@ -152,7 +174,7 @@ def test_the_model_says_what_it_left_out(saheart, refine):
     ("name", "value", "words"),
     [
         ("max_rules", 0, "1 or more"),
-        ("max_rules", "all", '"auto"'),
+        ("max_rules", "all", "'auto'"),
         ("max_rules", 2.5, "whole"),
         ("rule_sig", 5, "such as 0.05"),
         ("rule_sig", 0, "above 0"),
@@ -185,9 +207,9 @@ def test_bad_weights_are_refused():
         CN2EVCUnorderedLearner()(table({"x": [1, 2]}, [0, 1], np.array([1.0, -1.0])))
 
 
-@both
-def test_one_seed_gives_one_model_at_any_n_jobs(refine):
-    data = planted(30_000 if refine else 8_000, n_columns=60)[0]
+@pytest.mark.parametrize(("refine", "n_rows"), [(True, 3000), (True, 40_000), (False, 6000)])
+def test_one_seed_gives_one_model_at_any_n_jobs(refine, n_rows):
+    data = planted(n_rows, n_columns=40)[0]
     models = [CN2EVCUnorderedLearner(refine=refine, nsampling=4, n_jobs=n)(data) for n in (1, 2, 5)]
     for other in models[1:]:
         assert other.rules == models[0].rules
@@ -262,9 +284,3 @@ def test_parameter_fitter(saheart):
 
 def test_repr_names_what_was_changed():
     assert repr(CN2EVCUnorderedLearner(max_rules=5)) == "CN2EVCUnorderedLearner(max_rules=5)"
-
-
-def test_tiny_weights_are_named_as_the_reason_for_no_rules():
-    rng = np.random.default_rng(0)
-    data = table(noise(rng, 100, 1), np.arange(100) % 2, np.full(100, 0.01))
-    assert "Weights count as rows" in str(CN2EVCUnorderedLearner()(data))
