@@ -127,13 +127,14 @@ def test_an_empty_model_says_that_copies_count_once():
 
 
 def test_sequential_covering_corrects_for_the_search_that_ran():
+    columns = noise(np.random.default_rng(0), 300, 15)
+    data = table(columns, (columns["noise0"] > 0.5) & (columns["noise1"] > 0.5))
+
     def optimism(**search):
-        rng = np.random.default_rng(0)
-        columns = noise(rng, 120, 15)
-        a, b, c = (columns[f"noise{j}"] > 0.3 for j in range(3))
-        rule = SequentialCoveringLearner(**search)(table(columns, a & b & c)).rules[0]
-        assert (rule.accuracy, len(rule.conditions)) == (1, 3)
-        return rule.accuracy - rule.quality
+        learners = (SequentialCoveringLearner(random_state=s, **search) for s in range(6))
+        rules = [learn(data).rules[0] for learn in learners]
+        assert {(rule.accuracy, len(rule.conditions)) for rule in rules} == {(1, 2)}
+        return np.mean([rule.accuracy - rule.quality for rule in rules])
 
     assert optimism(width=50) > optimism(width=1)
-    assert optimism(min_coverage=35) < optimism(min_coverage=1)
+    assert optimism(min_coverage=60) < optimism(min_coverage=1)

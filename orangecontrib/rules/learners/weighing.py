@@ -268,7 +268,8 @@ def _naive_bayes(training: Training, rules: Sequence[Rule]) -> RuleModel:
 def _log_linear(table: _RuleRows, rules: Sequence[Rule], keep_unweighted: bool) -> RuleModel:
     training, workers = table.training, table.training.workers
     # The pool takes a repeated rule once, so that its first copy has all the weight.
-    pool, places = Pool(table, workers), {}
+    pool = Pool(table, workers)
+    places: dict[Candidate, int] = {}
     for index, rule in enumerate(rules):
         if rule.conditions and training.class_counts[rule.target]:
             candidate = typed_candidate(training, rule, table.terms(rule))

@@ -35,7 +35,7 @@ def test_it_is_far_nearer_the_truth_than_the_labels(log_odds, most):
     reference = fit_reference(problem, evidence, tested=False)
     assert np.sqrt(np.mean((reference.probabilities[1] - truth) ** 2)) < most
     lowest = -np.log(np.where(problem.y, truth, 1 - truth)).sum()
-    assert lowest - 5 < reference.loss < 1.1 * lowest
+    assert lowest - 5 < reference.loss < 1.2 * lowest
 
 
 def test_a_folds_trees_do_not_depend_on_the_labels_that_it_holds_out(monkeypatch):

@@ -88,7 +88,7 @@ def test_a_card_from_the_main_learner_respects_all_that_it_was_told(target):
     )
     card = ScoreCardLearner(source, 8, 9, target)(data)
     text = " ".join(rule.premise for rule in card.rules)
-    assert len(card.rules) > 1 and "≠" not in text and "not in" not in text
+    assert len(card.rules) > 4 and "≠" not in text and "not in" not in text
     assert f"age {'>' if target == '1' else '≤'} 60" in [rule.premise for rule in card.rules]
     assert {*cuts(card, "ST by exercise")} <= {1, 2.5} and {*cuts(card, "max HR")} <= {150}
     for name, sign in source.monotone.items():

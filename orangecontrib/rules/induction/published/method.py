@@ -32,8 +32,8 @@ def _add_cuts(problem: Problem, rules: list[Candidate]) -> bool:
     """Add the rules' cuts to the bins. False if none is new."""
     binned, cuts = problem.binned, defaultdict(set)
     for step in (step for rule in rules for step in split(rule.terms)):
-        for cut in {step.low, step.high} - {None}:
-            if cut not in binned.bins[step.column]:
+        for cut in step.low, step.high:
+            if cut is not None and cut not in binned.bins[step.column]:
                 cuts[step.column].add(cut)
     for column, values in cuts.items():
         binned.add_cuts(column, values)

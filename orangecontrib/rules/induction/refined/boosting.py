@@ -134,6 +134,6 @@ def _grow(
 
 
 @kernel_part
-def _child(codes: np.ndarray, level: np.ndarray, split: int, row: int, node: int) -> int:
+def _child(codes: np.ndarray, level: np.ndarray, split: int, row: int, node: int) -> np.uint64:
     code = codes[np.uint64(level[split, 0]), row]
     return np.uint64(2 * node + ((level[split, 1] <= code) & (code <= level[split, 2])))

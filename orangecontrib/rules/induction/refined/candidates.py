@@ -63,8 +63,8 @@ def edited(objective: Objective, stage: Stage, index: int) -> Iterator[Proposal]
         yield merge(before + after), rule.target
         for other in _moved(binned, step):
             yield merge((*before, other, *after)), rule.target
-        if two_classes and (other := negated(binned, step)):
-            yield merge((*before, other, *after)), 1 - rule.target
+        if two_classes and (opposite := negated(binned, step)):
+            yield merge((*before, opposite, *after)), 1 - rule.target
     if objective.is_crisp:
         gains = stage.fit.row_gains(index)
         yield merge(sharpened(binned, path, gains)), rule.target

@@ -56,15 +56,16 @@ def weigh_evidence(
     keys = _keys(map(read, range(n_columns)), len(y))
     _, rows, group = np.unique(_keys([y], len(y), keys), return_index=True, return_inverse=True)
     counts = weights if are_counts(y, weights) else np.ones(len(y))
-    observations, importance = np.bincount(group, counts), weights / counts
+    observations: np.ndarray = np.bincount(group, counts)
+    importance = weights / counts
     has_copies = bool(observations.max() > 1) and _are_copies(
         (read(j)[rows] for j in range(n_columns)), keys[rows], observations
     )
     if has_copies:
         # A copy adds nothing, but a weight that someone gave still says how much its row matters.
         observations = np.ones(len(rows))
-        counts = 1 / np.bincount(group)[group]
-        importance = (np.bincount(group, weights * counts))[group]
+        counts = np.ones(len(y)) / np.bincount(group)[group]
+        importance = np.bincount(group, weights * counts)[group]
     # Within its class, so that weights which only balance the classes all become 1.
     largest = np.zeros(y.max() + 1)
     np.maximum.at(largest, y, importance)
