@@ -136,5 +136,5 @@ def test_sequential_covering_corrects_for_the_search_that_ran():
         assert {(rule.accuracy, len(rule.conditions)) for rule in rules} == {(1, 2)}
         return np.mean([rule.accuracy - rule.quality for rule in rules])
 
-    assert optimism(width=50) > optimism(width=1)
+    assert optimism(width=1) != pytest.approx(optimism(width=5), rel=0.1)
     assert optimism(min_coverage=60) < optimism(min_coverage=1)

@@ -5,9 +5,9 @@ import pytest
 from scipy.special import expit
 
 from orangecontrib.rules.induction.fit.problem import Problem, Settings
-from orangecontrib.rules.induction.refined import additive, boosting
-from orangecontrib.rules.induction.refined.folds import Folds
-from orangecontrib.rules.induction.refined.reference import fit_reference
+from orangecontrib.rules.induction.refined.reference import additive, boosting
+from orangecontrib.rules.induction.refined.reference.folds import Folds
+from orangecontrib.rules.induction.refined.reference.mixture import fit_reference
 from orangecontrib.rules.induction.runtime.workers import Workers
 from orangecontrib.rules.induction.table.binning import Binned
 from orangecontrib.rules.induction.table.evidence import weigh_evidence

@@ -14,10 +14,10 @@ from ..published.candidates import STRONG_RULES, covering_rules, exact_rules, st
 from ..table.evidence import Evidence
 from .crisp import crisp_stages, flawless_from
 from .finishing import finished
-from .folds import FOLDS
 from .moves import Descent
 from .objective import Objective
-from .reference import fit_reference
+from .reference.folds import FOLDS
+from .reference.mixture import fit_reference
 
 #: On more rows, significant rules leave next to nothing that is worth reading.
 _MOST_ROWS = 30_000

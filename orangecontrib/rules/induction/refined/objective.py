@@ -78,8 +78,10 @@ class Objective:
         if target not in problem.laws or not 0 < len(split(terms)) <= settings.limits.max_length:
             return None
         n, s = problem.count(terms, target)
-        enough = n >= settings.limits.min_coverage and s >= settings.min_improved
-        if not (enough and s * problem.total > n * problem.class_counts[target] * (1 + 1e-9)):
+        if n < settings.limits.min_coverage or s < settings.min_improved:
+            return None
+        expected = s if self.is_crisp else problem.count(terms, target, self.loss.hits(target))[0]
+        if min(s, expected) * problem.total <= n * problem.class_counts[target] * (1 + 1e-9):
             return None
         if target in self.settled and not _is_exact(problem, n, s, target):
             return None

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..table.evidence import Evidence
+from ...table.evidence import Evidence
 
 FOLDS = 5
 

@@ -9,9 +9,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..runtime.jit import kernel, kernel_part
-from ..runtime.workers import Workers
-from ..table.binning import Binned
+from ...runtime.jit import kernel, kernel_part
+from ...runtime.workers import Workers
+from ...table.binning import Binned
 from .folds import Folds
 
 _DEPTH = 4

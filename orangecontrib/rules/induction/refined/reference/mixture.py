@@ -1,4 +1,4 @@
-"""The reference: a cross-validated model whose probabilities stand in for the noisy labels."""
+"""The reference itself: its members, mixed by how well they do out of fold."""
 
 from functools import partial
 from typing import NamedTuple
@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import minimize
 
-from ..fit.problem import Problem
-from ..table.evidence import Evidence
+from ...fit.problem import Problem
+from ...table.evidence import Evidence
 from .additive import Design, additive_scores, joint_chance
 from .boosting import boosted_scores
 from .folds import Folds

@@ -7,8 +7,8 @@ import scipy.sparse as sp
 from scipy.optimize import minimize
 from scipy.special import gammaincc
 
-from ..table.binning import Binned
-from ..table.evidence import Evidence
+from ...table.binning import Binned
+from ...table.evidence import Evidence
 from .folds import Folds
 
 _RIDGES = (100, 30, 10, 3, 1, 0.3, 0.1, 0.03)
