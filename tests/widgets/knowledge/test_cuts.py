@@ -75,5 +75,6 @@ def test_rewritten_cuts_read_the_same_with_or_without_the_column(numbers):
     assert split_cuts(join_cuts(cuts), None) == split_cuts(join_cuts(cuts), NUMBER, AGES) == cuts
 
 
-def test_a_moment_stays_whole_without_its_column():
-    assert split_cuts("2020-01-05 14:30:00", None) == ["2020-01-05 14:30:00"]
+@pytest.mark.parametrize("cuts", [["2020-01-05 14:30:00"], ["2020-01-05", "2021-02-16"], ["14:30"]])
+def test_dates_stay_whole_without_their_column(cuts):
+    assert split_cuts(join_cuts(cuts), None) == cuts

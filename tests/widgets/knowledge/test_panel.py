@@ -122,7 +122,7 @@ class TestKnowledge(WidgetTest):
         self.send_signal("Data", patients("years"))
         assert "'age'" in self.error()
         assert self.panel.columns.names == ["age", "years", "grade"]
-        assert self.cell("age", "values").data() == "not among the features"
+        assert self.cell("age", "values").data() == "not a feature"
         self.send_signal("Data", patients("Age"))
         assert self.model() and self.cell("age", "values").data() == "taken for Age"
         self.send_signal("Data", DATA)

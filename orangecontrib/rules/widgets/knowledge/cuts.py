@@ -10,6 +10,7 @@ from ...model.reading.literals import read_cut
 from ...model.text import spell_cut
 
 _SURE = r"[;\t\n]|,?\s+and\s+"
+_MAYBE_DATES = re.compile(r"\d-\d|\.\d+\.\d|[^-+\d\s.,;]")
 _PART_OF_A_NUMBER = re.compile(r"0\d+")
 
 
@@ -20,7 +21,7 @@ def split_cuts(text: str, variable: Variable | None, values: np.ndarray | None =
     """
     text = text.strip(" ,[](){}")
     if variable is None:
-        if not re.fullmatch(r"[-+\d\s.,;]*", text):  # maybe dates: the learner will see the column
+        if _MAYBE_DATES.search(text):  # left to the learner, which will have the column
             return _pieces(_SURE, text)
         variable = ContinuousVariable("cut")
     readings = _readings(text, variable)

@@ -137,7 +137,7 @@ class ColumnsModel(QAbstractTableModel):
             return name
         if kind == VALUES:
             if variable is None:
-                return "" if self._entries.data is None else "not among the features"
+                return "" if self._entries.data is None else "not a feature"
             if variable.name != name:
                 return f"taken for {variable.name}"
             return self._entries.summary(variable)
