@@ -63,7 +63,8 @@ setup(
     extras_require={
         "qt": ["PyQt6", "PyQt6-WebEngine"],
         "test": ["pytest", "hypothesis", "ruff", "mypy", "build", "duckdb", "markdown-it-py>=3"],
-        "benchmark": ["imodels", "six", "wittgenstein"],  # imodels imports six unannounced
+        # imodels imports six unannounced.
+        "benchmark": ["imodels", "six", "interpret-core", "sirus", "wittgenstein"],
     },
     entry_points={
         "orange3.addon": ["rules = orangecontrib.rules"],
