@@ -81,9 +81,6 @@ def as_table(model: Shown, on_data: tuple[np.ndarray, np.ndarray] | None = None)
     }
     for index, value in enumerate(classes):
         columns[f"count ({value})"] = [rule.distribution[index] for rule in rules]
-    base = np.array([model.base_rate(rule) for rule in rules])
-    columns["base rate"] = list(base)
-    columns["lift"] = list(np.array(columns["corrected accuracy"]) / np.where(base, base, np.nan))
     if on_data is not None:
         covered, counts = on_data
         columns["coverage on data"] = list(covered)
@@ -93,11 +90,14 @@ def as_table(model: Shown, on_data: tuple[np.ndarray, np.ndarray] | None = None)
         ]
     domain = Domain(
         [DiscreteVariable("class", classes), *map(ContinuousVariable, columns)],
-        metas=[StringVariable("rule")],
+        # As features, the last two would pass through a saved Select Columns into its plot.
+        metas=[StringVariable("rule"), ContinuousVariable("base rate"), ContinuousVariable("lift")],
     )
     X = np.column_stack([[rule.target for rule in rules], *columns.values()]).astype(float)
-    texts = np.array([str(rule) for rule in rules], dtype=object).reshape(-1, 1)
-    table = Table.from_numpy(domain, X, metas=texts)
+    base = np.array([model.base_rate(rule) for rule in rules])
+    lift = columns["corrected accuracy"] / np.where(base, base, np.nan)
+    metas = np.array([[str(rule) for rule in rules], base, lift], dtype=object).T
+    table = Table.from_numpy(domain, X, metas=metas)
     table.name = model.name
     return table
 
