@@ -108,6 +108,18 @@ class TestOWSequentialCovering(WidgetTest):
         QTest.mouseClick(stepper.view.viewport(), Qt.LeftButton, pos=rung)
         self.assert_at(0, 0)
 
+    def test_the_base_rate_is_that_of_the_rows_left(self):
+        self.fitted(IRIS)
+        assert "base rate 33.3%" in "".join(self.texts())
+        click(self.stepper.next_button)  # the first species is gone
+        assert "base rate 50%" in "".join(self.texts())
+
+    def test_the_step_column_has_none_of_the_classes_colours(self):
+        self.fitted(IRIS)
+        domain = self.get_output("Data").domain
+        colors = [tuple(rgb) for name in ("Step", "iris") for rgb in domain[name].colors]
+        assert len(set(colors)) == 6
+
     def test_reopens_where_it_was(self):
         self.fitted(IRIS)
         choose(self.widget.fields["class_order"], "Begin with Iris-virginica")

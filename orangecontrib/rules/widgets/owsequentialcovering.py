@@ -18,6 +18,7 @@ from .common.learner_base import RuleLearnerWidget
 from .common.opening_size import open_at
 from .common.resolution_box import ResolutionMixin
 from .covering.controls import CoveringControlsMixin
+from .covering.picture import STEP_COLORS
 from .covering.stepper import CoveringStepper
 
 
@@ -105,6 +106,7 @@ class OWSequentialCovering(CoveringControlsMixin, ResolutionMixin, RuleLearnerWi
                 self.data[mask] if mask.any() else None for mask in (rows.covered, rows.remaining)
             )
             annotated = rows.annotate(self.data)
+            annotated.domain.metas[-1].attributes["colors"] = dict(STEP_COLORS)
         self.Outputs.covered_data.send(covered)
         self.Outputs.remaining_data.send(remaining)
         self.Outputs.annotated_data.send(annotated)

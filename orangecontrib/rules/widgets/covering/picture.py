@@ -33,6 +33,8 @@ _SMALLEST_TEXT = 11
 _STATES = REMOVED, COVERED, REMAINING = "Removed", "Covered", "Remaining"
 _ACCENT = QColor(240, 160, 20)
 _GREY = QColor(140, 140, 140)
+#: For the values of the Step column, which by default would take the classes' colours.
+STEP_COLORS = {"covered": _ACCENT.name(), "removed": "#d0d0d0", "remaining": "#40385c"}
 _NO_PEN = QPen(Qt.NoPen)
 
 
@@ -150,7 +152,11 @@ class CoveringPicture(QGraphicsScene):
         first = min(max(current - _MOST_RUNGS // 2, 0), max(total - _MOST_RUNGS, 0))
         shown = range(first, min(first + _MOST_RUNGS, total))
         moves = "Move" if len(shown) == total else f"Moves {first + 1} to {shown.stop} of {total}"
-        headings = {moves: _MARGIN + 8, "Correct among the covered": 400}
+        correct = "Correct among the covered"
+        if not step.is_default:  # which covers all the rows left, so it is its own base rate
+            base_rate = step.searched[step.rule.target] / step.searched.sum()
+            correct = f"Correct (dotted: base rate {100 * base_rate:.3g}%)"
+        headings = {moves: _MARGIN + 8, correct: 400}
         for heading, left in (headings if step.is_default else {**headings, title: 670}).items():
             self._text(heading, QRectF(left, top, min(250, _RIGHT - left), 22), 13, ink=self._faint)
         highest = max(move.measure for move in step.moves)
@@ -161,11 +167,14 @@ class CoveringPicture(QGraphicsScene):
             box = QRectF(_MARGIN + 8, y, 366, _RUNG_HEIGHT)
             bottom = self._text(move_text(move), box, 16, ink=ink, bold=now)
             middle = (y + bottom) / 2
-            self._purity(move, QRectF(400, middle - 7, 110, 14), strength)
+            purity = QRectF(400, middle - 7, 110, 14)
+            self._purity(move, purity, strength)
             right = row_count(move.rule.distribution[move.rule.target])
             counts = f"{right} of {row_count(move.rule.coverage)}"
             self._text(counts, QRectF(518, y, 146, bottom - y), 16, ink=ink, bold=now)
             if not step.is_default:
+                x = purity.left() + purity.width() * base_rate
+                self.addLine(x, y + 1, x, bottom - 1, QPen(self._ink, 1.5, Qt.DotLine))
                 length = 96 * max(move.measure, 0) / highest if highest > 0 else 0
                 bar = QRectF(670, middle - 7, max(length, 1.5), 14)
                 self.addRect(bar, _NO_PEN, faded(self._ink, 0.6 * strength))
