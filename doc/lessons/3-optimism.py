@@ -12,6 +12,7 @@ from orangecontrib.rules import CN2EVCUnorderedLearner, SequentialCoveringLearne
 SPLITS = 10
 data = Table("heart_disease")
 published = CN2EVCUnorderedLearner(refine=False)
+refined = CN2EVCUnorderedLearner()
 # It tests no rule against chance, so it always finds some.
 credulous = SequentialCoveringLearner(measure="laplace", rule_sig=1)
 
@@ -26,29 +27,35 @@ def accuracies(learner, table, seed):
 
 
 shuffles = [Randomize(rand_seed=seed)(data) for seed in range(SPLITS)]
-real = np.vstack([accuracies(published, data, seed) for seed in range(SPLITS)])
-noise = np.vstack([accuracies(credulous, table, seed) for seed, table in enumerate(shuffles)])
-n_empty = sum(not published(table).rules for table in shuffles)
-
-for name, found in ("Real classes", real), ("Shuffled classes", noise):
-    raw, corrected, unseen = found.mean(axis=0)
-    print(f"{name}: raw {raw:.2f}, corrected {corrected:.2f}, unseen {unseen:.2f}")
-print(f"CN2 EVC finds no rule in {n_empty} of {SPLITS} shuffled tables.")
+trials = {
+    "CN2 EVC as published, real classes": (published, [data] * SPLITS),
+    "CN2 EVC refined, real classes": (refined, [data] * SPLITS),
+    "Covering with no test, shuffled classes": (credulous, shuffles),
+}
+splits = {
+    title: [accuracies(learner, table, seed) for seed, table in enumerate(tables)]
+    for title, (learner, tables) in trials.items()
+}
+for title, found in splits.items():
+    raw, corrected, unseen = np.vstack(found).mean(axis=0)
+    print(f"{title}: raw {raw:.2f}, corrected {corrected:.2f}, unseen {unseen:.2f}")
+n_empty = [sum(not learner(table).rules for table in shuffles) for learner in (published, refined)]
+print(f"Of {SPLITS} shuffles, {n_empty[0]} get no rule as published, and {n_empty[1]} refined.")
 
 # The picture: a thin line per rule, and a thick one for their mean.
-figure = Figure(figsize=(11, 4.8), layout="constrained")
-panels = figure.subplots(1, 2, sharey=True)
-titles = "Real classes: the rules of CN2 EVC", "Shuffled classes: covering with no test"
-for axes, title, found, color in zip(panels, titles, (real, noise), ("#1f7fc0", "#d43a26")):
+figure = Figure(figsize=(12, 4.8), layout="constrained")
+panels = figure.subplots(1, 3)
+for axes, title, color in zip(panels, splits, ("#1f7fc0", "#3a9c35", "#d43a26")):
+    found = np.vstack(splits[title])
     axes.plot(found.T, color=color, alpha=0.13, linewidth=1)
     axes.plot(found.mean(axis=0), "o-", color="black", linewidth=3)
     for x, mean in enumerate(found.mean(axis=0)):
         box = {"facecolor": "white", "edgecolor": "none", "pad": 2}
         axes.text(x, mean - 0.08, f"{mean:.2f}", ha="center", size=13, weight="bold", bbox=box)
-    axes.set_xticks(range(3), ["raw", "corrected", "on unseen rows"], size=12)
+    axes.set_xticks(range(3), ["raw", "corrected", "unseen"], size=12)
     axes.set(title=title, xlim=(-0.25, 2.25), ylim=(0, 1.02))
     axes.spines[["top", "right"]].set_visible(False)
-panels[0].set_ylabel("a rule's accuracy", size=12)
+    axes.set_ylabel("a rule's accuracy", size=12)
 
 if __name__ == "__main__":
     picture = Path(__file__).with_suffix(".png")

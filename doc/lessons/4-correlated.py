@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 from Orange.classification import MajorityLearner
 from Orange.data import Table
 from Orange.evaluation import AUC, CrossValidation, LogLoss
+from sklearn.model_selection import train_test_split
 
 from orangecontrib.rules import (
     CN2EVCUnorderedLearner,
@@ -18,7 +19,10 @@ from orangecontrib.rules import (
 )
 
 SUMS = "naive-bayes", "log-linear"
-data = Table("saheart")
+men = Table("saheart")
+# The split that Data Sampler makes in the workflow.
+parts = train_test_split(np.arange(len(men)), test_size=324, stratify=men.Y, random_state=42)
+held_out, data = (men[rows] for rows in parts)
 
 # One rule, typed once, twice and three times.
 RULE = "IF age > 50 THEN chd = 1\n"
@@ -32,8 +36,8 @@ for name in SUMS:
 # Learned rules are partly copies of each other.
 published = CN2EVCUnorderedLearner(refine=False)
 model = published(data)
-conflicts = rule_conflicts(model, data)
-print(f"\n{model}")
+conflicts = rule_conflicts(model, data, held_out)
+print(f"\n{model}\n\n{conflicts}")
 
 
 def reversal(pair):
@@ -51,7 +55,7 @@ for letter, rule, others in zip("AB", (heavier, better), company):
 
 # Each fold learns its rules anew, and weighs the same rules both ways.
 learners = [ExtractedRulesLearner(published, resolution=name) for name in SUMS]
-results = CrossValidation(k=5)(data, [*learners, MajorityLearner()])
+results = CrossValidation(k=5)(men, [*learners, MajorityLearner()])
 losses, aucs = LogLoss(results), AUC(results)
 print()
 for name, loss, auc in zip([*SUMS, "no rules"], losses, aucs):
@@ -59,7 +63,7 @@ for name, loss, auc in zip([*SUMS, "no rules"], losses, aucs):
 
 # The picture: each rule's two weights, and how far each sum's probabilities can be trusted.
 COLORS = "#f0a000", "#1f7fc0"
-figure = Figure(figsize=(11.5, 6.4), layout="constrained")
+figure = Figure(figsize=(12, 6.8), layout="constrained")
 left, right = figure.subplots(1, 2, width_ratios=(1, 1.1))
 lines = np.arange(len(model.rules))
 right.plot([0, 1], [0, 1], ":", color="gray")
@@ -70,13 +74,13 @@ for index, (name, color) in enumerate(zip(SUMS, COLORS)):
     points = np.array([(said[rows].mean(), results.actual[rows].mean()) for rows in groups])
     right.plot(*points.T, "o-", color=color, label=f"{name}: log loss {losses[index]:.2f}")
 labels = [f"{rule.premise} → {rule.class_name}".replace(" ", "\xa0") for rule in model.rules]
-left.set_yticks(lines, [fill(text.replace("\xa0AND", " AND"), 56) for text in labels], size=8)
+left.set_yticks(lines, [fill(text.replace("\xa0AND", " AND"), 44) for text in labels], size=10)
 for letter, rule in zip("AB", (heavier, better)):
     line = model.rules.index(rule)
     left.axhspan(line - 0.5, line + 0.5, color="#ebebeb", zorder=0)
     end = max(conflicts.weights(name)[line] for name in SUMS)
     left.text(end, line, f"  {letter}: accuracy {rule.quality:.2f}", va="center", weight="bold")
-left.margins(x=0.3)
+left.margins(x=0.5)
 left.set(title="The same rules, weighed two ways", xlabel="weight", ylim=(len(lines) - 0.5, -0.5))
 right.set(title="On unseen men", xlabel="predicted probability of chd = 1", aspect=1)
 right.set_ylabel("share with chd = 1")

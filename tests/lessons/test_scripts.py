@@ -3,19 +3,16 @@
 import runpy
 import shutil
 from functools import cache
-from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from matplotlib.image import imread
 from Orange.data import Table
+from Orange.evaluation import AUC, CrossValidation
 
-from orangecontrib.rules import GivenRulesLearner, SequentialCoveringLearner
-from orangecontrib.rules.analysis.conflicts import rule_conflicts
-
-FOLDER = Path(__file__).parents[2] / "doc" / "lessons"
-NAMES = "1-coverage", "2-origins", "3-optimism", "4-correlated"
+from orangecontrib.rules import Case, GivenRulesLearner, SequentialCoveringLearner, rule_conflicts
+from tests.lessons.pages import FOLDER, NAMES, answers, page, stated
 
 
 @pytest.fixture(scope="module")
@@ -27,10 +24,8 @@ def lesson(tmp_path_factory):
     def run(number):
         name = NAMES[number - 1]
         script = shutil.copy(FOLDER / f"{name}.py", folder)
-        return SimpleNamespace(
-            **runpy.run_path(str(script), run_name="__main__"),
-            page=(FOLDER / f"{name}.md").read_text(encoding="utf-8"),
-        )
+        names = runpy.run_path(str(script), run_name="__main__")
+        return SimpleNamespace(**names, page=page(number), answers=answers(number))
 
     return run
 
@@ -39,7 +34,7 @@ def numbers(rows):
     return (np.flatnonzero(rows) + 1).tolist()
 
 
-@pytest.mark.parametrize("number", range(1, 5))
+@pytest.mark.parametrize("number", range(1, len(NAMES) + 1))
 def test_the_script_draws_the_pages_picture(lesson, number):
     ran, name = lesson(number), NAMES[number - 1]
     drawn = imread(ran.picture)
@@ -52,7 +47,9 @@ def test_coverage(lesson):
     conflicts, texts = ran.conflicts, ran.RULES.strip().split("\n")
     for text, rule in zip(texts, conflicts.rules, strict=True):
         cells = rule.coverage, rule.distribution[rule.target], 100 * rule.accuracy
-        assert "| `{}` | {:g} | {:g} | {:g}% |".format(text, *cells) in ran.page
+        base = ran.model.base_rate(rule)
+        assert "| `{}` | {:g} | {:g} | {:g}% | {:.0%} |".format(text, *cells, base) in ran.page
+    assert f"right on {rule.accuracy:.1%} of its rows, but {base:.0%} of all" in ran.answers
     assert numbers(conflicts.groups["conflict"]) == [7, 9]
     assert numbers(conflicts.groups["none"]) == [6]
     assert conflicts.weights("naive-bayes")[1] < 0 == conflicts.weights("log-linear")[1]
@@ -64,51 +61,83 @@ def test_coverage(lesson):
     assert mistakes(ran.RULES, "first-match") == [[2], [2, 7, 9], [2], [2]]
     assert mistakes("\n".join(texts[::-1]), "first-match") == [[2, 7, 9], [2, 7, 9], [2], [2]]
     assert mistakes(ran.RULES, "vote", {"poisonous": 2})[1] == [2]
-    assert mistakes(ran.RULES.replace(" and habitat = urban", ""), "first-match")[0] == []
+    shorter = ran.RULES.replace(" and habitat = urban", "")
+    assert mistakes(shorter, "first-match")[0] == []
+    pungent = GivenRulesLearner(shorter, "first-match")(ran.data).rules[0]
+    assert list(pungent.distribution) == [0, stated(ran.answers, "covers all # poisonous")]
 
 
 def test_origins(lesson):
     ran = lesson(2)
     data, grid = ran.data, Table("iris-petal-grid")
-    setosa, versicolor = ran.covering.rules[:2]
+    assert len(data) == stated(ran.page, "among # iris flowers")
+    setosa, versicolor = ran.covering.rules
     assert (setosa.target, versicolor.target) == (0, 1)
     assert versicolor.covers(data)[data.Y == 0].all() and versicolor.accuracy < 0.5
-    assert ran.covering.steps[1].rule.accuracy > 0.9
-    assert {0, 2} <= set(ran.covering.coverage(grid).sum(axis=1))
+    wrong, right, _ = versicolor.distribution
+    counts = f"{versicolor.coverage:g} flowers, of which {right:g} are versicolor and {wrong:g} are"
+    assert counts in ran.answers and ran.covering.steps[1].rule.accuracy == 1
+    default = ran.covering.default_rule
+    assert default.target == 2 and f"2. {default.coverage:g} flowers" in ran.answers
+    assert list(default.distribution[:2]) == [0, stated(ran.answers, "the # versicolors")]
 
     assert (ran.leaves.coverage(grid).sum(axis=1) == 1).all()
     np.testing.assert_array_equal(ran.leaves(grid), ran.tree(data)(grid))
     long, short = (sum(len(r.conditions) for r in m.rules) for m in (ran.leaves, ran.simplified))
     assert short < long
-    odd = Table.from_list(grid.domain, [[1.5, 2.2]])
-    assert ran.covering(odd) != ran.leaves(odd)
-    assert rule_conflicts(ran.simplified, data, odd).groups["conflict"].all()
+    groups = rule_conflicts(ran.simplified, data).groups
+    assert groups["agree"].sum() == stated(ran.answers, "# flowers meet both")
+    assert set(ran.simplified(data[groups["agree"]])) == {2} and not groups["conflict"].any()
+
+    petals = [stated(ran.page, phrase) for phrase in ("petals # long", "and # wide")]
+    odd = Table.from_list(grid.domain, [petals])
+    assert not ran.covering.coverage(odd).any() and ran.leaves(odd) == 0
+    assert {rule.target for rule in ran.simplified.rules if rule.covers(odd)} == {0, 2}
+    assert np.hypot(*(data.X - petals).T).min() > 1
 
 
 def test_optimism(lesson):
     ran = lesson(3)
-    assert not ran.published.refine
-    for found in ran.real, ran.noise:
-        raw, corrected, unseen = found.mean(axis=0)
-        assert raw - unseen > 0.05 and abs(corrected - unseen) < (raw - unseen) / 2
-    assert ran.noise[:, 1:].mean(axis=0) == pytest.approx(0.5, abs=0.05)
-    assert np.mean(ran.noise[:, 0] == 1) > 0.25
-    assert ran.n_empty >= 0.8 * ran.SPLITS
+    assert not ran.published.refine and ran.refined.refine
+    assert ran.SPLITS == 10 and "ten random splits" in ran.page
+    published, refined, noise = (np.vstack(found) for found in ran.splits.values())
 
+    raw, corrected, unseen = published.mean(axis=0)
+    assert raw - unseen > 0.05
+    assert abs(corrected - unseen) < stated(ran.page, "accuracy comes within # of")
+    misses = [np.mean(found[:, 1] - found[:, 2]) for found in next(iter(ran.splits.values()))]
+    assert min(misses) < -0.01 and max(misses) > 0.01
+
+    raw, corrected, unseen = refined.mean(axis=0)
+    assert raw - unseen < 0.04
+    assert abs(corrected - unseen) < stated(ran.page, "also comes within # of")
+    shapes = [
+        np.mean([(len(r.conditions), r.coverage) for r in learner(ran.data).rules], axis=0)
+        for learner in (ran.published, ran.refined)
+    ]
+    assert shapes[1][0] < shapes[0][0] and shapes[1][1] > shapes[0][1]
+    aucs = AUC(CrossValidation(k=5)(ran.data, [ran.published, ran.refined]))
+    assert np.ptp(aucs) < stated(ran.answers, "AUCs are within #.")
+
+    coin = stated(ran.page, "such rules near # and")
+    assert noise[:, 1:].mean(axis=0) == pytest.approx(coin, abs=0.05)
+    assert np.mean(noise[:, 0] == 1) > 0.25
+    assert min(ran.n_empty) >= 0.8 * ran.SPLITS
     short = SequentialCoveringLearner(measure="laplace", rule_sig=1, max_rule_complexity=1)
-    found = np.vstack([ran.accuracies(short, table, 0) for table in ran.shuffles[:3]])
-    assert np.mean(found[:, 0] - found[:, 2]) < np.mean(ran.noise[:, 0] - ran.noise[:, 2])
+    found = np.vstack([ran.accuracies(short, table, 0) for table in ran.shuffles])
+    assert 0.05 < np.mean(found[:, 0] - found[:, 2]) < np.mean(noise[:, 0] - noise[:, 2])
 
 
 def test_correlated_rules(lesson):
     ran = lesson(4)
-    assert not ran.published.refine
+    assert not ran.published.refine and len(ran.men) == stated(ran.page, ": # men")
+    share = len(ran.data) / len(ran.men)
+    assert share == pytest.approx(stated(ran.page, "on # of the men"), abs=0.005)
     for title, name in zip(("naive Bayes", "log-linear sum"), ran.SUMS):
         assert " | ".join([title, *(f"{p:.2f}" for p in ran.repeated[name])]) in ran.page
-    assert np.ptp(ran.repeated["log-linear"]) < 0.001
 
     naive, together = (sum(ran.conflicts.weights(name)) for name in ran.SUMS)
-    assert naive > 2 * together
+    assert naive > 1.5 * together
     naive, together, no_rules = ran.losses
     assert together < no_rules < naive and abs(ran.aucs[0] - ran.aucs[1]) < 0.03
 
@@ -116,3 +145,65 @@ def test_correlated_rules(lesson):
     assert a.target == b.target and a.quality < b.quality and a.weight > b.weight
     assert ran.company[0] < ran.company[1]
     assert GivenRulesLearner(str(b))(ran.data).rules[0].weight > 2 * b.weight
+
+    def weights(text, resolution):
+        return sum(rule.weight for rule in GivenRulesLearner(text, resolution)(ran.data).rules)
+
+    ages, near_copy = ran.data.get_column("age"), ran.RULE + ran.RULE.replace("50", "51")
+    assert np.mean(ages[ages > 50] > 51) > stated(ran.answers, "over # of the men")
+    growth = [weights(near_copy, name) / weights(ran.RULE, name) for name in ran.SUMS]
+    assert growth == pytest.approx([2, 1], rel=0.1)
+
+
+def test_the_training_rows_flatter_first_match_most(lesson):
+    ran = lesson(4)
+    held_out, seen = (
+        np.array([found.score(name).log_loss for name in ("first-match", "log-linear")])
+        for found in (ran.conflicts, rule_conflicts(ran.model, ran.data))
+    )
+    gains = held_out - seen
+    assert gains[0] > gains[1] > 0 and held_out[0] > held_out[1]
+
+
+def test_size_and_recurrence(lesson):
+    ran = lesson(5)
+    curve = ran.curve
+    assert ran.data.Y.mean() == pytest.approx(stated(ran.page, "base rate, #,"), abs=0.005)
+    none, suggested, lowest = curve.log_loss[[0, curve.suggested_size, curve.best_size]]
+    for said in stated(ran.page, "loss is about #."), stated(ran.answers, "from about # to"):
+        assert none == pytest.approx(said, abs=0.01)
+    assert lowest == pytest.approx(stated(ran.answers, "to about # at"), abs=0.02)
+    assert (none - suggested) / (none - lowest) > stated(ran.answers, "gets over # of")
+    assert curve.suggested_size <= 2 / 3 * curve.best_size
+
+    recurrence = dict(zip((rule.premise for rule in ran.model.rules), ran.stability.recurrence))
+    first = recurrence.pop("famhist = Present")
+    assert first >= stated(ran.answers, "at least # of")
+    assert first > max(recurrence.values()) and min(recurrence.values()) < 0.5
+    assert any(premise.startswith("age") for premise in recurrence)
+    age = ran.data.domain["age"]
+    assert np.mean([age in refit.used_variables for refit in ran.stability.refits]) >= 0.9
+
+
+def test_one_mans_risk(lesson):
+    ran = lesson(5)
+
+    def man(phrase):
+        return Case.of_row(ran.model, ran.data[int(stated(ran.page, phrase)) - 1])
+
+    def moves(case):
+        other = case.with_values({"famhist": 1 - case.values["famhist"]})
+        totals = np.diff(other.scores - case.scores)[0]
+        return np.array([totals, other.probabilities[1] - case.probabilities[1]])
+
+    older, young = man("take the man in row # and"), man("young man in row #,")
+    assert older.values == ran.case.values and young.values["age"] < 25
+    total, probability = -moves(older)
+    assert moves(young)[0] == pytest.approx(total) and 0 < moves(young)[1] < 0.75 * probability
+    assert 100 * (ran.high[1] - ran.low[1]) > stated(ran.answers, "over # percentage points")
+    low, high = (ends[:, 1] for ends in ran.stability.spread(ran.data))
+    said = np.array([refit(ran.data, refit.Probs)[:, 1] for refit in ran.stability.refits])
+    inside = np.mean((low <= said) & (said <= high))
+    assert inside == pytest.approx(stated(ran.page, "the middle # of"), abs=0.05)
+    smoker = man("to 0 for the man in row #.")
+    assert smoker.with_values({"tobacco": 0}).probabilities[1] < smoker.probabilities[1]

@@ -1,18 +1,27 @@
 """Each lesson's workflow shows what its notes say."""
 
+import runpy
+import shutil
 from contextlib import contextmanager
+from pathlib import Path
 
 import numpy as np
 import pytest
 from Orange.evaluation import AUC, LogLoss
 
+from tests.lessons.pages import FOLDER as PAGES
+from tests.lessons.pages import answers, page, stated
+from tests.widgets.table_models import choose, enter
 from tests.workflows.running import FOLDER, opened, settle
+
+OLD = Path(__file__).with_name("saved-by-0.1.0")
+ACCURACIES = ["accuracy", "corrected accuracy", "accuracy on data"]
 
 
 @contextmanager
-def lesson(name):
+def lesson(name, folder=FOLDER):
     """Its widgets by their titles, and a function that lets a change run through."""
-    with opened(FOLDER / f"lesson-{name}.ows") as workflow:
+    with opened(folder / f"lesson-{name}.ows") as workflow:
         widgets = {node.title: workflow.widget_for_node(node) for node in workflow.nodes}
         yield widgets, lambda: settle(workflow)
 
@@ -40,42 +49,60 @@ def test_coverage():
 
 def test_origins():
     with lesson("2-origins") as (widgets, run):
-        for title, color in (
-            ("This Step", "Step"),
-            ("Covering's Regions", "First rule"),
-            ("Tree's Regions", "First rule"),
-        ):
+        colors = {"This Step": "Step", "Covering's Flowers": "iris", "Tree's Flowers": "iris"}
+        for title, color in colors.items():
             plot = widgets[title]
-            names = plot.attr_x.name, plot.attr_y.name, plot.attr_color.name
-            assert names == ("petal length", "petal width", color)
-            assert len(set(plot.data.get_column(color))) > 1
+            names = plot.attr_x.name, plot.attr_y.name, plot.attr_color.name, plot.attr_shape.name
+            assert names == ("petal length", "petal width", color, "iris")
+            assert len(plot.data) == stated(page(2), "among # iris flowers")
         step = widgets["This Step"].data
         np.testing.assert_array_equal(step.get_column("Step") == 0, step.Y == 0)
+        assert list(widgets["Covering's Flowers"].subset_data.Y) == [0] * 50
 
         def kinds(title):
-            return {name for name, rows in widgets[title].conflicts.groups.items() if rows.any()}
+            return {
+                name: n
+                for name, rows in widgets[title].conflicts.groups.items()
+                if (n := rows.sum())
+            }
 
-        assert {"none", "conflict"} <= kinds("Covering's Rules")
-        assert kinds("Tree's Rules") == {"one"}
+        assert kinds("Covering's Rules")["none"] == stated(answers(2), "2. # flowers")
+        assert set(kinds("Tree's Rules")) == {"one"}
         widgets["Extract Rules"].controls.simplify.click()
         run()
-        assert "conflict" in kinds("Tree's Rules")
-        assert widgets["Tree's Regions"].attr_color.name == "First rule"
+        assert set(kinds("Tree's Rules")) == {"one", "agree"}
+        assert kinds("Tree's Rules")["agree"] == stated(answers(2), "# flowers meet both")
 
 
 def test_optimism():
-    with lesson("3-optimism") as (widgets, _):
+    with lesson("3-optimism") as (widgets, run):
         assert not widgets["CN2 EVC Rules"].learner.refine
         for title in "Real Classes", "Shuffled Classes":
             lines = widgets[title].data
             names = [variable.name for variable in lines.domain.attributes]
-            assert names == ["accuracy", "corrected accuracy", "accuracy on data"]
+            assert names == ACCURACIES
             raw, corrected, unseen = np.nanmean(lines.X, axis=0)
             assert raw - unseen > 0.05 and abs(corrected - unseen) < raw - unseen
         assert lines.X[:, 0].max() == 1 and (corrected, unseen) == pytest.approx((0.5, 0.5), 0.2)
         assert widgets["CN2 EVC, Shuffled"].model.rules == []
         learned, unseen = widgets["CN2 EVC Rules"].data, widgets["Real Rules"].data
         assert not set(learned.ids) & set(unseen.ids)
+
+        chance = widgets["Chance Rules"].model
+        pure = [rule for rule in chance.rules if rule.accuracy == 1]
+        assert np.median([r.coverage for r in pure]) < stated(answers(3), "fewer than # rows")
+        assert all(r.quality == pytest.approx(chance.base_rate(r), abs=0.1) for r in pure)
+
+        def means():
+            plots = widgets["Real Classes"], widgets["Shuffled Classes"]
+            return [np.nanmean(plot.data.X, axis=0) for plot in plots]
+
+        published, long = means()
+        enter(widgets["Covering, No Test"].fields["max_rule_complexity"], 1)
+        choose(widgets["CN2 EVC Rules"].method_combo, "Refined (default)")
+        run()
+        refined, short = means()
+        assert (refined < published).all() and 0 < short[0] - short[2] < long[0] - long[2]
 
 
 def test_correlated_rules():
@@ -85,7 +112,12 @@ def test_correlated_rules():
         assert results.learner_names == ["naive Bayes", "log-linear sum"]
         assert np.ptp(AUC(results)) < 0.03 and -np.diff(LogLoss(results)) > 0.1
         rules = widgets["Rule Table"].model.rules
-        assert widgets["Two Sets of Weights"].conflicts.rules == rules
+        assert widgets["Two Sets of Weights"].conflicts.rules == rules and len(rules) >= 10
+        # The picture's rules A and B are those of the script, so the canvas must have them too.
+        script = runpy.run_path(str(PAGES / "4-correlated.py"))
+        assert list(map(str, rules)) == list(map(str, script["model"].rules))
+        for title in "Two Sets of Weights", "Counted Twice?":
+            assert widgets[title].conflicts.scored_on == "held-out rows"
         assert any(
             a.target == b.target and a.quality < b.quality and a.weight > b.weight
             for a in rules
@@ -99,3 +131,28 @@ def test_correlated_rules():
         once = widgets["Counted Twice?"].conflicts.probabilities
         still = [name for name in once if np.allclose(once[name], twice[name], atol=0.001)]
         assert still == ["first-match", "log-linear"]
+
+
+def test_trust():
+    with lesson("5-trust") as (widgets, _):
+        stability, nomogram = widgets["Rule Stability"].stability, widgets["Rule Nomogram"]
+        rules = stability.model.rules
+        assert len(rules) == widgets["Rule Size Curve"].curve.suggested_size
+        assert rules[np.argmax(stability.recurrence)].premise == "famhist = Present"
+        assert nomogram.row_number == stated(page(5), "take the man in row # and")
+        low, high = nomogram.view.sheet.case.spread
+        assert 100 * (high[1] - low[1]) > stated(answers(5), "over # percentage points")
+
+
+def test_a_lesson_saved_by_the_first_release_still_finds_its_grid(tmp_path):
+    # It names the file by its path from the package's workflows.
+    shutil.copytree(FOLDER.parent / "datasets", tmp_path / "datasets")
+    with lesson("2-origins", shutil.copytree(OLD, tmp_path / "workflows")) as (widgets, _):
+        assert len(widgets["Covering's Regions"].data) == 1638
+
+
+def test_a_lesson_saved_by_the_first_release_still_plots_only_accuracies():
+    with lesson("3-optimism", OLD) as (widgets, _):
+        assert [
+            column.name for column in widgets["Real Classes"].data.domain.attributes
+        ] == ACCURACIES
