@@ -17,12 +17,10 @@ from .candidates import Proposal, edited, facing_the_rare_class, searched
 from .forecast import forecast
 from .objective import Objective
 
-#: A move must gain this share of a condition's price.
-_TOLERANCE = 0.1
 #: The residuals are searched again once the best move has fallen to this share of the first.
 _STALE = 0.5
 #: So many candidates stay in the running from one move to the next, and two more for each class.
-_RUNNING = 40
+_RUNNING = 100
 #: So many forecasts in a row may fail.
 _TRIALS = 6
 #: Rules whose firing correlates more than this are near twins.
@@ -122,7 +120,7 @@ class Descent:
         # A column for adding, one for merging, and one for taking each rule's place.
         costs = prices - np.column_stack([0 * prices, paired, np.tile(refunds, (len(places), 1))])
         net = np.column_stack([gains.adding, gains.merging, gains.swapping]) - costs
-        least = _TOLERANCE * objective.price
+        least = objective.tolerance
         if len(stage.rules) >= self._limit:
             self._held_back, net[:, 0] = bool(net[:, 0].max() > least), -np.inf
         # A long rule that gains most tends to be two short ones in one.
@@ -163,7 +161,7 @@ class Descent:
             edits = [self._pool.candidates[place] for place in places if place is not None]
             best = max((e for e in edits if e.target == rule.target), key=worth, default=rule)
             move = Move(worth(best) - worth(rule), best, (index,), stage.fit.weights[index])
-            if move.merit > _TOLERANCE * objective.price and _key(stage, move) not in self._failed:
+            if move.merit > objective.tolerance and _key(stage, move) not in self._failed:
                 moves.append(move)
         return sorted(moves, key=lambda move: -move.merit)
 
@@ -181,7 +179,7 @@ class Descent:
             added = [move.added for move in tried]
             removed = {index for move in tried for index in move.removed}
             staying = [rule for index, rule in enumerate(stage.rules) if index not in removed]
-            goal = objective.cost(stage) - _TOLERANCE * objective.price / 2
+            goal = objective.cost(stage) - objective.tolerance / 2
             bar = goal - objective.prices(staying + added).sum() if len(tried) == 1 else math.inf
             weights = [move.weight for move in tried]
             moved = stage.changed(self._pool.table, added, removed, weights, bar)

@@ -55,6 +55,11 @@ class Objective:
         price = chance_price(problem, level) + _least_price(problem)
         return cls(problem, problem.loss, price, is_crisp=True)
 
+    @property
+    def tolerance(self) -> float:
+        """What a move must gain. On the true labels, smaller gains are luck."""
+        return self.price * (0.1 if self.is_crisp else 0.02)
+
     def first_stage(self) -> Stage:
         if self.is_crisp:
             return self.problem.first_stage()
