@@ -13,7 +13,7 @@ from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table
 from Orange.data.table import DomainTransformationError
 from scipy.special import softmax
 
-from orangecontrib.rules import CN2EVCUnorderedLearner, GivenRulesLearner
+from orangecontrib.rules import CN2EVCUnorderedLearner, GivenRulesLearner, MatchWarning
 from orangecontrib.rules.model import rule_model
 from tests.nomogram_models import RESOLUTIONS, clinic, table_of
 from tests.tables import category, probabilities, table
@@ -79,7 +79,8 @@ def test_an_unseen_category_is_an_unknown_value():
     codes = np.arange(90) % 3
     model = CN2EVCUnorderedLearner()(table({category("c", 4): codes}, codes == 0))
     declared, unknown = probabilities(model, table({category("c", 4): [3, np.nan]}, [0, 0]))
-    [new] = probabilities(model, table({category("c", 5): [4]}, [0]))
+    with pytest.warns(MatchWarning):
+        [new] = probabilities(model, table({category("c", 5): [4]}, [0]))
     assert declared == pytest.approx(unknown) and new == pytest.approx(unknown)
     assert unknown.max() < 0.9
 

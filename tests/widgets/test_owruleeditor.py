@@ -70,6 +70,13 @@ class TestOWRuleEditor(WidgetTest):
         QTimer.singleShot(0, reply)
         click(button)
 
+    def test_bad_row_weights_are_an_error(self):
+        data = TITANIC.copy()
+        with data.unlocked():
+            data.set_weights(-1)
+        assert self.given(WOMEN, data) is None
+        assert "weights" in " ".join(map(str, self.widget.Error.active))
+
     def test_typing_gives_counts_and_a_model(self):
         assert self.given("") is None and self.get_output("Learner") is None
         QTest.keyClicks(self.editor, "sex=female -> yes")

@@ -11,7 +11,7 @@ from ..induction.table.binning import NUMERIC_BINS, Binned
 from ..induction.table.cuts import neighbours
 from ..induction.table.terms import Term, Terms, merge, split
 from ..model import Condition, Interval, Missing, Rule, ValueSet
-from ..model.text import is_dated
+from ..model.text import is_dated, roundest_moment
 from ..rounding import roundest
 from .training import Training
 
@@ -71,6 +71,10 @@ class SearchTable:
 
     def _term(self, condition: Condition) -> Term:
         column = self.index[condition.variable.name]
+        if isinstance(condition, ValueSet) and column in self.binned.fixed_cuts:  # a run
+            first, last = min(condition.values), max(condition.values)
+            is_top = first and last == len(condition.variable.values) - 1
+            return Term(column, first - 1 if first else None, None if is_top else last)
         if isinstance(condition, ValueSet):
             return Term(column, categories=condition.values & self.binned.seen(column))
         if not isinstance(condition, Interval):
@@ -117,11 +121,8 @@ class SearchTable:
         def between(below: float, above: float) -> float:
             if has_levels and math.isfinite(below):
                 return below
-            return (
-                _roundest_moment(below, above, variable)
-                if is_dated(variable)
-                else roundest(below, above)
-            )
+            moment = roundest_moment(variable, below, above) if is_dated(variable) else None
+            return roundest(below, above) if moment is None else moment
 
         return Interval(variable, between(*low) if low else None, between(*high) if high else None)
 
@@ -131,17 +132,6 @@ class SearchTable:
         if n_bins >= NUMERIC_BINS or len(values) < 2 * n_bins:
             return False
         return bool(n_bins <= _FEW_LEVELS or _are_whole(values))
-
-
-def _roundest_moment(low: float, high: float, variable: Variable) -> float:
-    """Like `roundest` for dates: a midnight in the column's zone, else an hour or a minute."""
-    offset = variable.timezone.utcoffset(None)
-    shift = offset.total_seconds() if offset else 0.0
-    for unit in (86400, 3600, 60, 1):
-        first, end = np.ceil((np.array([low, high]) + shift) / unit)
-        if first < end and np.isfinite(first + end):
-            return float((first + end - 1) // 2 * unit - shift)
-    return roundest(low, high)
 
 
 def _are_whole(values: np.ndarray, *neighbouring: float) -> bool:

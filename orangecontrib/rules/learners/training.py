@@ -68,7 +68,7 @@ class Training:
     @cached_property
     def as_rows(self) -> np.ndarray:
         """The weights in rows, for whatever sets a number of rows against them."""
-        return self.weights * self.rows_per_weight
+        return self.weights if self.rows_per_weight == 1 else self.weights * self.rows_per_weight
 
     @cached_property
     def evidence(self) -> Evidence:

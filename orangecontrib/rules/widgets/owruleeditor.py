@@ -18,6 +18,7 @@ from ..model.display import row_count
 from ..model.line_counts import TextCounts
 from ..model.reading.example import example_rule
 from ..model.reading.lines import load_text, split_lines
+from ..model.rule_model import row_weights
 from .common.learner_base import RuleLearnerWidget
 from .common.opening_size import open_at
 from .common.resolution_box import ResolutionMixin
@@ -170,7 +171,13 @@ class OWRuleEditor(ResolutionMixin, RuleLearnerWidget):  # type: ignore[call-arg
         return replace is not None
 
     def _usable_data(self) -> Table | None:
-        return None if self.data is None or domain_problem(self.data.domain) else self.data
+        if self.data is None or domain_problem(self.data.domain):
+            return None
+        try:
+            row_weights(self.data)
+        except ValueError:  # the fit shows why
+            return None
+        return self.data
 
     def _rules_of_model(self) -> str:
         self.Warning.not_restated.clear()

@@ -110,6 +110,17 @@ def test_kept_rules_are_there(refine, seed, max_rules):
 
 
 @both
+@pytest.mark.parametrize("run", ["{v0, v1}", "{v3}", "{v2, v3, v4, v5}"])
+def test_a_kept_rule_on_an_ordered_column(refine, run):
+    data, text = wavy(0), f"grade in {run} -> c1"
+    model = CN2EVCUnorderedLearner(refine=refine, keep=text, ordered=["grade"])(data)
+    [kept] = (rule for rule in model.rules if rule == read_rules(text, data.domain)[0])
+    if kept.weight:
+        mean = probabilities(model, data)[kept.covers(data), 1].mean()
+        assert mean == pytest.approx(kept.quality, abs=0.02)
+
+
+@both
 def test_a_kept_rule_that_is_true_takes_the_weight_from_its_learned_twin(refine):
     model = CN2EVCUnorderedLearner(refine=refine, keep="sex = female -> yes")(Table("titanic"))
     alone = [rule for rule in model.rules if [v.name for v in rule.variables] == ["sex"]]

@@ -39,9 +39,10 @@ class CrossEntropy:
         Descent is minus the gradient, and skew is the third derivative.
         """
         result = np.empty((len(p), 4))
-        expected = self.weights * p
-        result[:, 0] = curvature = expected * (1 - p)
-        result[:, 1] = self.hits(target) - expected
-        result[:, 2] = curvature * (1 - 2 * p)
-        result[:, 3] = self.weights
+        curvature, descent, skew, weights = result.T  # filled in place, since rows can be millions
+        weights[:], descent[:] = self.weights, self.hits(target)
+        np.multiply(weights, p, out=curvature)
+        descent -= curvature
+        curvature *= 1 - p
+        np.multiply(curvature, 1 - 2 * p, out=skew)
         return result

@@ -34,7 +34,7 @@ def searched(objective: Objective, stage: Stage, target: int, thorough: bool) ->
     )
 
     def paths(start: Terms, **changes: int) -> list[Terms]:
-        curvature = problem.count(start, target, derivatives[:, 0].copy())[0]
+        curvature = derivatives[:, 0].sum(where=binned.mask(start))
         score = residual_score(derivatives, curvature + 1e-300)
         return problem.paths(target, score, limits._replace(**changes), start)
 

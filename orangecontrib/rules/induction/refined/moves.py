@@ -20,13 +20,14 @@ from .objective import Objective
 #: The residuals are searched again once the best move has fallen to this share of the first.
 _STALE = 0.5
 #: So many candidates stay in the running from one move to the next, and two more for each class.
-_RUNNING = 100
+#: On the true labels, few are ever near their price.
+_RUNNING = {False: 100, True: 30}
 #: So many forecasts in a row may fail.
 _TRIALS = 6
 #: Rules whose firing correlates more than this are near twins.
 _TWINS = 0.9
-#: With many classes, one in so many moves at a time. Their rules hardly touch.
-_CLASSES_PER_MOVE = 8
+#: Among many classes, rules hardly touch, and (classes / this)² more moves are made at a time.
+_FEW_CLASSES = 12
 
 
 class Move(NamedTuple):
@@ -49,6 +50,7 @@ class Descent:
         self._failed: set[tuple] = set()
         self._limit = self._problem.settings.max_rules or math.inf
         self._held_back = False
+        self._at_once = 1 + len(self._problem.class_counts) ** 2 // _FEW_CLASSES**2
         self._propose((seed.terms, seed.target) for seed in seeds if not seed.is_kept)
 
     def stages(self, stage: Stage, thoroughly: bool = True) -> Iterator[Stage]:
@@ -128,7 +130,9 @@ class Descent:
         kinds = net.argmax(axis=1)
         best = merits[np.arange(len(places)), kinds]
         order = np.argsort(-best, kind="stable")
-        self._running = set(places[order[: _RUNNING + 2 * len(fit.intercepts)]].tolist())
+        self._running = set(
+            places[order[: _RUNNING[objective.is_crisp] + 2 * len(fit.intercepts)]].tolist()
+        )
 
         def promising(index: int) -> Iterator[Move]:
             rule, pair = candidates[index], tuple(gains.pairs[index].tolist())
@@ -144,7 +148,7 @@ class Descent:
 
         gaining = order[net.max(axis=1)[order] > least].tolist()
         moves = chain.from_iterable(map(promising, gaining))
-        return list(islice(moves, _TRIALS + len(fit.intercepts) // _CLASSES_PER_MOVE * 4))
+        return list(islice(moves, _TRIALS + 4 * (self._at_once - 1)))
 
     def _sure_moves(self, stage: Stage) -> list[Move]:
         """Edits that gain even if all weights stand. Forecasts miss those of nearly pure rules."""
@@ -190,7 +194,7 @@ class Descent:
 
     def _batch(self, stage: Stage, moves: list[Move]) -> list[Move]:
         """The best moves that touch different classes and rows."""
-        size = min(len(stage.fit.intercepts) // _CLASSES_PER_MOVE + 1, self._limit)
+        size = self._at_once
         batch: list[Move] = []
         classes: set[int] = set()
         taken, room = np.zeros_like(self._pool.table.everything), self._limit - len(stage.rules)

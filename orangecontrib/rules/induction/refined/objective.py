@@ -12,6 +12,7 @@ from ..fit.pool import Candidate
 from ..fit.problem import Problem
 from ..fit.selection import Stage
 from ..fit.solver import LogLinearFit
+from ..table.cuts import is_cut
 from ..table.terms import Terms, split
 
 #: What a condition must earn to be worth reading: so many nats, and so many more for each row.
@@ -20,6 +21,8 @@ _PRICE, _PRICE_PER_ROW = 0.1, 0.00005
 _AND = 0.5
 #: A rule on the true labels costs so many more, so that fewer rules win a tie.
 _CRISP_RULE = 0.1
+#: A further cut must take this share of a rule's rows off, or it is not worth its words.
+_LEAST_TRIM = 0.1
 #: Where rules can separate the rows, this ridge has several share the weight that one would take.
 _RIDGE = 0.05
 
@@ -90,8 +93,18 @@ class Objective:
             return None
         if target in self.settled and not _is_exact(problem, n, s, target):
             return None
+        if not self.is_crisp and self._has_tail(terms, target, n):
+            return None
         admitted = problem.knowledge.admits(terms, target)
         return Candidate(terms, target, 0.5 * self.is_crisp) if admitted else None
+
+    def _has_tail(self, terms: Terms, target: int, n: float) -> bool:
+        """Whether some cut only trims a few rows off what the rule's other steps cover."""
+        path = split(terms)
+        others = (path[:at] + path[at + 1 :] for at, step in enumerate(path) if is_cut(step))
+        return any(
+            rest and n > (1 - _LEAST_TRIM) * self.problem.count(rest, target)[0] for rest in others
+        )
 
     def _price_of(self, terms: Terms, target: int) -> float:
         if (terms, target) not in self._prices:

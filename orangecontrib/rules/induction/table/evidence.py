@@ -74,6 +74,7 @@ def weigh_evidence(
     evidence = np.bincount(group, counts * importance) * (sums[y[rows]] / squares[y[rows]])
     # Sums in another order differ in their last digits, which could break a tie.
     evidence = np.where(observations > 1e6, evidence, evidence.astype(np.float32))
+    rows, group = rows.astype(np.int32), group.astype(np.int32)
     return Evidence(rows, group, observations.astype(np.int64), evidence.clip(1e-30), has_copies)
 
 

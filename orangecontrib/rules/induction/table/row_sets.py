@@ -12,7 +12,7 @@ class RowSets:
     """The rows of each term as a bit set, made once. `weights` has a positive one per row."""
 
     def __init__(self, weights: np.ndarray) -> None:
-        self.n_rows, self.weights = len(weights), np.array(weights, dtype=float)
+        self.n_rows, self.weights = len(weights), np.require(weights, float, ["C", "W"])
         self.everything = bits.pack(np.ones(self.n_rows, dtype=bool))
         self._met: dict[Term, np.ndarray] = {}
         self._nothing = np.zeros_like(self.everything)
