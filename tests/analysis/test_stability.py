@@ -156,7 +156,10 @@ def test_a_row_gets_one_spread_however_it_comes():
 @pytest.mark.parametrize(
     "learner",
     [
-        *(SequentialCoveringLearner(preprocessors=[p]) for p in (ProjectPCA(2), Discretize())),
+        *(
+            SequentialCoveringLearner(max_rule_complexity=1, preprocessors=[p])
+            for p in (ProjectPCA(2), Discretize())
+        ),
         GivenRulesLearner("age > 54 -> diameter narrowing = 1", preprocessors=[Normalize()]),
         ExtractedRulesLearner(SklTreeLearner(max_depth=2)),
         ScoreCardLearner(CN2EVCUnorderedLearner(max_rules=3, preprocessors=[Normalize()])),

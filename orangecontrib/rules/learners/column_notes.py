@@ -9,8 +9,9 @@ from ..model import RuleModel
 from .checks import name_list
 from .training import Training
 
-#: How the note on a row number begins. Widgets warn of it.
+#: How the notes begin. Widgets warn of them.
 NUMBERS_THE_ROWS = "The rules use a column that numbers the rows"
+READ_AS_TEXT = "Left out, as Orange read these numbers as text"
 
 _NUMBER = re.compile(r"[-+$€£]?\s*\d[\d\s.,]*%?")
 _ROWS_READ = 1000
@@ -29,7 +30,7 @@ def column_notes(model: RuleModel, training: Training, data: Table) -> list[str]
     texts = (v for v in data.domain.metas if v.is_string)
     if misread := [f"{v.name} ({odd!r})" for v in texts if (odd := _spoiler(data, v))]:
         notes.append(
-            f"Left out, as Orange read these numbers as text: {name_list(misread)}. Mend such "
+            f"{READ_AS_TEXT}: {name_list(misread)}. Mend such "
             "cells in the file: a point for decimals, no units, and nothing or ? for unknown."
         )
     return notes

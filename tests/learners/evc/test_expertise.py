@@ -11,7 +11,7 @@ from Orange.preprocess import Discretize, Normalize, ProjectPCA
 
 from orangecontrib.rules import CN2EVCUnorderedLearner, read_rules, restated
 from orangecontrib.rules.model import ValueSet
-from tests.tables import category, cuts, table, used
+from tests.tables import category, cuts, probabilities, table, used
 
 GRADE, JOB = category("grade", 6), category("job", 5)
 few = settings(max_examples=8)

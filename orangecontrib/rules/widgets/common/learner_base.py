@@ -95,7 +95,7 @@ class RuleLearnerWidget(OWBaseLearner, ConcurrentWidgetMixin, openclass=True):  
             self.update_learner()
         except ValueError as error:
             self.learner = None
-            self._send_learner()
+            self.Outputs.learner.send(None)
             self.Error.not_learned(str(error))
         self.update_model()
 

@@ -1,13 +1,11 @@
 """Which of a model's notes a widget shows as warnings."""
 
-from ...learners.column_notes import NUMBERS_THE_ROWS
+from ...learners.column_notes import NUMBERS_THE_ROWS, READ_AS_TEXT
 from ...model import RuleModel
-
-_READ_AS_TEXT = "read these numbers as text"
 
 
 def split_notes(model: RuleModel | None) -> tuple[list[str], list[str]]:
     """The notes that tell of a fault in the table, and the others. Each comes once."""
     notes = dict.fromkeys(() if model is None else model.notes)
-    faults = [n for n in notes if n.startswith(NUMBERS_THE_ROWS) or _READ_AS_TEXT in n]
+    faults = [n for n in notes if n.startswith((NUMBERS_THE_ROWS, READ_AS_TEXT))]
     return faults, [note for note in notes if note not in faults]
