@@ -90,30 +90,18 @@ def search(
     cells = grid.codes.size / 4  # a rule covers a part of the rows
     formula = score.formula._replace(min_coverage=float(limits.min_coverage))
 
+    nodes = beam.rows, beam.links, beam.charges, kept
+    labels, results = (score.in_class, score.weights, score.state), (scores, charges, member)
+
     def expand(parents: range, formula: Formula, block: slice) -> None:
-        first, end = grid.offsets[block.start], grid.offsets[block.stop]
-        _expand(
-            *grid,
-            block.start,
-            block.stop,
-            parents.start,
-            parents.stop,
-            beam.rows,
-            beam.links,
-            beam.charges,
-            kept,
-            formula,
-            score.in_class,
-            score.weights,
-            score.state,
-            np.empty((end - first, 4)),
+        scratch = (
+            np.empty((grid.offsets[block.stop] - grid.offsets[block.start], 4)),
             np.empty(block.stop - block.start + 1, dtype=np.uint64),
             np.empty(widest, dtype=np.int64),
             np.empty(2 * width),
-            scores,
-            charges,
-            member,
         )
+        spans = block.start, block.stop, parents.start, parents.stop
+        _expand(tuple(grid), spans, nodes, formula, labels, scratch, results)
 
     parents, reached = range(1), -math.inf
     for length in range(limits.max_length):
@@ -124,20 +112,9 @@ def search(
             formula = formula._replace(mu=mu, beta=beta, condition_chi=tested)
         blocks = workers.shares(n_columns, cells, _BLOCK_COLUMNS)
         workers.map(partial(expand, parents, formula), blocks, cells)
-        end = _select(
-            grid.codes,
-            grid.offsets,
-            scores[: len(parents)],
-            charges,
-            member,
-            parents.start,
-            np.empty(2 * width),
-            beam.rows,
-            beam.scores,
-            beam.charges,
-            beam.links,
-            beam.member,
-        )
+        found = scores[: len(parents)], charges, member
+        winners = beam.rows, beam.scores, beam.charges, beam.links, beam.member
+        end = _select(tuple(grid), found, parents.start, np.empty(2 * width), winners)
         parents = range(parents.stop, end)
         if not parents:
             break
@@ -150,31 +127,24 @@ def search(
 
 @kernel
 def _expand(
-    codes: np.ndarray,
-    offsets: np.ndarray,
-    categorical: np.ndarray,
-    reach: np.ndarray,
-    first: int,
-    end: int,
-    first_node: int,
-    end_node: int,
-    node_rows: np.ndarray,
-    node_links: np.ndarray,
-    node_charges: np.ndarray,
-    kept: np.ndarray,
+    grid: tuple[np.ndarray, ...],
+    spans: tuple[int, ...],
+    nodes: tuple[np.ndarray, ...],
     f: Formula,
-    in_class: np.ndarray,
-    weights: np.ndarray,
-    state: np.ndarray,
-    histogram: np.ndarray,
-    starts: np.ndarray,
-    order: np.ndarray,
-    leaders: np.ndarray,
-    scores: np.ndarray,
-    charges: np.ndarray,
-    member: np.ndarray,
+    labels: tuple[np.ndarray, ...],
+    scratch: tuple[np.ndarray, ...],
+    results: tuple[np.ndarray, ...],
 ) -> None:
-    """Score every refinement of some nodes by the columns from `first` to `end`."""
+    """Score every refinement of a span of nodes by a span of columns; see `scan`.
+
+    `nodes` are a Beam's arrays, and nodes × bins × 4 of histograms kept for subtraction.
+    """
+    codes, offsets, categorical, reach = grid
+    first, end, first_node, end_node = spans
+    node_rows, node_links, node_charges, kept = nodes
+    in_class, weights, state = labels
+    histogram, starts, order, leaders = scratch
+    scores, charges, member = results
     for index in range(len(starts)):
         starts[index] = offsets[first + index] - offsets[first]
     for index in range(len(leaders)):
@@ -235,21 +205,17 @@ def _keep(histogram: np.ndarray, kept: np.ndarray, start: int, node: int, parent
 
 @kernel
 def _select(
-    codes: np.ndarray,
-    offsets: np.ndarray,
-    scores: np.ndarray,
-    charges: np.ndarray,
-    member: np.ndarray,
+    grid: tuple[np.ndarray, ...],
+    found: tuple[np.ndarray, ...],
     first_parent: int,
     leaders: np.ndarray,
-    node_rows: np.ndarray,
-    node_scores: np.ndarray,
-    node_charges: np.ndarray,
-    node_links: np.ndarray,
-    node_member: np.ndarray,
+    nodes: tuple[np.ndarray, ...],
 ) -> int:
     """Append the best refinements that cover new sets of rows. Returns the number of nodes."""
-    n_parents, n_columns, _ = scores.shape
+    codes, offsets = grid[0], grid[1]
+    scores, charges, member = found
+    node_rows, node_scores, node_charges, node_links, node_member = nodes
+    n_parents, n_columns = scores.shape[:2]
     for index in range(len(leaders)):
         leaders[index] = -math.inf
     for score in scores.flat:
