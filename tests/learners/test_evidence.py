@@ -118,6 +118,15 @@ def test_row_order_changes_nothing(name, data):
     assert probabilities(other, data) == pytest.approx(probabilities(model, data), abs=1e-9)
 
 
+@pytest.mark.parametrize("name", ["zoo", "titanic"])
+def test_a_table_with_real_duplicates_is_the_same_four_times_over(name):
+    data, learn = Table(name), SEARCHING["refined"]
+    shuffled = Table.from_numpy(data.domain, data.X, np.random.default_rng(0).permutation(data.Y))
+    again = np.tile(np.arange(len(data)), 4)
+    assert learn(data[again]).rules == learn(data).rules
+    assert not learn(shuffled[again]).rules
+
+
 def test_an_empty_model_says_that_copies_count_once():
     rng = np.random.default_rng(0)
     data = table(noise(rng, 100, 3), np.arange(100) % 2)[np.tile(np.arange(100), 3)]

@@ -220,17 +220,19 @@ class LogLinearFit:
         gains = (np.logaddexp(0, without) - np.logaddexp(0, without + weight)).take(self.group)
         return gains * self.loss.weights + weight * self.loss.hits(target)
 
-    def likeness(self, rows: np.ndarray, target: int) -> np.ndarray:
-        """The correlation of each rule's evidence for a class with a boolean per row.
+    def likeness(self, fires: np.ndarray, target: int) -> np.ndarray:
+        """The correlation of each rule's evidence for a class with another's firing on each row.
 
         That is 0 for a rule of another class, unless there are only two.
         """
         shares, means, variances = self._moments
-        covered = np.bincount(self.group, self.loss.weights * rows, len(shares)) / self.counts.sum()
-        share = covered.sum()
-        covariances = np.einsum("g,gr->r", covered.astype(np.float32), self.firing) - share * means
+        weighted = self.loss.weights * fires / self.counts.sum()
+        covered = np.bincount(self.group, weighted, len(shares)).astype(np.float32)
+        mean = weighted.sum()
+        covariances = np.einsum("g,gr->r", covered, self.firing) - mean * means
+        variance = np.sum(weighted * fires) - mean**2
         signs = np.where(self.targets == target, 1, -(len(self.intercepts) == 2))
-        return signs * covariances / np.sqrt((variances * share * (1 - share)).clip(min=1e-300))
+        return signs * covariances / np.sqrt((variances * variance).clip(min=1e-300))
 
     @cached_property
     def _moments(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -43,7 +43,10 @@ def _rounded(objective: Objective, stage: Stage) -> Stage:
 
     indices = range(len(stage.rules))
     found = problem.workers.map(rounder, indices, len(indices) * len(problem.y))
-    changes = {index: rule for index, rule in enumerate(found) if rule}
+    changes: dict[int, Candidate] = {}
+    for index, rule in enumerate(found):
+        if rule and rule not in (*stage.rules, *changes.values()):
+            changes[index] = rule
     weights = stage.fit.weights[list(changes)].tolist()
     return stage.changed(problem.binned, list(changes.values()), changes, weights)
 

@@ -173,7 +173,7 @@ class Descent:
         """The model's rules that would read as this one said again. A move must replace them."""
         if self._objective.is_crisp:  # each rule there is significant given the others
             return {index for index, other in enumerate(stage.rules) if other == rule}
-        likeness = stage.fit.likeness(self._pool.table.mask(rule.terms), rule.target)
+        likeness = stage.fit.likeness(self._pool.table.firing(rule.terms), rule.target)
         return set(np.flatnonzero(likeness > _TWINS).tolist())
 
     def _moved(self, stage: Stage, moves: list[Move]) -> Stage | None:
@@ -211,7 +211,7 @@ class Descent:
         objective = self._objective
         while stage.rules:
             prices = objective.prices(stage.rules)
-            worth = (stage.fit.losses + 1e-300) / (prices + 1e-300)
+            worth = np.where(prices > 0, stage.fit.losses / prices.clip(min=1e-9), np.inf)
             weakest = int(worth.argmin())
             if worth[weakest] >= 1:
                 break

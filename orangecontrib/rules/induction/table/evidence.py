@@ -14,6 +14,8 @@ import numpy as np
 _EXPLAINED = 0.1
 #: Counts are spelled out as rows for that test, up to so many or the table's own size.
 _TESTED_ROWS = 200_000
+#: So many distinct rows do not share a factor by chance.
+_MANY_ROWS = 20
 _RANKED_ROWS = 30_000
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
@@ -29,7 +31,7 @@ class Evidence(NamedTuple):
     observations: np.ndarray
     #: Those, each by its importance within its class. A class's add up to its effective size.
     weights: np.ndarray
-    #: Whether identical rows are copies of one observation.
+    #: Whether identical rows may be copies of one observation.
     has_copies: bool
 
     def folds(self, y: np.ndarray, n_folds: int, seed: int) -> np.ndarray:
@@ -58,6 +60,8 @@ def weigh_evidence(
     counts = weights if are_counts(y, weights) else np.ones(len(y))
     observations: np.ndarray = np.bincount(group, counts)
     importance = weights / counts
+    times = _multiples(observations, y[rows], keys[rows])
+    counts, observations = counts / times[y], observations / times[y[rows]]
     has_copies = bool(observations.max() > 1) and _are_copies(
         (read(j)[rows] for j in range(n_columns)), keys[rows], observations
     )
@@ -75,7 +79,27 @@ def weigh_evidence(
     # Sums in another order differ in their last digits, which could break a tie.
     evidence = np.where(observations > 1e6, evidence, evidence.astype(np.float32))
     rows, group = rows.astype(np.int32), group.astype(np.int32)
-    return Evidence(rows, group, observations.astype(np.int64), evidence.clip(1e-30), has_copies)
+    return Evidence(
+        rows,
+        group,
+        observations.astype(np.int64),
+        evidence.clip(1e-30),
+        has_copies or bool(times.max() > 1),
+    )
+
+
+def _multiples(counts: np.ndarray, y: np.ndarray, keys: np.ndarray) -> np.ndarray:
+    """Per class, how many times over all its rows stand. The arguments are per distinct row.
+
+    Chance does not give many rows counts with a common factor. A designed experiment does, but
+    without noise, or on few rows, it is given the benefit of the doubt.
+    """
+    times, whole = np.ones(y.max() + 1), counts.astype(np.int64)
+    if whole.max() > 1 and len(y) >= (_MANY_ROWS if _repeats(keys) else 5 * _MANY_ROWS):
+        times[:] = np.gcd.reduce(whole)
+        for target in np.flatnonzero(np.bincount(y) >= _MANY_ROWS):
+            times[target] = np.gcd.reduce(whole[y == target])
+    return times
 
 
 def _are_copies(columns: Iterable[np.ndarray], keys: np.ndarray, counts: np.ndarray) -> bool:
