@@ -19,6 +19,7 @@ from ..induction.runtime.workers import Workers
 from ..model import RuleModel
 from ..model.columns import typical_value
 from ..model.matching import in_memory
+from ..model.matching.names import name_list
 from ..model.rule_model import row_weights
 from . import checks
 from .column_notes import column_notes
@@ -116,7 +117,7 @@ class RuleLearner(Learner, LearnerScorer):
         if rescaled:
             model.notes.append(
                 f"These columns were rescaled, and their cuts are in the new units: "
-                f"{checks.name_list(rescaled)}."
+                f"{name_list(rescaled)}."
             )
         model.notes += column_notes(model, training, data)
         return model

@@ -6,7 +6,7 @@ import numpy as np
 from Orange.data import Table, Variable
 
 from ..model import RuleModel
-from .checks import name_list
+from ..model.matching.names import name_list
 from .training import Training
 
 #: How the notes begin. Widgets warn of them.

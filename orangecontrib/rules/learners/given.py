@@ -6,8 +6,8 @@ from typing import Any
 from Orange.data import Domain
 
 from ..model import FirstMatch, LogLinear, Rule, RuleModel, Vote
+from ..model.matching.names import name_list
 from ..model.reading.lines import Line, RuleReader, check_text, checked
-from . import checks
 from .base import RuleLearner
 from .training import Training
 from .weighing import ClassWeights, check_resolution, weigh
@@ -101,8 +101,7 @@ def _notes(model: RuleModel, lines: list[Line]) -> list[str]:
             line for line in lines if line.rule and not line.rule.conditions
         ]
     return [
-        f"{remark}: line{'s' * (len(found) > 1)} "
-        f"{checks.name_list([str(line.number) for line in found])}."
+        f"{remark}: line{'s' * (len(found) > 1)} {name_list([str(line.number) for line in found])}."
         for remark, found in remarks.items()
         if found
     ]

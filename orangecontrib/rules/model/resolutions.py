@@ -86,6 +86,11 @@ class FirstMatch(Resolution):
     decided: np.ndarray
     default_class: int
 
+    @property
+    def outcomes(self) -> np.ndarray:
+        """The probabilities that each rule gives: Laplace's estimate from `decided`."""
+        return (self.decided + 1) / (self.decided + 1).sum(axis=1, keepdims=True)
+
     @staticmethod
     def deciders(firing: np.ndarray) -> np.ndarray:
         """The index of each row's first firing rule; the number of rules where none fires."""
@@ -97,5 +102,4 @@ class FirstMatch(Resolution):
     def decide(self, rules: Sequence[Rule], firing: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         deciders = self.deciders(firing)
         classes = np.array([*(rule.target for rule in rules), self.default_class])
-        laplace = (self.decided + 1) / (self.decided + 1).sum(axis=1, keepdims=True)
-        return classes[deciders], laplace[deciders]
+        return classes[deciders], self.outcomes[deciders]

@@ -60,9 +60,14 @@ def roundest_moment(variable: Variable, low: float, high: float) -> float | None
     return None
 
 
+def spell_number(value: float) -> str:
+    """All its digits, with no ".0" at the end and no sign on a zero."""
+    return repr(float(value) + 0.0).removesuffix(".0")
+
+
 def spell_cut(variable: Variable, value: float) -> str:
     """The shortest text that gives exactly this value back."""
-    number = repr(float(value) + 0.0).removesuffix(".0")
+    number = spell_number(value)
     if is_dated(variable):
         return _spell_moment(variable, value) or f"{number} seconds"
     return number

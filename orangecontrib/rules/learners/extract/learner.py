@@ -9,6 +9,7 @@ import numpy as np
 from Orange.classification import Learner, SklTreeLearner, TreeLearner
 from Orange.data import Domain, Table
 from Orange.modelling import Fitter
+from Orange.util import wrap_callback
 
 from ...model import LogLinear, Rule, RuleModel
 from ...model.matching.names import name_list
@@ -121,7 +122,7 @@ def _table(training: Training, weights: np.ndarray) -> Table:
 def _fit_and_read(learner: Learner, data: Table, training: Training) -> SourceRules:
     workers = training.workers
     if isinstance(learner, RuleLearner):
-        model = learner(data, lambda fraction, message="": workers.report(0.6 * fraction, message))
+        model = learner(data, wrap_callback(workers.report, 0, 0.6))
         default = model.default_rule
         return SourceRules(model.rules, None if default is None else default.class_name)
     if isinstance(learner, StockCN2):  # type: ignore[misc]

@@ -6,11 +6,12 @@ from typing import Any
 
 from Orange.classification import Learner
 from Orange.data import Table
+from Orange.util import wrap_callback
 
 from ...model import RuleModel
 from ...model.matching import in_memory
+from ...model.matching.names import class_index, name_list
 from ..base import RuleLearner
-from ..checks import class_index, name_list
 from ..constraints import Number
 from ..evc import CN2EVCUnorderedLearner
 from ..training import Training
@@ -84,7 +85,7 @@ class ScoreCardLearner(RuleLearner):
         with self.training(data, progress_callback) as given:
             data = in_memory(data)
             workers, target, learner = given.workers, self._target(given), self._source()
-            source = learner(data, lambda part, message="": workers.report(0.8 * part, message))
+            source = learner(data, wrap_callback(workers.report, 0, 0.8))
             if target is None:
                 with_rules = {rule.target for rule in source.rules}
                 target = with_rules.pop() if len(with_rules) == 1 else int(given.present[-1])

@@ -15,7 +15,7 @@ from ...induction.search.measures import MEASURES
 from ...induction.textbook.goal import Labelled, Settings
 from ...induction.textbook.method import ALONE, AT_LIMIT, ENOUGH, NO_RULE, Found, cover_in_turn
 from ...model import Rule, RuleModel
-from .. import checks
+from ...model.matching.names import class_index, name_list
 from ..base import RuleLearner
 from ..constraints import PROBABILITY, SEARCH, Number
 from ..search_table import SearchTable
@@ -152,7 +152,7 @@ class SequentialCoveringLearner(RuleLearner):
     def learn(self, training: Training) -> RuleModel:
         default = self.default_class
         if default is not None:
-            default = checks.class_index("default_class", default, training.domain.class_var)
+            default = class_index("default_class", default, training.domain.class_var)
         untested = self.rule_sig == "auto" and training.evidence.observations.sum() < TESTED_ROWS
         settings = Settings(
             self.direction == DIRECTIONS[0],
@@ -190,7 +190,7 @@ class SequentialCoveringLearner(RuleLearner):
             return sorted(present, key=lambda value: -counts[value])
         given = [] if isinstance(self.class_order, str) else self.class_order
         class_var = training.domain.class_var
-        first = [checks.class_index("An item of class_order", value, class_var) for value in given]
+        first = [class_index("An item of class_order", value, class_var) for value in given]
         order = dict.fromkeys(first + sorted(present, key=lambda value: counts[value]))
         return [value for value in order if counts[value]]
 
@@ -257,10 +257,10 @@ def _notes(
     for ending, reason in reasons.items():
         bare = [names[k] for k in endings if endings[k] == ending and k not in with_rules]
         if bare:
-            notes.append(f"No rule for {checks.name_list(bare)}: {reason}.")
+            notes.append(f"No rule for {name_list(bare)}: {reason}.")
     limited = [names[target] for target in endings if endings[target] == AT_LIMIT]
     if limited:
-        notes.append(f"Stopped at the limit (max_class_rules) for {checks.name_list(limited)}.")
+        notes.append(f"Stopped at the limit (max_class_rules) for {name_list(limited)}.")
     if unweighted := len(found) - len(model.rules):
         notes.append(f"{unweighted} of the {len(found)} rules found earned no weight.")
     return notes

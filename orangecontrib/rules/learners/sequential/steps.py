@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from Orange.data import DiscreteVariable, Domain, Table
+from Orange.data import DiscreteVariable, Table
 from Orange.data.util import get_unique_names
 
 from ...model import Rule
@@ -22,12 +22,8 @@ class StepRows(NamedTuple):
 
     def annotate(self, data: Table) -> Table:
         """The table that these rows are of, with a meta column that says which each row is."""
-        domain = data.domain
-        state = DiscreteVariable(get_unique_names(domain, "Step"), self._fields)
-        table = data.transform(Domain(domain.attributes, domain.class_vars, (*domain.metas, state)))
-        with table.unlocked(table.metas):
-            table.set_column(state, np.argmax(self, axis=0))
-        return table
+        state = DiscreteVariable(get_unique_names(data.domain, "Step"), self._fields)
+        return data.add_column(state, np.argmax(self, axis=0), to_metas=True)
 
 
 class Move(NamedTuple):

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable
 
-from ..text import spell_name
+from ..text import spell_name, spell_number
 from .scoring import other_spellings
 from .standalone import SECONDS, UNKNOWN, Column
 
@@ -58,7 +58,7 @@ class PostgreSQL:
     def number(self, value: float) -> str:
         if math.isinf(value):
             return f"CAST('{'-' * (value < 0)}Infinity' AS FLOAT8)"
-        return repr(value + 0.0).removesuffix(".0")
+        return spell_number(value)
 
     def real(self, expression: str) -> str:
         return f"CAST({expression} AS FLOAT8)"

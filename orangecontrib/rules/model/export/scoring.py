@@ -46,8 +46,7 @@ def scorer_of(model: RuleModel) -> Scorer:
         prior = tuple(resolution.prior.tolist())
         return scorer._replace(prior=prior, default=resolution.default_class)
     if isinstance(resolution, FirstMatch):
-        laplace = (resolution.decided + 1) / (resolution.decided + 1).sum(axis=1, keepdims=True)
-        outcomes = tuple(map(tuple, laplace.tolist()))
+        outcomes = tuple(map(tuple, resolution.outcomes.tolist()))
         return scorer._replace(outcomes=outcomes, default=resolution.default_class)
     return scorer
 

@@ -8,7 +8,7 @@ import numpy as np
 from Orange.data import Variable
 
 from ..conditions import Interval
-from ..text import RESCALED, is_dated, spell_cut
+from ..text import RESCALED, is_dated, spell_cut, spell_number
 from ..units import is_rescaled
 
 #: By whether the value lies above the cut, and whether it may also equal it.
@@ -65,5 +65,5 @@ def _speller(variable: Variable) -> Callable[[float], str]:
 
 
 def _number(value: float) -> str:
-    exact = repr(float(value) + 0.0).removesuffix(".0")
+    exact = spell_number(value)
     return exact if len(exact) < 16 else f"{value:.6g}"

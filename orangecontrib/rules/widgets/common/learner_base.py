@@ -9,8 +9,8 @@ from Orange.widgets.utils.concurrent import ConcurrentWidgetMixin, TaskState
 from Orange.widgets.utils.owlearnerwidget import OWBaseLearner
 from Orange.widgets.widget import Msg
 
-from ...learners.checks import name_list
 from ...model import RuleModel, display
+from ...model.matching.names import name_list
 from .background import StatusPanel, error_text, progress_callback
 from .model_notes import split_notes
 from .reporting import report_data, report_items

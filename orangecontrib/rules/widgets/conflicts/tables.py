@@ -7,9 +7,9 @@ from AnyQt.QtCore import QModelIndex, Qt
 from AnyQt.QtGui import QColor
 
 from ...analysis.conflicts import GROUPS, RuleConflicts
-from ...learners.checks import name_list
 from ...learners.weighing import RESOLUTIONS
 from ...model.display import fixed, row_count
+from ...model.matching.names import name_list
 from ..common.resolution_box import RESOLUTION_TEXTS
 from .grid import Entry, GridModel
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from Orange.data import Table, Variable
 
-from ...learners.checks import name_list
+from ...model.matching.names import name_list
 from ...model.reading.names import Names
 from .cuts import join_cuts, split_cuts
 

@@ -7,7 +7,6 @@ from functools import cached_property
 import numpy as np
 
 from ...model import Missing, RuleModel, Threshold
-from ...model.contributions import fixed_target as fixed_target
 from ...model.cut_off import Outcomes
 from ...model.display import fixed
 from ...model.matching import Data

@@ -7,11 +7,11 @@ import numpy as np
 from scipy.special import expit, logit
 
 from ...model import RuleModel, Vote
-from ...model.contributions import percent
+from ...model.contributions import fixed_target, percent
 from ..score_card.card import card_html
 from ..score_card.markup import BLANK, condition_lines, paragraph, table
 from ..score_card.unknowns import HEADING, Unknowns
-from .layout import Scale, fixed_target
+from .layout import Scale
 
 _PERCENTS = (1, 2, 5, 10, 20, 30, 40, 50, 60, 70, 80, 90, 95, 98, 99)
 _SHARES = (100, 90, 80, 70, 60, 50, 40, 30, 20, 15, 10, 5, 2, 1)
