@@ -16,7 +16,7 @@ from ..analysis.conflicts import RuleConflicts, rule_conflicts
 from ..learners.weighing import RESOLUTIONS
 from ..model import RuleModel
 from ..model.display import row_count
-from .common.background import StatusPanel, error_text, progress_callback
+from .common.background import StatusPanel, progress_callback, show_error
 from .common.model_inputs import RuleModelWidget
 from .common.opening_size import open_at
 from .common.reporting import report_items
@@ -135,8 +135,7 @@ class OWRuleConflicts(RuleModelWidget, ConcurrentWidgetMixin):
         self._show(conflicts)
 
     def on_exception(self, error: Exception) -> None:
-        unexpected = not isinstance(error, ValueError)
-        self.Error.not_weighed(error_text(error), exc_info=unexpected and error)
+        show_error(self.Error.not_weighed, error)
         self._show(None)
 
     def _show(self, conflicts: RuleConflicts | None) -> None:

@@ -4,21 +4,20 @@ from copy import copy
 
 from AnyQt.QtCore import QSignalBlocker, Qt
 from AnyQt.QtWidgets import QLabel, QSpinBox
-from Orange.base import Learner
 from Orange.data import Table
 from Orange.util import wrap_callback
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
-from Orange.widgets.utils.concurrent import ConcurrentWidgetMixin, TaskState
-from Orange.widgets.utils.sql import check_sql_input
-from Orange.widgets.widget import Input, Msg, Output, OWWidget
+from Orange.widgets.utils.concurrent import TaskState
+from Orange.widgets.widget import Msg, Output, OWWidget
 from orangecontrib.rules.icons import icon_path
 
 from ..analysis.size_curve import SizeCurve, size_curve
 from ..learners.evc import CN2EVCUnorderedLearner
 from ..model import RuleModel, display
-from .common.background import StatusPanel, error_text, progress_callback
+from .common.background import error_text, progress_callback, show_error
 from .common.opening_size import open_at
+from .common.refitting_base import RefittingWidget
 from .common.reporting import report_data, report_items
 from .size_curve.plot import SizePlot, rule_count
 
@@ -46,34 +45,26 @@ def run(
     return curve, learner, learner(data, wrap_callback(report, share, 1))
 
 
-class OWRuleSizeCurve(OWWidget, ConcurrentWidgetMixin):
+class OWRuleSizeCurve(RefittingWidget):
     name = "Rule Size Curve"
     description = "See how well each number of rules predicts, and choose how many to keep."
     icon = icon_path("RuleSizeCurve.svg")
     priority = 40
     keywords = "model size, number of rules, cross validation, log loss, auc"
 
-    class Inputs:
-        data = Input("Data", Table)
-        learner = Input("Learner", Learner)
-
     class Outputs:
         learner = Output("Learner", CN2EVCUnorderedLearner, dynamic=False)
         model = Output("Model", RuleModel, dynamic=False)
         curve = Output("Curve", Table)
 
-    class Error(OWWidget.Error):
+    class Error(RefittingWidget.Error):
         other_learner = Msg(
             "Only CN2 EVC Rules adds its rules one at a time, so only it has a size curve. "
             "Connect that learner, or none."
         )
-        not_learned = Msg("{}")
 
     class Warning(OWWidget.Warning):
         no_gain = Msg("No number of rules predicts clearly better than no rules at all.")
-
-    class Information(OWWidget.Information):
-        no_data = Msg("Connect data with a categorical target.")
 
     graph_name = "plot"
 
@@ -82,10 +73,7 @@ class OWRuleSizeCurve(OWWidget, ConcurrentWidgetMixin):
     folds: int = Setting(5)
 
     def __init__(self) -> None:
-        OWWidget.__init__(self)
-        ConcurrentWidgetMixin.__init__(self)
-        self.data: Table | None = None
-        self.learner: Learner = CN2EVCUnorderedLearner()
+        super().__init__()
         self.curve: SizeCurve | None = None
         self.model: RuleModel | None = None
 
@@ -121,10 +109,7 @@ class OWRuleSizeCurve(OWWidget, ConcurrentWidgetMixin):
             callback=self.handleNewSignals,
             tooltip="Each part of the rows is predicted by rules learned from the other parts.",
         )
-        self.status_panel = StatusPanel()
-        self.status_panel.cancel_clicked.connect(self._cancel)
         self.status_panel.restart_clicked.connect(self._start)
-        self.statusMessageChanged.connect(self.status_panel.show_stage)
         gui.vBox(self.controlArea, "Model").layout().addWidget(self.status_panel)
         gui.rubber(self.controlArea)
 
@@ -133,15 +118,6 @@ class OWRuleSizeCurve(OWWidget, ConcurrentWidgetMixin):
         self.mainArea.layout().addWidget(self.plot)
         open_at(self, 920, 620)
         self.handleNewSignals()
-
-    @Inputs.data
-    @check_sql_input
-    def set_data(self, data: Table | None) -> None:
-        self.data = data
-
-    @Inputs.learner
-    def set_learner(self, learner: Learner | None) -> None:
-        self.learner = CN2EVCUnorderedLearner() if learner is None else learner
 
     def handleNewSignals(self) -> None:
         self._set_curve(None)
@@ -152,19 +128,11 @@ class OWRuleSizeCurve(OWWidget, ConcurrentWidgetMixin):
         self.model = None
         self.Outputs.learner.send(None)
         self.Outputs.model.send(None)
-        fitting = isinstance(self.learner, CN2EVCUnorderedLearner)
-        self.Error.not_learned.clear()
-        self.Error.other_learner(shown=not fitting)
-        self.Information.no_data(shown=self.data is None)
-        if self.data is None or not fitting:
+        if not self.check_inputs(CN2EVCUnorderedLearner):
             self.status_panel.show_result("No model")
             return
         self.status_panel.show_running("Learning…" if self.curve else "Cross-validating…")
         self.start(run, self.learner, self.data, self.folds, self.curve, self.max_rules)
-
-    def _cancel(self) -> None:
-        self.cancel()
-        self.status_panel.show_cancelled()
 
     def _choose(self, limit: int | None) -> None:
         self.max_rules = limit
@@ -183,8 +151,7 @@ class OWRuleSizeCurve(OWWidget, ConcurrentWidgetMixin):
         self.Outputs.model.send(self.model)
 
     def on_exception(self, error: Exception) -> None:
-        unexpected = not isinstance(error, ValueError)
-        self.Error.not_learned(error_text(error), exc_info=unexpected and error)
+        show_error(self.Error.not_learned, error)
         self.status_panel.show_result("No model", [error_text(error)])
 
     def _set_curve(self, curve: SizeCurve | None) -> None:
@@ -222,7 +189,3 @@ class OWRuleSizeCurve(OWWidget, ConcurrentWidgetMixin):
         report_data(self, self.data)
         if self.model is not None:
             self.report_raw("Rules", display.as_html(self.model))
-
-    def onDeleteWidget(self) -> None:
-        self.shutdown()
-        super().onDeleteWidget()

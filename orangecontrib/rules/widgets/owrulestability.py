@@ -4,22 +4,20 @@ from html import escape
 
 from AnyQt.QtCore import Qt
 from AnyQt.QtWidgets import QApplication
-from Orange.base import Learner
 from Orange.data import Table
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
-from Orange.widgets.utils.concurrent import ConcurrentWidgetMixin, TaskState
-from Orange.widgets.utils.sql import check_sql_input
-from Orange.widgets.widget import Input, Msg, Output, OWWidget
+from Orange.widgets.utils.concurrent import TaskState
+from Orange.widgets.widget import Msg, Output, OWWidget
 from orangecontrib.rules.icons import icon_path
 
 from ..analysis.stability import MAX_REFITS, RuleStability, rule_stability
 from ..learners.base import RuleLearner
-from ..learners.evc import CN2EVCUnorderedLearner
 from ..model import RuleModel, display
-from .common.background import StatusPanel, error_text, progress_callback
+from .common.background import progress_callback, show_error
 from .common.model_notes import split_notes
 from .common.opening_size import open_at
+from .common.refitting_base import RefittingWidget
 from .common.reporting import report_data, report_items
 from .rule_table.export import sheet_html, sheet_text
 from .rule_table.sheet import RuleSheet
@@ -39,33 +37,25 @@ def run(learner: RuleLearner, data: Table, refits: int, state: TaskState) -> Rul
     return rule_stability(learner, data, refits, progress_callback=progress_callback(state))
 
 
-class OWRuleStability(OWWidget, ConcurrentWidgetMixin):
+class OWRuleStability(RefittingWidget):
     name = "Rule Stability"
     description = "See which rules come back when the model is learned again from other rows."
     icon = icon_path("RuleStability.svg")
     priority = 45
     keywords = "bootstrap, resampling, refit, recurrence, uncertainty, spread, band"
 
-    class Inputs:
-        data = Input("Data", Table)
-        learner = Input("Learner", Learner)
-
     class Outputs:
         model = Output("Model", RuleModel, dynamic=False)
         rules = Output("Rules", Table)
 
-    class Error(OWWidget.Error):
+    class Error(RefittingWidget.Error):
         other_learner = Msg(
             "This learner is not a rule learner of this add-on. Connect CN2 EVC Rules, "
             "or pass the learner through Extract Rules."
         )
-        not_learned = Msg("{}")
 
     class Warning(OWWidget.Warning):
         doubtful_columns = Msg("{}")
-
-    class Information(OWWidget.Information):
-        no_data = Msg("Connect data with a categorical target.")
 
     want_main_area = False
     graph_name = "view"
@@ -76,10 +66,7 @@ class OWRuleStability(OWWidget, ConcurrentWidgetMixin):
     text_size: int = Setting(100)
 
     def __init__(self) -> None:
-        OWWidget.__init__(self)
-        ConcurrentWidgetMixin.__init__(self)
-        self.data: Table | None = None
-        self.learner: Learner = CN2EVCUnorderedLearner()
+        super().__init__()
         self.stability: RuleStability | None = None
         self.sheet: RuleSheet | None = None
 
@@ -88,10 +75,7 @@ class OWRuleStability(OWWidget, ConcurrentWidgetMixin):
         self.view.copy_requested.connect(self.copy_to_clipboard)
         self.controlArea.layout().addWidget(self.view, 1)
         self.controlArea.layout().addWidget(wrapping_label(text=f"{MEANING} {KEY}"))
-        self.status_panel = StatusPanel()
-        self.status_panel.cancel_clicked.connect(self._cancel)
         self.status_panel.restart_clicked.connect(self.handleNewSignals)
-        self.statusMessageChanged.connect(self.status_panel.show_stage)
         bar = self.buttonsArea
         bar.layout().addWidget(self.status_panel, 1)
         gui.widgetLabel(bar, "Refits:")
@@ -111,37 +95,19 @@ class OWRuleStability(OWWidget, ConcurrentWidgetMixin):
         open_at(self, 1240, 640)
         self.handleNewSignals()
 
-    @Inputs.data
-    @check_sql_input
-    def set_data(self, data: Table | None) -> None:
-        self.data = data
-
-    @Inputs.learner
-    def set_learner(self, learner: Learner | None) -> None:
-        self.learner = CN2EVCUnorderedLearner() if learner is None else learner
-
     def handleNewSignals(self) -> None:
         self.cancel()
         self._show(None)
-        is_ours = isinstance(self.learner, RuleLearner)
-        self.Error.not_learned.clear()
-        self.Error.other_learner(shown=not is_ours)
-        self.Information.no_data(shown=self.data is None)
-        if is_ours and self.data is not None:
+        if self.check_inputs(RuleLearner):
             self.status_panel.show_running("Learning…")
             self.start(run, self.learner, self.data, self.refits)
-
-    def _cancel(self) -> None:
-        self.cancel()
-        self.status_panel.show_cancelled()
 
     def on_done(self, stability: RuleStability) -> None:
         stability.model.instances = self.data
         self._show(stability)
 
     def on_exception(self, error: Exception) -> None:
-        unexpected = not isinstance(error, ValueError)
-        self.Error.not_learned(error_text(error), exc_info=unexpected and error)
+        show_error(self.Error.not_learned, error)
         self.status_panel.show_result("No model")
 
     def _show(self, stability: RuleStability | None) -> None:
@@ -193,7 +159,3 @@ class OWRuleStability(OWWidget, ConcurrentWidgetMixin):
         for text in MEANING, "Brackets hold the middle 90% of the like rules.", *notes:
             self.report_paragraph(escape(text))
         report_data(self, self.data)
-
-    def onDeleteWidget(self) -> None:
-        self.shutdown()
-        super().onDeleteWidget()

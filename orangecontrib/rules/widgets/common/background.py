@@ -31,6 +31,11 @@ def error_text(error: BaseException) -> str:
     return str(error) if isinstance(error, ValueError) else f"{type(error).__name__}: {error}"
 
 
+def show_error(message: Callable, error: Exception) -> None:
+    """In one of a widget's messages, with the traceback unless the error is a refusal."""
+    message(error_text(error), exc_info=not isinstance(error, ValueError) and error)
+
+
 class StatusPanel(QWidget):
     """A headline with plain-text details, and a button that cancels or restarts the work."""
 

@@ -11,7 +11,7 @@ from Orange.widgets.widget import Msg
 
 from ...model import RuleModel, display
 from ...model.matching.names import name_list
-from .background import StatusPanel, error_text, progress_callback
+from .background import StatusPanel, progress_callback, show_error
 from .model_notes import split_notes
 from .reporting import report_data, report_items
 
@@ -115,8 +115,7 @@ class RuleLearnerWidget(OWBaseLearner, ConcurrentWidgetMixin, openclass=True):  
         self._set_model(model)
 
     def on_exception(self, error: Exception) -> None:
-        unexpected = not isinstance(error, ValueError)
-        self.Error.not_learned(error_text(error), exc_info=unexpected and error)
+        show_error(self.Error.not_learned, error)
         self._show_model()
 
     def learner_name_changed(self) -> None:

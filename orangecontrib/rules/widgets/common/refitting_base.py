@@ -1,0 +1,58 @@
+"""The base of the widgets that study a learner by fitting it many times."""
+
+from Orange.base import Learner
+from Orange.data import Table
+from Orange.widgets.utils.concurrent import ConcurrentWidgetMixin
+from Orange.widgets.utils.sql import check_sql_input
+from Orange.widgets.widget import Input, Msg, OWWidget
+
+from ...learners.evc import CN2EVCUnorderedLearner
+from .background import StatusPanel
+
+
+class RefittingWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):  # type: ignore[call-arg]
+    """A subclass adds `Error.other_learner`, places `status_panel` and connects its Restart."""
+
+    class Inputs:
+        data = Input("Data", Table)
+        learner = Input("Learner", Learner)
+
+    class Error(OWWidget.Error):
+        not_learned = Msg("{}")
+
+    class Information(OWWidget.Information):
+        no_data = Msg("Connect data with a categorical target.")
+
+    def __init__(self) -> None:
+        OWWidget.__init__(self)
+        ConcurrentWidgetMixin.__init__(self)
+        self.data: Table | None = None
+        self.learner: Learner = CN2EVCUnorderedLearner()
+        self.status_panel = StatusPanel()
+        self.status_panel.cancel_clicked.connect(self._cancel)
+        self.statusMessageChanged.connect(self.status_panel.show_stage)
+
+    @Inputs.data
+    @check_sql_input
+    def set_data(self, data: Table | None) -> None:
+        self.data = data
+
+    @Inputs.learner
+    def set_learner(self, learner: Learner | None) -> None:
+        self.learner = CN2EVCUnorderedLearner() if learner is None else learner
+
+    def check_inputs(self, kind: type[Learner]) -> bool:
+        """Whether there is data, and a learner of this kind. Says what is amiss."""
+        is_right = isinstance(self.learner, kind)
+        self.Error.not_learned.clear()
+        self.Error.other_learner(shown=not is_right)
+        self.Information.no_data(shown=self.data is None)
+        return is_right and self.data is not None
+
+    def _cancel(self) -> None:
+        self.cancel()
+        self.status_panel.show_cancelled()
+
+    def onDeleteWidget(self) -> None:
+        self.shutdown()
+        super().onDeleteWidget()
