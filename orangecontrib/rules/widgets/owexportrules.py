@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from AnyQt.QtCore import Qt
-from AnyQt.QtWidgets import QApplication, QComboBox, QFileDialog, QLabel, QSizePolicy, QWidget
+from AnyQt.QtWidgets import QApplication, QComboBox, QFileDialog, QLabel, QWidget
 from Orange.base import Model
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
@@ -22,6 +22,7 @@ from ..model.export.workbook import ROWS, checked_sheets, to_workbook
 from .common.model_inputs import RuleModelWidget
 from .common.opening_size import open_at
 from .common.reporting import report_items
+from .common.text import wrapping_label
 from .export.preview import Preview
 
 
@@ -181,7 +182,6 @@ class OWExportRules(RuleModelWidget):
 
 
 def _label(box: QWidget) -> QLabel:
-    label = QLabel(textFormat=Qt.PlainText, wordWrap=True)
-    label.setSizePolicy(QSizePolicy.Ignored, QSizePolicy.Preferred)
+    label = wrapping_label()
     box.layout().addWidget(label)
     return label

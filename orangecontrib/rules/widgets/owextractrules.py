@@ -1,7 +1,5 @@
 """The Extract Rules widget."""
 
-from AnyQt.QtCore import Qt
-from AnyQt.QtWidgets import QLabel, QSizePolicy
 from Orange.base import Learner
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
@@ -12,6 +10,7 @@ from orangecontrib.rules.icons import icon_path
 from ..learners.extract.learner import ExtractedRulesLearner, is_tree
 from .common.learner_base import RuleLearnerWidget
 from .common.resolution_box import ResolutionMixin
+from .common.text import wrapping_label
 
 
 class OWExtractRules(ResolutionMixin, RuleLearnerWidget):
@@ -33,8 +32,7 @@ class OWExtractRules(ResolutionMixin, RuleLearnerWidget):
     def add_main_layout(self) -> None:
         box = gui.vBox(self.controlArea, "Source")
         box.setMinimumWidth(300)
-        self.source_label = QLabel(textFormat=Qt.PlainText, wordWrap=True)
-        self.source_label.setSizePolicy(QSizePolicy.Ignored, QSizePolicy.Preferred)
+        self.source_label = wrapping_label()
         box.layout().addWidget(self.source_label)
         gui.checkBox(
             box,

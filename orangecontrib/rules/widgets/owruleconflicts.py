@@ -20,11 +20,11 @@ from .common.background import StatusPanel, progress_callback, show_error
 from .common.model_inputs import RuleModelWidget
 from .common.opening_size import open_at
 from .common.reporting import report_items
+from .common.text import add_text_size
 from .conflicts.board import MATRIX_KEY, SUMMARY_KEY, Board
 from .conflicts.matrix import matrix_html
 from .conflicts.tables import LINES
 from .rule_table.export import sheet_html
-from .rule_table.text_size import add_text_size
 
 #: A printed page holds no more of the matrix and of the selected rows.
 REPORTED_RULES, REPORTED_ROWS = 30, 50

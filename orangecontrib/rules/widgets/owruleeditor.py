@@ -2,8 +2,7 @@
 
 from html import escape
 
-from AnyQt.QtCore import Qt, QTimer
-from AnyQt.QtWidgets import QLabel, QSizePolicy
+from AnyQt.QtCore import QTimer
 from Orange.base import Model
 from Orange.data import Table
 from Orange.widgets import gui
@@ -22,6 +21,7 @@ from ..model.rule_model import row_weights
 from .common.learner_base import RuleLearnerWidget
 from .common.opening_size import open_at
 from .common.resolution_box import ResolutionMixin
+from .common.text import wrapping_label
 from .editor import files
 from .editor.live_counts import LiveCounts
 from .editor.text_area import RuleTextArea
@@ -88,8 +88,7 @@ class OWRuleEditor(ResolutionMixin, RuleLearnerWidget):  # type: ignore[call-arg
         self.editor.edited.connect(self._edited)
         self.editor.refused.connect(self.Error.refused)
         self.editor.cursorPositionChanged.connect(self._show_footer)
-        self.footer = QLabel(textFormat=Qt.PlainText, wordWrap=True, margin=4)
-        self.footer.setSizePolicy(QSizePolicy.Ignored, QSizePolicy.Preferred)
+        self.footer = wrapping_label(margin=4)
         self.mainArea.layout().addWidget(self.editor, 1)
         self.mainArea.layout().addWidget(self.footer)
         self._set_font_size()

@@ -19,9 +19,9 @@ from .common.model_notes import split_notes
 from .common.opening_size import open_at
 from .common.refitting_base import RefittingWidget
 from .common.reporting import report_data, report_items
+from .common.text import add_text_size, wrapping_label
 from .rule_table.export import sheet_html, sheet_text
 from .rule_table.sheet import RuleSheet
-from .rule_table.text_size import add_text_size, wrapping_label
 from .rule_table.view import RuleView
 from .stability.columns import stability_sheet
 from .stability.strips import StripsDelegate

@@ -22,10 +22,10 @@ from ..model.rule_model import row_weights
 from .common.model_inputs import RuleModelWidget
 from .common.opening_size import open_at
 from .common.reporting import report_items
+from .common.text import add_text_size, wrapping_label
 from .rule_table.columns import data_columns, model_columns
 from .rule_table.export import sheet_html, sheet_text
 from .rule_table.sheet import RuleSheet
-from .rule_table.text_size import add_text_size, wrapping_label
 from .rule_table.view import RuleView
 
 ROW_MODES = {

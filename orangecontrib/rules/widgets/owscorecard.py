@@ -3,7 +3,7 @@
 from AnyQt.QtCore import Qt
 from AnyQt.QtGui import QPageLayout
 from AnyQt.QtPrintSupport import QPrintDialog, QPrinter
-from AnyQt.QtWidgets import QFileDialog, QFormLayout, QLabel, QSizePolicy
+from AnyQt.QtWidgets import QFileDialog, QFormLayout
 from Orange.base import Learner
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
@@ -15,6 +15,7 @@ from ..learners.score_card.learner import MAX_POINTS, MAX_RULES, ScoreCardLearne
 from .common.class_combo import ClassCombo
 from .common.learner_base import RuleLearnerWidget
 from .common.opening_size import open_at
+from .common.text import wrapping_label
 from .score_card.card import card_html
 from .score_card.markup import paragraph
 from .score_card.page import CardView, print_on, save_score_card
@@ -53,8 +54,7 @@ class OWScoreCard(RuleLearnerWidget):
     def add_main_layout(self) -> None:
         form = QFormLayout(fieldGrowthPolicy=QFormLayout.AllNonFixedFieldsGrow)
         gui.widgetBox(self.controlArea, "Card", orientation=form)
-        self.source_label = QLabel(DEFAULT_SOURCE, textFormat=Qt.PlainText, wordWrap=True)
-        self.source_label.setSizePolicy(QSizePolicy.Ignored, QSizePolicy.Preferred)
+        self.source_label = wrapping_label(text=DEFAULT_SOURCE)
         self.source_label.setToolTip("Connect a rule learner to take the rules from it.")
         form.addRow("Rules from:", self.source_label)
         self.target_combo = ClassCombo("(automatic)")

@@ -4,8 +4,10 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import CancelledError
 
 from AnyQt.QtCore import Qt, Signal
-from AnyQt.QtWidgets import QGridLayout, QLabel, QPushButton, QSizePolicy, QWidget
+from AnyQt.QtWidgets import QGridLayout, QPushButton, QWidget
 from Orange.widgets.utils.concurrent import TaskState
+
+from .text import wrapping_label
 
 
 def progress_callback(state: TaskState) -> Callable[[float, str], None]:
@@ -44,12 +46,7 @@ class StatusPanel(QWidget):
 
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
-        self.headline, self.details = QLabel(), QLabel()
-        for label in (self.headline, self.details):
-            # A long text wraps, and leaves the width to the controls.
-            label.setSizePolicy(QSizePolicy.Ignored, QSizePolicy.Preferred)
-            label.setTextFormat(Qt.PlainText)
-            label.setWordWrap(True)
+        self.headline, self.details = wrapping_label(), wrapping_label()
         self.details.setTextInteractionFlags(Qt.TextSelectableByMouse)
         self.details.setAlignment(Qt.AlignTop)
         font = self.headline.font()

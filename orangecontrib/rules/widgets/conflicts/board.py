@@ -8,9 +8,9 @@ from AnyQt.QtGui import QFont
 from AnyQt.QtWidgets import QLabel, QSplitter, QTableView, QVBoxLayout, QWidget
 
 from ...analysis.conflicts import RuleConflicts
+from ..common.text import wrapping_label
 from ..rule_table.delegate import ALERT_COLOR
 from ..rule_table.sheet import RuleSheet
-from ..rule_table.text_size import wrapping_label
 from ..rule_table.view import RuleView
 from .grid import GridView
 from .matrix import AGREE_COLOR, MatrixView

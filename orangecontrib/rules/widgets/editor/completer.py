@@ -6,11 +6,7 @@ from AnyQt.QtWidgets import QCompleter, QPlainTextEdit
 from Orange.data import Domain
 
 from ...model.reading.completion import Completions
-
-
-def qt_length(text: str) -> int:
-    """Qt counts a character such as an emoji as two."""
-    return len(text.encode("utf-16-le", "surrogatepass")) // 2
+from ..common.text import qt_length
 
 
 class RuleCompleter(QCompleter):

@@ -12,7 +12,8 @@ from ...model import FirstMatch, RuleModel
 from ...model.display import fixed, row_count
 from ...model.line_counts import Counts, TextCounts
 from ...model.reading.lines import Line, check_text, split_lines
-from .completer import RuleCompleter, qt_length
+from ..common.text import qt_length
+from .completer import RuleCompleter
 from .highlighter import Colors, RuleHighlighter
 from .margins import COLUMNS, Margins, Row, paint_guide
 

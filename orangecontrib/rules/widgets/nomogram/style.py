@@ -19,6 +19,8 @@ from AnyQt.QtGui import (
 from Orange.data import DiscreteVariable
 from Orange.widgets import gui  # noqa: F401  Importing it gives variables their colours.
 
+from ..common.text import qt_length
+
 LEFT, CENTER, RIGHT = 0.0, 0.5, 1.0
 _TEXT_CONTRAST, _LINE_CONTRAST = 4.5, 1.9
 
@@ -155,8 +157,7 @@ def _colored_ranges(runs: Sequence[tuple[str, QColor]]) -> list[QTextLayout.Form
         look = QTextCharFormat()
         look.setForeground(color)
         span = QTextLayout.FormatRange()
-        # Qt counts UTF-16 units.
-        span.start, span.length, span.format = start, len(text.encode("utf-16-le")) // 2, look
+        span.start, span.length, span.format = start, qt_length(text), look
         start += span.length
         ranges.append(span)
     return ranges

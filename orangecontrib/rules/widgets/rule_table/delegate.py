@@ -14,6 +14,7 @@ from AnyQt.QtGui import (
 )
 from AnyQt.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
+from ..common.text import qt_length
 from .cells import Column, Look
 from .sheet import RuleSheet
 
@@ -197,7 +198,7 @@ class RuleDelegate(QStyledItemDelegate):
     def _joint(self, before: str) -> QTextLayout.FormatRange:
         """Fades the AND that follows this text, so that the conditions stand out."""
         joint = QTextLayout.FormatRange()
-        joint.start, joint.length = len(before.encode("utf-16-le")) // 2, len("AND")
+        joint.start, joint.length = qt_length(before), len("AND")
         style = QTextCharFormat()
         style.setForeground(faded(self.parent().palette().color(QPalette.Text), 0.6))
         joint.format = style

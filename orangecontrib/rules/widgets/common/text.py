@@ -1,4 +1,4 @@
-"""Text that stays whole and legible: larger for a projector, and wrapped in a narrow window."""
+"""Text in Qt: measured, wrapped in a narrow window, and larger for a projector."""
 
 from collections.abc import Callable
 
@@ -7,6 +7,11 @@ from AnyQt.QtGui import QFont, QFontInfo
 from AnyQt.QtWidgets import QLabel, QSizePolicy, QWidget
 from Orange.widgets import gui
 from Orange.widgets.widget import OWWidget
+
+
+def qt_length(text: str) -> int:
+    """Qt counts a character such as an emoji as two."""
+    return len(text.encode("utf-16-le", "surrogatepass")) // 2
 
 
 def wrapping_label(**properties: object) -> QLabel:
