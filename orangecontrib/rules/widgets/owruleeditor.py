@@ -1,5 +1,6 @@
 """The Rule Editor widget."""
 
+import os
 from html import escape
 
 from AnyQt.QtCore import QTimer
@@ -14,6 +15,7 @@ from ..learners.checks import domain_problem
 from ..learners.given import GivenRulesLearner
 from ..learners.starting_rules import starting_rules
 from ..model.display import row_count
+from ..model.export.saving import save
 from ..model.line_counts import TextCounts
 from ..model.reading.example import example_rule
 from ..model.reading.lines import load_text, split_lines
@@ -150,9 +152,9 @@ class OWRuleEditor(ResolutionMixin, RuleLearnerWidget):  # type: ignore[call-arg
             self.last_path = path
             self.Error.refused.clear()
             try:
-                files.save_text(path, self.text)
+                save(path, self.text.replace("\n", os.linesep).encode())
             except OSError as error:
-                self.Error.refused(f"The file was not saved. {error}")
+                self.Error.refused(f"The file was not saved. {error.strerror or error}")
 
     def take_model(self) -> None:
         if self._put(self._offered):

@@ -1,6 +1,5 @@
 """The Rule Editor's dialogs."""
 
-from AnyQt.QtCore import QIODevice, QSaveFile
 from AnyQt.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 _FILTER = "Rule text (*.txt *.rules);;All files (*)"
@@ -12,15 +11,6 @@ def path_to_load(parent: QWidget, last_path: str) -> str:
 
 def path_to_save(parent: QWidget, last_path: str) -> str:
     return QFileDialog.getSaveFileName(parent, "Save Rules", last_path or "rules.txt", _FILTER)[0]
-
-
-def save_text(path: str, text: str) -> None:
-    """In UTF-8. If writing fails, an older file stays as it was."""
-    file = QSaveFile(path)
-    if file.open(QIODevice.WriteOnly | QIODevice.Text):
-        file.write(text.encode())
-    if not file.isOpen() or not file.commit():
-        raise OSError(file.errorString())
 
 
 def should_replace(parent: QWidget) -> bool | None:

@@ -20,6 +20,7 @@ from AnyQt.QtGui import (
 from AnyQt.QtWidgets import QApplication, QTextBrowser
 
 from ...model import RuleModel
+from ...model.export.saving import save
 from ..nomogram import score_card
 from ..nomogram.files import application
 
@@ -61,7 +62,7 @@ def save_score_card(model: RuleModel, path: str | os.PathLike) -> None:
         raise ValueError(f"A card is saved as a PDF, so end '{path.name}' in .pdf.")
     with application():
         content = _as_pdf(html)
-    path.write_bytes(content)
+    save(path, content)
 
 
 def _as_pdf(html: str) -> bytes:
