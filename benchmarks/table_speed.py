@@ -13,7 +13,7 @@ from Orange.data import Table
 from orangewidget.tests.base import DummySignalManager
 
 from orangecontrib.rules.model import Interval, LogLinear, Rule, RuleModel
-from orangecontrib.rules.model.columns import Columns
+from orangecontrib.rules.model.matching.columns import Columns
 from orangecontrib.rules.widgets.owruletable import OWRuleTable
 
 from .planted import planted

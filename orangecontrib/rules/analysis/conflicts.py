@@ -14,9 +14,9 @@ from Orange.data.util import get_unique_names
 from ..learners.base import with_message
 from ..learners.weighing import RESOLUTIONS, ClassWeights, check_resolution, reweigh
 from ..model import FirstMatch, Rule, RuleModel, Vote
-from ..model.columns import Columns
 from ..model.display import fixed, row_count
 from ..model.matching import Data
+from ..model.matching.columns import Columns
 from ..model.rule_model import row_weights
 from .inputs import check_model, seen_rows, training_rows
 from .measures import row_losses

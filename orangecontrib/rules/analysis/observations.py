@@ -10,7 +10,7 @@ from Orange.data import Table
 from sklearn.model_selection import StratifiedKFold
 
 from ..induction.table.evidence import are_counts, weigh_evidence
-from ..model.columns import Columns
+from ..model.matching.columns import Columns
 from ..model.rule_model import row_weights
 
 

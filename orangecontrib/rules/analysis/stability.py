@@ -12,9 +12,9 @@ from Orange.util import wrap_callback
 from ..learners.base import RuleLearner, with_message
 from ..learners.constraints import Number, check
 from ..model import Rule, RuleModel
-from ..model.columns import Columns
 from ..model.display import fixed
 from ..model.matching import Data, in_memory
+from ..model.matching.columns import Columns
 from ..model.stability import SPREAD, Stability
 from ..model.text import spell_column, spell_cut
 from .likeness import ALIKE, Like, correlations, cuts_of

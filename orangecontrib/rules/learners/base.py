@@ -17,8 +17,8 @@ from Orange.preprocess.transformation import Normalizer
 from ..induction.runtime.jit import on_compilation
 from ..induction.runtime.workers import Workers
 from ..model import RuleModel
-from ..model.columns import typical_value
 from ..model.matching import in_memory
+from ..model.matching.columns import typical_value
 from ..model.matching.names import name_list
 from ..model.rule_model import row_weights
 from . import checks

@@ -10,7 +10,7 @@ from scipy.special import logsumexp
 from ..induction.runtime.workers import Workers
 from ..induction.table.evidence import Evidence, are_counts, weigh_evidence
 from ..model import Rule
-from ..model.columns import Columns, dense_column
+from ..model.matching.columns import Columns, dense_column
 from ..model.rule_model import row_weights
 
 

@@ -7,8 +7,8 @@ import scipy.sparse as sp
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, StringVariable, Table
 from Orange.data.util import get_unique_names
 
-from .columns import Columns
 from .matching import Data
+from .matching.columns import Columns
 from .matching.names import class_index
 from .reasons import Explanation
 from .resolutions import FirstMatch

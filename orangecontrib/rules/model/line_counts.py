@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from Orange.data import Table
 
-from .columns import Columns, dense_column
+from .matching.columns import Columns, dense_column
 from .reading.lines import MAX_LINES, Line, RuleReader
 from .rule import Rule
 from .rule_model import row_weights

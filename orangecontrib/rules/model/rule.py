@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from Orange.data import Domain, Variable
 
-from .columns import Columns, MatchedColumns
 from .conditions import Condition, Missing
 from .matching import Data, Matcher
+from .matching.columns import Columns, MatchedColumns
 from .text import spell_name
 
 

@@ -12,9 +12,9 @@ from Orange.classification import Model
 from Orange.data import Domain, Instance, Table, Variable
 
 from . import display
-from .columns import Columns, MatchedColumns
 from .matching import Data, Matcher
 from .matching.answers import in_coding_of
+from .matching.columns import Columns, MatchedColumns
 from .matching.names import class_index
 from .resolutions import Resolution
 from .rule import Rule, tested_for_missing

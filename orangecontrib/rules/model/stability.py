@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from Orange.data import Domain, Table
 
-from .columns import Columns
 from .matching import Data, Matcher
 from .matching.answers import in_coding_of
+from .matching.columns import Columns
 from .rule import tested_for_missing
 from .rule_model import RuleModel
 

@@ -21,7 +21,7 @@ from orangecontrib.rules.model import (
     ValueSet,
     Vote,
 )
-from orangecontrib.rules.model.columns import Columns
+from orangecontrib.rules.model.matching.columns import Columns
 
 #: Orange's imputing "as a distinct value" warns of itself.
 ORANGE_WARNINGS = pytest.mark.filterwarnings(

@@ -9,8 +9,8 @@ from Orange.preprocess.discretize import Discretizer
 from Orange.preprocess.impute import IsDefined
 
 from ...model import Condition, Rule
-from ...model.columns import dense_column
-from ...model.merging import is_impossible, merged
+from ...model.conditions import is_impossible, merged
+from ...model.matching.columns import dense_column
 from ...model.restating.exact import by_origin, on_one_column
 from ...model.restating.undoing import RESCALING_ERROR, Undone, rounded
 from ...model.units import GUESS_VALUES

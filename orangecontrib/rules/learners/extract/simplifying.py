@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import betaincinv
 
 from ...model import Condition, Interval, Rule
-from ...model.merging import merged
+from ...model.conditions import merged
 from ..training import Training
 
 #: The chance that a rule's true error is above its pessimistic error, as in C4.5.

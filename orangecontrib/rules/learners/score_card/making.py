@@ -12,7 +12,7 @@ from Orange.data import Domain
 from scipy.special import chdtrc, softmax
 
 from ...model import Condition, LogLinear, Rule, RuleModel
-from ...model.columns import Columns
+from ...model.matching.columns import Columns
 from ...model.text import spell_name
 from ..training import Training
 from ..weighing import weigh

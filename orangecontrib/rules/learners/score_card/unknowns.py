@@ -10,7 +10,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...model import Condition, Interval, Missing, Rule, ValueSet
-from ...model.columns import Columns
+from ...model.matching.columns import Columns
 from .points import Fit, Rows
 
 #: Each row counts this much again with a column blanked, since few tables lack enough values.

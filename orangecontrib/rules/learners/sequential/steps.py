@@ -8,7 +8,7 @@ from Orange.data import DiscreteVariable, Table
 from Orange.data.util import get_unique_names
 
 from ...model import Rule
-from ...model.columns import Columns
+from ...model.matching.columns import Columns
 
 
 class StepRows(NamedTuple):

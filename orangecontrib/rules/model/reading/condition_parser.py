@@ -11,8 +11,7 @@ from typing import NamedTuple
 
 from Orange.data import Domain, Variable
 
-from ..conditions import Condition, Interval, Missing, ValueSet
-from ..merging import merged
+from ..conditions import Condition, Interval, Missing, ValueSet, merged
 from ..text import spell_column, spell_name
 from ..units import is_rescaled, rescalings, source
 from . import scanner as signs

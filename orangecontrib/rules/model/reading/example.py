@@ -3,8 +3,8 @@
 import numpy as np
 from Orange.data import Table, Variable
 
-from ..columns import dense_column
 from ..conditions import Condition, Interval, ValueSet
+from ..matching.columns import dense_column
 from ..rule import Rule
 from ..text import is_dated
 

@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 from Orange.data import Domain, Variable
 
-from ..conditions import Condition
-from ..merging import is_impossible, merged
+from ..conditions import Condition, is_impossible, merged
 from ..rule import Rule
 from ..text import spell_name
 from . import scanner as signs

@@ -12,8 +12,8 @@ import numpy as np
 from Orange.data import Variable
 from scipy.special import exprel, log_softmax
 
-from ..columns import Columns
 from ..conditions import Condition
+from ..matching.columns import Columns
 from ..resolutions import Vote
 from ..rule_model import RuleModel
 from ..units import source

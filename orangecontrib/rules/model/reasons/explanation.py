@@ -7,8 +7,8 @@ import numpy as np
 import scipy.sparse as sp
 from Orange.data import Domain, Variable
 
-from ..columns import Columns
 from ..matching import Data
+from ..matching.columns import Columns
 from ..matching.names import MatchError, class_index
 from ..restating.readable import interval_on
 from ..rule_model import RuleModel

@@ -19,11 +19,10 @@ from Orange.preprocess.impute import ReplaceUnknowns, ReplaceUnknownsModel, Repl
 from Orange.preprocess.transformation import MappingTransform
 
 from ...rounding import roundest
-from ..conditions import Condition, Missing, ValueSet
+from ..conditions import Condition, Missing, ValueSet, merged
 from ..matching.cells import category_codes
 from ..matching.lineage import is_retyped
 from ..matching.names import name_list
-from ..merging import merged
 from ..rule_model import RuleModel
 from ..text import spell_cut
 from ..units import source

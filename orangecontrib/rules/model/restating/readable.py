@@ -8,9 +8,8 @@ from typing import cast
 import numpy as np
 from Orange.data import Variable
 
-from ..conditions import Condition, Interval
+from ..conditions import Condition, Interval, merged
 from ..matching import Matcher
-from ..merging import merged
 from ..rule_model import RuleModel
 from .exact import on_raw_columns
 from .undoing import RESCALING_ERROR, Undone, rounded

@@ -5,10 +5,9 @@ from dataclasses import replace
 import numpy as np
 from Orange.data import Domain, Table, Variable
 
-from ..columns import Columns
-from ..conditions import Condition, ValueSet
+from ..conditions import Condition, ValueSet, merged
+from ..matching.columns import Columns
 from ..matching.names import name_list
-from ..merging import merged
 from ..rule import Rule
 from ..rule_model import RuleModel
 from .undoing import RESCALING_ERROR, Undone, rounded

@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 from Orange.data import Domain, Table
 
-from ..columns import Columns, dense_column
 from ..matching import Data
+from ..matching.columns import Columns, dense_column
 from ..reasons import Explanation
 from ..rule_model import RuleModel
 from .case_search import find_case

@@ -7,12 +7,12 @@ from functools import cached_property
 import numpy as np
 
 from ...model import Missing, RuleModel, Threshold
-from ...model.cut_off import Outcomes
 from ...model.display import fixed
 from ...model.matching import Data
 from ...model.reasons.wording import column_label
 from ...model.what_if.bands import Band, bands
 from ...model.what_if.case import Case
+from ...model.what_if.cut_off import Outcomes
 
 ORDERS = {
     "strength": "Strongest first",

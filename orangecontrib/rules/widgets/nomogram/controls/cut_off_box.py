@@ -10,7 +10,7 @@ from Orange.widgets.settings import Setting
 
 from ....model import RuleModel, Threshold
 from ....model.contributions import fixed_target
-from ....model.cut_off import CutOffCounter, cut_off_from_costs
+from ....model.what_if.cut_off import CutOffCounter, cut_off_from_costs
 from ..layout import CutOff
 
 _SOURCES = {"model": "As in the model", "hand": "By hand", "costs": "From costs"}

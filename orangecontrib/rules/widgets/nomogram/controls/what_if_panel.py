@@ -11,7 +11,7 @@ from AnyQt.QtWidgets import QComboBox, QGridLayout, QHBoxLayout, QLabel, QLineEd
 from Orange.data import Variable
 
 from ....model import RuleModel
-from ....model.columns import Columns
+from ....model.matching.columns import Columns
 from ....model.reading.literals import read_cut
 from ....model.reasons.wording import column_label, value_text
 from ....model.text import is_dated

@@ -6,7 +6,8 @@ import numpy as np
 import scipy.sparse as sp
 from Orange.data import Domain, Variable
 
-from .matching import Data, Matcher
+from .matcher import Matcher
+from .source import Data
 
 
 class Columns:

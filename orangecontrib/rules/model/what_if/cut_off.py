@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .matching import Data
-from .matching.names import class_index
-from .rule_model import RuleModel, row_weights
+from ..matching import Data
+from ..matching.names import class_index
+from ..rule_model import RuleModel, row_weights
 
 
 def cut_off_from_costs(miss: float, false_alarm: float) -> float:

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from Orange.data import DiscreteVariable, Domain, Table, table_to_frame
 
-from orangecontrib.rules.model.cut_off import CutOffCounter, cut_off_from_costs
+from orangecontrib.rules.model.what_if.cut_off import CutOffCounter, cut_off_from_costs
 from tests.nomogram_models import GRID, clinic, patients, random_models
 
 
