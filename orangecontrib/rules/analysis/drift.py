@@ -79,7 +79,7 @@ def rule_drift(model: RuleModel, data: Data) -> RuleDrift:
     true accuracy may lie anywhere from its corrected to its raw one, so only a move beyond counts.
     """
     check_model(model)
-    rules = [*model.rules, *filter(None, [model.default_rule])]
+    rules = model.rules_with_default
     new = _Tally(model, rules, data)
     coverage, accuracy = new.coverage, new.accuracy
 

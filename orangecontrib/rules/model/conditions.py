@@ -15,7 +15,8 @@ class Condition:
     """A test of one column. What it has seen in training plays no part in its equality."""
 
     variable: Variable
-    #: Of the training rows with a known value, the share that meets the condition.
+    #: How far an undecided value meets it: the share of the known training values that do, unless
+    #: a log-linear model or a score card has fitted another.
     share: float = field(default=0.5, compare=False, kw_only=True)
     #: Categories that count as unknown, because no training row had them.
     unseen: frozenset[int] = field(default=frozenset(), compare=False, kw_only=True)

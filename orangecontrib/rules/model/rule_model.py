@@ -108,6 +108,11 @@ class RuleModel(Model):
         return float(self.class_counts[rule.target] / total) if total else float("nan")
 
     @property
+    def rules_with_default(self) -> list[Rule]:
+        """The rules, and then the default rule if there is one."""
+        return [*self.rules, *filter(None, [self.default_rule])]
+
+    @property
     def intercepts(self) -> np.ndarray:
         """Each class value's score when no rule fires."""
         return self.resolution.intercepts

@@ -1,6 +1,6 @@
 """How much each column moves a class's log odds away from those of an average row.
 
-In the average row each condition holds as far as it did in training, which is its `share`. The
+In the average row each condition holds as far as for an unknown value, which is its `share`. The
 effects are the columns' Shapley values, so they add up to the difference between the two rows.
 """
 

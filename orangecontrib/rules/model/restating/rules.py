@@ -23,8 +23,8 @@ def restated(model: RuleModel, data: Table | None = None) -> list[Rule]:
     one-hot columns are undone; imputation is left out. A ValueError names any other column.
     """
     data = getattr(model, "original_data", None) if data is None else data
-    rules = model.rules + ([model.default_rule] if model.default_rule else [])
-    return restated_rules(rules, model.original_domain if data is None else data.domain, data)
+    domain = model.original_domain if data is None else data.domain
+    return restated_rules(model.rules_with_default, domain, data)
 
 
 def restated_rules(rules: list[Rule], domain: Domain, data: Table | None) -> list[Rule]:

@@ -9,7 +9,6 @@ from AnyQt.QtCore import QAbstractTableModel, QModelIndex, QPointF, QRectF, Qt
 from AnyQt.QtGui import QColor, QFont, QPainter, QPalette, QResizeEvent
 from AnyQt.QtWidgets import (
     QHeaderView,
-    QStyle,
     QStyledItemDelegate,
     QStyleOptionViewItem,
     QTableView,
@@ -17,7 +16,7 @@ from AnyQt.QtWidgets import (
 
 from ...learners.weighing import RESOLUTIONS
 from ..nomogram.style import contrast
-from ..rule_table.delegate import ALERT_COLOR, PAD, faded
+from ..rule_table.delegate import ALERT_COLOR, PAD, draw_ground, faded
 from ..rule_table.view import tooltip_html
 
 #: In heights of the font.
@@ -141,15 +140,8 @@ class _Delegate(QStyledItemDelegate):
         entry = index.model().entry(index.row(), index.column())
         ink = option.palette.color(QPalette.Text)
         painter.save()
-        painter.fillRect(option.rect, option.palette.base())
-        if option.state & QStyle.State_Selected:
-            highlight = option.palette.color(QPalette.Active, QPalette.Highlight)
-            painter.fillRect(option.rect, faded(highlight, 0.3))
-        elif entry.wrong:
-            painter.fillRect(option.rect.adjusted(1, 0, -1, 0), faded(ALERT_COLOR, 0.25))
-        painter.setPen(faded(ink, 0.12))
-        painter.drawLine(option.rect.bottomLeft(), option.rect.bottomRight())
-        painter.setRenderHint(QPainter.Antialiasing)
+        tint = faded(ALERT_COLOR, 0.25 * entry.wrong)
+        draw_ground(painter, option, option.rect.adjusted(1, 0, -1, 0), tint)
         painter.setFont(option.font)
         draw = _draw_chips if entry.chips else _draw_texts
         draw(painter, QRectF(option.rect).adjusted(PAD, 0, -PAD, -1), entry, ink)

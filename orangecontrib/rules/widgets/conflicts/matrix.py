@@ -18,10 +18,9 @@ from AnyQt.QtWidgets import (
 from ...analysis.conflicts import RuleConflicts
 from ...model.display import row_count
 from ..nomogram.style import mix, text_width
-from ..rule_table.delegate import ALERT_COLOR
+from ..rule_table.delegate import ALERT_COLOR, class_color
 from ..rule_table.view import tooltip_html
 from .grid import ink_on
-from .tables import class_color
 
 AGREE_COLOR = QColor("#8c939c")
 _SMALLEST_FONT = 9
@@ -33,7 +32,7 @@ def cell_color(conflicts: RuleConflicts, first: int, second: int, paper: QColor)
     """The stronger, the more of the smaller rule lies inside the other."""
     overlap, rules = conflicts.overlap, conflicts.rules
     if first == second:
-        return class_color(conflicts, rules[first].target)
+        return class_color(conflicts.class_var, rules[first].target)
     if not overlap[first, second]:
         return paper
     share = overlap[first, second] / min(overlap[first, first], overlap[second, second])
@@ -176,7 +175,8 @@ class _Numbers(QHeaderView):
         else:
             strip = QRectF(box.right() - 6, box.y(), 4, box.height() - 1)
             box.setRight(strip.left())
-        painter.fillRect(strip, class_color(view.conflicts, view.conflicts.rules[section].target))
+        conflicts = view.conflicts
+        painter.fillRect(strip, class_color(conflicts.class_var, conflicts.rules[section].target))
         font = QFont(view.number_font)
         font.setBold(section in view.marked)
         painter.setFont(font)

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 from AnyQt.QtCore import QModelIndex, Qt
-from AnyQt.QtGui import QColor
 
 from ...analysis.conflicts import GROUPS, RuleConflicts
 from ...learners.weighing import RESOLUTIONS
+from ...model.contributions import in_words
 from ...model.display import fixed, row_count
 from ...model.matching.names import name_list
 from ..common.resolution_box import RESOLUTION_TEXTS
+from ..rule_table.delegate import class_color
 from .grid import Entry, GridModel
 
 #: The lines of the summary that can be selected by name. The rules' own line follows them.
@@ -22,10 +23,6 @@ _TITLES = tuple(title.removesuffix(" sum") for title in _TITLES)  # the columns 
 _RULES_IN_TOOLTIP = 12
 
 
-def class_color(conflicts: RuleConflicts, index: int) -> QColor:
-    return QColor(*map(int, conflicts.class_var.colors[index]))
-
-
 def percent(share: float) -> str:
     """Only certainty reads as 0% or 100%."""
     if 0 < share < 0.01 or 0.99 < share < 1:
@@ -34,8 +31,7 @@ def percent(share: float) -> str:
 
 
 def rules_title(rules: Sequence[int]) -> str:
-    *others, last = (str(index + 1) for index in rules)
-    return f"Rules {', '.join(others)} and {last}" if others else f"Rule {last}"
+    return f"Rule{'s' * (len(rules) > 1)} {in_words([str(index + 1) for index in rules])}"
 
 
 class SummaryModel(GridModel):
@@ -151,7 +147,7 @@ class RowsModel(GridModel):
         if name == "class":
             if np.isnan(truth):
                 return Entry("?")
-            return Entry(names[int(truth)], dot=class_color(conflicts, int(truth)))
+            return Entry(names[int(truth)], dot=class_color(conflicts.class_var, int(truth)))
         predicted, probabilities = conflicts.predictions[name][row], conflicts.probabilities[name]
         wrong = not np.isnan(truth) and predicted != truth
         shares = [f"{value} {fixed(p, 3)}" for value, p in zip(names, probabilities[row])]
@@ -159,7 +155,7 @@ class RowsModel(GridModel):
             names[predicted],
             percent(probabilities[row, predicted]),
             f"Predicts {names[predicted]}{', wrongly' * bool(wrong)}.\n{name_list(shares)}",
-            dot=class_color(conflicts, predicted),
+            dot=class_color(conflicts.class_var, predicted),
             wrong=bool(wrong),
         )
 
@@ -171,5 +167,7 @@ def _covering(conflicts: RuleConflicts, indices: np.ndarray) -> Entry:
     texts = [f"{number}: {rules[number]}" for number in list(rules)[:_RULES_IN_TOOLTIP]]
     if len(rules) > len(texts):
         texts.append(f"and {len(rules) - len(texts)} more")
-    chips = tuple((number, class_color(conflicts, rule.target)) for number, rule in rules.items())
+    chips = tuple(
+        (number, class_color(conflicts.class_var, rule.target)) for number, rule in rules.items()
+    )
     return Entry(", ".join(rules), tooltip="\n".join(texts), chips=chips)

@@ -37,14 +37,14 @@ def rule_columns(model: RuleModel) -> list[Column]:
             "class",
             "THEN\nclass",
             "The class that the rule speaks for.",
-            [Cell(rule.class_name, rule.target) for rule in _rules(model)],
+            [Cell(rule.class_name, rule.target) for rule in model.rules_with_default],
             Look.CLASS,
         ),
     ]
 
 
 def model_columns(model: RuleModel) -> list[Column]:
-    rules, total = _rules(model), model.class_counts.sum()
+    rules, total = model.rules_with_default, model.class_counts.sum()
     return [
         *rule_columns(model),
         *_weight_columns(model),
@@ -132,10 +132,6 @@ def data_columns(drift: RuleDrift, total: float) -> list[Column]:
             detail_name="lift",
         ),
     ]
-
-
-def _rules(model: RuleModel) -> list[Rule]:
-    return lines_of(model) if model.default_rule else model.rules
 
 
 def _weight_columns(model: RuleModel) -> list[Column]:

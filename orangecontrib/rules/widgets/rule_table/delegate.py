@@ -2,7 +2,7 @@
 
 import math
 
-from AnyQt.QtCore import QModelIndex, QPointF, QRectF, Qt
+from AnyQt.QtCore import QModelIndex, QPointF, QRect, QRectF, Qt
 from AnyQt.QtGui import (
     QColor,
     QFontMetrics,
@@ -13,6 +13,7 @@ from AnyQt.QtGui import (
     QTextOption,
 )
 from AnyQt.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
+from Orange.data import DiscreteVariable
 
 from ..common.text import qt_length
 from .cells import Column, Look
@@ -31,6 +32,21 @@ def faded(color: QColor, opacity: float) -> QColor:
     color = QColor(color)
     color.setAlphaF(opacity)
     return color
+
+
+def draw_ground(painter: QPainter, option: QStyleOptionViewItem, area: QRect, tint: QColor) -> None:
+    """A cell's background and lower edge. `area` gets `tint`, unless the cell is selected."""
+    painter.fillRect(option.rect, option.palette.base())
+    if option.state & QStyle.State_Selected:
+        # A tint, because the class colours would be lost on a solid highlight.
+        area, tint = (
+            option.rect,
+            faded(option.palette.color(QPalette.Active, QPalette.Highlight), 0.3),
+        )
+    painter.fillRect(area, tint)
+    painter.setPen(faded(option.palette.color(QPalette.Text), 0.12))
+    painter.drawLine(option.rect.bottomLeft(), option.rect.bottomRight())
+    painter.setRenderHint(QPainter.Antialiasing)
 
 
 class RuleDelegate(QStyledItemDelegate):
@@ -81,16 +97,7 @@ class RuleDelegate(QStyledItemDelegate):
         sheet, line = index.model().sheet, index.model().lines[index.row()]
         column, ink = sheet.columns[index.column()], option.palette.color(QPalette.Text)
         painter.save()
-        painter.fillRect(option.rect, option.palette.base())
-        if option.state & QStyle.State_Selected:
-            # A tint, because the class colours would be lost on a solid highlight.
-            highlight = option.palette.color(QPalette.Active, QPalette.Highlight)
-            painter.fillRect(option.rect, faded(highlight, 0.3))
-        elif line == sheet.last:
-            painter.fillRect(option.rect, faded(ink, 0.06))
-        painter.setPen(faded(ink, 0.12))
-        painter.drawLine(option.rect.bottomLeft(), option.rect.bottomRight())
-        painter.setRenderHint(QPainter.Antialiasing)
+        draw_ground(painter, option, option.rect, faded(ink, 0.06 * (line == sheet.last)))
         painter.setPen(ink)
         box = QRectF(option.rect).adjusted(PAD, 0, -PAD, -1)
         if column[line].moved:
@@ -169,7 +176,7 @@ class RuleDelegate(QStyledItemDelegate):
         for target, count in enumerate(rule.distribution):
             if count:
                 bar.setWidth(box.width() * count / rule.coverage)
-                painter.fillRect(bar, _class_color(sheet, target))
+                painter.fillRect(bar, class_color(sheet.class_var, target))
                 bar.moveLeft(bar.right())
 
     def _wrapped(self, column: Column, line: int, width: float) -> QTextLayout:
@@ -209,8 +216,8 @@ class RuleDelegate(QStyledItemDelegate):
 
 
 def line_color(sheet: RuleSheet, line: int) -> QColor:
-    return _class_color(sheet, sheet.lines[line].target)
+    return class_color(sheet.class_var, sheet.lines[line].target)
 
 
-def _class_color(sheet: RuleSheet, target: int) -> QColor:
-    return QColor(*map(int, sheet.colors[target]))
+def class_color(class_var: DiscreteVariable, index: int) -> QColor:
+    return QColor(*map(int, class_var.colors[index]))

@@ -63,7 +63,7 @@ def _bar_html(sheet: RuleSheet, line: int) -> str:
     parts = (
         f'<span style="display:inline-block;background:rgb({red},{green},{blue});'
         f'height:8px;width:{80 * count / rule.coverage:.1f}px"></span>'
-        for count, (red, green, blue) in zip(rule.distribution, sheet.colors)
+        for count, (red, green, blue) in zip(rule.distribution, sheet.class_var.colors)
         if count
     )
     return f'<div style="white-space:nowrap">{"".join(parts)}</div>'

@@ -24,11 +24,11 @@ class RuleSheet:
     ) -> None:
         self.model, self.columns = model, columns
         self.classes: tuple[str, ...] = model.domain.class_var.values
-        self.colors: np.ndarray = model.domain.class_var.colors
+        self.class_var = model.domain.class_var
         self.last = len(model.rules)
         self.lines = lines_of(model)
         #: The lines that are rules: all but the intercepts.
-        self.rules = self.lines if model.default_rule else model.rules
+        self.rules = model.rules_with_default
         self.covered = np.zeros((len(self.rules), 0), dtype=bool) if covered is None else covered
 
     def rows(self, lines: Sequence[int], mode: str) -> np.ndarray:
