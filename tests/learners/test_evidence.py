@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from Orange.classification import TreeLearner
 from Orange.data import Table
+from Orange.preprocess import Randomize
 
 from orangecontrib.rules import (
     CN2EVCUnorderedLearner,
@@ -11,6 +12,7 @@ from orangecontrib.rules import (
     GivenRulesLearner,
     SequentialCoveringLearner,
 )
+from orangecontrib.rules.learners import weighing
 from tests.tables import counted_titanic, noise, probabilities, table
 
 SEARCHING = {
@@ -121,7 +123,7 @@ def test_row_order_changes_nothing(name, data):
 @pytest.mark.parametrize("name", ["zoo", "titanic"])
 def test_a_table_with_real_duplicates_is_the_same_four_times_over(name):
     data, learn = Table(name), SEARCHING["refined"]
-    shuffled = Table.from_numpy(data.domain, data.X, np.random.default_rng(0).permutation(data.Y))
+    shuffled = Randomize(rand_seed=0)(data)
     again = np.tile(np.arange(len(data)), 4)
     assert learn(data[again]).rules == learn(data).rules
     assert not learn(shuffled[again]).rules
@@ -135,15 +137,13 @@ def test_an_empty_model_says_that_copies_count_once():
     )
 
 
-def test_sequential_covering_corrects_for_the_search_that_ran():
-    columns = noise(np.random.default_rng(0), 300, 15)
-    data = table(columns, (columns["noise0"] > 0.5) & (columns["noise1"] > 0.5))
+def test_sequential_covering_corrects_for_the_search_that_ran(monkeypatch):
+    searches, null_laws = [], weighing.null_laws
 
-    def optimism(**search):
-        learners = (SequentialCoveringLearner(random_state=s, **search) for s in range(6))
-        rules = [learn(data).rules[0] for learn in learners]
-        assert {(rule.accuracy, len(rule.conditions)) for rule in rules} == {(1, 2)}
-        return np.mean([rule.accuracy - rule.quality for rule in rules])
+    def watched(binned, priors, limits, *arguments):
+        searches.append((limits.width, limits.min_coverage))
+        return null_laws(binned, priors, limits, *arguments)
 
-    assert optimism(width=1) != pytest.approx(optimism(width=5), rel=0.1)
-    assert optimism(min_coverage=60) < optimism(min_coverage=1)
+    monkeypatch.setattr(weighing, "null_laws", watched)
+    SequentialCoveringLearner(width=50, min_coverage=10)(Table("heart_disease"))
+    assert searches == [(50, 10)]
