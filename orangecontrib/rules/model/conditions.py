@@ -15,11 +15,17 @@ class Condition:
     """A test of one column. What it has seen in training plays no part in its equality."""
 
     variable: Variable
-    #: How far an undecided value meets it: the share of the known training values that do, unless
-    #: a log-linear model or a score card has fitted another.
+    #: How far an undecided value meets it: its `frequency`, unless the model has fitted another.
     share: float = field(default=0.5, compare=False, kw_only=True)
+    #: None stands for `share`.
+    training_share: float | None = field(default=None, compare=False, kw_only=True)
     #: Categories that count as unknown, because no training row had them.
     unseen: frozenset[int] = field(default=frozenset(), compare=False, kw_only=True)
+
+    @property
+    def frequency(self) -> float:
+        """Of the training rows with a known value, the share that meets the condition."""
+        return self.share if self.training_share is None else self.training_share
 
     def meets(self, column: np.ndarray) -> np.ndarray:
         """Which values meet the condition for certain."""
@@ -45,7 +51,7 @@ class Condition:
         fresh = replace(self, unseen=unseen)
         known = np.sum(weights * ~fresh.undecided(column))
         share = np.sum(weights * fresh.meets(column)) / known if known else 0.0
-        return replace(fresh, share=float(share))
+        return replace(fresh, share=float(share), training_share=float(share))
 
     def _among(self, column: np.ndarray, categories: Iterable[int]) -> np.ndarray:
         count = len(self.variable.values)

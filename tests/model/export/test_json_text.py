@@ -1,4 +1,5 @@
 import json
+import re
 from datetime import timedelta, timezone
 from pathlib import Path
 from zoneinfo import ZoneInfo
@@ -27,7 +28,7 @@ from Orange.widgets.data.oweditdomain import (
     table_column_data,
 )
 
-from orangecontrib.rules import GivenRulesLearner, ScoreCardLearner, from_json, to_json
+from orangecontrib.rules import GivenRulesLearner, ScoreCardLearner, from_json, reasons, to_json
 from orangecontrib.rules.learners.score_card.risks import risk_table
 from orangecontrib.rules.model.export.json_text import MAX_SIZE
 from tests.learners.textbook_tables import blanked
@@ -135,7 +136,7 @@ def test_a_random_imputers_values_stay_behind():
     )
     model = learner(data)
     text = to_json(model)
-    assert text.count("0123") == 1  # the median
+    assert len(re.findall(r"0123\b", text)) == 1  # the median
     assert "no longer drawn at random in petal length" in from_json(text).notes[-1]
     assert np.allclose(from_json(text)(IRIS, model.Probs), model(IRIS, model.Probs))
     assert not any("random" in note for note in model.notes)
@@ -216,3 +217,14 @@ def test_a_changed_field_gives_a_working_model_or_names_the_field(wrong, start):
             X = np.zeros((1, len(model.domain.attributes)))
             assert str(model) and model(X, model.Probs).sum() == pytest.approx(1)
         holder[key] = right
+
+
+def test_a_loaded_model_gives_the_same_reasons():
+    data = Table("heart_disease")
+    text = "age > 60 -> 1\nchest pain = asymptomatic and ST by exercise > 1 -> 1"
+    model = GivenRulesLearner(text)(data)
+    before, after = (
+        [reason.effect for row in reasons(one, data[:20], "1") for reason in row]
+        for one in (model, from_json(to_json(model)))
+    )
+    assert before and after == pytest.approx(before)

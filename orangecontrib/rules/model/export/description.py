@@ -117,8 +117,13 @@ def _condition(condition: Condition) -> dict[str, Any]:
     else:
         test = {"is": "missing"}
     unseen = names(condition.unseen) or None
+    share, frequency = float(condition.share), float(condition.frequency)
     return _present(
-        column=condition.variable.name, **test, unseen=unseen, share=float(condition.share)
+        column=condition.variable.name,
+        **test,
+        unseen=unseen,
+        share=share,
+        frequency=None if frequency == share else frequency,
     )
 
 

@@ -162,19 +162,21 @@ def _condition(field: Field, column: _Column) -> Condition:
     def codes(names: Field) -> frozenset[int]:
         return frozenset(name.among(column.codes) for name in names.items())
 
-    variable, share = column.variable, field["share"].number(0, 1)
-    common = "column", "share", "unseen"
+    variable, common = column.variable, ("column", "share", "frequency", "unseen")
+    shares: dict[str, Any] = {"share": field["share"].number(0, 1)}
+    if field["frequency"]:
+        shares["training_share"] = field["frequency"].number(0, 1)
     unseen = codes(field["unseen"]) if field["unseen"] else frozenset()
     if field["is"]:
         field.only(*common, "is")
-        return field["is"].among({"missing": Missing})(variable, share=share, unseen=unseen)
+        return field["is"].among({"missing": Missing})(variable, **shares, unseen=unseen)
     if variable.is_discrete:
         field.only(*common, "in")
-        return ValueSet(variable, codes(field["in"]), share=share, unseen=unseen)
+        return ValueSet(variable, codes(field["in"]), **shares, unseen=unseen)
     signs = ">=" if field[">="] else ">", "<" if field["<"] else "<="
     field.only(*common, *signs)
     low, high = (field[sign].cut() if field[sign] else None for sign in signs)
-    return Interval(variable, low, high, ">=" in signs, "<=" in signs, share=share)
+    return Interval(variable, low, high, ">=" in signs, "<=" in signs, **shares)
 
 
 def _resolution(field: Field, classes: dict[str, int], n_rules: int) -> Resolution:

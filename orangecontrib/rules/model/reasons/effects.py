@@ -1,6 +1,6 @@
 """How much each column moves a class's log odds away from those of an average row.
 
-In the average row each condition holds as far as for an unknown value, which is its `share`. The
+In the average row each condition holds as far as it did in training, which is its `frequency`. The
 effects are the columns' Shapley values, so they add up to the difference between the two rows.
 """
 
@@ -53,7 +53,7 @@ def term_effects(
     """Terms × rows: what each term adds to the log odds of the row's class in `targets`."""
     held, shares = np.ones((len(terms), columns.n_rows)), np.ones((len(terms), 1))
     for index, term in enumerate(terms):
-        shares[index] = prod(condition.share for condition in term.conditions)
+        shares[index] = prod(condition.frequency for condition in term.conditions)
         for condition in term.conditions:
             test = condition.firing if model.resolution.is_log_odds else condition.meets
             held[index] *= test(columns[condition.variable])

@@ -108,7 +108,7 @@ def _filled(column: Variable, fill: float) -> Variable:
 def _on_numbers(tests: Sequence[Undone], origin: Variable) -> list[Condition] | None:
     """None unless intervals can say it all, with one number for an unknown value."""
     plain = [
-        replace(condition, share=test.condition.share)
+        replace(condition, share=test.condition.share, training_share=test.condition.frequency)
         for test in tests
         if not test.condition.unseen and (condition := test.on_known_values())
     ]
@@ -144,6 +144,7 @@ def _on_categories(tests: Sequence[Undone], column: Variable, cells: np.ndarray)
         replace(
             Missing(variable) if is_open and asks else ValueSet(variable, codes(test.meets(cells))),
             share=test.condition.share,
+            training_share=test.condition.frequency,
             unseen=codes(of_test == UNDECIDED),
         )
         for test, of_test, asks in zip(tests, found, missing)
@@ -156,7 +157,12 @@ def _joined(conditions: list[Condition]) -> tuple[Condition, ...]:
     for place, c in enumerate(conditions):
         groups[c.variable if isinstance(c, ValueSet) and not c.unseen else place].append(c)
     return tuple(
-        replace(merged(group)[0], share=prod(c.share for c in group)) for group in groups.values()
+        replace(
+            merged(group)[0],
+            share=prod(c.share for c in group),
+            training_share=prod(c.frequency for c in group),
+        )
+        for group in groups.values()
     )
 
 

@@ -71,7 +71,8 @@ class Case:
         for name, conditions in conditions_by_column(model.rules).items():
             column = cells(conditions, np.nan)
             agreement = sum(
-                np.where(c.meets(column.values), c.share, 1 - c.share) for _, c in conditions
+                np.where(c.meets(column.values), c.frequency, 1 - c.frequency)
+                for _, c in conditions
             )
             values[name] = column.values[np.argmax(np.where(column.known, agreement, -1))]
         return cls.of_values(model, values)
