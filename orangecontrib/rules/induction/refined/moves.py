@@ -22,6 +22,7 @@ _STALE = 0.5
 #: So many candidates stay in the running from one move to the next, and two more for each class.
 #: On the true labels, few are ever near their price.
 _RUNNING = {False: 100, True: 30}
+_ROWS_TO_SHARE = 50_000
 #: So many forecasts in a row may fail.
 _TRIALS = 6
 #: Rules whose firing correlates more than this are near twins.
@@ -98,14 +99,23 @@ class Descent:
         self._propose(chain.from_iterable(found))
 
     def _propose(self, proposals: Iterable[Proposal]) -> None:
-        objective = self._objective
-        for proposal in proposals:
-            if proposal not in self._places:
-                turned = objective.candidate(*facing_the_rare_class(objective, *proposal))
-                candidate = turned or objective.candidate(*proposal)
-                self._places[proposal] = self._pool.add(candidate) if candidate else None
-            if (place := self._places[proposal]) is not None:
-                self._running.add(place)
+        objective, workers, proposals = self._objective, self._problem.workers, list(proposals)
+        new = [proposal for proposal in dict.fromkeys(proposals) if proposal not in self._places]
+
+        def judged(proposal: Proposal) -> Candidate | None:
+            turned = objective.candidate(*facing_the_rare_class(objective, *proposal))
+            candidate = turned or objective.candidate(*proposal)
+            objective.prices([candidate] if candidate else [])  # counts rows too, and is kept
+            return candidate
+
+        # Most of this holds the GIL, unless the rows are many.
+        cells = len(new) * len(self._problem.y) * (len(self._problem.y) > _ROWS_TO_SHARE)
+        parts = workers.map(
+            lambda part: [*map(judged, new[part])], workers.shares(len(new), cells), cells
+        )
+        for proposal, candidate in zip(new, chain.from_iterable(parts)):
+            self._places[proposal] = self._pool.add(candidate) if candidate else None
+        self._running.update(p for p in map(self._places.get, proposals) if p is not None)
 
     def _moves(self, stage: Stage) -> list[Move]:
         """Each candidate's best move, if that promises a gain; the best first."""
