@@ -6,11 +6,10 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, ClassVar, NoReturn
-from weakref import WeakKeyDictionary
 
 import numpy as np
 from Orange.classification import Learner
-from Orange.data import Domain, Instance, Table, Variable
+from Orange.data import Domain, Instance, Table
 from Orange.preprocess.score import LearnerScorer
 from Orange.preprocess.transformation import Normalizer
 
@@ -29,8 +28,6 @@ from .training import Training
 COMPILING = "Compiling the rule search; this takes some seconds, on the first run only…"
 
 log = logging.getLogger("orangecontrib.rules")
-# One fit may finish a model of every size, and they share their columns.
-_typical_of: WeakKeyDictionary[Training, dict[Variable, float]] = WeakKeyDictionary()
 
 
 class RuleLearner(Learner, LearnerScorer):
@@ -153,7 +150,7 @@ def _typical(model: RuleModel, training: Training, data: Table) -> dict[str, flo
     if model.domain is not training.domain:
         columns = model.columns(data)
         weights = row_weights(data) * ~np.isnan(model.classes_of(data))
-    found = _typical_of.setdefault(training, {})
+    found = training.typical
     for variable in model.used_variables:
         if variable not in found:
             training.workers.check()

@@ -2,7 +2,6 @@
 
 from Orange.data import Domain, Table
 
-from ..model.matching.names import class_index as class_index
 from ..model.matching.names import name_list
 
 MAX_ROWS = 20_000_000

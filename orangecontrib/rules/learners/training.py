@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 import scipy.sparse as sp
-from Orange.data import Domain, Table
+from Orange.data import Domain, Table, Variable
 from scipy.special import logsumexp
 
 from ..induction.runtime.workers import Workers
@@ -54,6 +54,8 @@ class Training:
         self.features = sorted(self.domain.attributes, key=lambda variable: variable.name)
         self.X = sp.csc_matrix(data.X) if sp.issparse(data.X) else data.X
         self.columns = Columns(self.domain, self.X, self.kept)
+        #: Medians and modes found so far. One fit may finish a model of every size.
+        self.typical: dict[Variable, float] = {}
 
     @cached_property
     def present_y(self) -> np.ndarray:

@@ -21,6 +21,7 @@ from ..induction.runtime.workers import Workers
 from ..induction.table.row_sets import RowSets
 from ..induction.table.terms import Term
 from ..model import Condition, FirstMatch, LogLinear, NaiveBayes, Rule, RuleModel, Vote
+from ..model.matching.names import class_index, name_list
 from . import checks
 from .base import with_message
 from .constraints import Number, check
@@ -229,12 +230,12 @@ def _votes(class_weights: ClassWeights, class_var: Variable) -> np.ndarray:
     votes = np.ones(len(class_var.values))
     if isinstance(class_weights, Mapping):
         for key, weight in class_weights.items():
-            votes[checks.class_index("A key of class_weights", key, class_var)] = weight
+            votes[class_index("A key of class_weights", key, class_var)] = weight
     elif class_weights is not None:
         if len(class_weights) != len(votes):
             raise ValueError(
                 f"class_weights needs a number for each of the {len(votes)} classes "
-                f"({checks.name_list(class_var.values)}), but has {len(class_weights)}."
+                f"({name_list(class_var.values)}), but has {len(class_weights)}."
             )
         votes[:] = class_weights
     return votes

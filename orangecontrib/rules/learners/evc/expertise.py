@@ -11,12 +11,12 @@ from Orange.preprocess.discretize import Discretizer
 from ...induction.table.binning import CATEGORY_BINS
 from ...induction.table.knowledge import Knowledge
 from ...model import Condition, Interval, Rule, ValueSet
+from ...model.matching.names import class_index
 from ...model.reading import RuleTextError
 from ...model.reading.lines import RuleReader, checked
 from ...model.reading.literals import read_cut
 from ...model.reading.names import Names
 from ...model.units import rescalings
-from ..checks import class_index
 from ..search_table import SearchTable
 
 

@@ -9,8 +9,8 @@ from ...induction.fit.selection import LEAST_GAIN, Stage
 from ...induction.published.candidates import covering_rules, strongest_rules
 from ...induction.refined.method import seed_rules
 from ...model import RuleModel
+from ...model.matching.names import name_list
 from ...model.text import spell_name
-from ..checks import name_list
 from ..search_table import SearchTable
 
 
