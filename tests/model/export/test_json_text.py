@@ -136,7 +136,7 @@ def test_a_random_imputers_values_stay_behind():
     )
     model = learner(data)
     text = to_json(model)
-    assert len(re.findall(r"0123\b", text)) == 1  # the median
+    assert len(re.findall(r"\b\d\.\d0012[23]", text)) == 1  # the median
     assert "no longer drawn at random in petal length" in from_json(text).notes[-1]
     assert np.allclose(from_json(text)(IRIS, model.Probs), model(IRIS, model.Probs))
     assert not any("random" in note for note in model.notes)

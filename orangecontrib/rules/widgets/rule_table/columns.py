@@ -73,7 +73,7 @@ def model_columns(model: RuleModel) -> list[Column]:
         Column(
             "corrected accuracy",
             "Corrected\naccuracy",
-            "The accuracy to expect on new rows: raw accuracy less the part that is luck.",
+            "The accuracy to expect on new rows, with good or bad luck taken off the raw one.",
             [Cell(fixed(rule.quality, 3), rule.quality) for rule in rules],
         ),
         Column(
