@@ -36,8 +36,7 @@ def refined_stages(problem: Problem, evidence: Evidence) -> Iterator[Stage]:
         reference = (
             None if crisp.fit.is_flawless else fit_reference(problem, evidence, not is_significant)
         )
-        # The crisp rules were fitted to these very rows, so they pay their price.
-        if reference and reference.loss < Objective.crisp(problem).cost(crisp) + len(problem.kept):
+        if reference and reference.loss < _loss_to_beat(problem, crisp):
             problem.workers.report(0.7, "Choosing the rules…")
             smooth = Objective.smooth(problem, reference.probabilities, seeds)
             for stage in Descent(smooth, (*seeds, *crisp.rules)).stages(smooth.first_stage()):
@@ -68,3 +67,13 @@ def seed_rules(problem: Problem) -> list[Candidate]:
 def _can_have_a_reference(problem: Problem, evidence: Evidence) -> bool:
     cells = len(problem.y) * (problem.binned.n_columns + 100) * len(problem.class_counts)
     return FOLDS <= evidence.observations.sum() <= _MOST_ROWS and cells <= _MOST_CELLS
+
+
+def _loss_to_beat(problem: Problem, crisp: Stage) -> float:
+    """The loss out of fold below which the reference is the better guide.
+
+    The crisp rules were fitted to these very rows. So they pay what chance usually gains by each
+    condition, and once the price of significance.
+    """
+    margin = Objective.crisp(problem).price * (len(crisp.rules) > len(problem.kept))
+    return Objective.crisp(problem, lenient=True).cost(crisp) + margin + len(problem.kept)
