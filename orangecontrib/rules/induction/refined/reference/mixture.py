@@ -29,7 +29,8 @@ def fit_reference(problem: Problem, evidence: Evidence, tested: bool) -> Referen
     workers.report(0.55, "Taking the noise out of the classes…")
     folds = Folds.of(problem.y, evidence)
     design = Design(binned, [binned.firing(rule.terms) for rule in problem.kept])
-    if tested and joint_chance(design, problem.y, evidence) > problem.settings.rule_sig:
+    # EVC's test, which came first, uses up about the other half of the level.
+    if tested and joint_chance(design, problem.y, evidence) > problem.settings.rule_sig / 2:
         return None
     members = (
         partial(additive_scores, design, folds),
