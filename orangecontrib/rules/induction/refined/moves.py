@@ -17,10 +17,10 @@ from .candidates import Proposal, edited, facing_the_rare_class, searched
 from .forecast import forecast
 from .objective import Objective
 
-#: The residuals are searched again once the best move has fallen to this share of the first.
-_STALE = 0.5
+#: Each by whether the objective is crisp, where few candidates are ever near their price. The
+#: residuals are searched again once the best move has fallen to this share of the first.
+_STALE = {False: 0.8, True: 0.5}
 #: So many candidates stay in the running from one move to the next, and two more for each class.
-#: On the true labels, few are ever near their price.
 _RUNNING = {False: 100, True: 30}
 _ROWS_TO_SHARE = 50_000
 #: So many forecasts in a row may fail.
@@ -64,7 +64,7 @@ class Descent:
                 self._search(stage, thorough)
                 start, floor = stage, None
                 while moves := self._moves(stage):
-                    floor = _STALE * moves[0].merit if floor is None else floor
+                    floor = floor or _STALE[self._objective.is_crisp] * moves[0].merit
                     if moves[0].merit < floor or (moved := self._moved(stage, moves)) is None:
                         break
                     self._edit(moved, set(moved.rules) - set(stage.rules))
