@@ -54,6 +54,7 @@ setup(
         "scipy",
         "pandas",
         "scikit-learn",
+        "threadpoolctl",
         "xlsxwriter",
         "pyqtgraph",
         "numba>=0.59",

@@ -17,6 +17,11 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from threadpoolctl import threadpool_limits
+
+#: Idle BLAS threads go on spinning, and would take the other processes' cores.
+_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+
 
 @contextmanager
 def running_ahead(
@@ -41,7 +46,8 @@ def running_ahead(
                     )
                     started.append((process, reader))
                     reader.start()
-        yield results
+        with threadpool_limits(1 if started else None, "blas"):
+            yield results
     finally:
         for process, reader in started:
             process.kill()
@@ -54,7 +60,7 @@ def _start() -> subprocess.Popen:
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,
-        env={**os.environ, "PYTHONPATH": os.pathsep.join(map(str, sys.path))},
+        env={**os.environ, **_ONE_THREAD, "PYTHONPATH": os.pathsep.join(map(str, sys.path))},
         creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
     )
 
