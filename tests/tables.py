@@ -1,7 +1,14 @@
 """Small tables for the tests of the main learner."""
 
 import numpy as np
-from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table, Variable
+from Orange.data import (
+    ContinuousVariable,
+    DiscreteVariable,
+    Domain,
+    StringVariable,
+    Table,
+    Variable,
+)
 
 from orangecontrib.rules.model import Interval
 
@@ -21,6 +28,21 @@ def category(name, n_values):
 
 def noise(rng, n_rows, n_columns):
     return {f"noise{j}": rng.random(n_rows) for j in range(n_columns)}
+
+
+def with_meta(data, name, values):
+    text = np.array([f"{name} {value}" for value in values], dtype=object)
+    return data.add_column(StringVariable(name), text, to_metas=True)
+
+
+def visits(rng, effect=0.0, n_patients=100):
+    """Four similar visits of each patient, who has one class. The patient is a meta."""
+    patients = np.repeat(np.arange(n_patients), 4)
+    X = rng.normal(size=(6, n_patients))
+    y = rng.logistic(size=n_patients) < effect * X[0]
+    X = X[:, patients] + 0.1 * rng.normal(size=(6, len(patients)))
+    data = table({f"x{j}": x for j, x in enumerate(X)}, y[patients])
+    return with_meta(data, "patient", patients)
 
 
 def used(model):

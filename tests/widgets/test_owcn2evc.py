@@ -1,11 +1,13 @@
 import ast
 
+import numpy as np
 from Orange.data import Table
 from Orange.preprocess import Discretize
 from Orange.widgets.tests.base import WidgetTest
 
 from orangecontrib.rules import CN2EVCUnorderedLearner
 from orangecontrib.rules.widgets.owcn2evc import ADVANCED, BASIC, OWCN2EVC
+from tests.tables import visits
 from tests.widgets.table_models import choose, click, enter, tick
 
 TITANIC = Table("titanic")
@@ -49,7 +51,9 @@ class TestOWCN2EVC(WidgetTest):
         enter(widget.controls.beam_width, 8)
         tick(widget.controls.negations)
         tick(widget.controls.add_sub_rules)
-        basic |= {"refine": False, "negations": False}
+        choose(widget.groups_combo, "None")
+        choose(widget.weights_combo, "Counts")
+        basic |= {"groups": None, "weights": "counts", "refine": False, "negations": False}
         advanced |= {"width": 8, "add_sub_rules": False}
         assert self.get_output("Learner").params == defaults | basic | advanced
         assert widget.advanced_button.text() == "Advanced (8 changed)"
@@ -74,6 +78,18 @@ class TestOWCN2EVC(WidgetTest):
         assert {rule.class_name for rule in self.fitted(TITANIC, reopened).rules} == {"yes"}
         assert self.fitted(Table("iris"), reopened).rules
         assert reopened.target_combo.currentText() == "All classes"
+
+    def test_groups_are_saved_and_never_dropped_unseen(self):
+        data = visits(np.random.default_rng(0))
+        self.fitted(data)
+        assert "same patient" in self.widget.status_panel.details.text()
+        choose(self.widget.groups_combo, "patient")
+        saved = ast.literal_eval(repr(self.widget.settingsHandler.pack_data(self.widget)))
+        reopened = self.create_widget(OWCN2EVC, stored_settings=saved)
+        assert self.fitted(TITANIC, reopened) is None
+        assert "groups names the column 'patient'" in str(*reopened.Error.active)
+        assert reopened.groups_combo.currentText() == "patient"
+        assert not self.fitted(data, reopened).rules
 
     def test_says_why_there_are_no_rules(self):
         model = self.fitted(TITANIC[TITANIC.Y == 0])

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from Orange.data import ContinuousVariable, DiscreteVariable, Table
 
+from ..learners.constraints import check
+from ..learners.sampling import CONSTRAINTS, Sampling
 from ..model import Rule, RuleModel
 from ..model.display import fixed
 from ..model.matching import Data
@@ -72,15 +74,20 @@ class RuleDrift:
         return f"<RuleDrift: {len(self.rules)} rules on {self.covered.shape[1]} rows>"
 
 
-def rule_drift(model: RuleModel, data: Data) -> RuleDrift:
+def rule_drift(
+    model: RuleModel, data: Data, weights: str = "auto", groups: str | None = "auto"
+) -> RuleDrift:
     """Test each rule on new rows, whose classes may be unknown.
 
     A move must stand out from the chance in both samples, and among all the rules' tests. A rule's
     true accuracy may lie anywhere from its corrected to its raw one, so only a move beyond counts.
+    `weights` and `groups` are the learner's, and hold for both samples.
     """
     check_model(model)
+    check("weights", weights, *CONSTRAINTS["weights"])
+    check("groups", groups, *CONSTRAINTS["groups"])
     rules = model.rules_with_default
-    new = _Tally(model, rules, data)
+    new = _Tally(model, rules, data, weights, groups)
     coverage, accuracy = new.coverage, new.accuracy
 
     counts = np.array([rule.coverage for rule in rules])
@@ -88,9 +95,9 @@ def rule_drift(model: RuleModel, data: Data) -> RuleDrift:
     trained_share, trained_size = Shares(counts / total, total), counts
     # A saved model has only its counts, which then stand for so many rows.
     if (training := training_rows(model)) is not None:
-        rows = Observations.learnable(training)
+        rows = Observations.learnable(training, Sampling.of(training, weights, groups))
         if np.any(rows.sizes != 1):
-            old = _Tally(model, rules, rows.data)
+            old = _Tally(model, rules, rows.data, weights, groups)
             trained_share, trained_size = old.coverage, old.accuracy.size
     estimates = np.reshape([(rule.accuracy, rule.quality) for rule in rules], (-1, 2)).T
     nearest = accuracy.value.clip(np.fmin(*estimates), np.fmax(*estimates))
@@ -115,14 +122,17 @@ class _Tally:
     variance that the rows give to a share.
     """
 
-    def __init__(self, model: RuleModel, rules: list[Rule], data: Data) -> None:
+    def __init__(
+        self, model: RuleModel, rules: list[Rule], data: Data, meaning: str, groups: str | None
+    ) -> None:
         self.covered = coverage_with_default(model, data)
         n_classes = len(model.class_counts)
         y = np.nan_to_num(model.classes_of(data), nan=n_classes).astype(np.intp)
         table = model.as_table(data)
         weights, sizes = row_weights(table), np.ones(len(y))
         if (heavy := weights > 0).any():
-            sizes[heavy] = Observations(table if heavy.all() else table[heavy], y[heavy]).sizes
+            table = table if heavy.all() else table[heavy]
+            sizes[heavy] = Observations(table, y[heavy], Sampling.of(table, meaning, groups)).sizes
         terms = np.array([weights, weights * sizes])
 
         def sums(rows: np.ndarray) -> list[np.ndarray]:

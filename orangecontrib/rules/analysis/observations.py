@@ -1,17 +1,22 @@
 """A table's independent observations, and fair ways to split them.
 
-A row is not always one observation: a count stands for several, and copies for one.
+A row is not always one observation: a count stands for several, and copies for one. The rows of a
+group are several, but must stay together.
 """
 
 import warnings
+from copy import copy
+from typing import TypeVar
 
 import numpy as np
 from Orange.data import Table
 from sklearn.model_selection import StratifiedKFold
 
-from ..induction.table.evidence import are_counts, weigh_evidence
-from ..model.matching.columns import Columns
+from ..learners.base import RuleLearner
+from ..learners.sampling import Sampling, TableEvidence
 from ..model.rule_model import row_weights
+
+Learner = TypeVar("Learner", bound=RuleLearner)
 
 
 class Observations:
@@ -20,53 +25,63 @@ class Observations:
     A split is given as a weight per row: how much of the row is in that part.
     """
 
-    def __init__(self, data: Table, y: np.ndarray) -> None:
+    def __init__(self, data: Table, y: np.ndarray, sampling: Sampling) -> None:
         self.data, self.y, self.weights = data, y, row_weights(data)
-        features = sorted(data.domain.attributes, key=lambda variable: variable.name)
-        columns = Columns(data.domain, data.X)
-        found = weigh_evidence(lambda j: columns.read(features[j]), len(features), y, self.weights)
+        evidence = TableEvidence(data, y, self.weights, sampling)
+        self._to_learn_from = sampling.set_aside(data)
+        found, self._groups = evidence.found, evidence.groups
+        places, observations = found.places, found.units.observations
         #: Whether a weight counts separate observations, which may go separate ways.
-        self.are_counts = not found.has_copies and are_counts(y, self.weights)
-        #: Per row, a number from 0 up that only its copies share. The rows' order plays no part.
-        self.units = found.group
-        if not found.has_copies:
-            self.units = np.lexsort((self.weights, found.group)).argsort()
+        self._splits_rows = found.are_counts and found.units.groups is None
+        self._counts = np.ceil(found.counts).astype(np.int64)
+        self._meaning = "counts" if found.are_counts and not found.has_copies else sampling.weights
+
+        # The table's rows of one distinct row are dealt to its observations in turn.
+        order, repeats = np.lexsort((self.weights, places)), np.bincount(places)
+        turns = order.argsort() - (repeats.cumsum() - repeats)[places]
+        units = (observations.cumsum() - observations)[places] + turns % observations[places]
+        units = np.unique(units, return_inverse=True)[1]
+        #: Per row, what one independent observation weighs there.
+        self.sizes = np.bincount(units, self.weights)[units] / self._counts * found.inflation
+        #: Per row, a number from 0 up that only its copies or its group share.
+        self.units = units if found.units.groups is None else found.units.groups[places]
 
     @classmethod
-    def learnable(cls, data: Table) -> "Observations":
+    def learnable(cls, data: Table, sampling: Sampling) -> "Observations":
         """Of the rows that have a known class and a weight."""
         usable = ~np.isnan(data.Y) & (row_weights(data) > 0)
         if not usable.any():
             raise ValueError("No row has both a known class and a weight above 0.")
         data = data if usable.all() else data[usable]
-        return cls(data, data.Y.astype(np.intp))
-
-    @property
-    def sizes(self) -> np.ndarray:
-        """Per row, what one of its observations weighs."""
-        if self.are_counts:
-            return np.ones(len(self.y))
-        return np.bincount(self.units, self.weights)[self.units]
+        return cls(data, data.Y.astype(np.intp), sampling)
 
     @property
     def class_counts(self) -> np.ndarray:
         """How many observations each class has."""
         return np.bincount(self.y, self.weights / self.sizes).round()
 
+    def settled(self, learner: Learner) -> Learner:
+        """The learner, told what the whole table showed, since a part might not show it."""
+        learner = copy(learner)
+        learner.weights, learner.groups = self._meaning, self._groups
+        if isinstance(inner := getattr(learner, "learner", None), RuleLearner):
+            learner.learner = self.settled(inner)
+        return learner
+
     def half(self, seed: list[int]) -> np.ndarray:
         """A random half, drawn without replacement. `weights` less this is the other half."""
         rng = np.random.default_rng(seed)
-        if self.are_counts:
-            counts = self.weights[self.units.argsort()].astype(np.int64)
-            return rng.binomial(counts, 0.5)[self.units].astype(float)
+        if self._splits_rows:
+            drawn = rng.binomial(self._counts[self.units.argsort()], 0.5)
+            return self.weights / self._counts * drawn[self.units.argsort().argsort()]
         return self.weights * (rng.permutation(self.units.max() + 1) % 2)[self.units]
 
     def folds(self, n_folds: int, seed: int) -> np.ndarray:
         """Folds × rows: what each fold holds out."""
-        if self.are_counts:
+        if self._splits_rows:
             shares = np.full(n_folds, 1 / n_folds)
-            dealt = np.random.default_rng(seed).multinomial(self.weights.astype(np.int64), shares)
-            return dealt.T.astype(float)
+            dealt = np.random.default_rng(seed).multinomial(self._counts, shares)
+            return self.weights / self._counts * dealt.T
         firsts = np.sort(np.unique(self.units, return_index=True)[1])
         splitter = StratifiedKFold(n_folds, shuffle=True, random_state=seed)
         fold_of = np.empty(len(firsts), dtype=int)
@@ -78,7 +93,7 @@ class Observations:
     def part(self, weights: np.ndarray) -> Table:
         """The table of one part of a split."""
         rows = np.flatnonzero(weights)
-        part = self.data[rows]
-        if self.are_counts:
+        part = self._to_learn_from[rows]
+        if self._splits_rows:
             part = Table.from_numpy(part.domain, part.X, part.Y, part.metas, weights[rows])
         return part

@@ -75,7 +75,9 @@ def size_curve(
         raise TypeError(f"A size curve needs an Orange Table, not {type(data).__name__}.")
     checks.check_table(data)
     check("folds", folds, Number(2, whole=True))
-    rows = Observations.learnable(in_memory(data))
+    data = in_memory(data)
+    rows = Observations.learnable(data, learner.sampling(data))
+    learner = rows.settled(learner)
     if np.count_nonzero(counts := rows.class_counts) < 2 or counts.max() < folds:
         raise ValueError(
             f"{folds} folds need two classes, one of them with {folds} rows or more. "

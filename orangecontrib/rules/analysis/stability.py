@@ -146,12 +146,13 @@ def rule_stability(
     data, share = in_memory(data), 1 / (refits + 1)
     model = learner(data, wrap_callback(report, 0, share))
 
-    rows, notes = Observations.learnable(data), []
+    rows, notes = Observations.learnable(data, learner.sampling(data)), []
+    learner = rows.settled(learner)
     columns = Domain(data.domain.attributes, data.domain.class_var)
     if any(variable not in columns for variable in model.domain.attributes):
         # Rules on columns that were made anew could not be held against the model's own.
         columns = Domain(model.domain.attributes, columns.class_var)
-        learner = with_preprocessors(learner, partial(Table.transform, domain=columns))
+        learner = with_preprocessors(learner, partial(_in_columns, columns))
         notes.append(
             "The refits keep the columns that preprocessing made from all the rows, "
             "so the spread leaves out how those would vary."
@@ -178,6 +179,11 @@ def rule_stability(
     cuts = [_cuts(rule, like, trained, rows.weights) for rule, like in zip(model.rules, likes)]
     report(1.0, "")
     return RuleStability(model, models, effects, cuts, notes)
+
+
+def _in_columns(columns: Domain, data: Table) -> Table:
+    """The metas stay, since one of them may hold the groups."""
+    return data.transform(Domain(columns.attributes, columns.class_var, data.domain.metas))
 
 
 def _likes(rule: Rule, index: int, found: list[tuple[RuleModel, np.ndarray]]) -> list[Like]:

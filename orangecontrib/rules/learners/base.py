@@ -3,7 +3,7 @@
 import inspect
 import logging
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from typing import Any, ClassVar, NoReturn
 
@@ -23,6 +23,7 @@ from ..model.rule_model import row_weights
 from . import checks
 from .column_notes import column_notes
 from .constraints import Constraints, check_all
+from .sampling import Sampling
 from .training import Training
 
 COMPILING = "Compiling the rule search; this takes some seconds, on the first run only…"
@@ -38,6 +39,10 @@ class RuleLearner(Learner, LearnerScorer):
     supports_sparse_data = True
     preprocessors = ()
     n_jobs: int | None = None
+    weights: str = "auto"
+    groups: str | None = "auto"
+    #: Whether it searches for rules, and so must keep off columns that only number the rows.
+    searches: ClassVar[bool] = False
     #: What each parameter may be. Override `check_parameters` for what a table cannot say.
     constraints: ClassVar[Constraints] = {}
 
@@ -47,6 +52,16 @@ class RuleLearner(Learner, LearnerScorer):
     def check_parameters(self) -> None:
         """Raise for a bad parameter. Runs at each fit too, since attributes can be set."""
         check_all(self, self.constraints)
+
+    def sampling(self, data: Table) -> Sampling:
+        """How the learner reads a table's rows. One that wraps another goes by that one."""
+        if isinstance(inner := getattr(self, "learner", None), RuleLearner):
+            return inner.sampling(data)
+        return Sampling.of(data, self.weights, self.groups, self.wanted_columns(data.domain))
+
+    def wanted_columns(self, domain: Domain) -> Collection[str]:
+        """The features that stay even if they look like row numbers."""
+        return () if self.searches else [variable.name for variable in domain.attributes]
 
     @property
     def params(self) -> dict[str, Any]:
@@ -64,7 +79,7 @@ class RuleLearner(Learner, LearnerScorer):
 
     def fit_storage(self, data: Table) -> RuleModel:
         with Workers(self.n_threads()) as workers:
-            return self.learn(Training(data, workers))
+            return self.learn(Training(data, workers, sampling=self.sampling(data)))
 
     def fit(self, X: Any = None, y: Any = None, sample_weight: Any = None) -> NoReturn:
         raise ValueError(
@@ -95,12 +110,12 @@ class RuleLearner(Learner, LearnerScorer):
 
         with Workers(self.n_threads(), callback) as workers, on_compilation(announce):
             workers.report(0, "Preparing the data…")
-            given = data.domain
+            given, sampling = data.domain, self.sampling(data)
             for step in self.active_preprocessors:
-                data = _preprocessed(data, step)
+                data = _preprocessed(sampling.set_aside(data), step)
                 workers.check()
             checks.check_table(data)
-            yield Training(data, workers, given)
+            yield Training(data, workers, given, sampling)
         if callback is not None:
             callback(1.0, "")
 
@@ -116,6 +131,8 @@ class RuleLearner(Learner, LearnerScorer):
                 f"These columns were rescaled, and their cuts are in the new units: "
                 f"{name_list(rescaled)}."
             )
+        if self.searches:
+            model.notes += [n for n in training.weighed.notes() if n not in model.notes]
         model.notes += column_notes(model, training, data)
         return model
 

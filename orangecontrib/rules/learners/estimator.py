@@ -63,6 +63,8 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
         ordered: Sequence[str] | None = None,
         keep: str | None = None,
         negations: bool = True,
+        weights: str = "auto",
+        groups: str | None = "auto",
     ) -> None:
         self.max_rules = max_rules
         self.rule_sig = rule_sig
@@ -84,6 +86,8 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
         self.ordered = ordered
         self.keep = keep
         self.negations = negations
+        self.weights = weights
+        self.groups = groups
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         rows = _checked(X)

@@ -52,13 +52,14 @@ class SearchTable:
             evidence.weights,
             training.workers,
             fixed,
+            evidence.units,
         )
         self._conditions: dict[Term, Condition] = {}
 
     @cached_property
     def weights(self) -> np.ndarray:
         """Per distinct row, the `as_rows` of it and its copies."""
-        return np.bincount(self.training.evidence.group, self.training.as_rows)
+        return np.bincount(self.training.evidence.places, self.training.as_rows)
 
     def rule(self, terms: Iterable[Term], target: int) -> Rule:
         """A search's steps as a rule for the class `target` of `y`, not yet counted."""
@@ -129,7 +130,7 @@ class SearchTable:
     def _has_levels(self, column: int, values: np.ndarray) -> bool:
         """Whether a few values repeat, so that a cut between two would read as a value too."""
         n_bins = self.binned.n_bins[column]
-        if n_bins >= NUMERIC_BINS or len(values) < 2 * n_bins:
+        if n_bins >= NUMERIC_BINS or self.training.as_rows.sum() < 2 * n_bins:
             return False
         return bool(n_bins <= _FEW_LEVELS or _are_whole(values))
 

@@ -8,10 +8,11 @@ from Orange.data import Domain, Table, Variable
 from scipy.special import logsumexp
 
 from ..induction.runtime.workers import Workers
-from ..induction.table.evidence import Evidence, are_counts, weigh_evidence
+from ..induction.table.evidence import Evidence, may_be_counts
 from ..model import Rule
 from ..model.matching.columns import Columns, dense_column
 from ..model.rule_model import row_weights
+from .sampling import Sampling, TableEvidence
 
 
 class Training:
@@ -27,12 +28,19 @@ class Training:
         Their class indices and weights, and the weight of each class value.
     present
         The class values that have rows.
-    features
-        Induction's columns. They are sorted by name, so that no tie depends on their order.
+    sampling
+        What the weights mean, and which rows belong together.
     """
 
-    def __init__(self, data: Table, workers: Workers, given: Domain | None = None) -> None:
-        self.domain, self.workers = data.domain, workers
+    def __init__(
+        self,
+        data: Table,
+        workers: Workers,
+        given: Domain | None = None,
+        sampling: Sampling | None = None,
+    ) -> None:
+        self.data, self.domain, self.workers = data, data.domain, workers
+        self.sampling = sampling or Sampling()
         self.given_domain = data.domain if given is None else given
         y = dense_column(data.Y, 0) if data.Y.ndim == 2 else data.Y
         weights = row_weights(data)
@@ -51,7 +59,6 @@ class Training:
         workers.check()
         self.class_counts = np.bincount(self.y, self.weights, len(self.domain.class_var.values))
         self.present = np.flatnonzero(self.class_counts)
-        self.features = sorted(self.domain.attributes, key=lambda variable: variable.name)
         self.X = sp.csc_matrix(data.X) if sp.issparse(data.X) else data.X
         self.columns = Columns(self.domain, self.X, self.kept)
         #: Medians and modes found so far. One fit may finish a model of every size.
@@ -65,7 +72,10 @@ class Training:
     @cached_property
     def rows_per_weight(self) -> float:
         """1 for weights that are counts. Others may have any scale, and their mean is one row."""
-        return 1.0 if are_counts(self.y, self.weights) else len(self.y) / float(self.weights.sum())
+        may_count = self.sampling.weights == "counts" or may_be_counts(self.y, self.weights)
+        if may_count and self.evidence.are_counts:
+            return 1.0
+        return len(self.y) / float(self.weights.sum())
 
     @cached_property
     def as_rows(self) -> np.ndarray:
@@ -73,19 +83,33 @@ class Training:
         return self.weights if self.rows_per_weight == 1 else self.weights * self.rows_per_weight
 
     @cached_property
-    def evidence(self) -> Evidence:
-        def read(column: int) -> np.ndarray:
-            self.workers.check()
-            return self.columns.read(self.features[column])
+    def weighed(self) -> TableEvidence:
+        rows, check = self.kept, self.workers.check
+        return TableEvidence(self.data, self.y, self.weights, self.sampling, rows, check)
 
-        return weigh_evidence(read, len(self.features), self.y, self.weights)
+    @property
+    def evidence(self) -> Evidence:
+        return self.weighed.found
+
+    @property
+    def features(self) -> list[Variable]:
+        """Induction's columns, in an order that their contents give."""
+        return self.weighed.features
+
+    def transformed(self, domain: Domain) -> "Training":
+        """The same rows and groups, in other columns."""
+        groups = self.weighed.groups
+        if groups is not None and groups not in domain:
+            domain = Domain(domain.attributes, domain.class_var, [self.domain[groups]])
+        sampling = self.sampling._replace(groups=groups)
+        return Training(self.data.transform(domain), self.workers, sampling=sampling)
 
     def counted(self, rule: Rule, literal: bool = False) -> Rule:
         return rule.counted(self.columns, self.y, self.weights, literal, self.workers.check)
 
     def sample(self, size: int) -> np.ndarray:
         """Indices of rows, drawn by weight. Their order in the table plays no part."""
-        cumulative = np.bincount(self.evidence.group, self.weights).cumsum()
+        cumulative = np.bincount(self.evidence.places, self.weights).cumsum()
         marks = (np.arange(size) + 0.5) / size * cumulative[-1]
         drawn = self.evidence.rows[np.searchsorted(cumulative, marks)]
         return np.random.default_rng(0).permutation(drawn)

@@ -13,6 +13,7 @@ from orangecontrib.rules.icons import icon_path
 from ..learners.evc import CN2EVCUnorderedLearner
 from ..learners.given import GivenRulesLearner
 from .common.class_combo import ClassCombo
+from .common.groups_combo import GroupsCombo
 from .common.learner_base import RuleLearnerWidget
 from .common.opening_size import open_at
 from .common.reporting import report_items
@@ -23,7 +24,8 @@ DEFAULTS = CN2EVCUnorderedLearner().params
 #: The spin box shows 0 as "Automatic", which the learner spells None.
 DEFAULTS["att_sig"] = DEFAULTS["att_sig"] or 0.0
 METHODS = {True: "Refined (default)", False: "As published"}
-RULE_LIMITS = {"auto": "Automatic", "fixed": "Set a limit", "none": "No limit"}
+WEIGHTS = {"auto": "Automatic", "counts": "Counts", "importance": "Importance"}
+RULE_LIMITS = {"auto": "Automatic (about a dozen)", "fixed": "Set a limit", "none": "No limit"}
 
 #: The label and the tooltip of each of the learner's parameters.
 BASIC = {
@@ -34,8 +36,9 @@ BASIC = {
     ),
     "max_rules": (
         "Most rules",
-        "The model stops growing at this many rules, or sooner if no rule helps. "
-        "Automatic is 30, or three per class if that is more.",
+        "Automatic keeps only the rules that explain a fair share of the classes, which is "
+        "usually about a dozen. With a limit, or with none, every rule that helps is taken: "
+        "30 gives a longer model that is a little more accurate.",
     ),
     "max_rule_complexity": (
         "Longest rule",
@@ -50,6 +53,16 @@ BASIC = {
     "target_class": (
         "Target class",
         "Learn rules for this class only. The model still gives every class a probability.",
+    ),
+    "groups": (
+        "Groups",
+        "The column whose rows belong together, such as one patient's visits. They count as less "
+        "evidence, and stay in one fold. Automatic looks for such a column among the metas.",
+    ),
+    "weights": (
+        "Row weights",
+        "Counts stand for so many separate rows. Importance, as in a survey, says how much a row "
+        "matters, and adds no evidence. Automatic tells from the table.",
     ),
     "negations": (
         "Allow negations (≠, not in)",
@@ -144,6 +157,8 @@ class OWCN2EVC(RuleLearnerWidget):
     random_state: int = Setting(DEFAULTS["random_state"])
     show_advanced: bool = Setting(False)
     negations: bool = Setting(DEFAULTS["negations"], schema_only=True)
+    groups: str | None = Setting(DEFAULTS["groups"], schema_only=True)
+    weights: str = Setting(DEFAULTS["weights"], schema_only=True)
     #: The table of the columns; see `Entries`. It is no context setting, as those come and go
     #: with the data, and knowledge must never be dropped or brought back unseen.
     knowledge: dict[str, Any] = Setting({}, schema_only=True)
@@ -171,8 +186,20 @@ class OWCN2EVC(RuleLearnerWidget):
         limit.layout().addWidget(self._control("max_rules"))
         self.target_combo = ClassCombo("All classes")
         self.target_combo.chosen.connect(self._target_chosen)
+        self.groups_combo = GroupsCombo()
+        self.groups_combo.chosen.connect(self._groups_chosen)
+        self.weights_combo = QComboBox()
+        self.weights_combo.addItems(WEIGHTS.values())
+        self.weights_combo.setCurrentText(WEIGHTS[self.weights])
+        self.weights_combo.activated.connect(self._weights_chosen)
         self._add_rows(
-            form, BASIC, refine=self.method_combo, max_rules=limit, target_class=self.target_combo
+            form,
+            BASIC,
+            refine=self.method_combo,
+            max_rules=limit,
+            target_class=self.target_combo,
+            groups=self.groups_combo,
+            weights=self.weights_combo,
         )
 
         self.advanced_button = QToolButton(
@@ -252,6 +279,7 @@ class OWCN2EVC(RuleLearnerWidget):
     def _show_inputs(self) -> None:
         self.knowledge_panel.show_inputs(self.data, self.keep)
         self.target_class = self.target_combo.list_classes(self.data, self.target_class)
+        self.groups_combo.list_columns(self.data, self.groups)
         self._update_controls()
 
     def _method_chosen(self, index: int) -> None:
@@ -264,6 +292,14 @@ class OWCN2EVC(RuleLearnerWidget):
 
     def _target_chosen(self, name: str | None) -> None:
         self.target_class = name
+        self.settings_changed()
+
+    def _groups_chosen(self, choice: str | None) -> None:
+        self.groups = choice
+        self.settings_changed()
+
+    def _weights_chosen(self, index: int) -> None:
+        self.weights = list(WEIGHTS)[index]
         self.settings_changed()
 
     def _toggle_advanced(self) -> None:
@@ -300,6 +336,8 @@ class OWCN2EVC(RuleLearnerWidget):
             preprocessors=self.preprocessors,
             keep=self.keep,
             negations=self.negations,
+            weights=self.weights,
+            groups=self.groups,
             **self.entries.arguments(),
             **advanced,
         )
@@ -316,6 +354,8 @@ class OWCN2EVC(RuleLearnerWidget):
             "att_sig": self.att_sig or "Automatic",
             "refine": METHODS[self.refine],
             "negations": self.negations,
+            "groups": self.groups_combo.currentText(),
+            "weights": WEIGHTS[self.weights],
             "random_state": None if self.refine else self.random_state,
         }
         return [(label, values[name]) for name, (label, _) in (BASIC | ADVANCED).items()]

@@ -9,7 +9,7 @@ import numpy as np
 from ..runtime.workers import Workers
 from ..search.beam import Limits, search
 from ..search.scores import chi_score
-from ..table.binning import Binned, Grid
+from ..table.binning import Binned
 from . import evc
 
 SHUFFLES = 20
@@ -46,26 +46,22 @@ def shuffled_maxima(
     binned: Binned, prior: float, limits: Limits, n_shuffles: int, seed: int, workers: Workers
 ) -> np.ndarray:
     """Shuffles × lengths: the highest χ of a rule of at most that length."""
-    total = binned.weights.sum()
-    enough = max(SAMPLE_ROWS, SAMPLE_ROWS_OF_CLASS / min(prior, 1 - prior))
-    size = max(2, round(min(total, enough, max(binned.n_rows, 10 * SAMPLE_ROWS))))
-    grid = _unit_rows(binned, size, seed)
-    limits = limits._replace(min_coverage=limits.min_coverage * size / total)
-    weights = np.ones(size)
-    hits = min(max(round(prior * size), 1), size - 1)
+    units, total = binned.units, binned.weights.sum()
+    n_observations = int(units.observations.sum())
+    enough = max(SAMPLE_ROWS, SAMPLE_ROWS_OF_CLASS / min(prior, 1 - prior)) * n_observations / total
+    size = max(2, round(min(n_observations, enough, max(binned.n_rows, 10 * SAMPLE_ROWS))))
+    rows, grid = units.sample(size, seed), binned.grid
+    if not size == n_observations == binned.n_rows:
+        grid = grid._replace(codes=binned.codes.take(rows, axis=1))
+    weights = (binned.weights / units.observations)[rows]
+    limits = limits._replace(min_coverage=limits.min_coverage * weights.sum() / total)
+    labels = np.arange(size) < min(max(round(prior * size), 1), size - 1)
 
     def maxima(shuffle: int) -> np.ndarray:
-        in_class = np.zeros(size, dtype=bool)
-        in_class[np.random.default_rng([seed, shuffle]).choice(size, hits, replace=False)] = True
+        in_class = units.shuffled(labels, rows, np.random.default_rng([seed, shuffle]))
         beam = search(grid, chi_score(in_class, weights), limits, workers)
         highest = np.zeros(limits.max_length)
         highest[: len(beam.levels)] = beam.scores[beam.best]
         return np.maximum.accumulate(highest)
 
     return np.array(workers.map(maxima, range(n_shuffles), grid.codes.size * n_shuffles))
-
-
-def _unit_rows(binned: Binned, size: int, seed: int) -> Grid:
-    if binned.unit_weights and size == binned.n_rows:
-        return binned.grid
-    return binned.grid._replace(codes=binned.codes.take(binned.sample(size, seed), axis=1))

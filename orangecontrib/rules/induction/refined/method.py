@@ -11,7 +11,6 @@ from ..fit.pool import Candidate
 from ..fit.problem import Problem
 from ..fit.selection import Stage
 from ..published.candidates import STRONG_RULES, covering_rules, exact_rules, strongest_rules
-from ..table.evidence import Evidence
 from .crisp import crisp_stages, flawless_from
 from .finishing import finished
 from .moves import Descent
@@ -25,17 +24,15 @@ _MOST_ROWS = 30_000
 _MOST_CELLS = 30_000_000
 
 
-def refined_stages(problem: Problem, evidence: Evidence) -> Iterator[Stage]:
+def refined_stages(problem: Problem) -> Iterator[Stage]:
     """The model after each step. The last one is final."""
     seeds = seed_rules(problem)
     is_significant = problem.has_signal(seeds)
     stages = crisp_stages(problem, seeds) if is_significant else iter([problem.first_stage()])
-    if _can_have_a_reference(problem, evidence):
+    if _can_have_a_reference(problem):
         *_, crisp = history = list(stages)
         stages = iter(history)
-        reference = (
-            None if crisp.fit.is_flawless else fit_reference(problem, evidence, not is_significant)
-        )
+        reference = None if crisp.fit.is_flawless else fit_reference(problem, not is_significant)
         if reference and reference.loss < _loss_to_beat(problem, crisp):
             problem.workers.report(0.7, "Choosing the rules…")
             smooth = Objective.smooth(problem, reference.probabilities, seeds)
@@ -64,9 +61,9 @@ def seed_rules(problem: Problem) -> list[Candidate]:
     return seeds + exact_rules(problem, seeds, min(len(problem.class_counts) - 1, STRONG_RULES))
 
 
-def _can_have_a_reference(problem: Problem, evidence: Evidence) -> bool:
+def _can_have_a_reference(problem: Problem) -> bool:
     cells = len(problem.y) * (problem.binned.n_columns + 100) * len(problem.class_counts)
-    return FOLDS <= evidence.observations.sum() <= _MOST_ROWS and cells <= _MOST_CELLS
+    return FOLDS <= problem.binned.units.observations.sum() <= _MOST_ROWS and cells <= _MOST_CELLS
 
 
 def _loss_to_beat(problem: Problem, crisp: Stage) -> float:

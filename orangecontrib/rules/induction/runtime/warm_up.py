@@ -11,7 +11,6 @@ from ..refined.method import refined_stages
 from ..search.beam import Limits
 from ..table.binning import Binned
 from ..table.cuts import neighbours
-from ..table.evidence import weigh_evidence
 from .workers import Workers
 
 
@@ -24,6 +23,5 @@ def warm_up() -> None:
         binned = Binned(lambda _: x, [False], weights, workers)
         laws = null_laws(binned, {1: 0.5}, limits, 1, 0, workers)
         problem = Problem(binned, y, Settings(limits, max_rules=1), workers, laws)
-        evidence = weigh_evidence(lambda _: x, 1, y, weights)
-        deque(refined_stages(problem, evidence), 0)
+        deque(refined_stages(problem), 0)
     neighbours(x, 20.0)

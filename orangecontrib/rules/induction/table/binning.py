@@ -12,6 +12,7 @@ from ..runtime.jit import kernel
 from ..runtime.workers import Workers
 from .row_sets import RowSets
 from .terms import Term, Terms
+from .units import Units
 
 NUMERIC_BINS = 32
 CATEGORY_BINS = 4096
@@ -43,8 +44,10 @@ class Binned(RowSets):
         weights: np.ndarray,
         workers: Workers,
         fixed_cuts: Mapping[int, Sequence[float]] | None = None,
+        units: Units | None = None,
     ) -> None:
         super().__init__(weights)
+        self.units = units or Units(np.ones(len(weights), dtype=np.int64))
         #: Raises if the fit was cancelled.
         self.check = workers.check
         self.check()
@@ -54,7 +57,7 @@ class Binned(RowSets):
         self._values: dict[int, np.ndarray] = {}
         self.categorical = np.array(categorical, dtype=bool)
         self.codes = np.empty((self.n_columns, self.n_rows), dtype=np.uint16)
-        self._sample = self.sample(_QUANTILE_ROWS, 0) if self.n_rows > _QUANTILE_ROWS else None
+        self._sample = self._drawn(_QUANTILE_ROWS) if self.n_rows > _QUANTILE_ROWS else None
         columns, cells = range(self.n_columns), 10 * self.codes.size
         shares = [columns[share] for share in workers.shares(self.n_columns, cells, 500)]
         binned = workers.map(lambda share: list(map(self._bin_column, share)), shares, cells)
@@ -72,9 +75,9 @@ class Binned(RowSets):
             self._values[column] = values
         return values
 
-    def sample(self, size: int, seed: int) -> np.ndarray:
+    def _drawn(self, size: int) -> np.ndarray:
         """Rows drawn in proportion to weight, one from each equal stretch of the total."""
-        marks = (np.arange(size) + np.random.default_rng(seed).random(size)) / size
+        marks = (np.arange(size) + np.random.default_rng(0).random(size)) / size
         if self.unit_weights:
             return (marks * self.n_rows).astype(np.intp).clip(max=self.n_rows - 1)
         cumulative = np.cumsum(self.weights)
@@ -84,6 +87,7 @@ class Binned(RowSets):
         """Some of the rows, in the same bins."""
         part = copy.copy(self)
         RowSets.__init__(part, self.weights[rows])
+        part.units = self.units.take(rows)
         part.bins, part.codes = list(self.bins), self.codes.take(rows, axis=1)
         part._read, part._values = lambda column: self.values(column)[rows], {}
         part._index()
@@ -195,7 +199,10 @@ def _quantile_cuts(values: np.ndarray, weights: np.ndarray | None) -> np.ndarray
     # A very common value, such as 0, would otherwise use up most of the quantiles.
     cumulative = np.cumsum(np.minimum(mass, mass.sum() / NUMERIC_BINS))
     quantiles = np.arange(1, NUMERIC_BINS) / NUMERIC_BINS * cumulative[-1]
-    return distinct[np.unique(np.searchsorted(cumulative, quantiles).clip(max=len(distinct) - 2))]
+    # It gets a bin of its own, since its rows are often of another kind than their neighbours.
+    common = np.flatnonzero(mass > 2 * mass.sum() / NUMERIC_BINS)
+    ends = np.concatenate([np.searchsorted(cumulative, quantiles), common - 1, common])
+    return distinct[np.unique(ends.clip(0, len(distinct) - 2))]
 
 
 def _category_bins(counts: np.ndarray) -> np.ndarray:

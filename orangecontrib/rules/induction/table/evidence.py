@@ -1,8 +1,9 @@
 """How much evidence each row is, which is not how much it weighs.
 
-Balancing weights and copied rows make a table look larger than it is, and noise would pass for
-rules. So induction sees each distinct row once, with its evidence in the place of its weight.
-The rows come in an order that their contents give, so the table's own order reaches nothing.
+Balancing weights, copied rows and repeated visits make a table look larger than it is, and noise
+would pass for rules. So induction sees each distinct row once, with its evidence in the place of
+its weight. Within a class, evidence is in proportion to weight. So it changes how sure a model is,
+and never where it points.
 """
 
 from collections.abc import Callable, Iterable
@@ -10,129 +11,151 @@ from typing import NamedTuple
 
 import numpy as np
 
-#: Identical rows are copies if chance explains less than this share of them.
-_EXPLAINED = 0.1
-#: Counts are spelled out as rows for that test, up to so many or the table's own size.
-_TESTED_ROWS = 200_000
+from .hashing import content_order, mixed, row_keys
+from .units import Agreement, Units
+
+#: Blocks of identical rows are copies if there are so many, and so many for each that chance gives.
+_FEWEST_COPIES, _COPIES_PER_CHANCE = 10, 5
+#: A block of so many times the usual size is not a copy, but a kind of row: all zeros, or empty.
+_OUTSIZED = 10
+#: Whole weights are counts if this share of the rows is distinct, or some weight is this small.
+_DISTINCT, _SMALL_COUNT = 0.9, 2
 #: So many distinct rows do not share a factor by chance.
 _MANY_ROWS = 20
-_RANKED_ROWS = 30_000
-_MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
 class Evidence(NamedTuple):
-    """A table's distinct rows. Each array but `group` has an entry for each of them."""
+    """A table's distinct rows and its columns, each in an order that their contents give."""
 
-    #: Where the row stands in the table.
+    columns: np.ndarray
+    #: Per distinct row: where it stands in the table, and what it stands for.
     rows: np.ndarray
-    #: Per row of the table, the index of its distinct row.
-    group: np.ndarray
-    #: How many independent observations it stands for: a whole number.
-    observations: np.ndarray
-    #: Those, each by its importance within its class. A class's add up to its effective size.
+    units: Units
+    #: Per distinct row, its evidence. A class's add up to its effective size.
     weights: np.ndarray
-    #: Whether identical rows may be copies of one observation.
+    #: Per row of the table: the index of its distinct row, and how many observations it is.
+    places: np.ndarray
+    counts: np.ndarray
+    #: Whether the table's weights count observations, and whether some of its rows are copies.
+    are_counts: bool
     has_copies: bool
-
-    def folds(self, y: np.ndarray, n_folds: int, seed: int) -> np.ndarray:
-        """Folds × distinct rows: the evidence that each fold holds out. `y` is their classes."""
-        dealt = np.repeat(np.arange(len(y)), self.observations)
-        dealt = np.random.default_rng(seed).permutation(dealt)
-        dealt = dealt[np.argsort(y[dealt], kind="stable")]
-        cells = np.arange(len(dealt)) % n_folds * len(y) + dealt
-        held = np.bincount(cells, minlength=len(y) * n_folds).reshape(n_folds, -1)
-        return held * (self.weights / self.observations)
+    #: By what factor the groups raise a mean's variance. The evidence is divided by it.
+    inflation: float
 
 
-def are_counts(y: np.ndarray, weights: np.ndarray) -> bool:
-    """Whether the weights count rows: they are whole, and the class alone does not give them."""
+def may_be_counts(y: np.ndarray, weights: np.ndarray) -> bool:
+    """Whether the weights are whole, and the class alone does not give them."""
     of_class = np.zeros(y.max() + 1)
     of_class[y] = weights
-    return bool(np.all(weights == np.round(weights)) and np.any(weights != of_class[y]))
+    return bool(np.any(weights != of_class[y]) and np.all(weights == np.round(weights)))
 
 
 def weigh_evidence(
-    read: Callable[[int], np.ndarray], n_columns: int, y: np.ndarray, weights: np.ndarray
+    read: Callable[[int], np.ndarray],
+    n_columns: int,
+    y: np.ndarray,
+    weights: np.ndarray,
+    meaning: str = "auto",
+    groups: np.ndarray | None = None,
 ) -> Evidence:
-    """`read(j)` gives column j as floats. `y` holds class indices, and weights are above 0."""
-    keys = _keys(map(read, range(n_columns)), len(y))
-    _, rows, group = np.unique(_keys([y], len(y), keys), return_index=True, return_inverse=True)
-    counts = weights if are_counts(y, weights) else np.ones(len(y))
-    observations: np.ndarray = np.bincount(group, counts)
-    importance = weights / counts
-    times = _multiples(observations, y[rows], keys[rows])
-    counts, observations = counts / times[y], observations / times[y[rows]]
-    has_copies = bool(observations.max() > 1) and _are_copies(
-        (read(j)[rows] for j in range(n_columns)), keys[rows], observations
+    """`read(j)` gives column j as floats. `y` holds class indices, and weights are above 0.
+
+    Their `meaning` is "counts", "importance" or "auto". `groups` are numbered from 0 up.
+    """
+    features = row_keys(map(read, range(n_columns)), len(y))
+    keys = mixed(features, y) if groups is None else mixed(mixed(features, y), groups)
+    _, rows, places = np.unique(keys, return_index=True, return_inverse=True)
+    are_counts = meaning == "counts" or (
+        meaning == "auto"
+        and may_be_counts(y, weights)
+        and (len(rows) >= _DISTINCT * len(y) or weights.min() <= _SMALL_COUNT)
     )
-    if has_copies:
-        # A copy adds nothing, but a weight that someone gave still says how much its row matters.
-        observations = np.ones(len(rows))
-        counts = np.ones(len(y)) / np.bincount(group)[group]
-        importance = np.bincount(group, weights * counts)[group]
+    counts, has_copies = weights if are_counts else np.ones(len(y)), False
+    if meaning != "counts" and (are_counts or len(rows) < len(y)):
+        times = _multiples(np.bincount(places, counts), y[rows], features[rows])
+        counts, has_copies = counts / times[y], bool(times.max() > 1)
+        # A group's own correlation allows for the copies in it.
+        if groups is None or are_counts:
+            columns = (read(j)[rows] for j in range(n_columns))
+            if largest := _largest_copy(columns, features[rows], np.bincount(places, counts)):
+                repeats = np.bincount(places)[places]
+                are_counts, has_copies = False, len(rows) < len(y)
+                counts = np.where(_copied(features, repeats, largest), 1 / repeats, 1.0)
+
+    observations = np.bincount(places, counts).round()
+    # The copies of one observation share its importance, which is their whole weight.
+    is_single = (observations == 1)[places]
+    importance = np.where(is_single, np.bincount(places, weights)[places], weights / counts)
     # Within its class, so that weights which only balance the classes all become 1.
-    largest = np.zeros(y.max() + 1)
-    np.maximum.at(largest, y, importance)
-    importance = importance / largest[y]
+    highest = np.zeros(y.max() + 1)
+    np.maximum.at(highest, y, importance)
+    importance /= highest[y]
     sums, squares = (np.bincount(y, counts * importance**power) for power in (1, 2))
-    evidence = np.bincount(group, counts * importance) * (sums[y[rows]] / squares[y[rows]])
+    evidence = np.bincount(places, counts * importance) * (sums[y[rows]] / squares[y[rows]])
+
+    order, keys = content_order(lambda j: read(j)[rows], n_columns, y[rows])
+    units, inflation = Units(observations.astype(np.int64)), 1.0
+    if groups is None:
+        by_content = np.argsort(keys)
+    else:
+        of_row = groups[rows]
+        of_group = np.zeros(of_row.max() + 1, dtype=np.uint64)
+        np.add.at(of_group, of_row, mixed(keys, observations))
+        by_content = np.lexsort((keys, of_row, of_group[of_row]))
+        correlation = Agreement.of(of_row, y[rows], observations).correlation
+        mean_size = np.sum(np.bincount(of_row, evidence) ** 2) / evidence.sum()
+        inflation = 1 + max(mean_size - 1, 0) * correlation
+        numbers = np.argsort(np.argsort(of_group, kind="stable"))
+        units = Units(units.observations, numbers[of_row], correlation)
     # Sums in another order differ in their last digits, which could break a tie.
-    evidence = np.where(observations > 1e6, evidence, evidence.astype(np.float32))
-    rows, group = rows.astype(np.int32), group.astype(np.int32)
+    evidence /= inflation
+    evidence = np.where(observations > 1e6, evidence, evidence.astype(np.float32)).clip(1e-30)
     return Evidence(
-        rows,
-        group,
-        observations.astype(np.int64),
-        evidence.clip(1e-30),
-        has_copies or bool(times.max() > 1),
+        order,
+        rows[by_content].astype(np.int32),
+        units.take(by_content),
+        evidence[by_content],
+        np.argsort(by_content).astype(np.int32)[places],
+        counts,
+        are_counts,
+        has_copies,
+        float(inflation),
     )
 
 
-def _multiples(counts: np.ndarray, y: np.ndarray, keys: np.ndarray) -> np.ndarray:
+def _multiples(counts: np.ndarray, y: np.ndarray, features: np.ndarray) -> np.ndarray:
     """Per class, how many times over all its rows stand. The arguments are per distinct row.
 
-    Chance does not give many rows counts with a common factor. A designed experiment does, but
-    without noise, or on few rows, it is given the benefit of the doubt.
+    Chance does not give many rows counts with a common factor. A designed experiment does, so
+    equal counts without noise need more rows.
     """
     times, whole = np.ones(y.max() + 1), counts.astype(np.int64)
-    if whole.max() > 1 and len(y) >= (_MANY_ROWS if _repeats(keys) else 5 * _MANY_ROWS):
+    is_designed = whole.min() == whole.max() and len(np.unique(features)) == len(features)
+    if len(y) >= _MANY_ROWS * (5 if is_designed else 1):
         times[:] = np.gcd.reduce(whole)
         for target in np.flatnonzero(np.bincount(y) >= _MANY_ROWS):
             times[target] = np.gcd.reduce(whole[y == target])
     return times
 
 
-def _are_copies(columns: Iterable[np.ndarray], keys: np.ndarray, counts: np.ndarray) -> bool:
-    """Whether far more rows coincide than chance explains. The arguments are per distinct row.
+def _largest_copy(columns: Iterable[np.ndarray], features: np.ndarray, counts: np.ndarray) -> float:
+    """How large a block of copies can be, or 0 if there are none. Arguments are per distinct row.
 
-    Chance shows in the rows that coincide once each column is shuffled by itself, and in those
-    that differ only in their class, which no copy does.
+    A block is the rows with identical features. Chance shows in the blocks of several classes,
+    which no copies are, and in how often a row turns up once each column is shuffled by itself.
     """
-    size = int(min(counts.sum(), max(_TESTED_ROWS, 2 * len(counts))))
-    marks = (np.arange(size) + 0.5) * (counts.sum() / size)
-    rng = np.random.default_rng(0)
-    drawn = rng.permutation(np.searchsorted(counts.cumsum(), marks))
-    shuffled = _keys((np.roll(column[drawn], rng.integers(size)) for column in columns), size)
-    by_chance = _repeats(shuffled) + _repeats(keys)
-    return by_chance < _EXPLAINED * _repeats(drawn)
+    blocks, block, n_classes = np.unique(features, return_inverse=True, return_counts=True)
+    sizes = counts[(n_classes[block] == 1) & (counts > 1)]
+    if len(sizes) < max(_FEWEST_COPIES, _COPIES_PER_CHANCE * int(np.sum(n_classes > 1))):
+        return 0.0
+    rng, n_rows = np.random.default_rng(0), len(features)
+    shuffled = row_keys((column[rng.permutation(n_rows)] for column in columns), n_rows)
+    # Rows that fill this share of what the columns allow repeat in half that share of the blocks.
+    by_chance = np.isin(shuffled, blocks).mean() * len(blocks) / 2
+    return _OUTSIZED * float(np.median(sizes)) * (len(sizes) > _COPIES_PER_CHANCE * by_chance)
 
 
-def _repeats(keys: np.ndarray) -> int:
-    return int(np.count_nonzero(np.diff(np.sort(keys)) == 0))
-
-
-def _keys(
-    columns: Iterable[np.ndarray], n_rows: int, start: np.ndarray | None = None
-) -> np.ndarray:
-    """A 64-bit hash of each row's values."""
-    keys = np.ones(n_rows, dtype=np.uint64) if start is None else start.copy()
-    for column in columns:
-        # By rank where sorting is cheap, so that a column's units do not reach the order either.
-        values = np.unique(column, return_inverse=True)[1] if n_rows <= _RANKED_ROWS else column
-        values = values + 0.0  # one spelling for zero, and one for unknown
-        values[np.isnan(values)] = np.nan
-        keys ^= values.view(np.uint64)
-        for _ in range(2):
-            keys ^= keys >> np.uint64(32)
-            keys *= _MIXER
-    return keys
+def _copied(features: np.ndarray, repeats: np.ndarray, largest: float) -> np.ndarray:
+    """Per row of the table, whether its block is one observation."""
+    _, block, sizes = np.unique(features, return_inverse=True, return_counts=True)
+    return (sizes[block] == repeats) & (repeats <= largest)

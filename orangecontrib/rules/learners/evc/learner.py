@@ -1,35 +1,23 @@
 """Rules by covering or against a reference, corrected by EVC and added up as log odds."""
 
-import secrets
 from collections import deque
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any
 
-import numpy as np
 from Orange.classification import Learner
-from Orange.data import Table
+from Orange.data import Domain, Table
 
-from ...induction.chance.null import SHUFFLES, null_laws
-from ...induction.fit.loss import CrossEntropy
-from ...induction.fit.pool import Candidate
-from ...induction.fit.problem import Problem, Settings
+from ...induction.chance.null import SHUFFLES
 from ...induction.fit.selection import Stage
-from ...induction.published.method import published_stages
-from ...induction.refined.method import refined_stages
-from ...induction.runtime.warm_up import warm_up
-from ...induction.search.beam import Limits
-from ...induction.table.terms import merge
-from ...model import LogLinear, Rule, RuleModel
-from ...model.reading.lines import check_text
+from ...model import RuleModel
+from ...model.reading.lines import RuleReader, check_text
+from ...model.reading.names import Names
+from .. import sampling
 from ..base import RuleLearner
 from ..constraints import PROBABILITY, SEARCH, Number
-from ..search_table import SearchTable
 from ..training import Training
-from ..unknowns import with_fitted_shares
-from ..weighing import rated, typed_candidate
-from .expertise import Expertise
 from .notes import notes_on
+from .run import Run
 
 
 class CN2EVCUnorderedLearner(RuleLearner):
@@ -38,8 +26,9 @@ class CN2EVCUnorderedLearner(RuleLearner):
     Parameters
     ----------
     max_rules
-        The most rules in the model. "auto" is 30, or three per class if that is more.
-        None is no limit.
+        The most rules in the model. "auto" takes only rules that explain a fair share of the
+        classes, which is usually about a dozen. A number, or None for no limit, takes every rule
+        that helps.
     rule_sig
         How often noise may give a model any rules. Without `refine`, also the highest chance
         probability of each rule. 1 lets in whatever beats the median of chance.
@@ -86,8 +75,15 @@ class CN2EVCUnorderedLearner(RuleLearner):
         Typed rules that are in the model whatever else is learned.
     negations
         False allows no ≠ and no `not in`.
+    weights
+        What the row weights are: "counts" of independent rows, or "importance", as in a survey.
+        "auto" tells from the table, and a note says if whole weights were not taken for counts.
+    groups
+        The column whose rows belong together, such as a patient's visits. No rule uses it.
+        "auto" looks for one among the metas, and a note names it. None is no groups.
     """
 
+    searches = True
     constraints = {
         "max_rules": (Number(1, whole=True), "auto", None),
         "rule_sig": (PROBABILITY,),
@@ -99,6 +95,7 @@ class CN2EVCUnorderedLearner(RuleLearner):
         "ordered": (list, tuple, set, None),
         "keep": (str, None),
         **SEARCH,
+        **sampling.CONSTRAINTS,
     }
 
     def __init__(
@@ -123,6 +120,8 @@ class CN2EVCUnorderedLearner(RuleLearner):
         ordered: Sequence[str] | None = None,
         keep: str | None = None,
         negations: bool = True,
+        weights: str = "auto",
+        groups: str | None = "auto",
     ) -> None:
         super().__init__(preprocessors)
         self.name = "CN2 EVC rules"
@@ -145,11 +144,22 @@ class CN2EVCUnorderedLearner(RuleLearner):
         self.ordered = ordered
         self.keep = keep
         self.negations = negations
+        self.weights = weights
+        self.groups = groups
         self.check_parameters()
 
     def check_parameters(self) -> None:
         super().check_parameters()
         check_text(self.keep or "")
+
+    def wanted_columns(self, domain: Domain) -> Collection[str]:
+        """Those of which the user has said something."""
+        names = Names([variable.name for variable in domain.attributes])
+        typed = [str(getattr(n, "name", n)) for n in (*(self.monotone or ()), *(self.cuts or ()))]
+        kept = [line.rule for line in RuleReader(domain, domain).lines(self.keep or "")]
+        return {names.names[index] for name in typed for index in names.find(name)} | {
+            condition.variable.name for rule in filter(None, kept) for condition in rule.conditions
+        }
 
     @property
     def fitted_parameters(self) -> list[Learner.FittedParameter]:
@@ -161,7 +171,7 @@ class CN2EVCUnorderedLearner(RuleLearner):
         ]
 
     def learn(self, training: Training) -> RuleModel:
-        run = _Run(self, training)
+        run = Run(self, training)
         [stage] = deque(run.stages(), maxlen=1)
         model = run.model(stage)
         model.notes = notes_on(model, run.table, run.problem, stage, self.refine)
@@ -172,7 +182,7 @@ class CN2EVCUnorderedLearner(RuleLearner):
     ) -> list[RuleModel]:
         """From one fit: at index k, its last model of at most k rules, or of the kept ones."""
         with self.training(data, progress_callback) as training:
-            run = _Run(self, training)
+            run = Run(self, training)
             stages: list[Stage] = []
             for stage in run.stages():
                 size = len(stage.rules)
@@ -183,124 +193,3 @@ class CN2EVCUnorderedLearner(RuleLearner):
                 key: self.finished(run.model(s), training, data) for key, s in distinct.items()
             }
             return [models[id(stage)] for stage in stages]
-
-
-class _Run:
-    """One fit: from the learner's parameters to induction's problem, and from its stages back."""
-
-    def __init__(self, learner: CN2EVCUnorderedLearner, training: Training) -> None:
-        self._learner, self._training = learner, training
-        self._expertise = expertise = Expertise(learner, training.domain, training.given_domain)
-        warm_up()
-        self.table = table = SearchTable(training, expertise.cuts, expertise.ordered)
-        self._kept: dict[Candidate, Rule] = {}
-        self._idle = []  # kept for a class that has no rows
-        for rule in map(self._counted, expertise.kept):
-            if training.class_counts[rule.target]:
-                candidate = typed_candidate(training, rule, merge(table.path(rule)))
-                self._kept[candidate._replace(is_kept=True)] = rule
-            else:
-                self._idle.append(rule)
-        limit: Any = learner.max_rules
-        if limit == "auto":
-            limit = max(30, 3 * len(training.present), 2 * len(expertise.kept))
-        settings = Settings(
-            Limits(
-                int(learner.width), int(learner.max_rule_complexity), float(learner.min_coverage)
-            ),
-            limit and limit - len(self._idle),
-            float(learner.rule_sig),
-            learner.att_sig,
-            float(learner.m),
-            float(learner.min_improved),
-            bool(learner.add_sub_rules),
-        )
-        knowledge, kept = expertise.knowledge(table), tuple(self._kept)
-        self.problem = Problem(
-            table.binned, table.y, settings, training.workers, {}, knowledge, kept
-        )
-
-    def stages(self) -> Iterator[Stage]:
-        """The model after each step. The last one is final."""
-        learner, problem, workers = self._learner, self.problem, self._training.workers
-        priors = {
-            index: problem.class_counts[index] / problem.total
-            for index, value in enumerate(self._training.present)
-            if learner.target_class is None or value == self._expertise.watched
-        }
-        if len(problem.class_counts) < 2 or not priors:
-            yield problem.first_stage()
-            return
-        seed = secrets.randbits(32) if learner.random_state is None else int(learner.random_state)
-        workers.report(0.05, "Measuring what chance can do…")
-        problem.laws = null_laws(
-            problem.binned,
-            priors,
-            problem.settings.limits,
-            int(learner.nsampling),
-            0 if learner.refine else seed,
-            workers,
-            progress=(0.05, 0.35),
-        )
-        workers.report(0.35, "Searching for rules…")
-        evidence = self._training.evidence
-        stages = refined_stages(problem, evidence) if learner.refine else published_stages(problem)
-        for stage in stages:
-            size = len(stage.rules)
-            workers.report(0.7 + 0.29 * size / (problem.settings.max_rules or size + 30))
-            yield stage
-
-    def smaller(self, stage: Stage) -> list[Stage]:
-        """At index k, the stage cut to its k strongest rules, for the sizes below its own."""
-        stages = [stage]
-        for size in reversed(range(len(stage.rules))):
-            stage = stages[0]
-            if len(stage.rules) > max(size, len(self._kept)):
-                losses = stage.fit.losses
-                losses[[rule.is_kept for rule in stage.rules]] = np.inf
-                stage = stage.changed(self.table.binned, removed=[int(losses.argmin())])
-            stages.insert(0, stage)
-        return stages[:-1]
-
-    def model(self, stage: Stage) -> RuleModel:
-        training, fit = self._training, stage.fit
-        intercepts, qualities = self._by_weight(stage)
-
-        kept = {candidate[:2]: rule for candidate, rule in self._kept.items()}
-
-        def rule_at(index: int) -> Rule:
-            found = stage.rules[index]
-            rule = kept[found[:2]] if found.is_kept else self._counted(self.table.rule(*found[:2]))
-            quality = qualities[index] if rule.coverage else rule.quality
-            return replace(rule, weight=float(fit.weights[index]), quality=quality)
-
-        order = np.argsort(-fit.weights, kind="stable").tolist()
-        rules = training.workers.map(rule_at, order, len(order) * len(training.y)) + self._idle
-        intercepts = training.intercepts(intercepts)
-        rules = with_fitted_shares(training, rules, intercepts)
-        return RuleModel(training.domain, rules, LogLinear(intercepts), training.class_counts)
-
-    def _by_weight(self, stage: Stage) -> tuple[np.ndarray, list[float]]:
-        """The intercepts and qualities. These go by the true labels and weights.
-
-        The rules were fitted by evidence, and perhaps to a reference.
-        """
-        binned, weights = self.table.binned, self.table.weights
-        if not self._learner.refine and np.allclose(weights, binned.weights):
-            return stage.fit.intercepts, stage.qualities(binned)
-        fit = stage.fit.rebased(CrossEntropy(self.table.y, weights))
-        covered = [weights * binned.mask(rule.terms) for rule in stage.rules]
-        return fit.intercepts, [
-            float(np.sum(rows * fit.row_probabilities(rule.target)) / (rows.sum() or 1))
-            for rule, rows in zip(stage.rules, covered)
-        ]
-
-    def _counted(self, rule: Rule) -> Rule:
-        """A run of ordered values also holds those that no training row had."""
-        training, ordered = self._training, self._expertise.ordered
-        rule = training.counted(rule)
-        conditions = (
-            replace(c, unseen=frozenset()) if c.variable.name in ordered else c
-            for c in rule.conditions
-        )
-        return rated(training, replace(rule, conditions=tuple(conditions)))

@@ -89,7 +89,4 @@ def _why_empty(table: SearchTable, problem: Problem, refine: bool) -> str:
             )
         else:
             reason += "No level lets it in alone: try rule_sig=1 with att_sig=1 and min_improved=1."
-    if problem.total < 0.75 * table.weights.sum():
-        cause = "copies" if table.training.evidence.has_copies else "uneven weights"
-        reason += f" With its {cause}, the table holds the evidence of {problem.total:,.0f} rows."
     return reason

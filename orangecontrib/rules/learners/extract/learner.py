@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 from Orange.classification import Learner, SklTreeLearner, TreeLearner
-from Orange.data import Domain, Table
+from Orange.data import Table
 from Orange.modelling import Fitter
 from Orange.util import wrap_callback
 
@@ -40,6 +40,7 @@ class ExtractedRulesLearner(RuleLearner):
         Applied to the data before the source's own.
     """
 
+    searches = True
     constraints = {"simplify": (bool,)}
 
     def __init__(
@@ -78,7 +79,7 @@ class ExtractedRulesLearner(RuleLearner):
 
         workers.report(0.6, "Reading its rules…")
         rules, domain = on_input_columns(source, data, workers.check)
-        training = Training(data.transform(domain), workers)
+        training = training.transformed(domain)
         rules = [rule for rule in rules if rule.conditions]
         n_read = len(rules)
         if self.simplify and is_tree(learner):
@@ -112,11 +113,10 @@ def _for_classes(learner: Any) -> Any:
 
 
 def _table(training: Training, weights: np.ndarray) -> Table:
-    domain = Domain(training.domain.attributes, training.domain.class_var)
-    X = training.X if training.kept is None else training.X[training.kept]
-    return Table.from_numpy(
-        domain, X, training.y.astype(float), W=None if np.allclose(weights, 1) else weights
-    )
+    data = training.sampling.set_aside(training.data)
+    data = data if training.kept is None else data[training.kept]
+    W = None if np.allclose(weights, 1) else weights
+    return Table.from_numpy(data.domain, data.X, data.Y, data.metas, W)
 
 
 def _fit_and_read(learner: Learner, data: Table, training: Training) -> SourceRules:

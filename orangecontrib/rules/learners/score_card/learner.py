@@ -42,6 +42,7 @@ class ScoreCardLearner(RuleLearner):
     The model's `points` holds an integer for each of its `rules`.
     """
 
+    searches = True
     constraints = {
         "max_rules": (Number(1, MAX_RULES, whole=True),),
         "max_points": (Number(1, MAX_POINTS, whole=True),),
@@ -91,7 +92,7 @@ class ScoreCardLearner(RuleLearner):
                 target = with_rules.pop() if len(with_rules) == 1 else int(given.present[-1])
 
             workers.report(0.8, "Choosing the points…")
-            training = Training(data.transform(source.domain), workers)
+            training = given.transformed(source.domain)
             wishes = Wishes(learner, source.domain, data.domain, target)
             limits = int(self.max_rules), int(self.max_points)
             return self.finished(make_card(training, source, target, wishes, *limits), given, data)

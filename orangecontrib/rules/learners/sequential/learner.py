@@ -16,6 +16,7 @@ from ...induction.textbook.goal import Labelled, Settings
 from ...induction.textbook.method import ALONE, AT_LIMIT, ENOUGH, NO_RULE, Found, cover_in_turn
 from ...model import Rule, RuleModel
 from ...model.matching.names import class_index, name_list
+from .. import sampling
 from ..base import RuleLearner
 from ..constraints import PROBABILITY, SEARCH, Number
 from ..search_table import SearchTable
@@ -86,8 +87,12 @@ class SequentialCoveringLearner(RuleLearner):
         The number of threads. It never changes the model.
     preprocessors
         Applied to the data before learning. None are needed.
+    weights, groups
+        What the row weights are, and the column whose rows belong together; as in
+        `CN2EVCUnorderedLearner`.
     """
 
+    searches = True
     constraints = {
         "direction": DIRECTIONS,
         "measure": MEASURES,
@@ -96,6 +101,7 @@ class SequentialCoveringLearner(RuleLearner):
         "rule_sig": (PROBABILITY, "auto"),
         "max_class_rules": (Number(1, 1000, whole=True),),
         **SEARCH,
+        **sampling.CONSTRAINTS,
     }
 
     def __init__(
@@ -116,6 +122,8 @@ class SequentialCoveringLearner(RuleLearner):
         random_state: int | None = 0,
         n_jobs: int | None = None,
         preprocessors: Any = None,
+        weights: str = "auto",
+        groups: str | None = "auto",
     ) -> None:
         super().__init__(preprocessors)
         self.name = "sequential covering"
@@ -134,6 +142,8 @@ class SequentialCoveringLearner(RuleLearner):
         self.rule_sig = rule_sig
         self.random_state = random_state
         self.n_jobs = n_jobs
+        self.weights = weights
+        self.groups = groups
         self.check_parameters()
 
     def check_parameters(self) -> None:
@@ -153,7 +163,9 @@ class SequentialCoveringLearner(RuleLearner):
         default = self.default_class
         if default is not None:
             default = class_index("default_class", default, training.domain.class_var)
-        untested = self.rule_sig == "auto" and training.evidence.observations.sum() < TESTED_ROWS
+        untested = (
+            self.rule_sig == "auto" and training.evidence.units.observations.sum() < TESTED_ROWS
+        )
         settings = Settings(
             self.direction == DIRECTIONS[0],
             MEASURES.index(self.measure),

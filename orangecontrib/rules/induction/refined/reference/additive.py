@@ -8,7 +8,6 @@ from scipy.optimize import minimize
 from scipy.special import gammaincc
 
 from ...table.binning import Binned
-from ...table.evidence import Evidence
 from .folds import Folds
 
 _RIDGES = (100, 30, 10, 3, 1, 0.3, 0.1, 0.03)
@@ -34,7 +33,9 @@ class Design:
         starts = np.arange(0, len(cells) + 1, len(codes))
         shape = binned.n_rows, offsets[-1]
         self._in_bin = sp.csr_matrix((np.ones(len(cells)), cells, starts), shape)
-        self._shapes = sp.block_diag([_shapes(binned, j) for j in range(len(codes))], format="csr")
+        self._shapes = sp.block_diag(
+            [sp.csr_matrix(_shapes(binned, j)) for j in range(len(codes))], format="csr"
+        )
         self._by_bin, self._by_shape = self._in_bin.T, self._shapes.T
         self._others = np.array([np.full(binned.n_rows, _CONSTANT), *(r - r.mean() for r in rules)])
         squares = self._by_shape.power(2) @ (self._by_bin @ binned.weights)
@@ -58,24 +59,24 @@ def additive_scores(design: Design, folds: Folds) -> np.ndarray:
     return folds.best_along(_ridge_path(design, folds), patience=1)
 
 
-def joint_chance(design: Design, y: np.ndarray, evidence: Evidence) -> float:
+def joint_chance(design: Design, y: np.ndarray, binned: Binned) -> float:
     """How often random classes go with all the features, taken together, as well as `y` does.
 
     This is the score test of the ridge (Goeman's global test). It finds weak effects that add up.
     """
-    prior = np.bincount(y, evidence.weights) / evidence.weights.sum()
-    rng, observations = np.random.default_rng(0), evidence.observations
+    units, rng = binned.units, np.random.default_rng(0)
+    rows, n_classes = units.sample(int(units.observations.sum()), 0), y.max() + 1
+    weights = (binned.weights / units.observations)[rows]
 
-    def statistic(counts: np.ndarray) -> float:
+    def statistic(labels: np.ndarray) -> float:
         design.check()
-        hits = counts.T * (evidence.weights / observations)
-        residuals = hits - hits.sum(axis=1, keepdims=True) * (
-            evidence.weights / evidence.weights.sum()
-        )
+        hits = np.bincount(labels * len(y) + rows, weights, n_classes * len(y))
+        hits = hits.reshape(n_classes, -1)
+        residuals = hits - hits.sum(axis=1, keepdims=True) * (binned.weights / weights.sum())
         return float(np.sum(design.sums(residuals) ** 2))
 
-    null = [statistic(rng.multinomial(observations, prior)) for _ in range(_DRAWS)]
-    observed = statistic(np.eye(len(prior))[y] * observations[:, None])
+    null = [statistic(units.shuffled(y[rows], rows, rng)) for _ in range(_DRAWS)]
+    observed = statistic(y[rows])
     # A gamma law of the same mean and variance reaches further out than the draws do.
     scale = np.var(null, ddof=1) / (np.mean(null) + 1e-300)
     return float(gammaincc(np.mean(null) / scale, observed / scale)) if scale > 1e-9 else 1.0

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...table.evidence import Evidence
+from ...table.binning import Binned
 
 FOLDS = 5
 
@@ -27,12 +27,13 @@ class Folds(NamedTuple):
     prior: np.ndarray
 
     @classmethod
-    def of(cls, y: np.ndarray, evidence: Evidence) -> "Folds":
-        repeats = int(np.clip(_CASES // evidence.observations.sum(), 1, _MOST_REPEATS))
-        held_out = np.vstack([evidence.folds(y, FOLDS, seed) for seed in range(repeats)])
-        logs = np.log(np.bincount(y, evidence.weights))
+    def of(cls, y: np.ndarray, binned: Binned) -> "Folds":
+        repeats = int(np.clip(_CASES // binned.units.observations.sum(), 1, _MOST_REPEATS))
+        held_out = np.vstack([binned.units.folds(y, FOLDS, seed) for seed in range(repeats)])
+        held_out *= binned.weights
+        logs = np.log(np.bincount(y, binned.weights))
         prior = logs[1:] - logs[0] if len(logs) == 2 else logs
-        return cls(y, (evidence.weights - held_out).clip(min=0), held_out / repeats, prior)
+        return cls(y, (binned.weights - held_out).clip(min=0), held_out / repeats, prior)
 
     def zeros(self) -> np.ndarray:
         return np.zeros((len(self.training), len(self.prior), len(self.y)))

@@ -7,7 +7,6 @@ import numpy as np
 from scipy.optimize import minimize
 
 from ...fit.problem import Problem
-from ...table.evidence import Evidence
 from .additive import Design, additive_scores, joint_chance
 from .boosting import boosted_scores
 from .folds import Folds
@@ -23,14 +22,14 @@ class Reference(NamedTuple):
     loss: float
 
 
-def fit_reference(problem: Problem, evidence: Evidence, tested: bool) -> Reference | None:
+def fit_reference(problem: Problem, tested: bool) -> Reference | None:
     """If `tested`, there is none unless the columns together are significant."""
     binned, workers = problem.binned, problem.workers
     workers.report(0.55, "Taking the noise out of the classes…")
-    folds = Folds.of(problem.y, evidence)
+    folds = Folds.of(problem.y, binned)
     design = Design(binned, [binned.firing(rule.terms) for rule in problem.kept])
     # EVC's test, which came first, uses up about the other half of the level.
-    if tested and joint_chance(design, problem.y, evidence) > problem.settings.rule_sig / 2:
+    if tested and joint_chance(design, problem.y, binned) > problem.settings.rule_sig / 2:
         return None
     members = (
         partial(additive_scores, design, folds),

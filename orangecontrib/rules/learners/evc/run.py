@@ -1,0 +1,143 @@
+"""One fit of the main learner: from its parameters to induction's problem, and back."""
+
+import secrets
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ...induction.chance.null import null_laws
+from ...induction.fit.loss import CrossEntropy
+from ...induction.fit.pool import Candidate
+from ...induction.fit.problem import Problem, Settings
+from ...induction.fit.selection import Stage
+from ...induction.published.method import published_stages
+from ...induction.refined.method import refined_stages
+from ...induction.runtime.warm_up import warm_up
+from ...induction.search.beam import Limits
+from ...induction.table.terms import merge
+from ...model import LogLinear, Rule, RuleModel
+from ..search_table import SearchTable
+from ..training import Training
+from ..unknowns import with_fitted_shares
+from ..weighing import rated, typed_candidate
+from .expertise import Expertise
+
+
+class Run:
+    def __init__(self, learner: Any, training: Training) -> None:
+        self._learner, self._training = learner, training
+        self._expertise = expertise = Expertise(learner, training.domain, training.given_domain)
+        warm_up()
+        self.table = table = SearchTable(training, expertise.cuts, expertise.ordered)
+        self._kept: dict[Candidate, Rule] = {}
+        self._idle = []  # kept for a class that has no rows
+        for rule in map(self._counted, expertise.kept):
+            if training.class_counts[rule.target]:
+                candidate = typed_candidate(training, rule, merge(table.path(rule)))
+                self._kept[candidate._replace(is_kept=True)] = rule
+            else:
+                self._idle.append(rule)
+        limit: Any = learner.max_rules
+        if limit == "auto":
+            limit = max(30, 3 * len(training.present), 2 * len(expertise.kept))
+        settings = Settings(
+            Limits(
+                int(learner.width), int(learner.max_rule_complexity), float(learner.min_coverage)
+            ),
+            limit and limit - len(self._idle),
+            float(learner.rule_sig),
+            learner.att_sig,
+            float(learner.m),
+            float(learner.min_improved),
+            bool(learner.add_sub_rules),
+        )
+        knowledge, kept = expertise.knowledge(table), tuple(self._kept)
+        self.problem = Problem(
+            table.binned, table.y, settings, training.workers, {}, knowledge, kept
+        )
+
+    def stages(self) -> Iterator[Stage]:
+        """The model after each step. The last one is final."""
+        learner, problem, workers = self._learner, self.problem, self._training.workers
+        priors = {
+            index: problem.class_counts[index] / problem.total
+            for index, value in enumerate(self._training.present)
+            if learner.target_class is None or value == self._expertise.watched
+        }
+        if len(problem.class_counts) < 2 or not priors:
+            yield problem.first_stage()
+            return
+        seed = secrets.randbits(32) if learner.random_state is None else int(learner.random_state)
+        workers.report(0.05, "Measuring what chance can do…")
+        problem.laws = null_laws(
+            problem.binned,
+            priors,
+            problem.settings.limits,
+            int(learner.nsampling),
+            0 if learner.refine else seed,
+            workers,
+            progress=(0.05, 0.35),
+        )
+        workers.report(0.35, "Searching for rules…")
+        stages = refined_stages(problem) if learner.refine else published_stages(problem)
+        for stage in stages:
+            size = len(stage.rules)
+            workers.report(0.7 + 0.29 * size / (problem.settings.max_rules or size + 30))
+            yield stage
+
+    def smaller(self, stage: Stage) -> list[Stage]:
+        """At index k, the stage cut to its k strongest rules, for the sizes below its own."""
+        stages = [stage]
+        for size in reversed(range(len(stage.rules))):
+            stage = stages[0]
+            if len(stage.rules) > max(size, len(self._kept)):
+                losses = stage.fit.losses
+                losses[[rule.is_kept for rule in stage.rules]] = np.inf
+                stage = stage.changed(self.table.binned, removed=[int(losses.argmin())])
+            stages.insert(0, stage)
+        return stages[:-1]
+
+    def model(self, stage: Stage) -> RuleModel:
+        training, fit = self._training, stage.fit
+        intercepts, qualities = self._by_weight(stage)
+
+        kept = {candidate[:2]: rule for candidate, rule in self._kept.items()}
+
+        def rule_at(index: int) -> Rule:
+            found = stage.rules[index]
+            rule = kept[found[:2]] if found.is_kept else self._counted(self.table.rule(*found[:2]))
+            quality = qualities[index] if rule.coverage else rule.quality
+            return replace(rule, weight=float(fit.weights[index]), quality=quality)
+
+        order = np.argsort(-fit.weights, kind="stable").tolist()
+        rules = training.workers.map(rule_at, order, len(order) * len(training.y)) + self._idle
+        intercepts = training.intercepts(intercepts)
+        rules = with_fitted_shares(training, rules, intercepts)
+        return RuleModel(training.domain, rules, LogLinear(intercepts), training.class_counts)
+
+    def _by_weight(self, stage: Stage) -> tuple[np.ndarray, list[float]]:
+        """The intercepts and qualities. These go by the true labels and weights.
+
+        The rules were fitted by evidence, and perhaps to a reference.
+        """
+        binned, weights = self.table.binned, self.table.weights
+        if not self._learner.refine and np.allclose(weights, binned.weights):
+            return stage.fit.intercepts, stage.qualities(binned)
+        fit = stage.fit.rebased(CrossEntropy(self.table.y, weights))
+        covered = [weights * binned.mask(rule.terms) for rule in stage.rules]
+        return fit.intercepts, [
+            float(np.sum(rows * fit.row_probabilities(rule.target)) / (rows.sum() or 1))
+            for rule, rows in zip(stage.rules, covered)
+        ]
+
+    def _counted(self, rule: Rule) -> Rule:
+        """A run of ordered values also holds those that no training row had."""
+        training, ordered = self._training, self._expertise.ordered
+        rule = training.counted(rule)
+        conditions = (
+            replace(c, unseen=frozenset()) if c.variable.name in ordered else c
+            for c in rule.conditions
+        )
+        return rated(training, replace(rule, conditions=tuple(conditions)))
