@@ -29,7 +29,7 @@ class Build(build):
 
 setup(
     name="Orange3-Rules",
-    version="0.2.0",
+    version="0.3.0",
     description="Short, readable if-then rules with probabilities that can be trusted",
     long_description=(ROOT / "README.md").read_text(encoding="utf-8"),
     long_description_content_type="text/markdown",
@@ -53,6 +53,7 @@ setup(
         "numpy",
         "scipy",
         "pandas",
+        "narwhals>=2",
         "scikit-learn",
         "threadpoolctl",
         "xlsxwriter",
@@ -63,7 +64,10 @@ setup(
     ],
     extras_require={
         "qt": ["PyQt6", "PyQt6-WebEngine"],
-        "test": ["pytest", "hypothesis", "ruff", "mypy", "build", "duckdb", "markdown-it-py>=3"],
+        "test": [
+            *("pytest", "hypothesis", "ruff", "mypy", "build", "markdown-it-py>=3"),
+            *("duckdb", "polars", "pyarrow"),
+        ],
         # imodels imports six unannounced.
         "benchmark": ["imodels", "six", "interpret-core", "sirus", "wittgenstein"],
     },

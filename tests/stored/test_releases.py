@@ -8,40 +8,54 @@ import json
 import pickle
 import runpy
 import shutil
+from contextlib import ExitStack
+from functools import cache
 from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
 import pytest
 from AnyQt.QtWidgets import QApplication
-from Orange.data import Table
+from Orange.data import Table, table_to_frame
 
-from orangecontrib.rules import GivenRulesLearner, read_rules
+from orangecontrib.rules import GivenRulesLearner, from_json, read_rules, risk_table, to_json
 from tests.workflows.running import application, opened, outputs
 
-RELEASE = Path(__file__).with_name("0.1.0")
+RELEASES = sorted(Path(__file__).parent.glob("*.*.*/"))
+#: What a note of 0.2.0 quotes from the first row of its customers.tab.
+CELLS = " ('4000 1234 5678 9010')", " ('+1 202 555 0100')"
 
 
 def recorded(kind):
-    cases = json.loads((RELEASE / f"{kind}.json").read_text("utf-8"))
-    return pytest.mark.parametrize(("name", "then"), cases.items(), ids=list(cases))
+    files = filter(Path.exists, (release / f"{kind}.json" for release in RELEASES))
+    cases = [
+        pytest.param(file.parent, name, then, id=f"{file.parent.name}, {name}")
+        for file in files
+        for name, then in json.loads(file.read_text("utf-8")).items()
+    ]
+    return pytest.mark.parametrize(("release", "name", "then"), cases)
 
 
-def unpickled(name):
-    return pickle.loads((RELEASE / "models" / f"{name}.pickle").read_bytes())
+def unpickled(release, name):
+    return pickle.loads((release / "models" / f"{name}.pickle").read_bytes())
+
+
+def loaded(release, name):
+    return from_json((release / "json" / f"{name}.json").read_bytes())
+
+
+def rows(release, then):
+    own = release / then["data"]
+    return Table(str(own) if own.exists() else then["data"])[then.get("rows", slice(None))]
 
 
 def about(numbers, within=1e-8):
     return pytest.approx(np.array(numbers, dtype=float), abs=within, nan_ok=True)
 
 
-@recorded("models")
-@pytest.mark.parametrize("saved_again", [False, True], ids=["as stored", "saved again"])
-def test_a_model_keeps_its_rules_and_its_predictions(name, then, saved_again):
-    model, data = unpickled(name), Table(then["data"])[then["rows"]]
-    if saved_again:
-        model = pickle.loads(pickle.dumps(model))
-    assert (model.name, model.notes) == (then["name"], then["notes"])
+def assert_as_it_was(model, data, then):
+    notes = [note.replace(CELLS[0], "").replace(CELLS[1], "") for note in then["notes"]]
+    assert (model.name, model.notes) == (then["name"], notes)
     assert model.resolution.name == then["resolution"]
     rules = filter(None, [*model.rules, model.default_rule])
     for rule, was in zip(rules, filter(None, [*then["rules"], then["default"]]), strict=True):
@@ -52,19 +66,62 @@ def test_a_model_keeps_its_rules_and_its_predictions(name, then, saved_again):
     assert model(data, model.Probs) == about(then["probabilities"])
     assert model(data).tolist() == then["classes"]
     assert len(model.to_table(data)) == len(model.rules)
+    assert (model.typical, model.points) == (then.get("typical", {}), then.get("points"))
+    assert list(model.threshold or ()) == then.get("threshold", [])
+    if "risks" in then:
+        assert about(then["risks"]) == risk_table(model).X
+    if "spread" in then:
+        assert model.stability.recurrence == about(then["recurrence"])
+        assert np.array(model.stability.spread(data)) == about(then["spread"])
+
+
+@recorded("models")
+def test_a_pickled_model_keeps_its_rules_and_its_predictions(release, name, then):
+    model = unpickled(release, name)
+    for copy in model, pickle.loads(pickle.dumps(model)):
+        assert_as_it_was(copy, rows(release, then), then)
+
+
+@recorded("json")
+def test_so_does_a_model_in_json(release, name, then):
+    model = loaded(release, name)
+    for copy in model, from_json(to_json(model)):
+        assert_as_it_was(copy, rows(release, then), then)
+
+
+@pytest.mark.parametrize("load", [unpickled, loaded])
+def test_a_note_loses_the_cells_that_it_quoted(load):
+    release, name = Path(__file__).with_name("0.2.0"), "note-quotes-a-cell"
+    stored = [path.read_bytes() for path in release.glob(f"[jm]*/{name}.*")]
+    assert [all(cell.encode() in file for cell in CELLS) for file in stored] == [True, True]
+    model = load(release, name)
+    assert "as text: card, phone. Mend" in model.notes[0]
+    for saved in pickle.dumps(model), to_json(model).encode(), str(model).encode():
+        assert b"5678" not in saved and b"555 0100" not in saved
+
+
+@recorded("estimators")
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
+def test_an_estimator_predicts_and_can_be_fitted_again(release, name, then):
+    fitted, data = unpickled(release, name), Table(then["data"])
+    X = table_to_frame(data).iloc[:, :-1]
+    assert fitted.predict_proba(X.iloc[then["rows"]]) == about(then["probabilities"])
+    assert fitted.predict(X.iloc[then["rows"]]).tolist() == then["classes"]
+    assert then["parameters"].items() <= fitted.get_params().items()
+    assert fitted.fit(X, data.Y).model_.rules
 
 
 @recorded("features")
-def test_rule_columns_and_a_model_learned_from_them_apply_to_raw_data(name, then):
-    (domain, model), data = unpickled(name), Table(then["data"])[then["rows"]]
+def test_rule_columns_and_a_model_learned_from_them_apply_to_raw_data(release, name, then):
+    (domain, model), data = unpickled(release, name), rows(release, then)
     assert [variable.name for variable in domain.attributes] == then["names"]
     assert about(then["columns"]) == data.transform(domain).X
     assert model(data, model.Probs) == about(then["probabilities"])
 
 
 @recorded("texts")
-def test_rule_text_reads_as_it_did(name, then):
-    text, data = (RELEASE / "texts" / f"{name}.txt").read_text("utf-8"), Table(then["data"])
+def test_rule_text_reads_as_it_did(release, name, then):
+    text, data = (release / "texts" / f"{name}.txt").read_text("utf-8"), rows(release, then)
     rules = read_rules(text, data.domain)
     assert list(map(str, rules)) == then["rules"]
     assert [rule.covers(data).sum() for rule in rules] == then["covered"]
@@ -72,13 +129,14 @@ def test_rule_text_reads_as_it_did(name, then):
 
 
 @pytest.fixture(scope="module")
-def workflow():
-    with opened(RELEASE / "widgets.ows") as running:
-        yield running
+def workflows():
+    with ExitStack() as stack:
+        yield cache(lambda release: stack.enter_context(opened(release / "widgets.ows")))
 
 
 @recorded("widgets")
-def test_a_widget_keeps_its_settings_and_acts_on_them(workflow, name, then):
+def test_a_widget_keeps_its_settings_and_acts_on_them(workflows, release, name, then):
+    workflow = workflows(release)
     (node,) = (node for node in workflow.nodes if node.title == name)
     widget, sent = workflow.widget_for_node(node), outputs(workflow, node)
     assert not list(widget.Error.active)
@@ -98,14 +156,18 @@ def test_a_widget_keeps_its_settings_and_acts_on_them(workflow, name, then):
         assert sent["Model"](data[::30], sent["Model"].Probs) == about(then["probabilities"], 0.02)
 
 
-@pytest.mark.parametrize("script", sorted(RELEASE.glob("manual/*.py")), ids=lambda path: path.stem)
+@pytest.mark.parametrize(
+    "script",
+    [script for release in RELEASES for script in sorted(release.glob("manual/*.py"))],
+    ids=lambda path: f"{path.parts[-3]}, {path.stem}",
+)
 def test_the_manuals_code_runs(script, tmp_path, monkeypatch):
     """Which rules a learner finds may change, so only what the code itself asserts is checked."""
     monkeypatch.chdir(tmp_path)
     application()
     given = {}
     if script.stem == "rule-table":  # its page goes on from the reference's
-        given = {"model": unpickled("evc"), "data": Table("heart_disease")}
+        given = {"model": unpickled(script.parents[1], "evc"), "data": Table("heart_disease")}
     with patch.object(QApplication, "exec"):
         runpy.run_path(str(shutil.copy(script, tmp_path)), given, "__main__")
     QApplication.closeAllWindows()
