@@ -31,4 +31,4 @@ def test_numbers_that_orange_read_as_text_are_named(learn, odd, tmp_path):
     path = tmp_path / "doses.tab"
     path.write_text("\n".join(["dose\tother\tname\tcD#y", *lines]))
     [note] = (note for note in learn(Table(str(path))).notes if "as text" in note)
-    assert f"dose ({odd!r})" in note and "name" not in note
+    assert "dose (row 71)" in note and odd not in note and "name" not in note

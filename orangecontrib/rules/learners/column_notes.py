@@ -1,19 +1,22 @@
-"""What a user should hear about a table's columns, whichever learner took it."""
+"""What a user should hear about a table's columns, whichever learner took it.
 
-import re
+Notes are saved and exported with the model, so they name columns and rows, and quote no cell.
+"""
 
 import numpy as np
 from Orange.data import Table, Variable
 
 from ..model import RuleModel
 from ..model.matching.names import name_list
+from ..model.privacy import READ_AS_TEXT
+from .misread import count_numbers, first_odd
+from .sampling import LEFT_OUT_NUMBERING
 from .training import Training
 
-#: How the notes begin. Widgets warn of them.
 NUMBERS_THE_ROWS = "The rules use a column that numbers the rows"
-READ_AS_TEXT = "Left out, as Orange read these numbers as text"
+#: How the notes begin. Widgets warn of them.
+TABLE_FAULTS = (NUMBERS_THE_ROWS, LEFT_OUT_NUMBERING, READ_AS_TEXT)
 
-_NUMBER = re.compile(r"[-+$€£]?\s*\d[\d\s.,]*%?")
 _ROWS_READ = 1000
 _FEWEST_NUMBERED_ROWS = 20
 
@@ -28,7 +31,7 @@ def column_notes(model: RuleModel, training: Training, data: Table) -> list[str]
             "table was sorted. Make it a meta with Select Columns."
         )
     texts = (v for v in data.domain.metas if v.is_string)
-    if misread := [f"{v.name} ({odd!r})" for v in texts if (odd := _spoiler(data, v))]:
+    if misread := [f"{v.name} (row {row:,})" for v in texts if (row := _spoiled_row(data, v))]:
         notes.append(
             f"{READ_AS_TEXT}: {name_list(misread)}. Mend such "
             "cells in the file: a point for decimals, no units, and nothing or ? for unknown."
@@ -51,18 +54,10 @@ def _numbers_the_rows(variable: Variable, training: Training) -> bool:
     return bool(np.ptp(values) < 2 * len(values) and np.diff(np.sort(values)).all())
 
 
-def _spoiler(data: Table, variable: Variable) -> str | None:
-    """In a text column of mostly numbers, the first cell that Orange could not take for one."""
-    cells = [
-        cell.strip() for cell in data.get_column(variable)[:_ROWS_READ] if isinstance(cell, str)
-    ]
-    cells = [cell for cell in cells if cell not in ("", "?")]
-    if 2 * sum(bool(_NUMBER.fullmatch(cell)) for cell in cells) <= len(cells):
+def _spoiled_row(data: Table, variable: Variable) -> int | None:
+    """In a text column of mostly numbers, the first row that Orange could not take for one."""
+    column = data.get_column(variable)
+    cells = [c for c in column[:_ROWS_READ] if isinstance(c, str) and c.strip() not in ("", "?")]
+    if 2 * count_numbers(cells) <= len(cells) or (index := first_odd(column)) is None:
         return None
-    for cell in data.get_column(variable):
-        try:
-            float(cell)
-        except (TypeError, ValueError):
-            if str(cell).strip() not in ("", "?"):
-                return str(cell)[:20]
-    return None
+    return index + 1

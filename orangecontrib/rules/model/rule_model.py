@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from copy import copy, deepcopy
+from dataclasses import replace
 from numbers import Real
 from typing import Any, NamedTuple, Self
 
@@ -16,6 +17,7 @@ from .matching import Data, Matcher
 from .matching.answers import in_coding_of
 from .matching.columns import Columns, MatchedColumns
 from .matching.names import class_index
+from .privacy import unquoted, without_names
 from .resolutions import Resolution
 from .rule import Rule, tested_for_missing
 
@@ -254,6 +256,13 @@ class RuleModel(Model):
 
     def __getstate__(self) -> dict[str, Any]:
         state = {key: value for key, value in vars(self).items() if key not in _NOT_PICKLED}
+        used, n_rows = self.used_variables, self.class_counts.sum()
+        domains = self.domain, self.original_domain, *(r.domain for r in self.rules_with_default)
+        distinct = {id(domain): domain for domain in domains}
+        saved = {key: without_names(domain, used, n_rows) for key, domain in distinct.items()}
+        rules = [replace(rule, domain=saved[id(rule.domain)]) for rule in self.rules_with_default]
+        state["default_rule"] = self.default_rule and rules.pop()
+        state.update(rules=rules, **{k: saved[id(state[k])] for k in ("domain", "original_domain")})
         return {**state, "original_data": None, "format_version": FORMAT_VERSION}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -262,7 +271,7 @@ class RuleModel(Model):
             raise ValueError("This model was saved by a newer Orange3-Rules. Update the add-on.")
         if version < 2:
             state.update(threshold=None, typical={}, points=None, stability=None)
-        self.__dict__.update(state)
+        self.__dict__.update(state, notes=unquoted(state["notes"]))
 
     def __str__(self) -> str:
         return display.as_text(self)

@@ -11,6 +11,7 @@ from Orange.preprocess.discretize import Discretizer
 from Orange.preprocess.impute import ReplaceUnknowns
 
 from ..conditions import Condition, Interval, Missing, ValueSet
+from ..privacy import unquoted
 from ..resolutions import FirstMatch, LogLinear, NaiveBayes, Resolution, Vote
 from ..rule import Rule
 from ..rule_model import RuleModel
@@ -64,7 +65,7 @@ def rebuilt(description: Any) -> RuleModel:
         [_rule(field, domain, columns, classes) for field in fields],
         _resolution(top["resolution"], classes, len(fields)),
         top["target"]["counts"].numbers(len(classes), 0),
-        [note.text() for note in top["notes"].items()],
+        unquoted(note.text() for note in top["notes"].items()),
         _rule(default, domain, columns, classes) if default else None,
     )
     if isinstance(model.resolution, Vote):

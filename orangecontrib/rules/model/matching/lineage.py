@@ -44,15 +44,19 @@ def is_retyped(variable: Variable) -> bool:
     return type(variable.compute_value).__name__ in _RETYPED
 
 
-def family_names(variables: Iterable[Variable]) -> set[str]:
-    """The names of these columns, and of all that they were computed from."""
+def family(variables: Iterable[Variable]) -> list[Variable]:
+    """These columns, and all that they were computed from."""
     waiting = list(variables)
-    family: dict[int, Variable] = {}
+    found: dict[int, Variable] = {}
     while waiting:
-        if id(variable := waiting.pop()) not in family:
-            family[id(variable)] = variable
+        if id(variable := waiting.pop()) not in found:
+            found[id(variable)] = variable
             waiting += inputs(variable) or ()
-    return {variable.name for variable in family.values()}
+    return list(found.values())
+
+
+def family_names(variables: Iterable[Variable]) -> set[str]:
+    return {variable.name for variable in family(variables)}
 
 
 def change_of_meaning(variable: Variable) -> str | None:
