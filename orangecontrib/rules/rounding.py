@@ -1,9 +1,37 @@
-"""Round numbers for cuts. Both the models and the mathematics use them."""
+"""Round numbers for cuts and values. Both the models and the mathematics use them."""
 
 import math
 from decimal import ROUND_CEILING, Decimal
 
 import numpy as np
+
+_POWERS_OF_TEN = np.array([float(10**exponent) for exponent in range(23)])
+
+
+def as_decimals(values: np.ndarray) -> np.ndarray:
+    """With each number of single precision as the decimal of up to 7 digits that it stands for.
+
+    Single precision holds 0.3 as 0.300000012, on the other side of a cut at 0.3. This goes by
+    value and not by type, since tables, files and databases widen such numbers on the way.
+    """
+    with np.errstate(over="ignore"):
+        is_single = (values.astype(np.float32) == values) & (values != np.rint(values))
+    if not is_single.any():
+        return values
+    is_single &= (np.abs(values) > 1e-15) & (np.abs(values) < 1e6)
+    singles = decimals = values[is_single]
+    exponents = np.floor(np.log10(np.abs(singles))).astype(np.intp)
+    for digits in 7, 6:
+        scale = _POWERS_OF_TEN[digits - 1 - exponents]
+        short = np.rint(singles * scale) / scale
+        decimals = np.where(short.astype(np.float32) == singles, short, decimals)
+    values = values.copy()
+    values[is_single] = decimals
+    return values
+
+
+def as_decimal(number: float) -> float:
+    return as_decimals(np.array([number], dtype=float)).item()
 
 
 def roundest(low: float, high: float) -> float:

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from Orange.data import Variable
 
+from ..rounding import as_decimal
 from .text import spell_column, spell_cut, spell_name
 
 
@@ -75,6 +76,14 @@ class Interval(Condition):
             object.__setattr__(self, "low_closed", False)
         if self.high is None:
             object.__setattr__(self, "high_closed", True)
+        # A cut on a value of single precision is read as that value is.
+        for name, end in ("low", self.low), ("high", self.high):
+            if end is not None:
+                object.__setattr__(self, name, as_decimal(end))
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self.__post_init__()
 
     def meets(self, column: np.ndarray) -> np.ndarray:
         high = np.inf if self.high is None else self.high

@@ -1,5 +1,6 @@
 """The model that every learner of the add-on returns."""
 
+import warnings
 from collections.abc import Callable, Iterable
 from copy import copy, deepcopy
 from dataclasses import replace
@@ -13,15 +14,17 @@ from Orange.classification import Model
 from Orange.data import Domain, Instance, Table, Variable
 
 from . import display
-from .matching import Data, Matcher
+from .date_spans import Spans, date_doubts
+from .matching import Data, Matcher, MatchWarning
 from .matching.answers import in_coding_of
 from .matching.columns import Columns, MatchedColumns
 from .matching.names import class_index
+from .matching.other_frames import as_pandas
 from .privacy import unquoted, without_names
 from .resolutions import Resolution
 from .rule import Rule, tested_for_missing
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 _CELLS_AT_ONCE = 2**20
 _NOT_PICKLED = ("original_data", "instances", "steps")
 
@@ -60,6 +63,9 @@ class RuleModel(Model):
     typical
         For the name of each used column, its training median, or the code of its mode.
         Empty in models saved by 0.1.0.
+    date_spans
+        For the name of each used column of dates, the span of its training rows.
+        Empty in models saved before 0.3.0.
     points
         A score card's points; None for other learners.
     stability
@@ -88,6 +94,7 @@ class RuleModel(Model):
         self.default_rule = default_rule
         self.threshold: Threshold | None = None
         self.typical: dict[str, float] = {}
+        self.date_spans: Spans = {}
         self.points: Any = None
         self.stability: Any = None
 
@@ -127,7 +134,8 @@ class RuleModel(Model):
 
     def check_data(self, data: Data) -> list[str]:
         """Raise a MatchError if the rules cannot be evaluated on it. Returns what is doubtful."""
-        return self._matcher(data).check(self.used_variables)
+        matcher, used = self._matcher(data), self.used_variables
+        return matcher.check(used) + date_doubts(matcher, used, self.date_spans)
 
     def data_to_model_domain(self, data: Data, progress_callback: Callable | None = None) -> Table:
         """The rows in the model's columns. Those that no rule uses are unknown if need be."""
@@ -194,12 +202,14 @@ class RuleModel(Model):
 
     def __call__(self, data: Any, ret: int = Model.Value) -> Any:
         """Each row's class index, its probabilities or both, as `ret` says."""
-        if not isinstance(data, Data):
+        if not isinstance(data := as_pandas(data), Data):
             return super().__call__(data, ret)
         if ret not in (self.Value, self.Probs, self.ValueProbs):
             raise ValueError("ret must be model.Value, model.Probs or model.ValueProbs.")
         matcher = self._matcher(data)
         answers = self._decide_on(*matcher.matrix(self.used_variables))
+        for doubt in date_doubts(matcher, self.used_variables, self.date_spans):
+            warnings.warn(doubt, MatchWarning, stacklevel=2)
         if isinstance(matcher.data, Table):
             answers = in_coding_of(matcher.data.domain, self, *answers)
         if isinstance(data, Instance | pd.Series):
@@ -271,7 +281,9 @@ class RuleModel(Model):
             raise ValueError("This model was saved by a newer Orange3-Rules. Update the add-on.")
         if version < 2:
             state.update(threshold=None, typical={}, points=None, stability=None)
-        self.__dict__.update(state, notes=unquoted(state["notes"]))
+        if version < 3:
+            state.update(date_spans={}, notes=unquoted(state["notes"]))
+        self.__dict__.update(state)
 
     def __str__(self) -> str:
         return display.as_text(self)
@@ -290,7 +302,7 @@ def row_weights(data: Data) -> np.ndarray:
     """A float per row; 1 in a table without weights. Raises a ValueError for a bad one."""
     if isinstance(data, Instance | pd.Series):
         return np.ones(1)
-    if isinstance(data, pd.DataFrame) or not data.has_weights():
+    if not isinstance(data, Table) or not data.has_weights():
         return np.ones(len(data))
     weights = np.asarray(data.W, dtype=float).ravel()
     if not np.all(np.isfinite(weights) & (weights >= 0)):

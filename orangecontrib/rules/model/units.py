@@ -4,10 +4,12 @@ from Orange.data import Variable
 from Orange.preprocess.impute import ReplaceUnknowns, ReplaceUnknownsModel, ReplaceUnknownsRandom
 from Orange.preprocess.transformation import Identity, Normalizer
 
+from .unknown_codes import UnknownCodes
+
 #: These impute another value in each row.
 GUESS_VALUES = (ReplaceUnknownsModel, ReplaceUnknownsRandom)
 #: These leave every known value as it is.
-KEEP_VALUES = (Identity, ReplaceUnknowns, *GUESS_VALUES)
+KEEP_VALUES = (Identity, UnknownCodes, ReplaceUnknowns, *GUESS_VALUES)
 
 
 def source(variable: Variable) -> Variable | None:

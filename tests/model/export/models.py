@@ -168,9 +168,11 @@ def respelled(frame):
     return frame
 
 
-def named_model(name, values):
-    """A model in which each value of one column is a class too, and a frame with each value."""
-    domain = Domain([DiscreteVariable(name, values)], DiscreteVariable(name + " too", values))
+def named_model(name, values, classes=None):
+    """A model in which each value of one column has a class, and a frame with each value."""
+    domain = Domain(
+        [DiscreteVariable(name, values)], DiscreteVariable(name + " too", classes or values)
+    )
     codes = range(len(values))
     rules = [Rule((ValueSet(domain[0], frozenset([k])),), k, domain, 1.0 + k) for k in codes]
     model = RuleModel(domain, rules, LogLinear(np.zeros(len(values))), np.ones(len(values)))

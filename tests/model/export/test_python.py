@@ -10,6 +10,7 @@ from Orange.data import DiscreteVariable, Domain, Table, TimeVariable
 
 from orangecontrib.rules import GivenRulesLearner, to_python
 from tests.awkward_names import names, value_lists
+from tests.model.export.engines import assert_python_scores, module
 from tests.model.export.models import (
     AMOUNT,
     DAY,
@@ -22,6 +23,7 @@ from tests.model.export.models import (
     random_model,
     respelled,
 )
+from tests.tables import table
 
 pytestmark = ORANGE_WARNINGS
 SCORE = """
@@ -30,17 +32,6 @@ rows, paths = json.load(sys.stdin), sys.argv[1:]
 modules = [runpy.run_path(path) for path in paths]
 json.dump([[[m["predict"](r), m["predict_proba"](r)] for r in rows] for m in modules], sys.stdout)
 """
-
-
-def module(model):
-    exec(to_python(model), found := {"__name__": __name__})
-    return found
-
-
-def assert_scores(model, frame):
-    exported, rows = module(model), frame.to_dict("records")
-    probabilities = [list(exported["predict_proba"](row).values()) for row in rows]
-    assert_same(model, frame, map(exported["predict"], rows), probabilities)
 
 
 def test_it_equals_the_model_in_a_process_with_only_the_standard_library(tmp_path):
@@ -59,12 +50,12 @@ def test_it_equals_the_model_in_a_process_with_only_the_standard_library(tmp_pat
 
 def test_it_reads_values_as_the_model_does():
     frame, model = respelled(new_rows()), random_model(1, n_rules=20)
-    assert_scores(model, frame)
+    assert_python_scores(model, frame)
     frame[DAY] = frame[DAY].dt.tz_localize("Europe/Ljubljana")
     frame[AMOUNT] = frame[AMOUNT].replace(4.5, float("inf")).astype(str)
-    assert_scores(model, frame.rename(columns=lambda name: f" {name.upper()}"))
+    assert_python_scores(model, frame.rename(columns=lambda name: f" {name.upper()}"))
     for text in "", "?", ".", "~", "NA", "nan", "N/A", "#N/A", "<NA>", "NaT", "NULL", "None", "-":
-        assert_scores(model, new_rows(3).assign(**{JOB: [text, "it's", "=1+1"]}))
+        assert_python_scores(model, new_rows(3).assign(**{JOB: [text, "it's", "=1+1"]}))
 
 
 def test_dates_and_times_of_day():
@@ -76,7 +67,7 @@ def test_dates_and_times_of_day():
     days, hours = [date(2024, 1, 30), date(2024, 1, 31)] * 2, [time(18, 30)] * 2 + [time(19)] * 2
     frame = pd.DataFrame({"day": days, "hour": hours})
     assert list(model(frame)) == [0, 0, 0, 1]
-    assert_scores(model, frame)
+    assert_python_scores(model, frame)
 
 
 def test_what_it_cannot_read_is_named():
@@ -91,4 +82,18 @@ def test_what_it_cannot_read_is_named():
 
 @given(names, value_lists)
 def test_any_name_stays_text(name, values):
-    assert_scores(*named_model(name, values))
+    assert_python_scores(*named_model(name, values))
+
+
+def test_a_duration_is_its_seconds():
+    model = GivenRulesLearner("wait > 90 -> c1", "vote")(table({"wait": [0, 100]}, [0, 1]))
+    frame = pd.DataFrame({"wait": pd.to_timedelta([1, 2], "min")})
+    assert list(model(frame)) == [0, 1]
+    assert_python_scores(model, frame)
+
+
+def test_categories_in_another_spelling():
+    model, _ = named_model("c", ["a", "A", "2024-03", "0.3"])
+    frame = pd.DataFrame({"c": [" a", "A\t", date(2024, 3, 1), 0.30000001192092896]})
+    assert model.coverage(frame).argmax(axis=1).tolist() == [0, 1, 2, 3]
+    assert_python_scores(model, frame)

@@ -1,13 +1,5 @@
-"""Runs the SQL. PostgreSQL needs psql, and a server's connection string in RULES_POSTGRES."""
+import unicodedata
 
-import csv
-import io
-import os
-import sqlite3
-import subprocess
-from contextlib import closing
-
-import duckdb
 import numpy as np
 import pandas as pd
 import pytest
@@ -18,71 +10,20 @@ from orangecontrib.rules import GivenRulesLearner, to_sql
 from orangecontrib.rules.model import Interval, LogLinear, Rule, RuleModel
 from orangecontrib.rules.model.export.sql import MAX_RULES
 from tests.awkward_names import names, value_lists
+from tests.model.export.engines import CASE_BLIND, ERRORS, TABLE, assert_scores, run
 from tests.model.export.models import (
     AMOUNT,
     DAY,
     ORANGE_WARNINGS,
-    assert_same,
     every_kind,
     named_model,
     new_rows,
     random_model,
     respelled,
 )
+from tests.tables import table
 
 pytestmark = ORANGE_WARNINGS
-POSTGRES = os.environ.get("RULES_POSTGRES")
-TABLE = 'new "rows".x'
-ERRORS = sqlite3.Error, duckdb.Error, RuntimeError
-
-
-@pytest.fixture(scope="module", params=["sqlite", "duckdb", "postgresql"])
-def dialect(request):
-    if request.param == "postgresql" and not POSTGRES:
-        pytest.skip("RULES_POSTGRES names no server.")
-    return request.param
-
-
-def quoted(text, mark='"'):
-    return mark + str(text).replace(mark, 2 * mark) + mark
-
-
-def run(dialect, frame, queries, table=TABLE, types=None):
-    """Each query's header and rows, on a temporary table with the frame's rows."""
-    kinds = {"f": "FLOAT8", "i": "INTEGER", "M": "TIMESTAMP", "b": "BOOLEAN", "O": "TEXT"}
-    types = {name: kinds[column.dtype.kind] for name, column in frame.items()} | (types or {})
-    columns = ", ".join(f"{quoted(name)} {kind}" for name, kind in types.items())
-    cells = (
-        ["NULL" if pd.isna(v) else quoted(v, "'") for v in row]
-        for row in frame.astype(object).values
-    )
-    rows = ", ".join(f"({', '.join(row)})" for row in cells)
-    setup = [
-        f"CREATE TEMPORARY TABLE {quoted(table)} ({columns})",
-        f"INSERT INTO {quoted(table)} VALUES {rows}",
-    ]
-    if dialect == "postgresql":
-        script = ";\n".join(["SET TIME ZONE 'Asia/Tokyo'", *setup, *queries]).encode()
-        command = ["psql", POSTGRES, "-Xq", "--csv", "-v", "ON_ERROR_STOP=1"]
-        done = subprocess.run(command, input=script, capture_output=True)
-        if done.returncode:
-            raise RuntimeError(done.stderr.decode())
-        lines = list(csv.reader(io.StringIO(done.stdout.decode(), newline="")))
-        return [lines[i : i + len(frame) + 1] for i in range(0, len(lines), len(frame) + 1)]
-    with closing((sqlite3 if dialect == "sqlite" else duckdb).connect(":memory:")) as connection:
-        results = []
-        for statement in [*setup, *queries]:
-            cursor = connection.execute(statement)
-            results.append([[c[0] for c in cursor.description or ()], *cursor.fetchall()])
-        return results[len(setup) :]
-
-
-def assert_scores(dialect, models, frame, table=TABLE, types=None):
-    queries = [to_sql(model, table, dialect) for model in models.values()]
-    results = run(dialect, frame, queries, table, types)
-    for (name, model), (_, *rows) in zip(models.items(), results, strict=True):
-        probabilities = [row[frame.shape[1] : -1] for row in rows]
-        assert_same(model, frame, [row[-1] for row in rows], probabilities, name)
 
 
 def test_it_equals_the_model(dialect):
@@ -160,6 +101,7 @@ def test_an_absent_column_stops_it(dialect):
 @given(names, value_lists)
 def test_any_name_stays_text(dialect, name, values):
     assume("\0" not in name + "".join(values))
+    assume(len({f"p_{v}".encode()[:62].lower() for v in values}) == len(values))
     model, frame = named_model(name, values)
     assert_scores(dialect, {"": model}, frame, name)
 
@@ -184,3 +126,99 @@ def test_refusals():
     model = GivenRulesLearner("x > 1 AND X > 1 -> b")(Table.from_numpy(domain, np.eye(2), [0, 1]))
     with pytest.raises(ValueError, match="confuse x, X"):
         to_sql(model, "t")
+
+
+TOWNS = ["Москва", "Санкт-Петербург", "Нижний Новгород", "Екатеринбург", "Челябинск", "Йошкар-Ола"]
+
+
+def spellings(names):
+    forms = [form(name) for name in names for form in (str, str.upper, str.lower, " {}\t".format)]
+    return [unicodedata.normalize(how, form) for form in forms for how in ("NFC", "NFD")]
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["Rent", "Own"],
+        ["a", "A", "b"],
+        TOWNS,
+        ["Zürich", "Genève", "Straße", "Οδός", "İzmir"],
+        ["Hà Nội", "Huế", "서울", "がっこう"],
+        [unicodedata.normalize("NFD", "Zürich"), "Bern"],
+        ["".join(map(chr, range(start, start + 40))) for start in (0x100, 0x1E00, 0x430)],
+    ],
+    ids=lambda names: ascii(names[0][:6]),
+)
+def test_categories_are_read_as_the_model_does_whatever_the_collation(dialect, names):
+    model, _ = named_model("town", names, "uvwxyz"[: len(names)])
+    frame = pd.DataFrame({"town": [*names * 9, *spellings(names), "Nowhere", None]})
+    assert_scores(dialect, {"": model}, frame)
+    assert_scores(dialect, {"": model}, frame, types={"town": CASE_BLIND[dialect]})
+    view = f"CREATE TEMPORARY VIEW scored AS {to_sql(model, TABLE, dialect)}"
+    assert len(run(dialect, frame, ["SELECT * FROM scored"], first=[view])[0]) == len(frame) + 1
+
+
+def test_an_accent_that_is_only_partly_composed(dialect):
+    model, _ = named_model("town", ["Hà Nội", "Huế"])
+    frame = pd.DataFrame({"town": ["Hà Nô\u0323i", "Hà No\u0302\u0323i", "Huê\u0301"]})
+    assert model.coverage(frame).any(axis=1).all()
+    assert_scores(dialect, {"": model}, frame)
+
+
+def test_duckdbs_default_collation():
+    model, frame = named_model("grade", ["a", "A"], "xy")
+    assert_scores("duckdb", {"": model}, frame, first=["SET default_collation = 'nocase'"])
+
+
+@pytest.mark.parametrize("kind", ["TEXT", "DATE", "TIMESTAMP"])
+def test_categories_that_are_dates(dialect, kind):
+    model, _ = named_model("wave", ["2024-01-31", "2024-03", "later"])
+    frame = pd.DataFrame(
+        {"wave": pd.to_datetime(["2024-01-31", "2024-03-01"] * 2 + ["2025-01-01"])}
+    )
+    assert model.coverage(frame).any(axis=1).tolist() == [True] * 4 + [False]
+    assert_scores(dialect, {"": model}, frame, types={"wave": kind})
+
+
+@pytest.mark.parametrize("old", ["prediction", "p_b"])
+def test_old_scores_in_the_table_stop_it(dialect, old):
+    model, frame = named_model("grade", ["a", "b"])
+    view = f"CREATE TEMPORARY VIEW scored AS {to_sql(model, TABLE, dialect)}"
+    with pytest.raises(ERRORS, match=f"(?is)ambiguous.*{old}|{old}.*ambiguous"):
+        run(dialect, frame.assign(**{old: "0"}), ["SELECT * FROM scored"], first=[view])
+
+
+def test_names_that_the_engine_would_confuse_are_refused(dialect):
+    long = "ž" * 32
+    alike = [long + "1", long + "2"] if dialect == "postgresql" else ["a", "A"]
+    with pytest.raises(ValueError, match=f"confuse p_{alike[0]}, p_{alike[1]}"):
+        to_sql(named_model("grade", alike)[0], TABLE, dialect)
+    with pytest.raises(ValueError, match="confuse prediction"):
+        to_sql(named_model("prediction", ["a", "b"])[0], TABLE, dialect)
+    model, frame = named_model(long + " and more", ["a", "b"])
+    assert_scores(dialect, {"": model}, frame)
+
+
+def test_a_boolean_column_for_a_number(dialect):
+    model = GivenRulesLearner("x > 0.5 -> c1", "vote")(table({"x": [0, 1]}, [0, 1]))
+    assert_scores(dialect, {"": model}, pd.DataFrame({"x": [True, False]}))
+
+
+@pytest.mark.parametrize("style", ["SQL, DMY", "German", "Postgres, MDY"])
+@pytest.mark.parametrize("kind", ["DATE", "TIMESTAMP", "TIMESTAMPTZ"])
+@pytest.mark.parametrize("dialect", ["postgresql"], indirect=True)
+def test_postgresqls_date_style(dialect, style, kind):
+    frame = new_rows().assign(**{DAY: new_rows()[DAY].dt.floor("D").dt.tz_localize("UTC")})
+    models, first = {"": random_model(1, n_rules=20)}, [f"SET DateStyle = '{style}'"]
+    assert_scores(dialect, models, frame, types={DAY: kind}, first=first)
+
+
+def test_offsets_and_the_last_date(dialect):
+    day = TimeVariable("day", have_date=1, have_time=1)
+    cuts = "2024-01-31 12:00", "2024-01-31 12:00:00.5", "9000-01-01"
+    text = "\n".join(f"day > {cut} -> c1" for cut in cuts)
+    model = GivenRulesLearner(text, "vote")(table({day: [0, 2.6e11]}, [0, 1]))
+    times = "12:00:00+00", "12:00:00.25+00", "14:00:00+0200", "14:00:01+0200", "06:30:01-0530"
+    frame = pd.DataFrame({"day": [*(f"2024-01-31 {time}" for time in times), "9999-12-31"]})
+    assert model.coverage(frame).sum(axis=1).tolist() == [0, 1, 0, 2, 2, 3]
+    assert_scores(dialect, {"": model}, frame)

@@ -1,14 +1,11 @@
-"""The tests that recalculate need LibreOffice's soffice on the path."""
-
-import shutil
-import subprocess
 from pathlib import Path
 
 import openpyxl
 import pandas as pd
 import pytest
 
-from orangecontrib.rules import to_workbook
+from orangecontrib.rules import GivenRulesLearner, to_workbook
+from tests.model.export.engines import assert_workbook_scores, needs_office, recalculated
 from tests.model.export.models import (
     AMOUNT,
     DAY,
@@ -17,32 +14,14 @@ from tests.model.export.models import (
     ORANGE_WARNINGS,
     assert_same,
     every_kind,
+    named_model,
     new_rows,
     random_model,
     respelled,
 )
+from tests.tables import category, table
 
 pytestmark = ORANGE_WARNINGS
-needs_office = pytest.mark.skipif(not shutil.which("soffice"), reason="LibreOffice is absent.")
-
-
-def recalculated(folder, jobs, rows=60):
-    """For each model and frame, the rows of Scores once the frame is pasted into Data."""
-    paths = [folder / f"{index}.xlsx" for index in range(len(jobs))]
-    for path, (model, frame) in zip(paths, jobs):
-        to_workbook(model, path, rows)
-        book = openpyxl.load_workbook(path)
-        for i, row in enumerate([list(frame), *frame.astype(object).values], 1):
-            for j, value in enumerate(row, 1):
-                cell = book["Data"].cell(i, j, None if pd.isna(value) else value)
-                if isinstance(value, str):
-                    cell.data_type = "s"
-        book.save(path)
-    profile = f"-env:UserInstallation={(folder / 'profile').as_uri()}"
-    convert = ["--headless", "--convert-to", "xlsx", "--outdir", folder / "done"]
-    subprocess.run(["soffice", profile, *convert, *paths], check=True, capture_output=True)
-    books = (openpyxl.load_workbook(folder / "done" / path.name, data_only=True) for path in paths)
-    return [list(book["Scores"].values) for book in books]
 
 
 @needs_office
@@ -102,3 +81,29 @@ def test_a_failed_save_leaves_the_old_file(tmp_path, monkeypatch):
     with pytest.raises(OSError, match="No space"):
         to_workbook(random_model(0), path, rows=1)
     assert path.read_text() == "old" and list(tmp_path.iterdir()) == [path]
+
+
+@needs_office
+def test_categories_with_accents_apart_in_another_case_or_as_dates(tmp_path):
+    named, _ = named_model("town", ["Zürich", "a", "A"])
+    dated, _ = named_model("wave", ["2024-01-31", "2024-03", "later"])
+    jobs = [
+        (named, pd.DataFrame({"town": ["Zu\u0308rich", "ZU\u0308RICH", " a", "A "]})),
+        (dated, pd.DataFrame({"wave": pd.to_datetime(["2024-01-31", "2024-03-01"] * 2)})),
+    ]
+    assert all(model.coverage(frame).any(axis=1).all() for model, frame in jobs)
+    assert_workbook_scores(tmp_path, jobs)
+
+
+@pytest.mark.parametrize("n_columns", [190, 199])
+def test_no_formula_is_longer_than_excel_allows(n_columns, tmp_path):
+    data = table({category(f"c{j}", 2): [0, 1] for j in range(n_columns)}, [0, 1])
+    text = "\n".join(f"c{j} = v1 -> c1" for j in range(n_columns))
+    model, path = GivenRulesLearner(text, "vote")(data), tmp_path / "rules.xlsx"
+    if n_columns == 199:
+        with pytest.raises(ValueError, match="too long for a spreadsheet"):
+            to_workbook(model, path)
+    else:
+        to_workbook(model, path, rows=10)
+        last = list(openpyxl.load_workbook(path)["Scores"].values)[-1]
+        assert 7000 < max(map(len, last)) <= 8192

@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Any
 
 from Orange.data import Variable
+from Orange.preprocess.discretize import Discretizer
 from Orange.preprocess.impute import ReplaceUnknowns
 
 from ..conditions import Condition, Interval, ValueSet
@@ -13,8 +14,9 @@ from ..restating.exact import on_raw_columns
 from ..rule import Rule
 from ..rule_model import RuleModel
 from ..text import time_zone
+from ..unknown_codes import codes_of
 
-FORMAT, VERSION = "orange3-rules", 1
+FORMAT, VERSION = "orange3-rules", 2
 
 
 def describe(model: RuleModel) -> dict[str, Any]:
@@ -35,7 +37,7 @@ def describe(model: RuleModel) -> dict[str, Any]:
             "classes": list(target.values),
             "counts": model.class_counts.tolist(),
         },
-        columns=[_column(v, model.typical.get(v.name)) for v in model.domain.attributes],
+        columns=[_column(v, model) for v in model.domain.attributes],
         rules=list(map(_rule, model.rules)),
         default_rule=model.default_rule and _rule(model.default_rule),
         resolution=_resolution(model),
@@ -55,7 +57,7 @@ def _number(value: float) -> float | str:
     return float(value) if math.isfinite(value) else str(float(value))
 
 
-def _column(variable: Variable, typical: float | None) -> dict[str, Any]:
+def _column(variable: Variable, model: RuleModel) -> dict[str, Any]:
     def cell(value: float | None) -> float | str | None:
         if value is None:
             return None
@@ -65,7 +67,7 @@ def _column(variable: Variable, typical: float | None) -> dict[str, Any]:
     if isinstance(raw.compute_value, ReplaceUnknowns):
         raw, fill = raw.compute_value.variable, raw.compute_value.value
     values = list(raw.values) if raw.is_discrete else None
-    if raw.compute_value is not None:
+    if isinstance(raw.compute_value, Discretizer):
         raw, edges = raw.compute_value.variable, list(map(_number, raw.compute_value.points))
     return _present(
         name=raw.name,
@@ -74,8 +76,10 @@ def _column(variable: Variable, typical: float | None) -> dict[str, Any]:
         values=None if edges is not None else values,
         edges=edges,
         bins=None if edges is None else values,
+        unknown=list(codes_of(raw)) or None,
         fill=cell(fill),
-        typical=cell(typical),
+        typical=cell(model.typical.get(variable.name)),
+        span=list(model.date_spans.get(variable.name, ())) or None,
     )
 
 

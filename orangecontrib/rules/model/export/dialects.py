@@ -1,14 +1,18 @@
 """How each SQL engine spells constants, and reads a column by its values as the model does."""
 
 import math
+import unicodedata
 from collections.abc import Iterable
+from itertools import permutations, product
 
 from ..text import spell_name, spell_number
-from .scoring import other_spellings
-from .standalone import SECONDS, UNKNOWN, Column
+from .scoring import alike_names, other_spellings
+from .standalone import SECONDS, UNKNOWN, Column, is_date_like
 
 _NUMBER = r"^ *[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)? *$"
 _DAY = "[0-9]{4}-[0-9]{2}-[0-9]{2}"
+#: With tabs, line ends, and those that word processors and Asian keyboards write.
+_SPACES = (32, 9, 10, 13, 160, 8201, 8239, 12288)
 
 
 def identifier(name: str) -> str:
@@ -54,6 +58,13 @@ class PostgreSQL:
     fence = "OFFSET 0"
     #: The columns of a row that is held as one value.
     unpacked = "({}).*"
+    #: Compares texts byte by byte, whatever the column's own collation is.
+    collation = '"C"'
+    spaces = " || ".join(f"chr({code})" for code in _SPACES)
+
+    def name_key(self, name: str) -> bytes:
+        """What the engine tells a column's name by."""
+        return name.encode()[:63].decode(errors="ignore").encode()
 
     def number(self, value: float) -> str:
         if math.isinf(value):
@@ -69,56 +80,71 @@ class PostgreSQL:
         An unseen category is NULL too, unless the rules tell it from an unknown value.
         """
         if column.kind == "category":
-            return self._category(column, f"CAST({cell} AS TEXT)", tells_unknown)
-        return self._date(column, cell) if column.kind == "date" else self._number(column, cell)
+            return self._category(column, cell, tells_unknown)
+        if column.kind == "number":
+            return self._number(column, cell)
+        least, most = map(self.number, SECONDS)
+        text = self._date_text(cell)
+        is_seconds = f"abs({self._number_or_null(text)}) BETWEEN {least} AND {most}"
+        seconds = is_seconds, self.real(text)
+        return case([*self._moments(text), seconds, self._refusal(column, text)])
+
+    def _text(self, cell: str) -> str:
+        return f"CAST({cell} AS TEXT) COLLATE {self.collation}"
+
+    def _date_text(self, cell: str) -> str:
+        """A cast would follow the session's DateStyle."""
+        return f"trim(to_json({cell}) #>> '{{}}') COLLATE {self.collation}"
 
     def _number(self, column: Column, cell: str) -> str:
-        """NaN counts as greater than infinity, and both are unknown."""
-        return f"CASE WHEN abs({self.real(cell)}) < 'Infinity' THEN {self.real(cell)} END"
+        """By way of text, since a boolean has no cast to a float."""
+        number = self.real(text := f"CAST({cell} AS TEXT)")
+        for unknown in "NaN", "Infinity", "-Infinity":
+            number = f"nullif({number}, '{unknown}')"
+        return case([("'true'", "1"), ("'false'", "0")], number, text)
 
-    def _date(self, column: Column, cell: str) -> str:
-        text = f"trim(CAST({cell} AS TEXT))"
+    def _moments(self, text: str) -> list[tuple[str, str]]:
+        """For each spelling of a date or time: the test for it, and its seconds since 1970."""
         forms = {
             f"^{_DAY}.*:.*(Z|[-+][0-9:]+)$": "TIMESTAMPTZ",
             f"^{_DAY}.*$": "TIMESTAMP",
             "^[0-9]{2}:[0-9:.]+$": "TIME",
         }
-        branches = [
+        return [
             (f"{text} ~ '{form}'", self.real(f"extract(epoch FROM CAST({text} AS {kind}))"))
             for form, kind in forms.items()
         ]
-        return case([*branches, *self._seconds(column, text)])
-
-    def _seconds(self, column: Column, text: str) -> list[tuple[str, str]]:
-        least, most = map(self.number, SECONDS)
-        is_seconds = f"abs({self._number_or_null(text)}) BETWEEN {least} AND {most}"
-        return [(is_seconds, self.real(text)), self._refusal(column, text)]
 
     def _refusal(self, column: Column, text: str) -> tuple[str, str]:
         message = literal(f"The column {spell_name(column.name)} should hold a {column.kind}, not ")
         return _is_known(text), self._error(f"{message} || {text}")
 
-    def _category(self, column: Column, text: str, tells_unknown: bool) -> str:
-        texts, numbers = other_spellings(column)
-        found = _is_known(text), text
-        named = case([found] * tells_unknown)
+    def _category(self, column: Column, cell: str, tells_unknown: bool) -> str:
+        """In the order of `Column.category`: by name, by folded name, and by value."""
+        text, (texts, numbers) = self._text(cell), other_spellings(column)
+        named = case([(_is_known(text), text)] * tells_unknown)
         if numbers:
+            value = self._number_or_null(text)
+            if any(map(is_date_like, numbers.values())):
+                value = case(self._moments(self._date_text(cell)), value)
             by_number = [(self.number(number), literal(name)) for number, name in numbers.items()]
-            named = case(by_number, named if tells_unknown else None, self._number_or_null(text))
+            named = case(by_number, named if tells_unknown else None, value)
         by_text = [(literal(key), literal(name)) for key, name in texts.items()]
         named = case(by_text, None if named == "NULL" else named, self._folded(text, column))
-        exact = [(f"{text} IN {literals(column.categories)}", text)] * bool(column.categories)
-        return case(exact, named if exact else f"CAST({named} AS TEXT)")
+        spellings = (text, column.categories), (f"trim({text}, {self.spaces})", alike_names(column))
+        exact = [(f"{form} IN {literals(names)}", form) for form, names in spellings if names]
+        return f"CAST({case(exact, named)} AS TEXT) COLLATE {self.collation}"
 
     def _folded(self, text: str, column: Column) -> str:
         """`lower` knows only A to Z in SQLite and in the C locale, so other letters are named."""
-        letters = {c for name in column.categories for c in name + name.upper() + name.lower()}
-        for letter in sorted(c for c in letters if not c.isascii() and c.casefold() != c):
-            text = f"replace({text}, {literal(letter)}, {literal(letter.casefold())})"
-        return f"lower({self._spaced(text, column)})"
+        letters = _letters(column)
+        text = self._composed(text) if letters else text
+        for old, new in _lowered(letters):
+            text = f"replace({text}, {literal(old)}, {literal(new)})"
+        return f"lower(trim(regexp_replace({text}, '[' || {self.spaces} || ']+', ' ', 'g')))"
 
-    def _spaced(self, text: str, column: Column) -> str:
-        return f"trim(regexp_replace(replace({text}, chr(160), ' '), '[[:space:]]+', ' ', 'g'))"
+    def _composed(self, text: str) -> str:
+        return f"normalize({text}, NFC)"
 
     def _number_or_null(self, text: str) -> str:
         return f"CASE WHEN {text} ~ '{_NUMBER}' THEN {self.real(text)} END"
@@ -131,10 +157,24 @@ class DuckDB(PostgreSQL):
     fence = ""
     unpacked = "{}.*"
 
+    def name_key(self, name: str) -> bytes:
+        return name.encode().lower()
+
     def number(self, value: float) -> str:
         """Without an exponent it would be a DECIMAL, whose many digits convert inexactly."""
         text = super().number(value)
         return f"{text}e0" if len(text) > 15 and math.isfinite(value) and "e" not in text else text
+
+    def _date_text(self, cell: str) -> str:
+        return f"trim({self._text(cell)})"
+
+    def _number(self, column: Column, cell: str) -> str:
+        """A wide DECIMAL converts inexactly too. NaN counts as greater than infinity."""
+        is_wide = f"typeof({cell}) LIKE 'DECIMAL%'", self.real(f"CAST({cell} AS TEXT)")
+        return case([is_wide, (f"isfinite({self.real(cell)})", self.real(cell))])
+
+    def _composed(self, text: str) -> str:
+        return f"nfc_normalize({text})"
 
     def _number_or_null(self, text: str) -> str:
         return f"try_cast({text} AS FLOAT8)"
@@ -148,6 +188,11 @@ class SQLite(PostgreSQL):
 
     greatest = "max"
     fence = "LIMIT -1 OFFSET 0"
+    collation = "BINARY"
+    spaces = f"char{_SPACES}"
+
+    def name_key(self, name: str) -> bytes:
+        return name.encode().lower()
 
     def number(self, value: float) -> str:
         return f"{'-' * (value < 0)}9e999" if math.isinf(value) else super().number(value)
@@ -155,31 +200,46 @@ class SQLite(PostgreSQL):
     def real(self, expression: str) -> str:
         return f"CAST({expression} AS REAL)"
 
+    def _date_text(self, cell: str) -> str:
+        return cell
+
     def _number(self, column: Column, cell: str) -> str:
         finite = f"nullif(nullif({self.real(cell)}, 9e999), -9e999)"
-        return case([(_is_number(cell), finite), self._refusal(column, cell)])
+        truth = f"lower({cell}) IN ('true', 'false')", f"lower({cell}) = 'true'"
+        return case([(_is_number(cell), finite), truth, self._refusal(column, cell)])
 
-    def _date(self, column: Column, cell: str) -> str:
+    def _moments(self, text: str) -> list[tuple[str, str]]:
         def seconds(moment: str) -> str:
             # SQLite rounds to milliseconds, so the fraction is taken from the text.
             fraction = f"CAST('0' || substr({text}, instr({text} || '.', '.')) AS REAL)"
             return f"strftime('%s', julianday({moment}) - {fraction} / 86400) + {fraction}"
 
-        text = f"trim({cell})"
-        forms = {"____-__-__%": text, "__:%": f"'1970-01-01 ' || {text}"}
-        branches = [
-            (f"{text} LIKE '{form}' AND julianday({moment}) IS NOT NULL", seconds(moment))
-            for form, moment in forms.items()
+        text = f"trim({text})"
+        forms = [
+            ("????-??-??*", text),
+            # It knows an offset only as +02:00.
+            ("????-??-??*:*[-+]??", f"{text} || ':00'"),
+            ("????-??-??*:*[-+]????", f"substr({text}, -2, -99) || ':' || substr({text}, -2)"),
+            ("??:*", f"'1970-01-01 ' || {text}"),
         ]
-        return case([*branches, *self._seconds(column, cell)])
+        return [
+            (f"{text} GLOB '{form}' AND julianday({moment}) IS NOT NULL", seconds(moment))
+            for form, moment in forms
+        ]
 
-    def _spaced(self, text: str, column: Column) -> str:
-        text = f"trim({text}, char(9, 10, 13, 32, 160))"
-        if all(len(name.split()) < 2 for name in column.categories):
-            return text
-        for code in 9, 10, 13, 160:
-            text = f"replace({text}, char({code}), ' ')"
-        return f"replace(replace(replace({text}, '    ', ' '), '   ', ' '), '  ', ' ')"
+    def _folded(self, text: str, column: Column) -> str:
+        """It has no Unicode functions, and its parser takes few nested calls. So this is a loop."""
+        letters = _letters(column)
+        pairs = [(literal(a), literal(b)) for a, b in _composing(letters) + _lowered(letters)]
+        if any(len(name.split()) > 1 for name in column.categories):
+            pairs += [(f"char({code})", "' '") for code in _SPACES[1:]] + [("'  '", "' '")] * 6
+        text = f"trim({text}, {self.spaces})"
+        if not pairs:
+            return f"lower({text})"
+        steps = [(str(n), f"replace(name, {old}, {new})") for n, (old, new) in enumerate(pairs)]
+        loop = f"UNION ALL SELECT n + 1, {case(steps, of='n')} FROM folding WHERE name IS NOT NULL"
+        start = block("(WITH RECURSIVE folding(n, name) AS (", [f"SELECT 0, {text}", loop])
+        return f"{start}{BREAK}) SELECT lower(name) FROM folding WHERE n = {len(pairs)})"
 
     def _number_or_null(self, text: str) -> str:
         return f"CASE WHEN {_is_number(text)} THEN {self.real(text)} END"
@@ -187,6 +247,28 @@ class SQLite(PostgreSQL):
     def _error(self, message: str) -> str:
         """A SELECT cannot raise, but a bad JSON path does, and is quoted in the error."""
         return f"json_extract('0', {message})"
+
+
+def _letters(column: Column) -> list[str]:
+    """Those of the categories that are not ASCII, in both cases."""
+    names = "".join(name + name.upper() + name.lower() for name in column.categories)
+    return sorted({c for c in unicodedata.normalize("NFC", names) if not c.isascii()})
+
+
+def _lowered(letters: list[str]) -> list[tuple[str, str]]:
+    return [(letter, letter.casefold()) for letter in letters if letter.casefold() != letter]
+
+
+def _composing(letters: list[str]) -> list[tuple[str, str]]:
+    """Each way to write a letter with its accents as characters of their own; longest first."""
+    pairs = set()
+    for letter in letters:
+        base, *marks = list(unicodedata.normalize("NFD", letter))
+        for order, joined in product(permutations(marks), range(1, len(marks) + 1)):
+            first = unicodedata.normalize("NFC", base + "".join(order[: joined - 1]))
+            pairs.add((first + "".join(order[joined - 1 :]), letter))
+    same = [pair for pair in pairs if unicodedata.normalize("NFC", pair[0]) == pair[1]]
+    return sorted(same, key=lambda pair: (-len(pair[0]), pair))
 
 
 def _is_known(text: str) -> str:

@@ -14,7 +14,10 @@ _WIDTH = 100
 
 
 def to_python(model: RuleModel) -> str:
-    """A module's source, with `predict(row)` and `predict_proba(row)` for a row as a dict."""
+    """A module's source, with `predict(row)` and `predict_proba(row)` for a row as a dict.
+
+    That of a score card also has `total_points(row)`.
+    """
     model = plain(model)
     source = files(__package__).joinpath("standalone.py").read_text(encoding="utf-8")
     # A comment in the first two lines could be taken to name the file's encoding.
@@ -25,6 +28,7 @@ def to_python(model: RuleModel) -> str:
         + source.partition("\n")[2].replace("  # noqa: UP017", "")
         + f"\n\nMODEL = {_spelled(scorer_of(model), '')}\n"
         + "predict_proba, predict = MODEL.predict_proba, MODEL.predict\n"
+        + "total_points = MODEL.total_points\n" * (model.points is not None)
     )
 
 

@@ -14,7 +14,8 @@ from ..conditions import Condition, Interval, Missing, ValueSet
 from ..privacy import unquoted
 from ..resolutions import FirstMatch, LogLinear, NaiveBayes, Resolution, Vote
 from ..rule import Rule
-from ..rule_model import RuleModel
+from ..rule_model import RuleModel, Threshold
+from ..unknown_codes import with_codes
 from .description import FORMAT, VERSION
 from .fields import Field
 
@@ -25,6 +26,7 @@ _TYPES = {"number": ContinuousVariable, "category": DiscreteVariable, "time": Ti
 
 
 class _Column(NamedTuple):
+    #: Without the values that mean unknown.
     raw: Variable
     #: The column as the rules see it, with its bins and its fill.
     variable: Variable
@@ -43,7 +45,7 @@ def rebuilt(description: Any) -> RuleModel:
     if (version := top["version"].whole(1, 10**9)) > VERSION:
         raise ValueError(
             f"The model was saved by a newer Orange3-Rules, in format version {version}, "
-            f"and this one reads version {VERSION}. Update the add-on."
+            f"and this one reads up to version {VERSION}. Update the add-on."
         )
     top.only(
         *("format", "version", "name", "target", "columns", "rules", "default_rule"),
@@ -74,12 +76,17 @@ def rebuilt(description: Any) -> RuleModel:
     model.name, model.used_vals = top["name"].text(), [np.flatnonzero(model.class_counts)]
     model.original_domain = Domain([column.raw for column in listed], target)
     model.typical = {name: c.typical for name, c in columns.items() if c.typical is not None}
+    model.date_spans = {
+        column.raw.name: tuple(field["span"].numbers(2).tolist())
+        for column, field in zip(listed, top["columns"].items())
+        if field["span"]
+    }
     if top["card"]:
         _add_card(model, top["card"], classes)
     if threshold := top["threshold"]:
         threshold.only("class", "probability")
         probability = threshold["probability"].number(0, 1)
-        model = model.with_threshold(probability, threshold["class"].among(classes))
+        model.threshold = Threshold(probability, threshold["class"].among(classes))
     return model
 
 
@@ -98,7 +105,8 @@ def _codes(variable: Variable) -> dict[str, int]:
 
 
 def _column(field: Field) -> _Column:
-    raw = variable = _raw_column(field)
+    raw, unknown = _raw_column(field), field["unknown"].items() if field["unknown"] else []
+    raw = variable = with_codes(raw, (c.text() if raw.is_discrete else c.number() for c in unknown))
     if field["edges"] or field["bins"]:
         edges = [edge.cut() for edge in field["edges"].items()]
         if any(low >= high for low, high in pairwise(edges)):
@@ -120,11 +128,11 @@ def _column(field: Field) -> _Column:
 
 def _raw_column(field: Field) -> Variable:
     kind, name = field["type"].among(_TYPES), field["name"].name()
-    common = "name", "type", "fill", "typical"
+    common = "name", "type", "unknown", "fill", "typical"
     if kind is DiscreteVariable:
         field.only(*common, "values")
         return DiscreteVariable(name, field["values"].names())
-    of_time = ("date", "time", "zone") if kind is TimeVariable else ()
+    of_time = ("date", "time", "zone", "span") if kind is TimeVariable else ()
     field.only(*common, "decimals", "edges", "bins", *of_time)
     variable = kind(name, field["decimals"].whole(0, 400) if field["decimals"] else None)
     if of_time:

@@ -1,6 +1,6 @@
 """What the SQL, the Python and the workbook all compute: for each condition, a table of cases."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from itertools import groupby
 from math import inf, isfinite
 
@@ -12,9 +12,21 @@ from ..resolutions import FirstMatch, Vote
 from ..restating.undoing import MET, UNDECIDED, Undone
 from ..rule_model import RuleModel
 from ..text import is_dated, spell_name
+from ..units import source
+from ..unknown_codes import UnknownCodes, codes_of
 from .description import describe
 from .rebuilding import rebuilt
-from .standalone import Column, Range, Rule, Scorer, Test, category_number, folded
+from .standalone import (
+    Column,
+    Range,
+    Rule,
+    Scorer,
+    Test,
+    as_decimal,
+    category_number,
+    folded,
+    single,
+)
 
 
 def plain(model: RuleModel) -> RuleModel:
@@ -41,6 +53,7 @@ def scorer_of(model: RuleModel) -> Scorer:
         resolution.name,
         tuple(resolution.intercepts.tolist()),
         threshold=model.threshold and (model.threshold.probability, model.threshold.target),
+        points=None if model.points is None else tuple(model.points),
     )
     if isinstance(resolution, Vote):
         prior = tuple(resolution.prior.tolist())
@@ -72,7 +85,14 @@ def other_spellings(column: Column) -> tuple[dict[str, str], dict[float, str]]:
         texts[folded(name)].append(name)
         if isfinite(number := category_number(name)):
             numbers[number].append(name)
-    commas = (str(number).replace(".", ",") for number in numbers if not number.is_integer())
+    for number in list(numbers):
+        if as_decimal(single(number)) == number:
+            numbers[single(number)] = numbers[number]
+    commas = (
+        str(number).replace(".", ",")
+        for number in numbers
+        if as_decimal(number) == number and not number.is_integer()
+    )
     for text in "false", "true", *commas:
         if category_number(text) in numbers:
             texts.setdefault(text, numbers[category_number(text)])
@@ -82,10 +102,34 @@ def other_spellings(column: Column) -> tuple[dict[str, str], dict[float, str]]:
     )
 
 
+def alike_names(column: Column) -> list[str]:
+    """The categories that differ from another only in letter case or spacing."""
+    counts = Counter(map(folded, column.categories))
+    return [name for name in column.categories if counts[folded(name)] > 1]
+
+
+def other_readings(scorer: Scorer, column: Column) -> dict[float, float | None]:
+    """The numbers that `Column.read` takes for another, or for unknown, where that matters.
+
+    Of single precision's numbers, only the nearest to a cut can lie on the wrong side of it.
+    """
+    tests = [test for rule in scorer.rules for test in rule.tests if test.column == column.name]
+    cuts = [
+        end for t in tests for span, _ in t.cases if isinstance(span, Range) for end in span[:2]
+    ]
+    readings: dict[float, float | None] = dict.fromkeys(column.codes)
+    for number in sorted(map(single, {*cuts, *column.codes} - {inf, -inf})):
+        read = None if as_decimal(number) in column.codes else as_decimal(number)
+        if any(test.firing(number) != test.firing(read) for test in tests):
+            readings[number] = read
+    return readings
+
+
 def _column(variable: Variable) -> Column:
+    """A code among categories stays one, which each test treats as it treats an unknown value."""
     if variable.is_discrete:
-        return Column(variable.name, "category", tuple(variable.values))
-    return Column(variable.name, "date" if is_dated(variable) else "number")
+        return Column(variable.name, "category", tuple((source(variable) or variable).values))
+    return Column(variable.name, "date" if is_dated(variable) else "number", (), codes_of(variable))
 
 
 def _test(condition: Condition, fires_in_part: bool) -> Test:
@@ -97,7 +141,8 @@ def _test(condition: Condition, fires_in_part: bool) -> Test:
     origin, [unknown] = test.origin, firing([np.nan])
     if origin.is_discrete:
         # A category that the model lacks is imputed like an empty cell, but it is not missing.
-        otherwise = share if isinstance(condition, Missing) and not test.steps else unknown
+        is_filled = not all(isinstance(step, UnknownCodes) for step in test.steps)
+        otherwise = share if isinstance(condition, Missing) and not is_filled else unknown
         names = defaultdict(list)
         for name, value in zip(origin.values, firing(np.arange(len(origin.values)))):
             names[value].append(name)

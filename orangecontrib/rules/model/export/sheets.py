@@ -1,5 +1,6 @@
 """The cells of the workbook. Names and values stand only in text cells, which formulas refer to."""
 
+import unicodedata
 from math import inf, isinf, isnan
 from typing import NamedTuple
 
@@ -7,13 +8,14 @@ from xlsxwriter.utility import xl_col_to_name as letter
 
 from ..rule import Rule
 from ..rule_model import RuleModel
-from .scoring import other_spellings, scorer_of
-from .standalone import SECONDS, SLACK, UNKNOWN, Column, Range, Test
+from .scoring import alike_names, other_readings, other_spellings, scorer_of
+from .standalone import SECONDS, SLACK, UNKNOWN, Column, Range, Test, is_date_like
 
 #: Stands for the row's number in the formulas of Scores.
 ROW = "§"
 _DATA = "Data!$A:$XFD"
-_LAST_DAY = 2_958_465
+#: As spreadsheets number the days.
+_DAY_OF_1970, _LAST_DAY = 25_569, 2_958_465
 
 
 class Formula(NamedTuple):
@@ -48,7 +50,8 @@ class Sheets:
         self._lookups: dict[Test, str] = {}
 
         n_columns = len(scorer.columns)
-        self.state = 1 + len(scorer.classes)
+        self._shares = range(1, 1 + len(scorer.classes))
+        self.state = self._shares.stop + (scorer.points is not None)
         self._reads = range(self.state + 1 + n_columns, self.state + 1 + 2 * n_columns)
         self._firings = range(self._reads.stop, self._reads.stop + len(scorer.rules))
         self._read_of = {c.name: _cell(j) for c, j in zip(scorer.columns, self._reads)}
@@ -59,6 +62,7 @@ class Sheets:
         columns = [
             ("prediction", f'IF({ok},{prediction},"")'),
             *((f"p_{name}", f'IF({ok},{p},"")') for name, p in zip(scorer.classes, probabilities)),
+            *(("total_points", f'IF({ok},{total},"")') for total in self._total()),
             ("state", self._state()),
             *((c.name, _pasted(j)) for j, c in enumerate(scorer.columns)),
             *((f"{c.name}, as read", _if_filled(r)) for c, r in zip(scorer.columns, reads)),
@@ -131,6 +135,13 @@ class Sheets:
             in_range = f"AND({cell}>={SECONDS[0]:.0f},{cell}<{SECONDS[1]:.0f})"
             seconds = f"IF({in_range},{cell},NA())"
             number = f"IF({cell}<={_LAST_DAY},ROUND(({days})*86400,3),{seconds})"
+        if others := other_readings(self.scorer, column):
+            rows: list[list[Cell]] = [[n, "unknown" if r is None else r] for n, r in others.items()]
+            listed = self._listing(column.name, rows, ("is read as",))
+            # A lookup would compare more digits than a pasted number has.
+            line = f"SUMPRODUCT(MAX(({listed}={number})*ROW({listed})))"
+            read = f"INDEX(Values!$B:$B,{line})"
+            number = f'IF({line},IF(ISTEXT({read}),"",{read}),{number})'
         is_unknown = f"SUMPRODUCT(--EXACT({self._unknown},{_folded(cell)}))"
         return f'IF(ISTEXT({cell}),IF({is_unknown},"",NA()),{number})'
 
@@ -138,7 +149,13 @@ class Sheets:
         """Of the lines that match, the last counts."""
         texts, numbers = other_spellings(column)
         texts = {" ".join(name.lower().split()): name for name in texts.values()} | texts
-        whole = {n: name for n, name in numbers.items() if n.is_integer()}
+        texts = {unicodedata.normalize("NFD", text): name for text, name in texts.items()} | texts
+        numbers = {
+            n / 86400 + _DAY_OF_1970 if is_date_like(v) else n: v for n, v in numbers.items()
+        }
+        whole = {
+            n: name for n, name in numbers.items() if n.is_integer() and not is_date_like(name)
+        }
         texts = {f"{n:.{d}f}": name for n, name in whole.items() for d in range(3)} | texts
         loose: list[tuple[str | float, str | None]] = [(text, None) for text in UNKNOWN]
         loose += [*numbers.items(), *texts.items()]
@@ -159,10 +176,12 @@ class Sheets:
 
         near, exact = (f"Values!$A${a + 1}:$A${b}" for a, b in [(first, middle), (middle, last)])
         by_number = f'ISNUMBER({near})*({near}=IF(ISTEXT({cell}),"",{cell}*1))'
+        trimmed = f"EXACT({exact},{_trimmed(cell)})*(SUMPRODUCT(--EXACT({exact},{cell}))=0)"
         matches = [
             (f"EXACT({near},{_folded(cell)})*(1-ISNUMBER({near}))", near),
             *[(by_number, near)] * bool(numbers),
             *[(f"EXACT({exact},{cell})", exact)] * bool(column.categories),
+            *[(trimmed, exact)] * bool(alike_names(column)),
         ]
         lines = ",".join(f"SUMPRODUCT(MAX({found}*ROW({among})))" for found, among in matches)
         return f"MAX({first},{lines})-{first - 1}"
@@ -177,6 +196,13 @@ class Sheets:
             if isinstance(values, Range)
         ]
         return f"IF(ISNUMBER({read}),{'+'.join(terms) or 0},{test.unknown!r})"
+
+    def _total(self) -> list[str]:
+        """A score card's one formula. Its points stand just before the classes' columns."""
+        if not self.scorer.points:
+            return [] if self.scorer.points is None else ["0"]
+        c, last = letter(self._first_class - 1), len(self.scorer.rules) + 1
+        return [f"ROUND(SUMPRODUCT(MMULT({_span(self._firings)},Rules!${c}$2:${c}${last})),0)"]
 
     def _state(self) -> str:
         state = '"ok"'
@@ -194,7 +220,7 @@ class Sheets:
         scorer, start = self.scorer, len(self.scorer.rules) + 2
         columns = [letter(self._first_class + k) for k in range(len(scorer.classes))]
         own = range(self._firings.stop, self._firings.stop + len(columns))
-        firings, scores, ps = _span(self._firings), _span(own), _span(range(1, self.state))
+        firings, scores, ps = _span(self._firings), _span(own), _span(self._shares)
 
         def best(values: str) -> str:
             ranks = f"Rules!${columns[0]}${start + 1}:${columns[-1]}${start + 1}"
@@ -244,10 +270,14 @@ def _pasted(index: int) -> str:
     return f'IF(ISNA({cell}),"",IF(ISBLANK({cell}),"",{cell}))'
 
 
-def _folded(text: str) -> str:
+def _trimmed(text: str) -> str:
     for space in '"\N{NO-BREAK SPACE}"', "CHAR(9)", "CHAR(10)":
         text = f'SUBSTITUTE({text},{space}," ")'
-    return f"LOWER(TRIM({text}))"
+    return f"TRIM({text})"
+
+
+def _folded(text: str) -> str:
+    return f"LOWER({_trimmed(text)})"
 
 
 def _within(cell: str, values: Range) -> str:

@@ -1,5 +1,6 @@
 """A model as one SELECT, in steps that a reviewer can follow."""
 
+from collections import Counter
 from collections.abc import Sequence
 from math import inf
 from typing import Any
@@ -17,12 +18,12 @@ from .dialects import (
     literal,
     literals,
 )
-from .scoring import headline, plain, scorer_of
+from .scoring import headline, other_readings, plain, scorer_of
 from .standalone import SLACK, Range, Rule, Scorer, Test
 
 #: The engines refuse an expression that is 1,000 deep, and SQLite a function of 128 arguments.
 MAX_RULES, MAX_CLASSES, MAX_COLUMNS = 900, 100, 1500
-_ROW = "scored_row"
+_ROW, _TOTAL = "scored_row", "total_points"
 
 #: A step's name, and each of its columns as an expression with AS.
 Step = tuple[str, list[str]]
@@ -31,6 +32,7 @@ Step = tuple[str, list[str]]
 def to_sql(model: RuleModel, table: str | Sequence[str], dialect: str = "sqlite") -> str:
     """A SELECT of all the table's columns, then `p_<class>` for each class, and `prediction`.
 
+    A score card's also has `total_points`. It fails if the table has a column of such a name.
     `table` is the name of a table or view, or a pair of a schema and a name. `dialect` is
     "sqlite", "postgresql" or "duckdb".
     """
@@ -43,17 +45,20 @@ def to_sql(model: RuleModel, table: str | Sequence[str], dialect: str = "sqlite"
         raise ValueError(f"dialect must be one of {name_list(DIALECTS)}, not {dialect!r}.")
     model = plain(model)
     scorer = scorer_of(model)
-    _check(scorer, sql)
-
     steps, prediction = _steps(scorer, sql)
-    outputs = {identifier(f"p_{name}"): f"share_{k + 1}" for k, name in enumerate(scorer.classes)}
+    outputs = {f"p_{name}": f"share_{k + 1}" for k, name in enumerate(scorer.classes)}
     outputs["prediction"] = prediction
+    if scorer.points is not None:
+        steps, outputs[_TOTAL] = _with_total(steps, scorer.points), _TOTAL
+    _check(scorer, list(outputs), sql)
+
+    outputs = {identifier(name): value for name, value in outputs.items()}
     source = f"{'.'.join(map(identifier, parts))} AS {_ROW}"
     query = (_row_by_row if isinstance(sql, SQLite) else _carrying)(steps, outputs, source, sql)
     return "".join(f"-- {line}\n" for line in headline(model)) + query.replace(BREAK, "\n") + "\n"
 
 
-def _check(scorer: Scorer, sql: PostgreSQL) -> None:
+def _check(scorer: Scorer, outputs: list[str], sql: PostgreSQL) -> None:
     limits = {"rules": MAX_RULES, "classes": MAX_CLASSES, "columns": MAX_COLUMNS}
     for what, most in limits.items():
         if (count := len(getattr(scorer, what))) > most:
@@ -61,17 +66,31 @@ def _check(scorer: Scorer, sql: PostgreSQL) -> None:
                 f"The model has {count:,} {what}, and the limit for SQL is {most:,}. "
                 "Export it as Python, or learn a smaller one."
             )
-    names = [column.name.encode().lower() for column in scorer.columns] + [_ROW.encode()]
-    alike = [c.name for c, name in zip(scorer.columns, names) if names.count(name) > 1]
-    if alike and type(sql) is not PostgreSQL:
+    names = [*(column.name for column in scorer.columns), *outputs, _ROW]
+    counts = Counter(map(sql.name_key, names))
+    if alike := dict.fromkeys(name for name in names if counts[sql.name_key(name)] > 1):
+        how = "their first 63 bytes" if type(sql) is PostgreSQL else "more than letter case"
         raise ValueError(
-            f"This engine ignores letter case in names, so it would confuse {name_list(alike)}. "
-            "Rename the columns before learning."
+            f"The query would confuse {name_list(alike)}. This engine needs the names of the "
+            f"columns that it reads and adds to differ in {how}. Rename them before learning."
         )
+
+
+def _only_if_new(outputs: dict[str, str], source: str) -> str:
+    """A view would put the table's old scores in the place of the new ones."""
+    added = f"(SELECT {', '.join(f'0 AS {name}' for name in outputs)}) AS added_by_the_rules"
+    lines = [
+        "-- An ambiguous name here means that the table has that column already. Leave it out.",
+        f"SELECT {', '.join(outputs)}",
+        f"FROM {source}, {added}",
+        "WHERE 1 = 0",
+    ]
+    return f"{BREAK}{block('WHERE NOT EXISTS (', lines)}{BREAK})"
 
 
 def _carrying(steps: list[Step], outputs: dict[str, str], source: str, sql: PostgreSQL) -> str:
     """Each step hands the table's row on as one value, so none of its names can clash."""
+    source += _only_if_new(outputs, source)
     chain = _chain([(name, [_ROW, *columns]) for name, columns in steps], source, sql)
     columns = [
         sql.unpacked.format(_ROW),
@@ -86,7 +105,7 @@ def _row_by_row(steps: list[Step], outputs: dict[str, str], source: str, sql: Po
     inner = _chain(steps, None, sql) + BREAK + results + f"{BREAK})) FROM {steps[-1][0]}"
     columns = [f"json_extract(result.value, '$[{k}]') AS {name}" for k, name in enumerate(outputs)]
     joined = f"{source} CROSS JOIN {block('json_each((', [inner])}{BREAK})) AS result"
-    return _select([f"{_ROW}.*", *columns], joined)
+    return _select([f"{_ROW}.*", *columns], joined + _only_if_new(outputs, source))
 
 
 def _chain(steps: list[Step], source: str | None, sql: PostgreSQL) -> str:
@@ -128,8 +147,34 @@ def _steps(scorer: Scorer, sql: PostgreSQL) -> tuple[list[Step], str]:
         )
         carried, prediction = [], case([reached], _likeliest(scorer, sql))
     last = [*carried, *(f"{p} AS share_{k}" for k, p in enumerate(probabilities, 1))]
-    steps = [("rule_inputs", inputs), ("rule_firings", firings), *steps, ("class_shares", last)]
-    return steps, prediction
+    reading = [("rule_inputs", inputs), *_rereading(scorer, sql)]
+    return [*reading, ("rule_firings", firings), *steps, ("class_shares", last)], prediction
+
+
+def _rereading(scorer: Scorer, sql: PostgreSQL) -> list[Step]:
+    """A step for the codes that mean unknown and for single precision, if any column needs it."""
+    names = [identifier(column.name) for column in scorer.columns]
+    values = [
+        case(
+            (
+                (sql.number(number), "NULL" if read is None else sql.number(read))
+                for number, read in other_readings(scorer, column).items()
+            ),
+            name,
+            name,
+        )
+        for column, name in zip(scorer.columns, names)
+    ]
+    columns = [n if value == n else f"{value} AS {n}" for value, n in zip(values, names)]
+    return [] if values == names else [("codes_and_single_precision", columns)]
+
+
+def _with_total(steps: list[Step], points: tuple[int, ...]) -> list[Step]:
+    """The step after the firings adds up the points, and the later ones hand that on."""
+    terms = " + ".join(f"{earned} * rule_{n}" for n, earned in enumerate(points, 1)) or "0"
+    first = [name for name, _ in steps].index("rule_firings") + 1
+    totals = [f"CAST(round({terms}) AS INTEGER) AS {_TOTAL}", *[_TOTAL] * len(steps)]
+    return steps[:first] + [(name, [*own, t]) for (name, own), t in zip(steps[first:], totals)]
 
 
 def _firing(rule: Rule, sql: PostgreSQL) -> str:

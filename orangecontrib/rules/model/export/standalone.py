@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
+import struct
 import unicodedata
 from collections.abc import Mapping
 from datetime import datetime, time, timedelta, timezone
-from math import exp, inf, isinf, isnan, nan
+from math import exp, inf, isinf, isnan, nan, prod
 from typing import Any, NamedTuple
 
 #: Spellings of an unknown value, in lower case.
@@ -21,6 +22,8 @@ class Column(NamedTuple):
     name: str
     kind: str  # "number", "date" or "category"
     categories: tuple[str, ...] = ()
+    #: Numbers, or dates in seconds, that mean unknown.
+    codes: tuple[float, ...] = ()
 
     def read(self, value: Any) -> float | str | None:
         """A number, a date's seconds since 1970, or a category's name; None if it is unknown."""
@@ -33,8 +36,10 @@ class Column(NamedTuple):
             return None
         if self.kind == "category":
             return text
-        if self.kind == "date":
-            number = value.total_seconds() if isinstance(value, timedelta) else as_seconds(text)
+        if isinstance(value, timedelta):
+            number = value.total_seconds()
+        elif self.kind == "date":
+            number = as_seconds(text)
         else:
             number = float(value) if hasattr(value, "as_integer_ratio") else as_number(text)
         if isnan(number):
@@ -42,12 +47,14 @@ class Column(NamedTuple):
             raise ValueError(
                 f"The column {self.name!r} should hold a {self.kind}, such as {form}, not {text!r}."
             )
-        return None if isinf(number) else number
+        number = as_decimal(number)
+        return None if isinf(number) or number in self.codes else number
 
     def category(self, text: str) -> str | None:
         """The one category with this name, or with this name in another case, or of this value."""
-        if text in self.categories:
-            return text
+        for spelling in text, text.strip():
+            if spelling in self.categories:
+                return spelling
         for key in (folded, category_number):
             wanted = key(text)
             found = [name for name in self.categories if key(name) == wanted]
@@ -103,6 +110,8 @@ class Scorer(NamedTuple):
     default: int = 0
     #: A probability, and the class that is predicted from there up.
     threshold: tuple[float, int] | None = None
+    #: For a score card, each rule's points.
+    points: tuple[int, ...] | None = None
 
     def predict_proba(self, row: Mapping[str, Any]) -> dict[str, float]:
         """Each class's probability, for a dict of a row's values by column name."""
@@ -117,6 +126,10 @@ class Scorer(NamedTuple):
                 best = max(self.candidates(), key=probabilities.__getitem__)
         return self.classes[best]
 
+    def total_points(self, row: Mapping[str, Any]) -> int:
+        """A score card's total, for a dict of a row's values by column name."""
+        return round(sum(f * points for f, points in zip(self.firings(row), self.points or ())))
+
     def candidates(self) -> list[int]:
         """The classes in the order that settles ties; with a threshold, those below it."""
         indices = range(len(self.classes))
@@ -124,13 +137,13 @@ class Scorer(NamedTuple):
             return [k for k in indices if k != self.threshold[1]] or [0]
         return sorted(indices, key=lambda k: -self.prior[k] if self.prior else 0)
 
-    def decide(self, row: Mapping[str, Any]) -> tuple[int, list[float]]:
+    def firings(self, row: Mapping[str, Any]) -> list[float]:
         values = {c.name: c.read(row[self.key(c.name, row)]) for c in self.columns}
+        return [prod(test.firing(values[test.column]) for test in r.tests) for r in self.rules]
+
+    def decide(self, row: Mapping[str, Any]) -> tuple[int, list[float]]:
         scores = list(self.intercepts)
-        for index, rule in enumerate(self.rules):
-            firing = 1.0
-            for test in rule.tests:
-                firing *= test.firing(values[test.column])
+        for index, (rule, firing) in enumerate(zip(self.rules, self.firings(row))):
             if firing and self.resolution == "first-match":
                 return rule.target, list(self.outcomes[index])
             scores[rule.target] += firing * rule.weight
@@ -168,10 +181,29 @@ def as_number(text: str) -> float:
         return {"false": 0.0, "true": 1.0}.get(folded(text), nan)
 
 
+def single(number: float) -> float:
+    """The nearest number of single precision."""
+    return struct.unpack("f", struct.pack("f", number))[0] if abs(number) < 1e38 else number
+
+
+def as_decimal(number: float) -> float:
+    """Single precision's 0.30000001192092896 is 0.3."""
+    if not (1e-15 < abs(number) < 1e6 and single(number) == number):
+        return number
+    shorter = (float(f"{number:.{digits}g}") for digits in (6, 7))
+    return next((short for short in shorter if single(short) == number), number)
+
+
+def is_date_like(text: str) -> bool:
+    return bool(re.match(r"\s*\d{4}-\d\d", text))
+
+
 def category_number(text: str) -> float:
-    """A comma marks decimals, unless it could mark thousands."""
+    """A date is its seconds. A comma marks decimals, unless it could mark thousands."""
+    if is_date_like(text):
+        return as_seconds(text.strip() + "-01" * (len(text.strip()) == len("2024-01")))
     unclear = re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", text.strip())
-    return as_number(text if unclear else text.replace(",", "."))
+    return as_decimal(as_number(text if unclear else text.replace(",", ".")))
 
 
 def as_seconds(text: str) -> float:

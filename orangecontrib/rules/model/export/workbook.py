@@ -15,7 +15,7 @@ from .sheets import ROW, Cell, Formula, Sheets
 
 ROWS = 1000
 MAX_FORMULAS = 1_000_000
-_MOST_COLUMNS, _LONGEST_FORMULA, _LONGEST_TEXT = 16_384, 8_100, 32_767
+_MOST_COLUMNS, _LONGEST_FORMULA, _LONGEST_TEXT = 16_384, 8_192, 32_767
 HELP = (
     "Paste a table into Data at A1, with its header. Its columns may come in any order.",
     "Scores has the result of each row, in the row of the same number. Fill it down for more rows.",
@@ -52,7 +52,8 @@ def checked_sheets(model: RuleModel, rows: int) -> Sheets:
     texts = (cell for row in sheets.rules + sheets.values for cell in row if isinstance(cell, str))
     if (
         width > _MOST_COLUMNS
-        or max(map(len, sheets.formulas)) > _LONGEST_FORMULA
+        or max(len(f.replace(ROW, str(rows + 1))) for f in sheets.formulas) + len("=")
+        > _LONGEST_FORMULA
         or max(map(len, texts)) > _LONGEST_TEXT
     ):
         raise ValueError("The rules are too many or too long for a spreadsheet. Export as Python.")
@@ -92,7 +93,9 @@ def _style(book: Workbook, sheets: Sheets) -> None:
     general, share, step = look(), look(num_format="0.000"), look(font_color="#777777")
     columns, first_step = sheets.scorer.columns, sheets.state + 1 + len(sheets.scorer.columns)
     for j, title in enumerate(sheets.titles):
-        style = share if 0 < j < sheets.state else step if j >= first_step else general
+        style = (
+            share if 0 < j <= len(sheets.scorer.classes) else step if j >= first_step else general
+        )
         scores.set_column(j, j, 32 if j == sheets.state else width(title), style)
     for j, column in enumerate(columns):
         wide = max(width(column.name), 18)

@@ -11,11 +11,13 @@ import pandas as pd
 from Orange.data import Table, TimeVariable, Variable
 from pandas.api import types
 
+from ...rounding import as_decimal, as_decimals
 from ..text import EPOCH, is_dated
 from .names import MatchError, folded, quoted, unique_keys
 
 #: Orange's spellings of an unknown value, and those of spreadsheets and databases.
 _UNKNOWN = frozenset({"", "?", ".", "~", "na", "nan", "n/a", "#n/a", "<na>", "nat", "null"})
+_DATE_LIKE = re.compile(r"\s*\d{4}-\d\d")
 _TRUTH = {"false": 0.0, "true": 1.0}
 _WITH_COMMA = re.compile(r"\s*[-−+]?\d*,\d+([eE][-+]?\d+)?\s*")
 _MAYBE_THOUSANDS = re.compile(r"\s*[-−+]?[1-9]\d{0,2},\d{3}\s*")
@@ -38,19 +40,22 @@ class Cells(NamedTuple):
         column = data.get_column(variable.name)
         if variable.is_string:
             return cls.of_series(variable.name, pd.Series(column, dtype=object))
-        texts = variable.values if variable.is_discrete else None
-        return cls(variable.name, np.asarray(column, dtype=float), texts, is_dated(variable))
+        values = np.asarray(column, dtype=float)
+        if variable.is_discrete:
+            return cls(variable.name, values, variable.values)
+        return cls(variable.name, as_decimals(values), None, is_dated(variable))
 
     @classmethod
     def of_series(cls, name: str, series: pd.Series) -> "Cells":
         series = series.infer_objects()
         if types.is_datetime64_any_dtype(series):
-            since = pd.to_datetime(series, utc=True) - pd.Timestamp(0, unit="s", tz=UTC)
-            return cls.of_series(name, since)._replace(dated=True)
+            # In the column's own unit: nanoseconds end in the year 2262.
+            moments = (series.dt.tz_convert(None) if series.dt.tz else series).to_numpy()
+            return cls(name, (moments - np.datetime64(0, "s")) / np.timedelta64(1, "s"), dated=True)
         if types.is_timedelta64_dtype(series):
-            series = series / pd.Timedelta(seconds=1)
+            return cls(name, series.to_numpy() / np.timedelta64(1, "s"))
         if types.is_integer_dtype(series) or types.is_float_dtype(series):
-            return cls(name, _finite(series.to_numpy(dtype=float, na_value=nan)))
+            return cls(name, _usable(series.to_numpy(dtype=float, na_value=nan)))
         try:
             codes, distinct = pd.factorize(series)
         except TypeError as error:
@@ -58,6 +63,8 @@ class Cells(NamedTuple):
                 f"The column {quoted(name)} holds lists or the like. Each cell of the argument "
                 "must be a string, a number or a date."
             ) from error
+        if len(distinct) and all(isinstance(value, timedelta) for value in distinct):
+            return cls(name, np.append([value.total_seconds() for value in distinct], nan)[codes])
         return cls(name, np.where(codes < 0, nan, codes), [str(value) for value in distinct])
 
     def numbers(self, variable: Variable) -> np.ndarray:
@@ -112,7 +119,7 @@ class Cells(NamedTuple):
             numbers[index] = _moment(text) if dated else _number(text, decimal_comma)
             if isnan(numbers[index]) and not is_unknown(text):
                 raise self._unreadable(int(np.argmax(codes == index)), text, dated)
-        return _finite(numbers)[codes]
+        return _usable(numbers)[codes]
 
     def _unreadable(self, row: int, text: str, dated: bool) -> MatchError:
         kind, mend = "numbers", "Write plain numbers, such as 1250.5, and leave unknown ones empty."
@@ -132,10 +139,10 @@ def category_codes(
 ) -> np.ndarray:
     """For each text, the index of the one category that it stands for, as a float; else NaN."""
     codes = np.full(len(texts), nan)
-    readings: list[Callable[[str], object]] = [str, folded, _moment if dated else _category_number]
-    for reading in readings:
+    by_text: list[Callable[[str], object]] = [str, str.strip, folded]
+    for reading in *by_text, _moment if dated else _category_number:
         if len(unmatched := np.flatnonzero(np.isnan(codes))):
-            index = unique_keys(map(reading, categories))
+            index = unique_keys(categories if reading is str.strip else map(reading, categories))
             codes[unmatched] = [index.get(reading(texts[i]), nan) for i in unmatched]
     return codes
 
@@ -144,10 +151,10 @@ def is_unknown(text: str) -> bool:
     return text.strip().lower() in _UNKNOWN
 
 
-def _finite(numbers: np.ndarray) -> np.ndarray:
+def _usable(numbers: np.ndarray) -> np.ndarray:
     """Infinity is unknown, as it is in any Orange table."""
     infinite = np.isinf(numbers)
-    return np.where(infinite, nan, numbers) if infinite.any() else numbers
+    return as_decimals(np.where(infinite, nan, numbers) if infinite.any() else numbers)
 
 
 def _spelled(number: float) -> str:
@@ -163,7 +170,9 @@ def _number(text: str, decimal_comma: bool) -> float:
 
 
 def _category_number(text: str) -> float:
-    return _number(text, decimal_comma=not _MAYBE_THOUSANDS.fullmatch(text))
+    if _DATE_LIKE.match(text):
+        return _moment(text)
+    return as_decimal(_number(text, decimal_comma=not _MAYBE_THOUSANDS.fullmatch(text)))
 
 
 def _moment(text: str) -> float:

@@ -6,6 +6,8 @@ import numpy as np
 import scipy.sparse as sp
 from Orange.data import Domain, Variable
 
+from ...rounding import as_decimals
+from ..unknown_codes import codes_of
 from .matcher import Matcher
 from .source import Data
 
@@ -34,7 +36,14 @@ class Columns:
     def read(self, variable: Variable) -> np.ndarray:
         """A copy of the column that is not kept."""
         column = dense_column(self._X, self._domain.index(variable.name))
-        return column if self._rows is None else column[self._rows]
+        if self._rows is not None:
+            column = column[self._rows]
+        if variable.is_discrete:
+            return column
+        # An array, or a value typed by hand, has not been through the column's recipe.
+        return as_decimals(
+            variable.compute_value.transform(column) if codes_of(variable) else column
+        )
 
 
 class MatchedColumns(Columns):

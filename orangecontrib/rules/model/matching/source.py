@@ -12,7 +12,9 @@ from Orange.data.sql.table import AUTO_DL_LIMIT, SqlTable
 from .cells import Cells
 from .lineage import change_of_meaning, family_names
 from .names import AbsentColumns, MatchError, folded, name_list, quoted
+from .other_frames import as_pandas
 
+#: Frames of other libraries do too.
 Data: TypeAlias = Table | Instance | pd.DataFrame | pd.Series
 
 
@@ -34,9 +36,9 @@ class Source:
     """`data` as a Table or a DataFrame, for a model whose columns are in `domains`."""
 
     def __init__(self, data: Data, domains: Sequence[Domain]) -> None:
-        if not isinstance(data, Data):
+        if not isinstance(data := as_pandas(data), Data):
             kind = type(data).__name__
-            raise TypeError(f"Expected an Orange Table or a pandas DataFrame, not {kind}.")
+            raise TypeError(f"Expected an Orange Table or a DataFrame, not {kind}.")
         if isinstance(data, pd.Series):
             data = data.to_frame().T
         if isinstance(data, pd.DataFrame):

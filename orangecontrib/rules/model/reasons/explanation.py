@@ -13,6 +13,7 @@ from ..matching.names import MatchError, class_index
 from ..restating.readable import interval_on
 from ..rule_model import RuleModel
 from ..units import source
+from ..unknown_codes import codes_of
 from .effects import Term, term_effects, terms_of
 from .wording import phrases
 
@@ -156,7 +157,9 @@ class Explanation:
             c.variable.name not in self._changed for c in term.conditions
         ):
             given = getattr(self._data, "domain", None)
-            while not (isinstance(given, Domain) and raw in given) and (earlier := source(raw)):
+            while earlier := source(raw):
+                if codes_of(raw) or (isinstance(given, Domain) and raw in given):
+                    break
                 raw = earlier
         if raw is not variable:
             try:

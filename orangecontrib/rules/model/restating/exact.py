@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from copy import copy
 from dataclasses import replace
-from itertools import pairwise
+from itertools import compress, pairwise
 from math import prod
 
 import numpy as np
@@ -16,7 +16,7 @@ from Orange.data import DiscreteVariable, Domain, Variable
 from Orange.data.util import get_unique_names
 from Orange.preprocess.discretize import Discretizer
 from Orange.preprocess.impute import ReplaceUnknowns, ReplaceUnknownsModel, ReplaceUnknownsRandom
-from Orange.preprocess.transformation import MappingTransform
+from Orange.preprocess.transformation import Identity, Lookup, MappingTransform
 
 from ...rounding import roundest
 from ..conditions import Condition, Missing, ValueSet, merged
@@ -26,6 +26,7 @@ from ..matching.names import name_list
 from ..rule_model import RuleModel
 from ..text import spell_cut
 from ..units import source
+from ..unknown_codes import UnknownCodes, with_codes
 from .undoing import MET, UNDECIDED, Undone, verdicts
 
 _RESCALED_NOTE = "These columns were rescaled"
@@ -42,6 +43,8 @@ def on_raw_columns(model: RuleModel) -> RuleModel:
         if _is_only_retyped(test.origin):
             test.origin = test.origin.copy(None)
     _check_raw(tests)
+    for test in tests:
+        _move_codes_to_origin(test)
     groups = by_origin(tests)
     exact = {t: c for group in groups for t, c in zip(group, on_one_column(group))}
     places = {variable.name: place for place, variable in enumerate(model.domain.attributes)}
@@ -62,6 +65,11 @@ def on_raw_columns(model: RuleModel) -> RuleModel:
     raw.default_rule = model.default_rule and replace(model.default_rule, domain=domain)
     typical = {v.name: _typical(v, group, model.typical) for v, group in zip(columns, groups)}
     raw.typical = {name: value for name, value in typical.items() if not np.isnan(value)}
+    raw.date_spans = {
+        test.origin.name: model.date_spans[name]
+        for test in tests
+        if (name := test.condition.variable.name) in model.date_spans
+    }
     raw.notes = [note for note in model.notes if not note.startswith(_RESCALED_NOTE)]
     if drawn := _behind(tests, ReplaceUnknownsRandom):
         raw.notes.append(f"Unknown values are no longer drawn at random in {drawn}.")
@@ -182,7 +190,7 @@ def _typical(column: Variable, tests: Sequence[Undone], typical: dict[str, float
         edges = sorted({edge for test in known.values() for edge in test.edges()})
         values = [roundest(low, high) for low, high in pairwise([-np.inf, *edges, np.inf])]
     hits = sum(np.isclose(test.seen(values), typical[name]) for name, test in known.items())
-    return float(Undone(Missing(column), lambda _: False).seen(values)[np.argmax(hits)])
+    return float(Undone(Missing(column), lambda v: v == origin).seen(values)[np.argmax(hits)])
 
 
 def _behind(tests: Iterable[Undone], kind: type) -> str:
@@ -199,6 +207,27 @@ def _is_only_retyped(variable: Variable) -> bool:
         codes = category_codes(list(map(str, step.mapping)), variable.values)
         return codes.tolist() == list(step.mapping.values())
     return is_retyped(variable)
+
+
+def _move_codes_to_origin(test: Undone) -> None:
+    """Make the test's origin the raw column without the values that mean unknown."""
+    places = [i for i, step in enumerate(test.steps) if isinstance(step, UnknownCodes)]
+    if not places:
+        return
+    raw, steps = test.origin, test.steps[: places[-1] + 1]
+    if not all(isinstance(step, Identity | Lookup | UnknownCodes) for step in steps):
+        raise ValueError(
+            f"The column '{raw.name}' was preprocessed before its codes for unknown were read. "
+            "Give the learner the raw data, and the preprocessor as its own."
+        )
+    if not raw.is_discrete:
+        test.origin = with_codes(raw, (code for place in places for code in steps[place].codes))
+        return
+    values = np.arange(float(len(raw.values)))
+    for step in steps:  # Edit Domain may have renamed or merged the categories
+        values = step.transform(values)
+    test.origin = with_codes(raw, compress(raw.values, np.isnan(values)))
+    test.steps.insert(0, Lookup(test.origin, np.flatnonzero(~np.isnan(values)).astype(float)))
 
 
 def _check_raw(tests: Sequence[Undone]) -> None:
