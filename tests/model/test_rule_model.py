@@ -15,6 +15,7 @@ from scipy.special import softmax
 
 from orangecontrib.rules import CN2EVCUnorderedLearner, GivenRulesLearner, MatchWarning
 from orangecontrib.rules.model import rule_model
+from orangecontrib.rules.model.unknown_codes import codes_of
 from tests.nomogram_models import RESOLUTIONS, clinic, table_of
 from tests.tables import category, probabilities, table
 
@@ -154,6 +155,8 @@ def test_models_stored_by_each_format_still_predict_alike(version, data):
 
 def test_what_each_format_stores_beside_the_rules():
     old, new = (pickle.loads((STORED / f"models-{v}.pickle").read_bytes()) for v in (1, 2))
+    *_, (newest, _, _) = pickle.loads((STORED / "models-3.pickle").read_bytes())
+    assert codes_of(newest.domain["cholesterol"]) == (-9, 564) and newest.date_spans == {}
     for model, *_ in old:
         assert (model.threshold, model.typical, model.points, model.stability) == (
             (None, {}, None, None)

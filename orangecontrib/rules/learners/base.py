@@ -16,10 +16,12 @@ from Orange.preprocess.transformation import Normalizer
 from ..induction.runtime.jit import on_compilation
 from ..induction.runtime.workers import Workers
 from ..model import RuleModel
-from ..model.matching import in_memory
+from ..model.date_spans import date_spans
+from ..model.matching import Matcher, in_memory
 from ..model.matching.columns import typical_value
 from ..model.matching.names import name_list
 from ..model.rule_model import row_weights
+from ..rounding import as_decimals
 from . import checks
 from .column_notes import column_notes
 from .constraints import Constraints, check_all
@@ -43,6 +45,8 @@ class RuleLearner(Learner, LearnerScorer):
     groups: str | None = "auto"
     #: Whether it searches for rules, and so must keep off columns that only number the rows.
     searches: ClassVar[bool] = False
+    #: Whether it leaves out a class of one row, such as a last row of totals.
+    skips_lone_classes: ClassVar[bool] = False
     #: What each parameter may be. Override `check_parameters` for what a table cannot say.
     constraints: ClassVar[Constraints] = {}
 
@@ -79,7 +83,9 @@ class RuleLearner(Learner, LearnerScorer):
 
     def fit_storage(self, data: Table) -> RuleModel:
         with Workers(self.n_threads()) as workers:
-            return self.learn(Training(data, workers, sampling=self.sampling(data)))
+            return self.learn(
+                Training(data, workers, None, self.sampling(data), self.skips_lone_classes)
+            )
 
     def fit(self, X: Any = None, y: Any = None, sample_weight: Any = None) -> NoReturn:
         raise ValueError(
@@ -111,11 +117,15 @@ class RuleLearner(Learner, LearnerScorer):
         with Workers(self.n_threads(), callback) as workers, on_compilation(announce):
             workers.report(0, "Preparing the data…")
             given, sampling = data.domain, self.sampling(data)
-            for step in self.active_preprocessors:
+            # A learner inside this one decides for itself.
+            if self.searches and not isinstance(getattr(self, "learner", None), RuleLearner):
+                checks.check_categories(sampling.features(given))
+            for index, step in enumerate(self.active_preprocessors):
+                data = data if index else _in_decimals(data)
                 data = _preprocessed(sampling.set_aside(data), step)
                 workers.check()
             checks.check_table(data)
-            yield Training(data, workers, given, sampling)
+            yield Training(data, workers, given, sampling, self.skips_lone_classes)
         if callback is not None:
             callback(1.0, "")
 
@@ -124,7 +134,8 @@ class RuleLearner(Learner, LearnerScorer):
         model.name, model.used_vals = self.name, [training.present]
         model.original_domain, model.original_data = data.domain, data
         model.typical = _typical(model, training, data)
-        used = model.used_variables
+        used, matcher = model.used_variables, Matcher(data, model.domain, data.domain)
+        model.date_spans = date_spans(matcher, used)
         rescaled = [v.name for v in used if isinstance(v.compute_value, Normalizer)]
         if rescaled:
             model.notes.append(
@@ -133,7 +144,8 @@ class RuleLearner(Learner, LearnerScorer):
             )
         if self.searches:
             model.notes += [n for n in training.weighed.notes() if n not in model.notes]
-        model.notes += column_notes(model, training, data)
+        named = self.wanted_columns(data.domain) if self.searches else ()
+        model.notes += column_notes(model, training, matcher, named)
         return model
 
     def score(self, data: Table) -> tuple[np.ndarray, tuple]:
@@ -152,6 +164,13 @@ class RuleLearner(Learner, LearnerScorer):
         if self.n_jobs is None:
             return min(cores, 8)
         return cores if self.n_jobs == -1 else int(self.n_jobs)
+
+
+def _in_decimals(data: Table) -> Table:
+    """Preprocessors must get the numbers that they will get from new data."""
+    if data.is_sparse() or (X := as_decimals(data.X)) is data.X:
+        return data
+    return Table.from_numpy(data.domain, X, data.Y, data.metas, data.W, ids=data.ids)
 
 
 def _preprocessed(data: Table, step: Callable[[Table], Table]) -> Table:

@@ -1,14 +1,20 @@
 """Refusing bad tables and parameters, with the cause and the mend."""
 
-from Orange.data import Domain, Table
+from collections.abc import Iterable
 
-from ..model.matching.names import name_list
+from Orange.data import Domain, Table, Variable
+
+from ..model.matching.frames import CODES, FEW
+from ..model.matching.names import name_list, quoted
+from .misread import count_dates, count_numbers, first_odd
 
 MAX_ROWS = 20_000_000
 MAX_COLUMNS = 200_000
 MAX_CELLS = 2_000_000_000
 MAX_CLASSES = 500
 MAX_VALUES = 1_000_000
+#: Categories are misread numbers if at most so many of them are something else.
+_MOST_STRAYS = 5
 
 
 def target_problem(domain: Domain) -> str | None:
@@ -54,6 +60,28 @@ def domain_problem(domain: Domain) -> str | None:
                 f"{MAX_VALUES:,}. Make it a meta with Select Columns."
             )
     return None
+
+
+def check_categories(features: Iterable[Variable]) -> None:
+    """Raise for numbers or dates that became categories because of how some are written."""
+    kinds = (
+        ("numbers", count_numbers, "as plain numbers, such as 1250.5"),
+        ("dates", count_dates, "as 2024-01-31"),
+    )
+    for variable in features:
+        if not variable.is_discrete or len(variable.values) <= FEW or CODES in variable.attributes:
+            continue
+        values = variable.values[:: len(variable.values) // 1000 + 1]
+        for kind, count, form in kinds:
+            is_misread = len(values) - count(values) <= min(_MOST_STRAYS, len(values) / 10)
+            if is_misread and (odd := first_odd(variable.values)) is not None:
+                raise ValueError(
+                    f"The column {quoted(variable.name)} holds {kind}, but values such as "
+                    f"{quoted(variable.values[odd])} made {len(variable.values):,} categories of "
+                    f"it. Write them {form}, and leave unknown ones empty. If they are codes, "
+                    f"give the column the label '{CODES}' in Edit Domain, or in a DataFrame the "
+                    "type 'category'."
+                )
 
 
 def check_table(data: Table) -> None:

@@ -16,6 +16,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from ..model.matching import Matcher
 from ..model.matching.frames import variable_of
+from ..model.matching.other_frames import as_pandas
 from .evc import CN2EVCUnorderedLearner
 
 # scikit-learn 1.6 renamed this parameter, and Orange 3.39 comes with 1.5.
@@ -28,8 +29,8 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
     """Learns a short set of if-then rules, as `CN2EVCUnorderedLearner` does.
 
     It has that learner's parameters, but `target_class` is one of the labels in `y`. `X` is an
-    array, a sparse matrix, or a DataFrame, which may hold text, categories, dates and missing
-    values. Columns that have no names are called x0, x1, ….
+    array, a sparse matrix, or a DataFrame of pandas, polars or Arrow, which may hold text,
+    categories, dates and missing values. Columns that have no names are called x0, x1, ….
 
     Attributes
     ----------
@@ -65,6 +66,7 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
         negations: bool = True,
         weights: str = "auto",
         groups: str | None = "auto",
+        unknown: Mapping[str, Sequence[float | str]] | None = None,
     ) -> None:
         self.max_rules = max_rules
         self.rule_sig = rule_sig
@@ -88,20 +90,21 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
         self.negations = negations
         self.weights = weights
         self.groups = groups
+        self.unknown = unknown
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        rows = _checked(X)
+        rows: Any = _checked(X)
         classes, codes = _labels(y)
         check_consistent_length(rows, codes)
         named = _has_names(rows)
-        names = list(X.columns) if named else [f"x{index}" for index in range(rows.shape[1])]
+        names = list(rows.columns) if named else [f"x{index}" for index in range(rows.shape[1])]
         if len(set(names)) < len(names):
             twice = next(name for name in names if names.count(name) > 1)
             raise ValueError(f"X has several columns named {twice!r}. Rename all but one.")
         if isinstance(rows, pd.DataFrame):
             rows = rows.set_axis(names, axis=1)
         features = _table(rows, names)
-        title = y.name if isinstance(y, pd.Series) and y.name else "class"
+        title = getattr(y, "name", None) or "class"
         target = DiscreteVariable(get_unique_names(names, str(title)), [*map(str, classes)])
         domain = Domain(features.domain.attributes, target, features.domain.metas)
         weights = _weights(sample_weight, len(codes))
@@ -153,6 +156,10 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
                 rows = _table(rows, self._names)
         return self.model_(rows, self.model_.ValueProbs)
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """An earlier release's pickle lacks the newer parameters."""
+        super().__setstate__(RuleClassifier().get_params() | state)
+
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = tags.input_tags.sparse = True
@@ -165,7 +172,7 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
 
 def _checked(X: Any) -> _Rows:
     """Numbers as a matrix of floats, and anything else as a DataFrame."""
-    if isinstance(X, pd.DataFrame):
+    if isinstance(X := as_pandas(X), pd.DataFrame):
         return X
     # numpy would spell the numbers in a list that also holds text, and NaN with them.
     is_mixed = isinstance(X, list | tuple) and np.asarray(X).dtype.kind == "U"
@@ -193,8 +200,13 @@ def _labels(y: Any) -> tuple[np.ndarray, np.ndarray]:
     """The distinct labels, and each row's index into them."""
     if y is None:
         raise ValueError("RuleClassifier requires y to be passed, but the target y is None.")
+    if isinstance(y := as_pandas(y), pd.Series | pd.DataFrame | pd.api.extensions.ExtensionArray):
+        # scikit-learn would make floats of the types Int64 and boolean.
+        y = pd.DataFrame(y).astype(object).infer_objects().to_numpy().reshape(y.shape)
     y = column_or_1d(y, warn=True)
-    if pd.isna(y).any():
+    if y.dtype.kind in "OU":  # as Orange's reader has them
+        y = np.array([label.strip() if isinstance(label, str) else label for label in y], y.dtype)
+    if pd.isna(y).any() or (y.dtype.kind in "OU" and (y == "").any()):
         raise ValueError("Input y contains NaN. Leave out the rows whose class is unknown.")
     check_classification_targets(y)
     return np.unique(y, return_inverse=True)

@@ -12,6 +12,7 @@ from ..induction.table.cuts import neighbours
 from ..induction.table.terms import Term, Terms, merge, split
 from ..model import Condition, Interval, Missing, Rule, ValueSet
 from ..model.text import is_dated, roundest_moment
+from ..model.units import is_rescaled
 from ..rounding import roundest
 from .training import Training
 
@@ -114,7 +115,8 @@ class SearchTable:
         if term.column in self.binned.fixed_cuts:
             return Interval(variable, term.low, term.high)
         values = self.training.columns[variable]
-        has_levels = not is_dated(variable) and self._has_levels(term.column, values)
+        is_plain = not is_dated(variable) and not is_rescaled(variable)
+        has_levels = is_plain and self._has_levels(term.column, values)
         low, high = (cut is not None and neighbours(values, cut) for cut in (term.low, term.high))
         if low and high and low[1] == high[0] and (has_levels or _are_whole(values, *low, *high)):
             return Interval(variable, high[0], high[0], low_closed=True)

@@ -28,6 +28,8 @@ class Training:
         Their class indices and weights, and the weight of each class value.
     present
         The class values that have rows.
+    lone
+        With `skips_lone`, the class values that have one row, which is then left out.
     sampling
         What the weights mean, and which rows belong together.
     """
@@ -38,6 +40,7 @@ class Training:
         workers: Workers,
         given: Domain | None = None,
         sampling: Sampling | None = None,
+        skips_lone: bool = False,
     ) -> None:
         self.data, self.domain, self.workers = data, data.domain, workers
         self.sampling = sampling or Sampling()
@@ -52,6 +55,8 @@ class Training:
         usable = ~np.isnan(y) & (weights > 0)
         if not usable.any():
             raise ValueError("Every row with a known class has weight 0. Give some a weight.")
+        self.lone = self._lone(y[usable], weights[usable]) if skips_lone else []
+        usable &= ~np.isin(y, self.lone)
         workers.check()
         self.kept = None if usable.all() else np.flatnonzero(usable)
         rows = slice(None) if self.kept is None else self.kept
@@ -63,6 +68,12 @@ class Training:
         self.columns = Columns(self.domain, self.X, self.kept)
         #: Medians and modes found so far. One fit may finish a model of every size.
         self.typical: dict[Variable, float] = {}
+
+    def _lone(self, y: np.ndarray, weights: np.ndarray) -> list[int]:
+        """A whole weight may count several rows. Nothing is left out if no class would remain."""
+        may_count = (weights == np.round(weights)) & (self.sampling.weights != "importance")
+        rows = np.bincount(y.astype(np.intp), np.where(may_count, weights, 1))
+        return np.flatnonzero(rows == 1).tolist() if rows.max() > 1 else []
 
     @cached_property
     def present_y(self) -> np.ndarray:
@@ -117,9 +128,10 @@ class Training:
     def intercepts(self, of_present: np.ndarray) -> np.ndarray:
         """Intercepts for all class values, as the log probabilities when no rule fires.
 
-        A class with no rows gets about 0.01/N.
+        A class with no rows gets about 0.01/N, and one whose only row was left out 1/N.
         """
         rare = 0.01 / self.as_rows.sum()
         intercepts = np.full(len(self.class_counts), np.log(rare))
+        intercepts[self.lone] = np.log(100 * rare)
         intercepts[self.present] = of_present - logsumexp(of_present)
         return intercepts

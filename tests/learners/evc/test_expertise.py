@@ -3,13 +3,14 @@
 from functools import partial
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from Orange.data import Table, TimeVariable
 from Orange.preprocess import Discretize, Normalize, ProjectPCA
 
-from orangecontrib.rules import CN2EVCUnorderedLearner, read_rules, restated
+from orangecontrib.rules import CN2EVCUnorderedLearner, RuleClassifier, read_rules, restated
 from orangecontrib.rules.model import ValueSet
 from tests.tables import category, cuts, probabilities, table, used
 
@@ -45,9 +46,15 @@ def test_raising_a_monotone_column_never_moves_a_row_the_wrong_way(
 ):
     data = wavy(seed, n_classes)
     monotone = {"x": sign, "grade": -sign}
-    model = CN2EVCUnorderedLearner(
+    learner = CN2EVCUnorderedLearner(
         refine=refine, monotone=monotone, ordered=["grade"], target_class=target
-    )(data)
+    )
+    try:
+        model = learner(data)
+    except ValueError as error:
+        assert target is None and "To insist" in str(error)
+        learner.target_class = n_classes - 1
+        model = learner(data)
     assert model.rules
     for column, values, direction in (0, np.linspace(0, 1, 60), sign), (2, range(6), -sign):
         curves, X = [], data.X[:150].copy()
@@ -161,7 +168,9 @@ def test_knowledge_keeps_its_units_and_direction_behind_preprocessors():
     for premise in "age > 40", "ldl > 5":
         [rule] = (rule for rule in plain.rules if rule.premise == premise)
         assert any((other.covers(data) == rule.covers(data)).all() for other in restated(model))
-    binned = CN2EVCUnorderedLearner(preprocessors=[Discretize()], monotone={"age": -1})(data)
+    binned = CN2EVCUnorderedLearner(
+        preprocessors=[Discretize()], monotone={"age": -1}, target_class="1"
+    )(data)
     assert "age" not in used(binned) and "ldl" in used(binned)
 
 
@@ -192,3 +201,17 @@ def test_knowledge_keeps_its_units_and_direction_behind_preprocessors():
 def test_knowledge_that_cannot_hold_is_named(knowledge, words):
     with pytest.raises(ValueError, match=words):
         CN2EVCUnorderedLearner(**knowledge)(wavy(0, n_rows=50))
+
+
+def test_a_direction_for_the_wrong_class_is_refused_unless_the_class_is_named():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame({"rate": rng.integers(5, 30, 2000), "other": rng.random(2000)})
+    y = np.where(rng.random(2000) < (X.rate - 4) / 40, "bad", "good")
+    with pytest.raises(ValueError, match="probability of 'good'.*rises with 'rate'.*plainly falls"):
+        RuleClassifier(monotone={"rate": 1}).fit(X, y)
+    for told in {"monotone": {"rate": 1}, "target_class": "bad"}, {"monotone": {"rate": -1}}:
+        assert "rate" in used(RuleClassifier(**told).fit(X, y).model_)
+    insisting = RuleClassifier(monotone={"rate": 1}, target_class="good").fit(X, y)
+    assert "rate" not in used(insisting.model_)
+    for sign in 1, -1:  # a column that says nothing contradicts nothing
+        assert RuleClassifier(monotone={"other": sign}).fit(X, y).model_.rules

@@ -1,12 +1,14 @@
 """What the expert knows, checked against a table: `monotone`, `cuts`, `ordered` and the rest."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from numbers import Real
 from typing import Any
 
+import numpy as np
 from Orange.data import Domain, Variable
 from Orange.preprocess.discretize import Discretizer
+from sklearn.metrics import roc_auc_score
 
 from ...induction.table.binning import CATEGORY_BINS
 from ...induction.table.knowledge import Knowledge
@@ -14,10 +16,14 @@ from ...model import Condition, Interval, Rule, ValueSet
 from ...model.matching.names import class_index
 from ...model.reading import RuleTextError
 from ...model.reading.lines import RuleReader, checked
-from ...model.reading.literals import read_cut
-from ...model.reading.names import Names
 from ...model.units import rescalings
 from ..search_table import SearchTable
+from ..suspects import likely_codes
+from ..training import Training
+from .typed_columns import named_feature, typed_numbers
+
+#: How far a column's AUC must lie on the wrong side of a half, and how many standard errors.
+_PLAIN_AUC, _PLAIN_ERRORS = 0.1, 4
 
 
 class Expertise:
@@ -29,7 +35,7 @@ class Expertise:
     def __init__(self, learner: Any, domain: Domain, given: Domain) -> None:
         self._domain, self._given, self._negations = domain, given, learner.negations
         named = learner.target_class
-        classes = domain.class_var
+        self._is_class_named, classes = named is not None, domain.class_var
         #: The class whose probability is monotone.
         self.watched = (
             len(classes.values) - 1
@@ -50,6 +56,9 @@ class Expertise:
 
     def knowledge(self, table: SearchTable) -> Knowledge:
         """For induction, which numbers only the classes that have rows."""
+        if not self._is_class_named:
+            for name, sign in self.monotone.items():
+                self._check_class(table.training, self._domain[name], sign)
         present = table.training.present.tolist()
         categorical = [v for v in self._domain.attributes if v.is_discrete and not self._negations]
         return Knowledge(
@@ -58,33 +67,35 @@ class Expertise:
             {table.index[variable.name]: len(variable.values) for variable in categorical},
         )
 
+    def _check_class(self, training: Training, variable: Variable, sign: int) -> None:
+        """A direction that the data plainly contradicts was likely meant for another class."""
+        column = training.columns[variable]
+        known = ~np.isnan(column) & ~np.isin(column, likely_codes(variable, column))
+        is_watched, weights = training.y[known] == self.watched, training.as_rows[known]
+        if not (sizes := np.bincount(is_watched, weights, 2)).all():
+            return
+        against = sign * (0.5 - roc_auc_score(is_watched, column[known], sample_weight=weights))
+        if against > max(_PLAIN_AUC, _PLAIN_ERRORS * math.sqrt(np.sum(1 / sizes) / 12)):
+            name = self._domain.class_var.values[self.watched]
+            said, seen = ("rises", "falls")[::sign]
+            raise ValueError(
+                f"The direction (monotone) says that the probability of '{name}', the last class, "
+                f"only {said} with '{variable.name}', but in the data it plainly {seen}. If you "
+                "meant another class, make that the target class (target_class), or turn the "
+                f"direction round. To insist, make '{name}' the target class."
+            )
+
     def _by_column(self, parameter: str, given: Mapping | None, read: Any) -> dict[str, Any]:
         found: dict[str, Any] = {}
         for name, value in (given or {}).items():
-            variable = self._column(parameter, name)
+            variable = named_feature(parameter, name, self._domain, self._given)
             known = read(variable, value)
             if found.setdefault(variable.name, known) != known:
                 raise ValueError(f"{parameter} says two things of '{variable.name}'. Keep one.")
         return found
 
-    def _column(self, parameter: str, name: Any) -> Variable:
-        name = str(getattr(name, "name", name))
-        names = Names([variable.name for variable in self._domain.attributes])
-        found = names.find(name)
-        if len(found) == 1:
-            return self._domain.attributes[found[0]]
-        if found:
-            reason = "which fits several columns. Spell it exactly."
-        elif name in self._given and self._given[name] in self._given.attributes:
-            reason = "which a preprocessor removed or replaced. Leave that preprocessor out."
-        elif name in self._given:
-            reason = "which is not a feature. Make it one with Select Columns."
-        else:
-            reason = f"which the data does not have. {names.advice(name)}"
-        raise ValueError(f"{parameter} names the column '{name}', {reason}")
-
     def _in_order(self, name: Any) -> str:
-        variable = self._column("ordered", name)
+        variable = named_feature("ordered", name, self._domain, self._given)
         if not variable.is_discrete:
             raise ValueError(f"ordered names '{variable.name}', which is numeric. Leave it out.")
         if len(variable.values) > CATEGORY_BINS:
@@ -118,15 +129,7 @@ class Expertise:
         if steps is None:
             raise ValueError(f"cuts names '{name}', whose numbers a preprocessor has changed.")
         values = set()
-        for cut in cuts if isinstance(cuts, Iterable) and not isinstance(cuts, str) else [cuts]:
-            try:
-                value = (
-                    float(cut) if isinstance(cut, Real) else read_cut(original, str(cut).strip())
-                )
-            except ValueError as error:
-                raise ValueError(f"In cuts for '{name}': {error}") from None
-            if not math.isfinite(value):
-                raise ValueError(f"cuts for '{name}' must be finite numbers, not {cut!r}.")
+        for value in typed_numbers("cuts", original, cuts):
             for step in steps:
                 value = (value - step.offset) * step.factor
             values.add(value)

@@ -1,7 +1,8 @@
 """Rules by covering or against a reference, corrected by EVC and added up as log odds."""
 
 from collections import deque
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from Orange.classification import Learner
@@ -18,6 +19,7 @@ from ..constraints import PROBABILITY, SEARCH, Number
 from ..training import Training
 from .notes import notes_on
 from .run import Run
+from .typed_columns import without_codes
 
 
 class CN2EVCUnorderedLearner(RuleLearner):
@@ -81,9 +83,15 @@ class CN2EVCUnorderedLearner(RuleLearner):
     groups
         The column whose rows belong together, such as a patient's visits. No rule uses it.
         "auto" looks for one among the metas, and a note names it. None is no groups.
+    unknown
+        By column name, the values that mean unknown, such as -9999. They do so in new data and
+        in every export too.
     """
 
     searches = True
+    skips_lone_classes = True
+    #: A learner that 0.2.0 pickled has none of its own.
+    unknown: Mapping[str, Sequence[float | str]] | None = None
     constraints = {
         "max_rules": (Number(1, whole=True), "auto", None),
         "rule_sig": (PROBABILITY,),
@@ -91,7 +99,7 @@ class CN2EVCUnorderedLearner(RuleLearner):
         "nsampling": (Number(1, 100_000, whole=True),),
         "min_improved": (Number(0),),
         **dict.fromkeys(("refine", "add_sub_rules", "negations"), (bool,)),
-        **dict.fromkeys(("monotone", "cuts"), (Mapping, None)),
+        **dict.fromkeys(("monotone", "cuts", "unknown"), (Mapping, None)),
         "ordered": (list, tuple, set, None),
         "keep": (str, None),
         **SEARCH,
@@ -122,6 +130,7 @@ class CN2EVCUnorderedLearner(RuleLearner):
         negations: bool = True,
         weights: str = "auto",
         groups: str | None = "auto",
+        unknown: Mapping[str, Sequence[float | str]] | None = None,
     ) -> None:
         super().__init__(preprocessors)
         self.name = "CN2 EVC rules"
@@ -146,16 +155,25 @@ class CN2EVCUnorderedLearner(RuleLearner):
         self.negations = negations
         self.weights = weights
         self.groups = groups
+        self.unknown = unknown
         self.check_parameters()
 
     def check_parameters(self) -> None:
         super().check_parameters()
         check_text(self.keep or "")
 
+    @property
+    def active_preprocessors(self) -> Iterator[Callable[[Table], Table]]:
+        """The codes come first, so that no other step takes them for values."""
+        if self.unknown:
+            yield partial(without_codes, self.unknown)
+        yield from super().active_preprocessors
+
     def wanted_columns(self, domain: Domain) -> Collection[str]:
         """Those of which the user has said something."""
         names = Names([variable.name for variable in domain.attributes])
-        typed = [str(getattr(n, "name", n)) for n in (*(self.monotone or ()), *(self.cuts or ()))]
+        told = self.monotone, self.cuts, self.unknown
+        typed = [str(getattr(name, "name", name)) for said in told for name in said or ()]
         kept = [line.rule for line in RuleReader(domain, domain).lines(self.keep or "")]
         return {names.names[index] for name in typed for index in names.find(name)} | {
             condition.variable.name for rule in filter(None, kept) for condition in rule.conditions

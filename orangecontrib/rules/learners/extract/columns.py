@@ -14,6 +14,7 @@ from ...model.matching.columns import dense_column
 from ...model.restating.exact import by_origin, on_one_column
 from ...model.restating.undoing import RESCALING_ERROR, Undone, rounded
 from ...model.units import GUESS_VALUES
+from ...model.unknown_codes import UnknownCodes
 from .source import SourceRules
 
 #: The share of the gap between two values by which a cut may move, if they have any digits at all.
@@ -30,7 +31,7 @@ def on_input_columns(
     given = {variable.name: variable for variable in data.domain.attributes}
 
     def is_kept(variable: Variable) -> bool:
-        kept = (Discretizer, IsDefined, *GUESS_VALUES)
+        kept = (Discretizer, IsDefined, UnknownCodes, *GUESS_VALUES)
         return given.get(variable.name) == variable or isinstance(variable.compute_value, kept)
 
     conditions = dict.fromkeys(c for rule in source.rules for c in rule.conditions)
