@@ -32,7 +32,7 @@ class TestOWCN2EVC(WidgetTest):
 
     def test_every_control_reaches_the_learner(self):
         widget, defaults = self.widget, self.get_output("Learner").params
-        known = {"monotone", "cuts", "ordered", "keep"}  # tested in knowledge/
+        known = {"monotone", "cuts", "ordered", "unknown", "keep"}  # tested in knowledge/
         assert set(defaults) - {"n_jobs", "preprocessors"} == {*BASIC, *ADVANCED, *known}
         assert widget.advanced_box.isHidden()
         widget.show()

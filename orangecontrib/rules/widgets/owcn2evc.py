@@ -167,7 +167,7 @@ class OWCN2EVC(RuleLearnerWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        open_at(self, 960, 620)
+        open_at(self, 1100, 620)
 
     def add_main_layout(self) -> None:
         form = QFormLayout(fieldGrowthPolicy=QFormLayout.AllNonFixedFieldsGrow)

@@ -67,8 +67,8 @@ class TestKnowledge(WidgetTest):
         combo.hidePopup()
         choose(combo, text)
 
-    def cut(self, name, text):
-        editor = self.click_on(name, "cuts")
+    def cut(self, name, text, kind="cuts"):
+        editor = self.click_on(name, kind)
         QTest.keyClicks(editor, text)
         QTest.keyClick(editor, Qt.Key_Return)
         self.process_events()
@@ -199,3 +199,28 @@ class TestKnowledge(WidgetTest):
             "age &gt; 65 -&gt; ill  # &lt;i&gt;",
         ):
             assert text in self.widget.report_html
+
+    def test_codes_for_unknown_reach_the_model_the_report_and_the_workflow(self):
+        self.cut("age", "80, -9", "unknown")
+        self.cut("grade", "MID, high", "unknown")
+        assert [self.cell(name, "unknown").data() for name in ("age", "grade")] == [
+            "-9; 80",
+            "mid; high",
+        ]
+        settings = self.saved()
+        for data in DATA, None:
+            self.open(settings)
+            self.send_signal("Data", data)
+            learner = self.get_output("Learner", wait=120_000)
+            assert learner.unknown == {"age": ["-9", "80"], "grade": ["mid", "high"]}
+            model = learner(DATA)
+            assert model.undecided(DATA[-1:]).all() and model.domain["grade"].values == ("low",)
+        self.widget.create_report_html()
+        assert "Read as unknown: mid; high." in self.widget.report_html
+
+    def test_a_mistyped_code_stops_learning(self):
+        self.cut("grade", "hgih", "unknown")
+        assert "In unknown for 'grade': It has no value 'hgih'. Did you mean 'high'" in self.error()
+        self.cut("grade", " ", "unknown")
+        self.cut("age", "-9; n/a", "unknown")
+        assert "In unknown for 'age'" in self.error()

@@ -1,4 +1,4 @@
-"""A list of cuts as people type it. A comma or a space may part two cuts, or stand inside one."""
+"""A list of values as people type it. A comma or a space may part two, or stand inside one."""
 
 import re
 from contextlib import suppress
@@ -7,6 +7,7 @@ import numpy as np
 from Orange.data import ContinuousVariable, Variable
 
 from ...model.reading.literals import read_cut
+from ...model.reading.names import Names
 from ...model.text import spell_cut
 
 _SURE = r"[;\t\n]|,?\s+and\s+"
@@ -32,6 +33,19 @@ def split_cuts(text: str, variable: Variable | None, values: np.ndarray | None =
         ways = " or ".join(f"'{join_cuts(cuts)}'" for cuts in spelled)
         raise ValueError(f"'{text}' can be read in more than one way. Write {ways}.")
     return spelled[0]
+
+
+def split_categories(text: str, variable: Variable | None) -> list[str]:
+    """Each as the column spells it. Raises a ValueError for one that it does not have."""
+    if variable is None:  # left to the learner, which will have the column
+        return _pieces(";", text)
+    names, found = Names(variable.values), []
+    for part in [text] if names.find(text) else _pieces(";", text):
+        for name in [part] if names.find(part) else _pieces(",", part):
+            if len(places := names.find(name)) != 1:
+                raise ValueError(f"It has no value '{name}'. {names.advice(name)}")
+            found.append(variable.values[places[0]])
+    return list(dict.fromkeys(found))
 
 
 def join_cuts(cuts: list[str]) -> str:

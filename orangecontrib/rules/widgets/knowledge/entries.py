@@ -10,9 +10,11 @@ from Orange.data import Table, Variable
 
 from ...model.matching.names import name_list
 from ...model.reading.names import Names
-from .cuts import join_cuts, split_cuts
+from .cuts import join_cuts, split_categories, split_cuts
 
-MONOTONE, CUTS, ORDERED = "monotone", "cuts", "ordered"
+MONOTONE, CUTS, ORDERED, UNKNOWN = "monotone", "cuts", "ordered", "unknown"
+#: The entries that are typed lists of values.
+LISTS = (CUTS, UNKNOWN)
 DIRECTIONS = {0: "any", 1: "only rises", -1: "only falls"}
 _VALUES_SHOWN = 12
 
@@ -20,7 +22,8 @@ _VALUES_SHOWN = 12
 class Entries:
     """Starts from what `saved` gave: plain literals that outlast any data.
 
-    - "columns": by name, whichever of a direction, a text of cuts and True for ordered are set.
+    - "columns": by name, whichever are set of a direction, a text of cuts, True for ordered, and
+      a text of the values that mean unknown.
     - "class": the class that the directions are for. None follows the learner's.
     - "classes": those of the last data, by which directions are turned while there is none.
     """
@@ -73,22 +76,23 @@ class Entries:
         return self.columns.get(name, {}).get(kind)
 
     def set(self, name: str, kind: str, value: Any) -> None:
-        """A false value removes the entry. Cuts are rewritten as they were understood."""
+        """A false value removes the entry. Lists are rewritten as they were understood."""
         if kind == MONOTONE:
             self.about = self.about  # no later change of the data or the target may turn it round
-        elif kind == CUTS:
+        elif kind in LISTS:
             with suppress(ValueError):
-                value = join_cuts(self._split(name, value))
+                value = join_cuts(self._split(name, kind, value))
         entry = {k: v for k, v in (self.columns.get(name, {}) | {kind: value}).items() if v}
         self.columns[name] = entry
         if not entry:
             del self.columns[name]
 
-    def cuts(self, name: str) -> list[str]:
+    def listed(self, name: str, kind: str) -> list[str]:
+        """The cuts, or the values that mean unknown."""
         try:
-            return self._split(name, self.get(name, CUTS) or "")
+            return self._split(name, kind, self.get(name, kind) or "")
         except ValueError as error:
-            raise ValueError(f"In cuts for '{name}': {error}") from None
+            raise ValueError(f"In {kind} for '{name}': {error}") from None
 
     def summary(self, variable: Variable) -> str:
         """A categorical column's values in their order, or a numeric one's range."""
@@ -104,11 +108,11 @@ class Entries:
         return self._summaries[variable]
 
     def arguments(self) -> dict[str, Any]:
-        """`monotone`, `cuts` and `ordered`. The learner checks them against its data."""
+        """`monotone`, `cuts`, `unknown` and `ordered`. The learner checks them against its data."""
         return {
             MONOTONE: {name: sign * self._turn() for name, sign in self._of(MONOTONE).items()}
             or None,
-            CUTS: {name: self.cuts(name) for name in self._of(CUTS)} or None,
+            **{kind: {n: self.listed(n, kind) for n in self._of(kind)} or None for kind in LISTS},
             ORDERED: list(self._of(ORDERED)) or None,
         }
 
@@ -126,6 +130,8 @@ class Entries:
                 said.append(f"Cut only at {entry[CUTS]}.")
             if ORDERED in entry:
                 said.append(f"Its values are in order{'' if MONOTONE in entry else values}.")
+            if UNKNOWN in entry:
+                said.append(f"Read as unknown: {entry[UNKNOWN]}.")
             pairs.append((name, " ".join(said)))
         return pairs
 
@@ -154,8 +160,8 @@ class Entries:
         values = self.data.get_column(variable)
         return values[np.isfinite(values)]
 
-    def _split_anew(self, name: str, text: str) -> list[str]:
+    def _split_anew(self, name: str, kind: str, text: str) -> list[str]:
         variable = self.feature(name)
-        if variable is None or variable.is_discrete:
-            return split_cuts(text, None)
-        return split_cuts(text, variable, self._known(variable))
+        if variable is not None and variable.is_continuous:
+            return split_cuts(text, variable, self._known(variable))
+        return split_cuts(text, None) if kind == CUTS else split_categories(text, variable)

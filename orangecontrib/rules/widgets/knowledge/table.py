@@ -1,4 +1,4 @@
-"""The table of the columns: a row for each, with its direction, its cuts and its order."""
+"""The table of the columns: a row for each, with what the user knows of it."""
 
 from html import escape
 from typing import Any
@@ -15,7 +15,7 @@ from AnyQt.QtWidgets import (
 )
 
 from ...model.reading.names import loose
-from .entries import CUTS, DIRECTIONS, MONOTONE, ORDERED, Entries
+from .entries import CUTS, DIRECTIONS, LISTS, MONOTONE, ORDERED, UNKNOWN, Entries
 
 NAME, VALUES = "name", "values"
 #: Each of the table's columns, with its title and its tooltip.
@@ -32,6 +32,11 @@ HEADINGS = {
         "<tt>2024-01-31</tt>. A rule then reads ≤ 30 or &gt; 30.",
     ),
     ORDERED: ("Ordered", "The values are in order, so a rule takes only a run of neighbours."),
+    UNKNOWN: (
+        "Unknown",
+        "Values that only mean that the value is not known, such as <tt>-9; -8</tt> or "
+        "<tt>refused</tt>. They count as empty cells, also in new data and in every export.",
+    ),
 }
 KINDS = tuple(HEADINGS)
 _ARROWS = {0: "", 1: "↗ ", -1: "↘ "}
@@ -101,7 +106,7 @@ class ColumnsModel(QAbstractTableModel):
         if role == Qt.ForegroundRole:
             if self._fault(name, kind):
                 return _FAULT
-            return _UNSET if kind in (MONOTONE, CUTS) and not entry else None
+            return _UNSET if kind in (MONOTONE, *LISTS) and not entry else None
         if role == Qt.FontRole and kind == NAME and name in self._entries.columns:
             font = QFont()
             font.setBold(True)
@@ -129,7 +134,7 @@ class ColumnsModel(QAbstractTableModel):
         if kind == MONOTONE:
             return bool(self._entries.classes)
         variable = self._entries.feature(name)
-        return variable is not None and kind == (ORDERED if variable.is_discrete else CUTS)
+        return variable is not None and kind in (ORDERED if variable.is_discrete else CUTS, UNKNOWN)
 
     def _text(self, name: str, kind: str) -> str:
         entry, variable = self._entries.get(name, kind), self._entries.feature(name)
@@ -143,15 +148,17 @@ class ColumnsModel(QAbstractTableModel):
             return self._entries.summary(variable)
         if kind == ORDERED or not self._takes(name, kind):
             return ""
-        return _direction(entry or 0) if kind == MONOTONE else entry or "any"
+        if kind == MONOTONE:
+            return _direction(entry or 0)
+        return entry or ("any" if kind == CUTS else "none")
 
     def _fault(self, name: str, kind: str) -> str | None:
         entries = self._entries
         if name in entries.columns and entries.data is not None and entries.feature(name) is None:
             return f"The data has no feature '{name}'. Bring it back, or clear this row."
-        if kind == CUTS and entries.get(name, CUTS):
+        if kind in LISTS and entries.get(name, kind):
             try:
-                entries.cuts(name)
+                entries.listed(name, kind)
             except ValueError as error:
                 return str(error)
         return None
@@ -159,8 +166,9 @@ class ColumnsModel(QAbstractTableModel):
 
 class _Editors(QStyledItemDelegate):
     def createEditor(self, parent: QWidget, option: Any, index: QModelIndex) -> QWidget:
-        if KINDS[index.column()] == CUTS:
-            return QLineEdit(parent, placeholderText="such as 30; 45; 60")
+        if (kind := KINDS[index.column()]) in LISTS:
+            example = "30; 45; 60" if kind == CUTS else "-9; -8"
+            return QLineEdit(parent, placeholderText=f"such as {example}")
         combo = QComboBox(parent)
         for sign in DIRECTIONS:
             combo.addItem(_direction(sign), sign)
