@@ -22,6 +22,9 @@ PYTHON = str(VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python"))
 #: Written last, so that an install that was cut short is taken up again.
 STAMP = VENV / "installed.sha256"
 
+#: The versions of Python for which Orange has wheels. Others would need a compiler.
+PYTHONS = ("3.11", "3.12", "3.13")
+
 #: What Qt and its WebEngine load from a Linux system, with Debian's and Ubuntu's packages.
 QT_LIBRARIES = {
     "libEGL.so.1": "libegl1",
@@ -80,6 +83,20 @@ def loads(library: str) -> bool:
     except OSError:
         return False
     return True
+
+
+def python_problem() -> str:
+    """Why Orange cannot be installed for this Python, or an empty string."""
+    version = ".".join(map(str, sys.version_info[:2]))
+    is_64_bit = sys.maxsize > 2**32
+    if version in PYTHONS and is_64_bit:
+        return ""
+    launcher = "py -" if os.name == "nt" else "python"
+    return (
+        f"Orange needs a 64-bit Python {', '.join(PYTHONS[:-1])} or {PYTHONS[-1]}, and this is "
+        f"{'' if is_64_bit else 'a 32-bit '}Python {version}. "
+        f"Install one of those, and run: {launcher}{PYTHONS[-1]} run.py"
+    )
 
 
 def missing_system_packages() -> list[str]:
@@ -149,8 +166,9 @@ def main(arguments: list[str]) -> int:
     if arguments and arguments[0] != "test":
         say(__doc__)
         return 0 if arguments[0] in ("-h", "--help") else 2
-    if sys.version_info < (3, 11):  # noqa: UP036 (this script is where an old Python is told so)
-        say(f"Orange needs Python 3.11 or later, and this is {sys.version.split()[0]}.")
+    advice = python_problem()
+    if advice:
+        say(advice)
         return 1
 
     # Go on without them: an installed Qt may need only some, and a picture needs no window.

@@ -73,6 +73,19 @@ def test_an_unknown_command_gets_the_usage_and_no_set_up(machine, capsys):
     assert "run.py test" in capsys.readouterr().err and not machine.commands
 
 
+@pytest.mark.parametrize(
+    ("minor", "bits", "named"), [(10, 64, "3.10"), (14, 64, "3.14"), (12, 32, "32-bit")]
+)
+def test_a_python_without_wheels_is_told_which_work(
+    machine, monkeypatch, capsys, minor, bits, named
+):
+    python = SimpleNamespace(version_info=(3, minor, 0), maxsize=2 ** (bits - 1), stderr=sys.stderr)
+    monkeypatch.setattr(run, "sys", python)
+    assert run.main([]) == 1 and not machine.commands
+    said = capsys.readouterr().err
+    assert "3.11, 3.12 or 3.13" in said and named in said
+
+
 @pytest.mark.parametrize(("user", "sudo"), [(0, []), (1000, ["sudo", "-n"])])
 def test_system_packages_are_installed_or_else_their_command_is_named(
     machine, monkeypatch, user, sudo
