@@ -1,7 +1,8 @@
 """Short, readable if-then rules with probabilities that can be trusted."""
 
+from collections.abc import Callable
 from importlib import import_module
-from typing import Any
+from typing import Any, NoReturn
 
 from . import datasets
 from .model import Rule, RuleModel
@@ -49,7 +50,26 @@ __all__ = ["Rule", "RuleModel", "datasets", *_LAZY]
 def __getattr__(name: str) -> Any:
     if name not in _LAZY:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(_LAZY[name], __name__), name)
+    try:
+        return getattr(import_module(_LAZY[name], __name__), name)
+    except ImportError as error:
+        if not _LAZY[name].startswith(".widgets"):
+            raise
+        return _without_qt(name, error)
+
+
+def _without_qt(name: str, cause: ImportError) -> Callable[..., NoReturn]:
+    """Only a call fails, since help() and `import *` fetch every name."""
+
+    def refuse(*_: object, **__: object) -> NoReturn:
+        raise ImportError(refuse.__doc__) from cause
+
+    refuse.__name__ = refuse.__qualname__ = name
+    refuse.__doc__ = (
+        f"{name} needs Qt, which did not load: {cause}\n"
+        "To install it, run: pip install PyQt6 PyQt6-WebEngine"
+    )
+    return refuse
 
 
 def __dir__() -> list[str]:
