@@ -7,6 +7,7 @@ from operator import getitem
 from unittest.mock import patch
 
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from orangecontrib.rules.analysis.processes import running_ahead
 
@@ -41,6 +42,23 @@ def test_an_error_in_the_caller_leaves_no_process_and_no_thread():
         raise KeyboardInterrupt
     assert [process.poll() is None for process in started] == [False, False]
     assert threading.active_count() == threads
+
+
+@pytest.mark.parametrize("n_processes", [(1, 1), (1, 0), (0, 1)])
+def test_runs_that_overlap_leave_blas_as_it_was(n_processes):
+    def threads():
+        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+
+    if not threads():
+        pytest.skip("This BLAS has no threads that can be limited.")
+    first, second = (running_ahead(str, 1, count, []) for count in n_processes)
+    with threadpool_limits(2, "blas"):
+        first.__enter__()
+        with second:
+            assert threads() == {1}
+            first.__exit__(None, None, None)
+            assert threads() == {1 if n_processes[1] else 2}
+        assert threads() == {2}
 
 
 def test_where_no_process_can_help_the_caller_is_left_to_itself(monkeypatch, tmp_path):

@@ -13,7 +13,7 @@ import subprocess
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +21,28 @@ from threadpoolctl import threadpool_limits
 
 #: Idle BLAS threads go on spinning, and would take the other processes' cores.
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+
+
+class _OneBlasThread:
+    """The limit holds for the whole process, so the last of the runs that overlap lifts it."""
+
+    def __init__(self) -> None:
+        self._lock, self._runs = threading.Lock(), 0
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._runs:
+                self._limit = threadpool_limits(1, "blas")
+            self._runs += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._runs -= 1
+            if not self._runs:
+                self._limit.restore_original_limits()
+
+
+_one_blas_thread = _OneBlasThread()
 
 
 @contextmanager
@@ -46,7 +68,7 @@ def running_ahead(
                     )
                     started.append((process, reader))
                     reader.start()
-        with threadpool_limits(1 if started else None, "blas"):
+        with _one_blas_thread if started else nullcontext():
             yield results
     finally:
         for process, reader in started:
