@@ -7,13 +7,14 @@ from urllib.parse import urldefrag, urljoin, urlsplit
 from urllib.request import url2pathname
 
 import pytest
-from AnyQt.QtGui import QImage
-from AnyQt.QtSvg import QSvgRenderer
+from AnyQt.QtGui import QImage, QPalette
 from Orange.data import Table
 from orangecanvas.help import HelpManager
 from orangecanvas.resources import icon_loader
+from orangecanvas.styles import colorthemes
 
 from orangecontrib.rules import CN2EVCUnorderedLearner, widgets
+from orangecontrib.rules.widgets.nomogram.style import contrast
 from tests.workflows.running import application, registry
 
 MODULES = [m.name for m in pkgutil.iter_modules(widgets.__path__) if m.name.startswith("ow")]
@@ -53,11 +54,24 @@ def test_the_category_lists_its_widgets_learner_first():
     listed = registry().widgets("Rules")
     assert len(listed) == len(MODULES)
     assert [w.name for w in listed[:3]] == ["CN2 EVC Rules", "Rule Table", "Rule Nomogram"]
-    assert QSvgRenderer(registry().category("Rules").icon).isValid()
 
 
-def test_a_widget_has_its_icon(widget):
-    assert QSvgRenderer(icon_loader.from_description(widget).find(widget.icon)).isValid()
+@pytest.fixture(params=["breeze-light", "breeze-dark"])
+def background(request):
+    before = application().palette()
+    application().setPalette(colorthemes[request.param]())
+    yield application().palette().color(QPalette.Window)
+    application().setPalette(before)
+
+
+def test_every_icon_stands_out_from_the_theme(background):
+    for described in registry().category("Rules"), *registry().widgets("Rules"):
+        loader = icon_loader.from_description(described)
+        assert loader.find(described.icon)
+        image = loader.get(described.icon).pixmap(48).toImage()
+        pixels = [image.pixelColor(x, y) for x in range(48) for y in range(48)]
+        contrasts = [contrast(pixel, background) for pixel in pixels if pixel.alpha() == 255]
+        assert len(contrasts) > 100 and min(contrasts) > 2.5, described.name
 
 
 def test_f1_opens_the_widgets_own_page(widget):
