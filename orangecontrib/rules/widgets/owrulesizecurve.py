@@ -181,7 +181,7 @@ class OWRuleSizeCurve(RefittingWidget):
         self.plot.show_limit(limit)
 
     def send_report(self) -> None:
-        if self.curve is None or self.learner is None:
+        if self.curve is None:
             return
         items = {"Learner": self.learner.name, "Folds": self.folds, **self._landmarks()}
         report_items(self, "", {**items, "Most rules": self.limit_spin.value()})

@@ -148,7 +148,7 @@ class OWRuleStability(RefittingWidget):
             QApplication.clipboard().setText(sheet_text(self.sheet, self.view.chosen_lines))
 
     def send_report(self) -> None:
-        if self.stability is None or self.sheet is None or self.learner is None:
+        if self.stability is None or self.sheet is None:
             return
         summary = display.summary(self.stability.model)
         report_items(

@@ -160,7 +160,7 @@ class OWRuleTable(RuleModelWidget):
     def handleNewSignals(self) -> None:
         self.clear_input_messages()
         self.model = model = self.checked_model(self._model_input)
-        has_data = self._data_input is not None
+        has_data = self._data_input is not None or self.has_idle_link("Data")
         data = self._data_input if has_data else getattr(model, "instances", None)
         self.data = self.checked_data(model, data)
         self.drift = None
@@ -248,7 +248,7 @@ class OWRuleTable(RuleModelWidget):
         if self.sheet is None:
             text = ""
         elif self.data is None:
-            text = "Connect Data to output rows"
+            text = "No rows" if self.Warning.idle_link.is_shown() else "Connect Data to output rows"
         elif not self.view.selected:
             text = "No rule is selected"
         else:

@@ -8,13 +8,13 @@ from Orange.base import Learner
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
 from Orange.widgets.utils.owlearnerwidget import OWBaseLearner
-from Orange.widgets.widget import Msg
+from Orange.widgets.widget import Input, Msg
 from orangecontrib.rules.icons import icon_path
 
 from ..learners.score_card.learner import MAX_POINTS, MAX_RULES, ScoreCardLearner
 from .common.class_combo import ClassCombo
+from .common.idle_links import idle_link
 from .common.learner_base import RuleLearnerWidget
-from .common.learner_input import NO_LEARNER, NO_LINK, learner_input
 from .common.opening_size import open_at
 from .common.text import wrapping_label
 from .score_card.card import card_html
@@ -36,7 +36,7 @@ class OWScoreCard(RuleLearnerWidget):
     resizing_enabled = True
 
     class Inputs(OWBaseLearner.Inputs):
-        source = learner_input()
+        source = Input("Learner", Learner)
 
     class Warning(RuleLearnerWidget.Warning):
         not_saved = Msg("The card was not saved: {}")
@@ -45,7 +45,7 @@ class OWScoreCard(RuleLearnerWidget):
     max_points: int = Setting(5)
     target_class: str | None = Setting(None, schema_only=True)
 
-    source: Learner | None = NO_LINK
+    source: Learner | None = None
 
     def __init__(self) -> None:
         super().__init__()
@@ -84,19 +84,18 @@ class OWScoreCard(RuleLearnerWidget):
     @Inputs.source
     def set_source(self, learner: Learner | None) -> None:
         self.source = learner
-        name = DEFAULT_SOURCE if learner is NO_LINK else getattr(learner, "name", "–")
-        self.source_label.setText(name)
+        default = "–" if idle_link(self, "Learner") else DEFAULT_SOURCE
+        self.source_label.setText(default if learner is None else learner.name)
 
     def handleNewSignals(self) -> None:
         self._list_classes()
         super().handleNewSignals()
 
     def create_learner(self) -> ScoreCardLearner:
-        if self.source is None:
-            raise ValueError(NO_LEARNER)
-        source = None if self.source is NO_LINK else self.source
+        if idle := idle_link(self, "Learner"):
+            raise ValueError(idle)
         return ScoreCardLearner(
-            source, self.max_rules, self.max_points, self.target_class, self.preprocessors
+            self.source, self.max_rules, self.max_points, self.target_class, self.preprocessors
         )
 
     def model_changed(self) -> None:

@@ -7,6 +7,7 @@ from Orange.widgets.widget import Msg, OWWidget
 
 from ...model import RuleModel
 from ...model.rule_model import row_weights
+from .idle_links import idle_link
 
 
 def _with_own_threshold(model: Model | None) -> Model | None:
@@ -17,7 +18,7 @@ def _with_own_threshold(model: Model | None) -> Model | None:
     if not isinstance(inner, RuleModel):
         return model
     # Orange's threshold is always for the second class.
-    unwrapped = inner.with_threshold(model.threshold, 1)
+    unwrapped = inner.with_threshold(model.threshold, inner.domain.class_var.values[1])
     unwrapped.name = model.name
     if hasattr(model, "instances"):
         unwrapped.instances = model.instances
@@ -40,6 +41,7 @@ class RuleModelWidget(OWWidget, openclass=True):  # type: ignore[call-arg]
 
     class Warning(OWWidget.Warning):
         doubtful_data = Msg("{}")
+        idle_link = Msg("{}")
 
     class Information(OWWidget.Information):
         no_model = Msg("Connect a rule model, such as the Model output of CN2 EVC Rules.")
@@ -52,6 +54,11 @@ class RuleModelWidget(OWWidget, openclass=True):  # type: ignore[call-arg]
         self.Error.foreign_data.clear()
         self.Warning.clear()
         self.Information.clear()
+
+    def has_idle_link(self, *inputs: str) -> bool:
+        idle = idle_link(self, *inputs)
+        self.Warning.idle_link(idle, shown=bool(idle))
+        return bool(idle)
 
     def checked_model(self, model: Model | None) -> RuleModel | None:
         """The model if it is a rule model, even one without rules."""

@@ -8,7 +8,7 @@ from Orange.widgets.widget import Input, Msg, OWWidget
 
 from ...learners.evc import CN2EVCUnorderedLearner
 from .background import StatusPanel
-from .learner_input import NO_LEARNER, NO_LINK, learner_input
+from .idle_links import idle_link
 
 
 class RefittingWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):  # type: ignore[call-arg]
@@ -16,11 +16,10 @@ class RefittingWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):  # type:
 
     class Inputs:
         data = Input("Data", Table)
-        learner = learner_input()
+        learner = Input("Learner", Learner)
 
     class Error(OWWidget.Error):
         not_learned = Msg("{}")
-        no_learner = Msg(NO_LEARNER)
 
     class Information(OWWidget.Information):
         no_data = Msg("Connect data with a categorical target.")
@@ -29,7 +28,7 @@ class RefittingWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):  # type:
         OWWidget.__init__(self)
         ConcurrentWidgetMixin.__init__(self)
         self.data: Table | None = None
-        self.learner: Learner | None = CN2EVCUnorderedLearner()
+        self.learner: Learner = CN2EVCUnorderedLearner()
         self.status_panel = StatusPanel()
         self.status_panel.cancel_clicked.connect(self._cancel)
         self.statusMessageChanged.connect(self.status_panel.show_stage)
@@ -41,16 +40,16 @@ class RefittingWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):  # type:
 
     @Inputs.learner
     def set_learner(self, learner: Learner | None) -> None:
-        self.learner = CN2EVCUnorderedLearner() if learner is NO_LINK else learner
+        self.learner = CN2EVCUnorderedLearner() if learner is None else learner
 
     def check_inputs(self, kind: type[Learner]) -> bool:
         """Whether there is data, and a learner of this kind. Says what is amiss."""
         is_right = isinstance(self.learner, kind)
-        self.Error.not_learned.clear()
-        self.Error.no_learner(shown=self.learner is None)
-        self.Error.other_learner(shown=self.learner is not None and not is_right)
+        idle = idle_link(self, "Learner")
+        self.Error.not_learned(idle, shown=bool(idle))
+        self.Error.other_learner(shown=not is_right)
         self.Information.no_data(shown=self.data is None)
-        return is_right and self.data is not None
+        return is_right and not idle and self.data is not None
 
     def _cancel(self) -> None:
         self.cancel()
