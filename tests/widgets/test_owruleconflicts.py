@@ -8,7 +8,7 @@ from unittest.mock import patch
 
 import numpy as np
 from AnyQt.QtCore import QPoint, Qt
-from AnyQt.QtGui import QImage
+from AnyQt.QtGui import QImage, QPainter
 from AnyQt.QtTest import QTest
 from Orange.classification import MajorityLearner
 from Orange.data import DiscreteVariable, Domain, Table
@@ -289,6 +289,17 @@ class TestOWRuleConflicts(WidgetTest):
             for column in range(3, 7):
                 left = summary.columnViewportPosition(column)
                 assert left == rows.columnViewportPosition(column)
+
+    def test_class_names_are_whole_where_the_window_has_room(self):
+        self.widget.resize(1440, 700)
+        text = "petal width > 1 -> Iris-virginica\npetal length < 5 -> Iris-versicolor"
+        self.connect(GivenRulesLearner(text)(IRIS), IRIS)
+        self.process_events()
+        with patch.object(QPainter, "drawText") as draw:
+            self.board.row_view.grab()
+        drawn = {call.args[-1] for call in draw.call_args_list}
+        assert "Iris-versicolor" in drawn and not [text for text in drawn if "…" in text]
+        assert not self.board.rule_view.horizontalScrollBar().maximum()
 
     def test_report_and_image_hold_what_is_on_show(self):
         self.connect()

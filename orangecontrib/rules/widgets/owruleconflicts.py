@@ -77,7 +77,7 @@ class OWRuleConflicts(RuleModelWidget, ConcurrentWidgetMixin):
         self.test_data: Table | None = None
         self.conflicts: RuleConflicts | None = None
 
-        open_at(self, 1280, 700)
+        open_at(self, 1440, 700)
         self.board = Board()
         self.board.sort_rows(self.sort_column, self.sort_descending)
         self.board.selection_edited.connect(self._selection_edited)
@@ -113,7 +113,7 @@ class OWRuleConflicts(RuleModelWidget, ConcurrentWidgetMixin):
         errors.not_weighed.clear()
         self._show(None)
         model = self.checked_model(self.model)
-        if model is None or not model.rules:
+        if model is None or not model.rules or self.has_idle_link("Data", "Test Data"):
             return
         if self.test_data is not None and self.checked_data(model, self.test_data) is None:
             errors.foreign_test_data(str(errors.foreign_data))

@@ -39,6 +39,7 @@ class Board(QSplitter):
         self.group: str | None = None
         self.rules: list[int] = []
         self._sorting, self._arranging = (ROW_COLUMNS[0], False), False
+        self._wanted = 0
 
         self.rule_view = RuleView()
         self.rule_view.horizontalHeader().setSectionsClickable(False)
@@ -78,11 +79,7 @@ class Board(QSplitter):
         lines = (len(LINES) + 1) * summary.verticalHeader().defaultSectionSize()
         header = summary.horizontalHeader().sizeHint().height()
         summary.setFixedHeight(lines + header + 2 * summary.frameWidth())
-        needed = self._fit_columns()
-        # Larger text takes its room from the list, which can wrap.
-        total = self.window().width()
-        right = min(max(needed, round(0.56 * total)), round(0.75 * total))
-        self.setSizes([total - right, right])
+        self._divide(*self._fit_columns())
 
     def show_conflicts(self, conflicts: RuleConflicts | None) -> None:
         self.conflicts, self._arranging = conflicts, True
@@ -93,7 +90,9 @@ class Board(QSplitter):
         self.matrix.show_conflicts(conflicts)
         self.summary.model().set_conflicts(conflicts)
         self.summary_label.setText(f"<b>{self.summary_title}</b> &nbsp; {SUMMARY_KEY}")
-        self._fit_columns()
+        needed, wanted = self._fit_columns()
+        if conflicts is not None and wanted != self._wanted:  # else a dragged divider stays put
+            self._divide(needed, wanted)
         self.select(None, [])
 
     @property
@@ -157,8 +156,18 @@ class Board(QSplitter):
             side.insertWidget(int(few), self._matrix_part)
             side.setSizes([3000, 3600] if few else [4000, 1000])
 
-    def _fit_columns(self) -> int:
-        """The resolutions' columns line up in both tables. Returns the width that they need."""
+    def _divide(self, needed: int, wanted: int) -> None:
+        """The tables take their room from the list, which can wrap."""
+        self._wanted, total = wanted, self.window().width()
+        spared = total - self.rule_view.least_width - 20
+        right = min(max(needed, min(wanted, spared), round(0.56 * total)), round(0.75 * total))
+        self.setSizes([total - right, right])
+
+    def _fit_columns(self) -> tuple[int, int]:
+        """The resolutions' columns line up in both tables.
+
+        Returns the width that they need, and that at which every class has its whole name.
+        """
         model, width_for = self.summary.model(), self.summary.width_for
         counts = [model.entry(line, 1).text for line in range(model.rowCount())]
         titles = max(map(width_for, LINES.values()))
@@ -169,8 +178,12 @@ class Board(QSplitter):
         n_rows = len(self.conflicts.data) if self.conflicts else 0
         row = max(width_for("Row  "), width_for(str(n_rows)))
         rest = titles + count + base - row
-        self.row_view.set_least_widths([row, rest - round(0.6 * rest), round(0.6 * rest), *scores])
-        return titles + count + base + sum(scores) + 45
+        names = self.conflicts.class_var.values if self.conflicts else ()
+        true_class = min(self.row_view.class_width(names), rest - width_for("00 +00"))
+        self.row_view.set_least_widths([row, true_class, rest - true_class, *scores])
+        lacking = max(self.row_view.class_width(names, ">99%") - min(scores), 0)
+        needed = titles + count + base + sum(scores) + 45
+        return needed, needed + len(scores) * lacking
 
     def _select_in_list(self) -> None:
         bar = self.rule_view.verticalScrollBar()

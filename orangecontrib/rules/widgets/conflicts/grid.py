@@ -20,7 +20,7 @@ from ..rule_table.delegate import ALERT_COLOR, PAD, draw_ground, faded
 from ..rule_table.view import tooltip_html
 
 #: In heights of the font.
-_DETAIL_WIDTH = 2.8
+_DETAIL_WIDTH, _DOT_WIDTH = 2.8, 0.9
 _ROOT = QModelIndex()
 
 
@@ -120,6 +120,12 @@ class GridView(QTableView):
         detail = has_detail * round(_DETAIL_WIDTH * metrics.height())
         return metrics.horizontalAdvance(text) + detail + 2 * PAD + 2
 
+    def class_width(self, names: Sequence[str], detail: str = "") -> int:
+        """Room for any of these classes, with its dot and this detail."""
+        widest = max((self.width_for(name) for name in names), default=0)
+        metrics = self.fontMetrics()
+        return widest + round(_DOT_WIDTH * metrics.height()) + metrics.horizontalAdvance(detail) + 4
+
     def set_least_widths(self, widths: Sequence[int]) -> None:
         self._least = widths
         self._fit()
@@ -156,7 +162,7 @@ def _draw_texts(painter: QPainter, box: QRectF, entry: Entry, ink: QColor) -> No
         painter.setPen(Qt.NoPen)
         painter.setBrush(entry.dot)
         painter.drawEllipse(centre, radius, radius)
-        box.setLeft(box.x() + 0.9 * em)
+        box.setLeft(box.x() + _DOT_WIDTH * em)
     if entry.detail:
         painter.save()
         font = QFont(painter.font())

@@ -111,6 +111,13 @@ class RuleView(QTableView):
         """Those of them that are selected, or else all."""
         return [line for line in self.lines if line in self.selected] or self.lines
 
+    @property
+    def least_width(self) -> int:
+        """At which every column shows."""
+        return (
+            sum(self._widths) + self.verticalScrollBar().sizeHint().width() + 2 * self.frameWidth()
+        )
+
     def show_lines(self, sheet: RuleSheet | None, lines: list[int], selected: list[int]) -> None:
         is_new = sheet is not self.model().sheet
         self.model().set_lines(sheet, lines)
