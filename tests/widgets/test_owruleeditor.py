@@ -14,9 +14,15 @@ from Orange.preprocess import Normalize
 from Orange.projection import PCA
 from Orange.widgets.tests.base import WidgetTest
 
-from orangecontrib.rules import GivenRulesLearner, ScoreCardLearner, rule_stability
+from orangecontrib.rules import (
+    CN2EVCUnorderedLearner,
+    GivenRulesLearner,
+    ScoreCardLearner,
+    rule_stability,
+)
 from orangecontrib.rules.learners.weighing import RESOLUTIONS
 from orangecontrib.rules.model.reading.lines import MAX_CHARACTERS
+from orangecontrib.rules.widgets.editor.margins import Margins
 from orangecontrib.rules.widgets.owruleeditor import OWRuleEditor
 from orangecontrib.rules.widgets.owruletable import OWRuleTable
 from tests.widgets.table_models import choose, click, enter, titanic_model
@@ -100,6 +106,28 @@ class TestOWRuleEditor(WidgetTest):
         assert [row.number for row in rows if row.ends_rule] == [3, 6]
         self.given(f"{start}status = frist\nTHEN yes")
         assert [mark.cursor.selectedText() for mark in self.editor.extraSelections()] == ["frist"]
+
+    def in_the_margin(self):
+        with patch.object(Margins, "_write") as write:
+            self.editor.grab()
+        return [call.args[1] for call in write.call_args_list]
+
+    def test_the_margin_says_that_the_data_sets_the_weights(self):
+        plain = self.given(WOMEN)
+        assert "*" not in self.in_the_margin()
+        assert self.given(f"{WOMEN} (2.0)").rules[0].weight == plain.rules[0].weight
+        assert {"*", "* Figures skipped: the data sets the weights."} < set(self.in_the_margin())
+        assert "sets the weights" in self.editor.tooltip_at(next(self.editor.rows()).top + 1)
+        assert self.widget.footer.text().endswith("the data sets the weights.")
+        self.given(str(plain))
+        assert "skipped as part of a printout" in self.in_the_margin()
+
+    def test_the_margin_says_that_else_if_needs_first_match(self):
+        self.given(f"{WOMEN}\nELSE IF status = third THEN no")
+        assert "* ELSE skipped: it needs first match." in self.in_the_margin()
+        choose(self.widget.resolution_combo, "First match")
+        self.settled()
+        assert "*" not in self.in_the_margin() and "ELSE" not in self.widget.footer.text()
 
     def test_the_hint_is_a_rule_for_the_data(self):
         for data in TITANIC, IRIS:
@@ -275,6 +303,13 @@ class TestOWRuleEditor(WidgetTest):
         self.press(Qt.Key_V, Qt.ControlModifier)
         QApplication.clipboard().clear()
         assert self.widget.text == WOMEN and "limit" in str(self.widget.Error.refused)
+
+    def test_a_text_past_the_limit_fails_as_rules_to_keep(self):
+        widget = self.opened({"text": f"{WOMEN}\n" + "#" * MAX_CHARACTERS})
+        self.send_signal("Data", TITANIC, widget=widget)
+        assert self.settled(widget) is None and "limit" in str(widget.Error.not_learned)
+        with self.assertRaisesRegex(ValueError, "limit"):
+            CN2EVCUnorderedLearner(keep=self.get_output("Learner", widget=widget).text)(TITANIC)
 
     def test_markup_stays_text(self):
         domain = Domain(

@@ -126,15 +126,19 @@ class OWRuleEditor(ResolutionMixin, RuleLearnerWidget):  # type: ignore[call-arg
     def create_learner(self) -> GivenRulesLearner | None:
         if not self.text.strip():
             return None
-        return GivenRulesLearner(
-            self.text,
+        learner = GivenRulesLearner(
             preprocessors=self.preprocessors,
             typed_for=None if self.data is None else self.data.domain,
             **self.resolution_arguments(),
         )
+        # A text past the limits must fail in each fit, as a typo does. None would keep no rules.
+        learner.text = self.text
+        return learner
 
     def model_changed(self) -> None:
         self.editor.show_model(self.model)
+        if self.counts is not None:
+            self._show_footer()
 
     def idle_text(self) -> str:
         return super().idle_text() if self.text.strip() else "Type a rule"
@@ -236,7 +240,8 @@ class OWRuleEditor(ResolutionMixin, RuleLearnerWidget):  # type: ignore[call-arg
             self.footer.setText(str(min(errors, key=lambda error: error.line != here)))
         else:
             covered = f"{row_count(total - left)} of" if left else "all"
-            self.footer.setText(f"The rules cover {covered} {row_count(total)} rows.")
+            coverage = f"The rules cover {covered} {row_count(total)} rows."
+            self.footer.setText(" ".join([coverage, *self.editor.remarks]))
 
     def get_learner_parameters(self) -> list[tuple[str, str]]:
         return self.resolution_parameters()

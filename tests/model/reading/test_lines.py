@@ -5,7 +5,14 @@ from Orange.data import Table
 from orangecontrib.rules import CN2EVCUnorderedLearner, GivenRulesLearner
 from orangecontrib.rules.learners.weighing import RESOLUTIONS
 from orangecontrib.rules.model.line_counts import LineCounter
-from orangecontrib.rules.model.reading.lines import MAX_CHARACTERS, MAX_LINES, load_text, read_rules
+from orangecontrib.rules.model.reading.lines import (
+    MAX_CHARACTERS,
+    MAX_LINES,
+    RuleReader,
+    load_text,
+    read_rules,
+)
+from orangecontrib.rules.model.reading.parser import SKIPPED_ELSE, SKIPPED_FIGURES
 from tests.test_docs import blocks
 
 TITANIC = Table("titanic")
@@ -42,6 +49,34 @@ def test_titles_and_comments_are_skipped_but_stray_words_are_not():
     for text in f"{first}\nwomen survive", "\nwomen survive", f"\nsex is male\n{first}":
         with pytest.raises(ValueError, match="Line 2"):
             read(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "skipped"),
+    [
+        ("sex = female -> yes (2.0)", SKIPPED_FIGURES),
+        ("sex = female -> yes [2].  # twice", SKIPPED_FIGURES),
+        ("IF sex = female\nTHEN yes (470/126)", SKIPPED_FIGURES),
+        ("sex = female -> yes\t2\t470", SKIPPED_FIGURES),
+        ("2.0 IF sex = female THEN yes", SKIPPED_FIGURES),
+        ("80% IF sex = female THEN yes", SKIPPED_FIGURES),
+        ("-1 IF sex = female THEN yes", SKIPPED_FIGURES),
+        ("2. Else if sex = female then yes", SKIPPED_ELSE),
+        ("12 IF sex = female THEN yes", None),
+        ("- (sex = female) -> yes  # (2.0)", None),
+        ("(2) sex = female -> yes", None),
+        ("ELSE yes", None),
+    ],
+)
+def test_what_could_be_meant_to_count_is_not_skipped_in_silence(text, skipped):
+    first, *_ = RuleReader(TITANIC.domain).lines(text)
+    assert first.rule and first.skipped == ((skipped,) if skipped else ())
+
+
+def test_each_line_of_a_printout_says_what_is_skipped():
+    printed = f"{GivenRulesLearner(CLEAN)(TITANIC)}\nWomen survive."
+    lines = [line for line in RuleReader(TITANIC.domain).lines(printed) if line.text]
+    assert len(lines) > 4 and all(line.skipped for line in lines)
 
 
 def test_two_default_rules_must_agree():

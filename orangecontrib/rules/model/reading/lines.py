@@ -11,12 +11,13 @@ from Orange.data import Domain
 
 from ..rule import Rule
 from . import scanner as signs
-from .parser import RuleParser, RuleTextError
+from .parser import Parsed, RuleParser, RuleTextError
 from .printouts import PRINTED, as_copied, is_note, is_title
 from .wrapping import last_line, without_comment
 
 MAX_CHARACTERS = 1_000_000
 MAX_LINES = 10_000
+_IN_PRINTOUT = ("skipped as part of a printout",)
 
 _INVISIBLE = str.maketrans(dict.fromkeys("\ufeff\u200b\x1a", " "))
 _BLANK = re.compile(rf"[-\s=_*,;`]*(?:$|{signs.COMMENT.pattern})")
@@ -35,6 +36,8 @@ class Line(NamedTuple):
     error: RuleTextError | None = None
     #: It has words, but neither a rule nor the mark of a comment.
     is_title: bool = False
+    #: Remarks on what else is skipped, besides titles, comments and a list's numbers.
+    skipped: tuple[str, ...] = ()
 
 
 class RuleReader:
@@ -72,14 +75,17 @@ class RuleReader:
                     f"Write {label[1][1:]}. for a number, or put a space after the #."
                 )
                 yield line._replace(error=RuleTextError(reason, line.number, *label.span(1)))
-            elif _BLANK.match(text) or PRINTED.match(text):
-                in_printout = bool(PRINTED.match(text))
+            elif _BLANK.match(text):
+                in_printout = False
                 yield line
-            elif isinstance(parsed := self._parsed(text), Rule):
+            elif PRINTED.match(text):
+                in_printout = True
+                yield line._replace(skipped=_IN_PRINTOUT)
+            elif isinstance(parsed := self._parsed(text), Parsed):
                 begun = True
-                yield line._replace(rule=parsed)
+                yield line._replace(rule=parsed.rule, skipped=parsed.skipped)
             elif in_printout and is_note(text, parsed):
-                yield line
+                yield line._replace(skipped=_IN_PRINTOUT)
             elif is_title(text, parsed, begun, "".join(clean[index + 1 : index + 2])):
                 yield line._replace(is_title=True)
             else:
@@ -91,10 +97,10 @@ class RuleReader:
         lines = [Line(*numbered) for numbered in enumerate(typed, number)]
         # A # may be part of a name, so it is taken for a comment only if it has to be.
         parsed = self._parsed(" ".join(clean))
-        if not isinstance(parsed, Rule):
+        if not isinstance(parsed, Parsed):
             parsed = self._parsed(" ".join([*map(without_comment, clean[:-1]), clean[-1]]))
-        if isinstance(parsed, Rule):
-            return [Line(number, "\n".join(typed), parsed), *lines[1:]]
+        if isinstance(parsed, Parsed):
+            return [Line(number, "\n".join(typed), parsed.rule, skipped=parsed.skipped), *lines[1:]]
         at, start = 0, parsed.start
         while start > len(typed[at]):
             at, start = at + 1, start - len(typed[at]) - 1
@@ -103,7 +109,7 @@ class RuleReader:
         lines[at] = lines[at]._replace(error=RuleTextError(reason, number + at, start, end))
         return lines
 
-    def _parse(self, text: str) -> Rule | RuleTextError:
+    def _parse(self, text: str) -> Parsed | RuleTextError:
         try:
             return self._parser.parse(text)
         except RuleTextError as error:

@@ -36,8 +36,11 @@ _FIGURES = (
     rf"|(?<=\t)[-+−–\d](?:(?!{signs.THEN.pattern}|{signs.COMMENT.pattern}|=|\b(?:if|and|else)\b).)*+"
 )
 _END = re.compile(
-    rf"[\s.;,)]*(?:(?:{_FIGURES})[\s.;,]*)?(?:$|{signs.COMMENT.pattern})", re.IGNORECASE
+    rf"[\s.;,)]*(?:(?P<figures>{_FIGURES})[\s.;,]*)?(?:$|{signs.COMMENT.pattern})", re.IGNORECASE
 )
+#: In a label, what shows that it is more than a list's number.
+_WEIGHT = re.compile(r"\d[.,]\d|\d%|^\s*[-−]\d|\d\s+\d")
+_ELSE_IF = re.compile(r"(?:else\s*|el)if\b", re.IGNORECASE)
 _DASH_AND_NUMBER = re.compile(r"[-–]\s+\d[\d.,]*(?=\s*[<>≤≥])")
 _LATE_IF = re.compile(r"(?<!\w)if(?![\w./+%-])", re.IGNORECASE)
 _STOP = re.compile(r"[.;,](?=\s)")
@@ -47,6 +50,16 @@ _FOREIGN = re.compile(
     r"|->\s+class\s[^=>]*\[[\d.]+\]"  # the class of a rule of C5.0
     r"|^\s*\d+\).*\((?:0\.\d+ ?){2,}\)[ *]*$"  # a node of rpart
 )
+
+
+#: What is skipped in a rule, and why.
+SKIPPED_FIGURES = "Figures skipped: the data sets the weights."
+SKIPPED_ELSE = "ELSE skipped: it needs first match."
+
+
+class Parsed(NamedTuple):
+    rule: Rule
+    skipped: tuple[str, ...]
 
 
 class RuleTextError(ValueError):
@@ -82,7 +95,7 @@ class RuleParser:
         self._conditions = ConditionParser(domain, domain if typed_for is None else typed_for)
         self._target = Names([domain.class_var.name])
 
-    def parse(self, text: str, number: int = 1) -> Rule:
+    def parse(self, text: str, number: int = 1) -> Parsed:
         """The uncounted rule on a line, or a RuleTextError for line `number`."""
         line = Scanner(text)
         if dash := _DASH_AND_NUMBER.match(text, line.skip(0)):
@@ -91,26 +104,26 @@ class RuleParser:
                 "Put IF after a bullet, and no space after a minus."
             )
             raise RuleTextError(reason, number, *dash.span())
-        for typed, at in self._premises(line):
-            target = self._conclusion(line, at)
-            if target is not None:
+        for start, typed, at in self._premises(line):
+            if conclusion := self._conclusion(line, at):
+                target, end = conclusion
                 conditions = merged(typed)
                 if clash := _contradiction(typed, conditions):
                     raise RuleTextError(clash, number, line.skip(0), at)
-                return Rule(conditions, target, self._domain)
+                return Parsed(Rule(conditions, target, self._domain), _skipped(line, start, end))
         raise _explained(line, number, self._domain.class_var)
 
-    def _premises(self, line: Scanner) -> Iterator[tuple[tuple[Condition, ...], int]]:
-        """Each way to read the line up to its class."""
+    def _premises(self, line: Scanner) -> Iterator[tuple[int, tuple[Condition, ...], int]]:
+        """Each way to read the line up to its class: its label's end, its conditions, their end."""
         for start in dict.fromkeys([0, line.take(LABEL, 0) or 0]):
             for at in dict.fromkeys([line.take(signs.IF, start) or start, start]):
-                yield from self._conjunctions(line, at)
+                yield from ((start, *read) for read in self._conjunctions(line, at))
                 # A line that opens with the word THEN is the end of a rule that was broken in two.
                 broken = at == start and line.take(_THEN_WORD, at)
                 if not broken and (end := line.take(_THEN, line.take(signs.TRUE, at) or at)):
-                    yield (), end
+                    yield start, (), end
             if end := line.take(signs.ELSE, start):
-                yield (), line.take(_THEN, end) or end
+                yield start, (), line.take(_THEN, end) or end
 
     def _conjunctions(self, line: Scanner, at: int) -> Iterator[tuple[tuple[Condition, ...], int]]:
         stack: list[tuple[_Chain | None, int]] = [(None, at)]
@@ -135,8 +148,8 @@ class RuleParser:
                         line.expected(end, "AND, or THEN and a class,")
             stack += reversed(onward)
 
-    def _conclusion(self, line: Scanner, at: int) -> int | None:
-        """The class in `target = value`, or in a bare `value`."""
+    def _conclusion(self, line: Scanner, at: int) -> tuple[int, int] | None:
+        """The class in `target = value`, or in a bare `value`, and its end."""
         target, at = self._domain.class_var, line.skip(at)
         starts = []
         for start in dict.fromkeys([at, line.take(_OPENING, at) or at]):
@@ -152,7 +165,7 @@ class RuleParser:
         for start in [*starts, at]:
             for code, end in self._classes(line, start):
                 if line.take(_END, end):
-                    return code
+                    return code, end
                 if after := line.take(signs.ELSE, end):
                     line.fail(line.skip(end), after, "Put ELSE on a line of its own.")
                 line.expected(line.take(_STOP, end) or end, "a new line after the class,")
@@ -168,6 +181,16 @@ class RuleParser:
             line.fail(start, closed, f"{signs.shortened(line.text[start:closed])} is not a class.")
         # A class may end in a full stop or hold a #. Of equal lengths, the quoted one stays first.
         return sorted(whole, key=lambda reading: -reading[1])
+
+
+def _skipped(line: Scanner, start: int, end: int) -> tuple[str, ...]:
+    """For a rule that was read from `start` to `end`."""
+    after = _END.match(line.text, line.skip(end))
+    reasons = {
+        SKIPPED_FIGURES: (after and after["figures"]) or _WEIGHT.search(line.text[:start]),
+        SKIPPED_ELSE: line.take(_ELSE_IF, start),
+    }
+    return tuple(reason for reason, applies in reasons.items() if applies)
 
 
 def _explained(line: Scanner, number: int, target: Variable) -> RuleTextError:

@@ -27,6 +27,7 @@ class Colors:
         self.text = palette.color(QPalette.Active, QPalette.Text)
         self.keyword = QColor("#7cc0f5" if dark else "#14609e")
         self.error = QColor("#ff8a80" if dark else "#c4231b")
+        self.notice = QColor("#ffc857" if dark else "#9a5b00")
         self.muted, self.guide, self.panel = (faded(self.text, a) for a in (0.62, 0.1, 0.045))
 
 

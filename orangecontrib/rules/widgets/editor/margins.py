@@ -29,6 +29,8 @@ class Row(NamedTuple):
     weight: str
     #: Whether it is a rule's only or last line.
     ends_rule: bool
+    #: Remarks on what plays no part in the model.
+    skipped: tuple[str, ...]
 
 
 def paint_guide(painter: QPainter, row: Row, width: float, colors: Colors) -> None:
@@ -45,14 +47,18 @@ class Margins:
         metrics = painter.fontMetrics()
         self._digit, self._height = metrics.horizontalAdvance("0"), metrics.height()
 
-    def paint(self, rows: Iterable[Row], last_title: str) -> None:
+    def paint(self, rows: Iterable[Row], remarks: list[str], last_title: str) -> None:
         painter, frame, text = self._painter, self._frame, self._text
         head = QRectF(frame.left(), frame.top(), frame.width(), text.top() - frame.top())
         painter.fillRect(frame, self._colors.panel)
         painter.fillRect(
             QRectF(head.left(), head.bottom() - 1, head.width(), 1), self._colors.guide
         )
-        self._write(head.adjusted(text.left() + 4, 0, 0, 0), "Rules", self._colors.muted, _LEFT)
+        above_text = QRectF(text.left() + 4, head.top(), text.width() - 4, head.height())
+        if remarks:
+            self._write(above_text, f"* {' '.join(remarks)}", self._colors.notice)
+        else:
+            self._write(above_text, "Rules", self._colors.muted, _LEFT)
         for cell, title in zip(
             self._cells(head.top(), head.height()), [*COLUMNS][:-1] + [last_title]
         ):
@@ -77,7 +83,11 @@ class Margins:
             self._write(whole, f"✗ {error.reason}", colors.error, _LEFT)
         elif line and line.is_title:
             self._write(whole, "skipped as a title", colors.muted)
+        elif row.skipped and not row.counts:
+            self._write(whole, row.skipped[0], colors.muted)
         elif line and line.rule and row.counts:
+            if row.skipped:
+                self._write(covers.adjusted(self._digit / 4, 0, 0, 0), "*", colors.notice, _LEFT)
             self._write(covers, row_count(row.counts.covered), colors.text)
             if row.counts.covered:
                 rgb = line.rule.domain.class_var.colors[line.rule.target]

@@ -12,6 +12,7 @@ from ...model import FirstMatch, RuleModel
 from ...model.display import fixed, row_count
 from ...model.line_counts import Counts, TextCounts
 from ...model.reading.lines import Line, check_text, split_lines
+from ...model.reading.parser import SKIPPED_ELSE
 from ..common.text import qt_length
 from .completer import RuleCompleter
 from .highlighter import Colors, RuleHighlighter
@@ -46,6 +47,11 @@ class RuleTextArea(QPlainTextEdit):
         self.blockCountChanged.connect(self._fit_margins)
         self.updateRequest.connect(lambda *_: QWidget.update(self))
         self._fit_margins()
+
+    @property
+    def remarks(self) -> list[str]:
+        """What is skipped in the rules, each kind once."""
+        return list(dict.fromkeys(r for x, _ in self._lines if x.rule for r in self._skipped(x)))
 
     def set_font_size(self, points: int) -> None:
         font = self.font()
@@ -101,7 +107,8 @@ class RuleTextArea(QPlainTextEdit):
             weight = self._weights.get(line.number, "") if line else ""
             height = block.layout().boundingRect().height()
             ends_rule = line is not None and line.number in self._last_lines
-            yield Row(index + 1, view.top() + box.top(), height, line, counts, weight, ends_rule)
+            top, skipped = view.top() + box.top(), self._skipped(line)
+            yield Row(index + 1, top, height, line, counts, weight, ends_rule, skipped)
             block = block.next()
 
     def event(self, event: QEvent) -> bool:
@@ -134,7 +141,8 @@ class RuleTextArea(QPlainTextEdit):
                 if row.line.error:
                     return f"<p>{escape(row.line.error.reason)}</p>"
                 if row.line.rule and row.counts:
-                    return f"<p>{escape(str(row.line.rule))}</p>{_in_words(row.counts)}"
+                    skipped = "".join(f"<p>{reason}</p>" for reason in row.skipped)
+                    return f"<p>{escape(str(row.line.rule))}</p>{_in_words(row.counts)}{skipped}"
         return ""
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -174,6 +182,10 @@ class RuleTextArea(QPlainTextEdit):
     def _is_ordered(self) -> bool:
         return self._model is not None and isinstance(self._model.resolution, FirstMatch)
 
+    def _skipped(self, line: Line | None) -> tuple[str, ...]:
+        reasons = line.skipped if line else ()
+        return tuple(r for r in reasons if not (r == SKIPPED_ELSE and self._is_ordered()))
+
     def _restyle(self) -> None:
         self._highlighter.set_colors(Colors(self.palette()))
         self._underline_errors()
@@ -193,7 +205,7 @@ class RuleTextArea(QPlainTextEdit):
             margins = Margins(
                 painter, frame, QRectF(self.viewport().geometry()), Colors(self.palette())
             )
-            margins.paint(self.rows(), "Order" if self._is_ordered() else "Weight")
+            margins.paint(self.rows(), self.remarks, "Order" if self._is_ordered() else "Weight")
 
     def _underline_errors(self) -> None:
         style = QTextCharFormat()
