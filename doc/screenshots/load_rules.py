@@ -10,7 +10,7 @@ from orangecontrib.rules.widgets.owloadrules import OWLoadRules
 
 
 def make() -> QWidget:
-    model = CN2EVCUnorderedLearner(max_rules=4)(Table("saheart")).with_threshold(0.3, 1)
+    model = CN2EVCUnorderedLearner(max_rules=4)(Table("saheart")).with_threshold(0.3, "1")
     widget = OWLoadRules()
     with TemporaryDirectory() as folder:
         path = Path(folder, "heart.json")

@@ -5,7 +5,7 @@ from Orange.data import Table
 
 from orangecontrib.rules import GivenRulesLearner
 from orangecontrib.rules.widgets.nomogram.controls.print_dialog import PRINT_OPTIONS, PrintDialog
-from orangecontrib.rules.widgets.nomogram.layout import Scale
+from orangecontrib.rules.widgets.nomogram.scale import Scale
 
 from .rule_nomogram_columns import RULES
 

@@ -28,7 +28,7 @@ from orangecontrib.rules.widgets.nomogram.layout import ORDERS, SHOWN
 from orangecontrib.rules.widgets.nomogram.parts.lines import HiddenLine
 from orangecontrib.rules.widgets.nomogram.parts.totals import ProbabilityScale
 from orangecontrib.rules.widgets.nomogram.style import Paragraph, contrast, text_width, unbroken
-from tests.nomogram_models import AGE, clinic, model_of, patients
+from tests.nomogram_models import AGE, DOSE, clinic, model_of, patients, table_of
 from tests.widgets.nomogram.user import NomogramUser
 
 DOC = Path(__file__).parents[2] / "doc"
@@ -170,7 +170,7 @@ class TestOWRuleNomogram(NomogramUser, WidgetTest):
 
     def test_orders(self):
         self.send(self.model, self.data)
-        expected = {"class": [0, 2, 3, 1], "firing": [0, 2, 1, 3], "text": [0, 3, 1, 2]}
+        expected = {"class": [0, 2, 3, 1], "firing": [0, 2, 1, 3], "text": [1, 0, 3, 2]}
         for order, indices in expected.items():
             simulate.combobox_activate_item(self.widget.order_combo, ORDERS[order])
             assert [line.index for line in sorted(self.view.rule_lines, key=lambda x: x.y())] == (
@@ -194,7 +194,7 @@ class TestOWRuleNomogram(NomogramUser, WidgetTest):
         model = clinic(classes=("no", "yes", "maybe"))
         self.send(model, patients(model))
         simulate.combobox_activate_item(self.widget.units_combo, "Points")
-        assert self.totals.columns["total"] == ["0", "125", "−50"]
+        assert self.totals.columns["total"] == ["25", "150", "−25"]
         assert self.view.sheet.scale.target == 1
         self.next_row()
         assert self.view.sheet.scale.target == 0
@@ -299,6 +299,25 @@ class TestOWRuleNomogram(NomogramUser, WidgetTest):
             low, high = (end[0, 1] for end in model.stability.spread(data[row : row + 1]))
             assert f"spread over refits: {low:.1%} to {high:.1%}" in self.words
         assert "100% of the refits" in self.line(0).tooltip()
+
+    def test_the_ruler_holds_the_whole_band_and_the_cut_off(self):
+        data = Table("heart_disease")[:60]
+        model = rule_stability(GivenRulesLearner("age > 55 -> 1"), data, refits=20).model
+        for shown in model, model.with_threshold(0.02, "1"):
+            self.send(shown, data[3:4])
+            ends = [end[1] for end in self.case.spread] + [0.02] * bool(shown.threshold)
+            axis = self.totals.axis
+            assert min(logit(ends)) < self.view.sheet.scale.total_span()[0]
+            assert axis.low <= min(logit(ends)) and max(logit(ends)) <= axis.high
+
+    def test_long_values_are_whole_in_their_boxes(self):
+        day = TimeVariable("day", have_date=True, have_time=True)
+        rules = [([Interval(DOSE, low=1.5e9), Interval(day, low=1.7e9)], 1, 1.0)]
+        model = model_of(rules, features=[DOSE, day])
+        self.send(model, table_of(model, [[-1234567890.25, 1.7e9 + 1]]))
+        for field in self.widget.panel.fields.values():
+            needed = field.edit.fontMetrics().horizontalAdvance(field.edit.text())
+            assert len(field.edit.text()) > 12 and needed + 8 < field.edit.width()
 
     def test_settings_of_release_0_1_0(self):
         self.open(**SETTINGS_0_1_0)

@@ -22,13 +22,15 @@ from ..model.what_if.case import Case
 from .common.model_inputs import RuleModelWidget
 from .common.opening_size import open_at
 from .common.reporting import report_items
-from .nomogram import readout, score_card
+from .nomogram import readout
 from .nomogram.controls.cut_off_box import CutOffMixin
 from .nomogram.controls.display import NomogramControlsMixin
 from .nomogram.controls.print_dialog import PRINT_OPTIONS, PrintDialog
 from .nomogram.controls.what_if_panel import WhatIfPanel, decode_values, encode_values
 from .nomogram.export import paper_palette, whole_scene
-from .nomogram.layout import NOT_A_SUM, Scale, Sheet, choose_lines, class_of_row
+from .nomogram.layout import Sheet, choose_lines, class_of_row
+from .nomogram.scale import NOT_A_SUM, Scale
+from .nomogram.score_card import card_beside
 from .nomogram.view import NomogramView
 
 
@@ -54,7 +56,8 @@ class OWRuleNomogram(NomogramControlsMixin, CutOffMixin, RuleModelWidget):
         impossible = Msg("{}")
         unreadable_value = Msg("{}")
         no_such_class = Msg(
-            "The cut-off is for the class '{}', which this model lacks, so it is not used."
+            "The cut-off is for the class '{}', which this model lacks. "
+            "Nothing is sent until you set it again, or choose None."
         )
         no_rows = Msg("The data has no rows.")
 
@@ -161,9 +164,9 @@ class OWRuleNomogram(NomogramControlsMixin, CutOffMixin, RuleModelWidget):
         """After a change that the outputs depend on."""
         self.Warning.no_such_class(self.cut_off_class, shown=self.cut_off_waits)
         self._redraw()
-        model, data = self._with_cut_off(), self.data
+        model, data = None if self.cut_off_waits else self._with_cut_off(), self.data
         self.Outputs.model.send(model)
-        target, table = self.target_combo.currentData(), None
+        target, table = self.chosen_class, None
         if model is not None and data is not None:
             table = LazyValue[Table](
                 lambda: contributions_table(model, data, target), length=len(data)
@@ -174,7 +177,7 @@ class OWRuleNomogram(NomogramControlsMixin, CutOffMixin, RuleModelWidget):
         model, threshold = self.model, self.threshold
         if model is None or threshold is None or threshold == model.threshold:
             return model
-        return model.with_threshold(*threshold)
+        return model.with_threshold(threshold.probability, self.cut_off_class)
 
     def _set_up_controls(self) -> None:
         model, data = self.model, self.data
@@ -323,7 +326,7 @@ class OWRuleNomogram(NomogramControlsMixin, CutOffMixin, RuleModelWidget):
         report_items(self, "", items)
         style = view.drawing_style(paper_palette())
         self.report_plot(whole_scene(sheet, style, view.drawing_width()))
-        self.report_raw("Score card", score_card(model, sheet.scale.target))
+        self.report_raw("Score card", card_beside(model, sheet.scale.target, sheet.scale.by_column))
 
 
 def _row_texts(data: Table, number: int) -> list[str]:

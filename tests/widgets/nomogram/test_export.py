@@ -25,7 +25,7 @@ def words_of(path):
 def test_the_picture_shows_the_row_the_target_and_the_points(tmp_path):
     model, path = clinic(), tmp_path / "ü.SVG"
     save_nomogram(model, path, patients(model)[0], target_class="No", points=True)
-    for text in ("age > 50", "dose ≤ 5", "7.6%", "ill = no", "−125 points", "age = 55"):
+    for text in ("age > 50", "dose ≤ 5", "7.6%", "ill = no", "25 points", "age = 55"):
         assert text in words_of(path)
 
 

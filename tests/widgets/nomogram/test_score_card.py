@@ -1,4 +1,5 @@
 import re
+from copy import copy
 
 import numpy as np
 import pytest
@@ -7,7 +8,12 @@ from scipy.special import expit, softmax
 from orangecontrib.rules.model import Interval
 from orangecontrib.rules.widgets.nomogram import score_card
 from tests.cards import number, open_entries, patients, tables_of, typed
-from tests.nomogram_models import AGE, clinic, model_of, table_of
+from tests.nomogram_models import AGE, DOSE, clinic, model_of, table_of
+
+
+def by_formula(card, total):
+    even, divisor = re.search(r"exp\(\((\S+) − total\) / ([\d.]+)", card).groups()
+    return expit((total - number(even)) / float(divisor))
 
 
 @pytest.mark.parametrize("classes", ["ny", "abc"])
@@ -26,7 +32,7 @@ def test_adding_up_by_hand_gives_the_models_probabilities(classes):
         ticked = [start, *(line for line in lines if age > number(line[0].split(">")[1]))]
         if len(classes) == 2:
             total = sum(number(line[1]) for line in ticked)
-            assert expit(total * per_point) == pytest.approx(expected[1], abs=promised)
+            assert by_formula(card, total) == pytest.approx(expected[1], abs=promised)
             assert np.interp(total, keys, values) / 100 == pytest.approx(expected[1], abs=0.02)
         else:
             totals = np.sum([[number(cell) for cell in line[1:-1]] for line in ticked], axis=0)
@@ -42,7 +48,6 @@ def test_unknown_values_and_unseen_categories_have_points(resolution, target):
     card, new = score_card(model, target), patients(100, seed=1, unknown=0.4, n_jobs=5)
     (start, *lines, _), _ = tables_of(card)
     promised = float(re.search(r"at most ([\d.]+)", card)[1]) / 100
-    divisor = float(re.search(r"total / ([\d.]+)", card)[1])
     assert promised < 0.025
     for row, expected in zip(new, model(new, model.Probs)[:, target]):
         total = number(start[1])
@@ -52,10 +57,22 @@ def test_unknown_values_and_unseen_categories_have_points(resolution, target):
                 total += number(entries[0].split()[0])
             elif entries is not None:
                 total += number(points) * np.prod([float(e.split()[-1][:-1]) for e in entries])
-        assert expit(total / divisor) == pytest.approx(expected, abs=promised)
+        assert by_formula(card, total) == pytest.approx(expected, abs=promised)
+
+
+def test_the_cuts_of_a_column_stand_together_and_in_order():
+    ages = [([Interval(AGE, low=cut)], 1, weight) for cut, weight in ((100, 5), (9, 1), (30, 3))]
+    others = [([Interval(DOSE, low=2)], 1, 4), ([Interval(DOSE, 1), Interval(AGE, 20)], 1, 2)]
+    summed = model_of([*others, *ages])
+    card = copy(summed)
+    card.points, card.points_class = [4, 2, 5, 1, 3], 1
+    card.total_counts = np.ones((16, 2))
+    for model in summed, card:
+        lines = [re.sub(r"☐ (Rule \d: )?", "", row[0]) for row in tables_of(score_card(model))[0]]
+        assert lines[-6:-2] == ["age > 9", "age > 30", "age > 100", "dose > 2"]
 
 
 def test_a_vote_has_votes_and_priors():
-    (_, first, *_), priors = tables_of(score_card(clinic("vote")))
-    assert first == ["☐ Rule 1: age > 50", "", "+2.00"]
+    (_, _, line, *_), priors = tables_of(score_card(clinic("vote")))
+    assert line == ["☐ Rule 1: age > 50", "", "+2.00"]
     assert priors == [["no", "0.500"], ["yes", "0.500"]]

@@ -14,6 +14,7 @@ from ...model.matching.names import name_list
 from .background import StatusPanel, progress_callback, show_error
 from .model_notes import split_notes
 from .reporting import report_data, report_items
+from .text import grey_placeholders
 
 
 def fit(learner: Learner, data: Table, state: TaskState) -> RuleModel:
@@ -55,6 +56,7 @@ class RuleLearnerWidget(OWBaseLearner, ConcurrentWidgetMixin, openclass=True):  
         ConcurrentWidgetMixin.__init__(self)
         self._applied = False
         OWBaseLearner.__init__(self)
+        grey_placeholders(self)
 
     def model_changed(self) -> None:
         """Called when `self.model` has arrived, and when it has become None."""

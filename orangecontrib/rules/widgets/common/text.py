@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from AnyQt.QtCore import Qt
-from AnyQt.QtGui import QFont, QFontInfo
+from AnyQt.QtGui import QColor, QFont, QFontInfo, QPalette
 from AnyQt.QtWidgets import QLabel, QSizePolicy, QWidget
 from Orange.widgets import gui
 from Orange.widgets.widget import OWWidget
@@ -21,6 +21,13 @@ def wrapping_label(**properties: object) -> QLabel:
     policy.setHorizontalPolicy(QSizePolicy.Ignored)
     label.setSizePolicy(policy)
     return label
+
+
+def grey_placeholders(widget: QWidget) -> None:
+    """For it and its children. Orange's dark themes leave placeholder text black."""
+    palette = QPalette()
+    palette.setColor(QPalette.PlaceholderText, QColor("#848484"))
+    widget.setPalette(palette)
 
 
 def add_text_size(bar: QWidget, widget: OWWidget, show_in: Callable[[QFont], None]) -> None:

@@ -18,12 +18,13 @@ from ...model.matching import Data
 from ...model.restating.readable import in_raw_units
 from ...model.what_if.case import Case
 from . import files, readout
-from .layout import CutOff, Scale, Sheet, choose_lines, class_of_row
+from .layout import CutOff, Sheet, choose_lines, class_of_row
 from .parts.blank import BlankAxis, Page
 from .parts.captions import Heading, Readout
 from .parts.column_line import make_lines
 from .parts.frame import NARROWEST, Frame, Part, stack
 from .parts.totals import make_totals
+from .scale import Scale
 from .style import Style
 
 #: In centimetres. The default fits between the margins of A4 and Letter, and the least
@@ -66,7 +67,7 @@ def save_nomogram(
         The class whose probability is shown, by its name or index. By default the second of
         two classes, or the predicted one of more.
     points
-        Points, with 100 for the strongest rule, in place of log odds.
+        Points, as on the blank nomogram, in place of log odds.
     dark
         Light on dark.
     by_column
@@ -109,8 +110,10 @@ def blank_scene(
 ) -> tuple[QGraphicsScene, float]:
     """The picture, and its width in centimetres."""
     # A reader has raw values at hand, and cannot do the preprocessing. Projections stay.
+    model = scale.model
     with suppress(ValueError):
-        scale = Scale(in_raw_units(scale.model), scale.target, by_column=scale.by_column)
+        model = in_raw_units(model)
+    scale = Scale(model, scale.target, points=True, by_column=scale.by_column)
     lines = choose_lines(scale, Case.of_values(scale.model, {}), order)
     text = blank_title(scale) if title is None else title
     return _sized(lambda width: Page(scale, lines, style, width).parts(text), style, size)

@@ -7,7 +7,8 @@ from ...model import Rule, RuleModel
 from ...model.contributions import in_words, percent
 from ...model.display import fixed, row_count
 from ...model.reasons.wording import column_label, value_text
-from .layout import CutOff, Scale, Sheet
+from .layout import CutOff, Sheet
+from .scale import Scale
 
 _MOST_LISTED = 8
 
@@ -118,7 +119,8 @@ def impossibility(sheet: Sheet) -> str:
 
 def total_sum(sheet: Sheet) -> str:
     scale = sheet.scale
-    return f"start {scale.number(scale.lead(scale.model.intercepts))} + rules"
+    start = scale.number(scale.starts[scale.target])
+    return "the lines' sum" if scale.points and start == "0" else f"start {start} + rules"
 
 
 def class_tag(scale: Scale, rule: Rule) -> str:

@@ -8,10 +8,11 @@ from scipy.special import expit, logit
 
 from ...model import RuleModel, Vote
 from ...model.contributions import fixed_target, percent
+from ..common.rule_order import card_order
 from ..score_card.card import card_html
 from ..score_card.markup import BLANK, condition_lines, paragraph, table
 from ..score_card.unknowns import HEADING, Unknowns
-from .layout import Scale
+from .scale import Scale
 
 _PERCENTS = (1, 2, 5, 10, 20, 30, 40, 50, 60, 70, 80, 90, 95, 98, 99)
 _SHARES = (100, 90, 80, 70, 60, 50, 40, 30, 20, 15, 10, 5, 2, 1)
@@ -23,10 +24,14 @@ def score_card(model: RuleModel, target_class: str | int | None = None) -> str:
 
     A model of `ScoreCardLearner` gives its own card, for the class that it was learned for.
     """
-    target = fixed_target(model, target_class) or 0
+    return card_beside(model, fixed_target(model, target_class) or 0, by_column=False)
+
+
+def card_beside(model: RuleModel, target: int, by_column: bool) -> str:
+    """The card whose totals are those of this view of the nomogram."""
     if model.points is not None:
         return card_html(model)
-    scale = Scale(model, target, points=True)
+    scale = Scale(model, target, True, by_column)
     if isinstance(model.resolution, Vote):
         return _votes(scale, model.resolution)
     unknowns = Unknowns(model)
@@ -34,22 +39,25 @@ def score_card(model: RuleModel, target_class: str | int | None = None) -> str:
 
 
 def _one_total(scale: Scale, unknowns: Unknowns) -> str:
-    start = scale.lead(scale.model.intercepts)
+    start = scale.totals(scale.model.intercepts)[scale.target]
     rows = [["Start with", scale.number(start, sign=True), "", scale.number(start, sign=True)]]
-    for index in scale.by_strength:
+    for index in card_order(scale.model.rules):
         reach = scale.reaches[index]
         unknown = _if_unknown(scale, unknowns, index, reach)
         rows.append([_tick_box(scale, index), scale.number(reach, sign=True), unknown, BLANK])
     rows.append(["Total", "", "", BLANK])
-    totals = sorted({round(logit(value / 100) * scale.factor) for value in _PERCENTS})
-    lookup = [[scale.number(t / scale.factor), percent(expit(t / scale.factor))] for t in totals]
+    even = -scale.zero * scale.factor
+    totals = sorted({round(even + logit(value / 100) * scale.factor) for value in _PERCENTS})
+    lookup = [
+        [scale.number(t / scale.factor), percent(expit((t - even) / scale.factor))] for t in totals
+    ]
     return (
         paragraph("Tick each rule whose conditions all hold, copy its points, and add them up.")
         + table(["Rule", "Points", HEADING, "Yours"], rows)
         + _about_unknowns(scale, unknowns)
         + paragraph(
             f"Then find the total here, to read the probability that {scale.event}. "
-            f"It is 1 / (1 + exp(−total / {scale.factor:.5g}))."
+            f"It is 1 / (1 + exp(({even:.5g} − total) / {scale.factor:.5g}))."
         )
         + table(["Total", "Probability"], lookup)
         + _rounding_note(scale, unknowns, scale.reaches, [start])
@@ -82,13 +90,13 @@ def _class_totals(scale: Scale, unknowns: Unknowns) -> str:
             "Divide each share by the sum of all shares."
         )
         + table(["Points behind", "Share"], lookup)
-        + _rounding_note(scale, unknowns, scale.weights, scale.model.intercepts)
+        + _rounding_note(scale, unknowns, scale.weights, scale.totals(scale.model.intercepts))
     )
 
 
 def _by_class(scale: Scale, unknowns: Unknowns | None = None) -> str:
-    rows = [["Start with", *(scale.number(value) for value in scale.model.intercepts), ""]]
-    for index in scale.by_strength:
+    rows = [["Start with", *map(scale.number, scale.totals(scale.model.intercepts)), ""]]
+    for index in card_order(scale.model.rules):
         weight, cells = scale.weights[index], [""] * len(scale.classes)
         cells[scale.targets[index]] = scale.number(weight, sign=True)
         unknown = _if_unknown(scale, unknowns, index, weight) if unknowns else ""

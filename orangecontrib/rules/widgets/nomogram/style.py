@@ -79,7 +79,9 @@ class Style:
 class Paragraph:
     """Plain text in runs of one colour each, wrapped to a width."""
 
-    def __init__(self, runs: Sequence[tuple[str, QColor]], font: QFont, width: float) -> None:
+    def __init__(
+        self, runs: Sequence[tuple[str, QColor]], font: QFont, width: float, anchor: float = LEFT
+    ) -> None:
         self.text = "".join(text for text, _ in runs)
         self._layout = QTextLayout(self.text, font)
         option = QTextOption()
@@ -95,6 +97,8 @@ class Paragraph:
             self.height += line.height()
             self.width = max(self.width, line.naturalTextWidth())
         self._layout.endLayout()
+        for line in map(self._layout.lineAt, range(self._layout.lineCount())):
+            line.setPosition(QPointF(anchor * (self.width - line.naturalTextWidth()), line.y()))
 
     def draw(self, painter: QPainter, x: float, top: float) -> None:
         painter.setPen(QPen())  # With no pen, vector formats would leave the text out.

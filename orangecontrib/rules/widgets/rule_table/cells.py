@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import Enum, auto
+from typing import Any
 
 from ...analysis.drift import MARKS
 
@@ -23,7 +24,7 @@ class Look(Enum):
 class Cell:
     text: str = ""
     #: What the cell sorts by. NaN sorts last.
-    key: float | str = float("nan")
+    key: Any = float("nan")
     #: A fainter figure below the text.
     detail: str = ""
     #: The pieces of the text that are best kept on one line.

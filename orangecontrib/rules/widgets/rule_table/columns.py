@@ -6,6 +6,7 @@ from ...analysis.drift import RuleDrift
 from ...model import FirstMatch, Rule, RuleModel, Vote
 from ...model.display import fixed, row_count
 from ...model.text import spell_name
+from ..common.rule_order import by_cuts
 from .cells import Cell, Column, Look
 from .sheet import lines_of
 
@@ -155,7 +156,7 @@ def _weight_columns(model: RuleModel) -> list[Column]:
 
 def _conditions(rule: Rule) -> Cell:
     parts = tuple(f"AND {c}" if index else str(c) for index, c in enumerate(rule.conditions))
-    return Cell(rule.premise, rule.premise.casefold(), parts=parts)
+    return Cell(rule.premise, by_cuts(rule), parts=parts)
 
 
 def _coverage(count: float, total: float, moved: int = 0) -> Cell:

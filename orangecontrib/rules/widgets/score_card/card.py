@@ -9,6 +9,7 @@ from ...learners.score_card.risks import card_class, risk_table
 from ...model import RuleModel
 from ...model.contributions import percent
 from ...model.display import row_count
+from ..common.rule_order import card_order
 from .markup import BLANK, condition_lines, paragraph, side_by_side, table
 from .unknowns import HEADING, Unknowns
 
@@ -26,7 +27,8 @@ def card_html(model: RuleModel) -> str:
 def _rules(model: RuleModel) -> str:
     unknowns = Unknowns(model)
     rows = []
-    for rule, points in zip(model.rules, model.points):
+    for index in card_order(model.rules):
+        rule, points = model.rules[index], model.points[index]
         lines = condition_lines(rule)
         unknown = unknowns.cell(rule, lines, partial(_part, points))
         rows.append(["\n".join(lines), str(points), unknown, BLANK])

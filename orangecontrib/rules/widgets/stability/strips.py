@@ -4,6 +4,7 @@ import numpy as np
 from AnyQt.QtCore import QLineF, QPointF, QRectF, Qt
 from AnyQt.QtGui import QColor, QFontMetrics, QPainter, QPen
 
+from ..nomogram.style import mix
 from ..rule_table.cells import Column, Look
 from ..rule_table.delegate import PAD, RuleDelegate, faded, line_color
 from ..rule_table.sheet import RuleSheet
@@ -65,7 +66,7 @@ class StripsDelegate(RuleDelegate):
             painter.setBrush(faded(color, 0.3))
             band = QRectF(low - 0.2 * em, y - 0.45 * em, high - low + 0.4 * em, 0.9 * em)
             painter.drawRoundedRect(band, 3, 3)
-        painter.setBrush(faded(color.darker(120), 0.75))
+        painter.setBrush(faded(mix(color, ink, 0.25), 0.75))
         for index, value in enumerate(spread.refitted):
             if strip.axis[0] <= value <= strip.axis[1]:
                 # Steps of the golden ratio keep equal values apart.

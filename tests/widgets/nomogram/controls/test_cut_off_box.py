@@ -93,6 +93,6 @@ class TestCutOff(NomogramUser, WidgetTest):
         self.widget.hide()
         self.open(**saved)
         self.send(clinic(classes=("a", "b")))
-        assert self.widget.Warning.no_such_class.is_shown() and not self.model_output().threshold
+        assert self.widget.Warning.no_such_class.is_shown() and self.model_output() is None
         self.send(clinic(classes=("yes", "no")))
         assert self.model_output().threshold == (0.75, 0) and not self.widget.Warning.active

@@ -92,7 +92,8 @@ class CutOffMixin:
         if model is None or threshold is None:
             return None
         if data and (self._counter is None or self._counter.target != threshold.target):
-            self._counter = CutOffCounter(model, data, threshold.target)
+            name = model.domain.class_var.values[threshold.target]
+            self._counter = CutOffCounter(model, data, name)
         outcomes = None if self._counter is None else self._counter.at(threshold.probability)
         costs = (self.miss_cost, self.false_alarm_cost) if self.cut_off_source == "costs" else None
         return CutOff(threshold, outcomes, costs)

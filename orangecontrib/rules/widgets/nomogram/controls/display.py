@@ -57,7 +57,7 @@ class NomogramControlsMixin:
         self.target_combo.setToolTip("The class whose rules point right.")
         self.target_combo.activated.connect(self._choose_target)
         self.view_combo = self._combo("view_by", _VIEWS, "By column, its rules share an axis.")
-        self.units_combo = self._combo("units", _UNITS, "The longest line is worth 100 points.")
+        self.units_combo = self._combo("units", _UNITS, "Points are those of the printed nomogram.")
         self.units_combo.setPlaceholderText("Votes")
         self.order_combo = self._combo("order", ORDERS, "The order of the lines.")
         self.shown_combo = self._combo("shown_rules", SHOWN, "Hidden rules share one line.")
@@ -115,9 +115,14 @@ class NomogramControlsMixin:
         combo.activated.connect(choose)
         return combo
 
-    def _choose_target(self) -> None:
+    @property
+    def chosen_class(self) -> str | None:
+        """None stands for each row's predicted class."""
         combo = self.target_combo
-        self.target_class = None if combo.currentData() is None else combo.currentText()
+        return None if combo.currentData() is None else combo.currentText()
+
+    def _choose_target(self) -> None:
+        self.target_class = self.chosen_class
         self._retargeted()
 
     def _enable_steps(self) -> None:

@@ -22,9 +22,10 @@ from AnyQt.QtWidgets import (
 
 from ....model.export.saving import save
 from ...common.opening_size import open_at
+from ...common.text import grey_placeholders
 from .. import files
 from ..export import DEFAULT_WIDTH, LEAST_WIDTH, MOST_SIZE, blank_scene, blank_title, paper_style
-from ..layout import Scale
+from ..scale import Scale
 
 #: An empty title is the usual one, and a height of 0 is as much as the drawing needs.
 PRINT_OPTIONS = {"title": "", "width": DEFAULT_WIDTH, "height": 0.0, "greyscale": False}
@@ -56,6 +57,7 @@ class PrintDialog(QDialog):
         self._scale, self._order, self._options = scale, order, options
         self.page: QGraphicsScene | None = None
         self.title_edit = QLineEdit(options["title"], placeholderText=blank_title(scale))
+        grey_placeholders(self)
         look = {"decimals": 1, "maximum": MOST_SIZE, "suffix": " cm", "keyboardTracking": False}
         self.width_spin = QDoubleSpinBox(minimum=LEAST_WIDTH, **look)
         self.height_spin = QDoubleSpinBox(specialValueText="as needed", **look)

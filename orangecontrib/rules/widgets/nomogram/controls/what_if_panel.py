@@ -17,6 +17,7 @@ from ....model.reasons.wording import column_label, value_text
 from ....model.text import is_dated
 from ....model.what_if.case import Case
 from ....model.what_if.cells import conditions_by_column, cuts
+from ...common.text import grey_placeholders
 
 _LABEL_WIDTH = 150
 _DAY = 86400
@@ -51,8 +52,11 @@ class NumberField(QWidget):
         self.slider = QSlider(Qt.Horizontal, maximum=len(self.stops) - 1, minimumWidth=50)
         self.edit = QLineEdit(placeholderText="?", alignment=Qt.AlignRight)
         self.edit.setToolTip("Leave it empty for an unknown value.")
-        sample = "2000-01-01 00" if variable.is_time else "-0.0000000"
-        self.edit.setFixedWidth(self.fontMetrics().horizontalAdvance(sample))
+        self.edit.setFixedWidth(0)
+        # At once, so that a drag does not shift the slider.
+        self._make_room(
+            max(["-0.000000", *(value_text(variable, stop) for stop in stops)], key=len)
+        )
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(self.slider)
@@ -64,9 +68,14 @@ class NumberField(QWidget):
     def set_value(self, value: float) -> None:
         self._value = value
         self.edit.setText(value_text(self.variable, value))
+        self._make_room(self.edit.text())
         self.edit.setCursorPosition(0)
         with QSignalBlocker(self.slider):
             self.slider.setValue(bisect_left(self.stops, value))
+
+    def _make_room(self, text: str) -> None:
+        needed = self.edit.fontMetrics().horizontalAdvance(f"{text}00")
+        self.edit.setFixedWidth(max(self.edit.minimumWidth(), needed))
 
     def _slide(self, position: int) -> None:
         self.edited.emit(self.stops[position])
@@ -97,6 +106,7 @@ class WhatIfPanel(QWidget):
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._grid.setVerticalSpacing(3)
         self._grid.setColumnStretch(1, 1)
+        grey_placeholders(self)
 
     def set_model(self, model: RuleModel | None, columns: Columns | None = None) -> None:
         """The data's columns, if there are any, give the sliders their ranges."""

@@ -1,7 +1,4 @@
-"""The nomogram without a case, to be read on paper with a ruler.
-
-Every axis starts at 0 points, and the longest has 100, so a reader never has to subtract.
-"""
+"""The nomogram without a case, to be read on paper with a ruler."""
 
 import math
 from collections.abc import Sequence
@@ -11,7 +8,8 @@ from AnyQt.QtGui import QColor, QFont, QPainter
 from scipy.special import logit
 
 from .. import readout
-from ..layout import USEFUL_LOG_ODDS, CutOff, Scale, round_ticks
+from ..layout import CutOff
+from ..scale import USEFUL_LOG_ODDS, Scale, round_step
 from ..style import CENTER, Paragraph, Style, draw_line, draw_text, text_width, unbroken
 from .frame import Axis, Part
 from .marks import MarkLabels, fitting_ticks
@@ -32,11 +30,11 @@ _Ticks = Sequence[tuple[float, str]]
 class Text(Part):
     def __init__(self, text: str, font: QFont, color: QColor, style: Style, width: float) -> None:
         super().__init__(style, width)
-        self._text = Paragraph([(text, color)], font, width - 2 * style.em)
-        self.height = self._text.height + 1.2 * style.em
+        self.words = Paragraph([(text, color)], font, width - 2 * style.em)
+        self.height = self.words.height + 1.2 * style.em
 
     def draw(self, painter: QPainter) -> None:
-        self._text.draw(painter, self.style.em, 0.7 * self.style.em)
+        self.words.draw(painter, self.style.em, 0.7 * self.style.em)
 
 
 class Row(Part):
@@ -47,7 +45,7 @@ class Row(Part):
         self._label = Paragraph(runs, font, page.label_width)
         self._offset = (above - below) / 2
         self.height = (
-            max(above + below, self._label.height + 2 * abs(self._offset)) + 0.3 * page.style.em
+            max(above + below, self._label.height + 2 * abs(self._offset)) + 0.4 * page.style.em
         )
 
     @property
@@ -84,10 +82,12 @@ class Ruler(Row):
 class BlankAxis(Row):
     """A column's bands or a rule's two ends, over faint lines that come down from the points."""
 
-    def __init__(self, page: "Page", line: int, points: list[tuple[float, str]]) -> None:
+    def __init__(self, page: "Page", line: int) -> None:
         style, scale = page.style, page.scale
         self.line, self._page = line, page
-        self.marks = [(page.points.x(value), text) for value, text in points]
+        self.marks = sorted(
+            (page.points.x(abs(m.reach) * scale.factor), m.text) for m in scale.marks[line]
+        )
         left = style.em + page.label_width + 0.5 * style.em
         self._labels = MarkLabels(self.marks, style, left, page.width - 0.5 * style.em)
         runs = [(scale.label(line), style.ink)]
@@ -98,18 +98,16 @@ class BlankAxis(Row):
     def draw(self, painter: QPainter) -> None:
         super().draw(painter)
         style, page, y = self.style, self._page, self.line_y
-        for value in range(0, 101, 10):
-            painter.fillRect(QRectF(page.points.x(value) - 0.4, 0, 0.8, self.height), style.grid)
-        owner = (
-            page.scale.target if page.scale.has_probability_scale else page.scale.targets[self.line]
-        )
-        color = style.inks[owner]
+        for x, _ in page.point_ticks:
+            painter.fillRect(QRectF(x - 0.4, 0, 0.8, self.height), style.grid)
+        painter.fillRect(QRectF(style.em, 0, self.width - 1.5 * style.em, 0.8), style.grid)
+        color = style.inks[page.scale.owners[self.line]]
         draw_line(painter, (self.marks[0][0], y, self.marks[-1][0], y), color, 0.13 * style.em)
         self._labels.draw(painter, y, color)
 
 
 class Page:
-    """Lays out the parts, from the title to the way to read them."""
+    """Lays out the parts, from the title to the way to read them. The scale is in points."""
 
     def __init__(self, scale: Scale, lines: list[int], style: Style, width: float) -> None:
         if not scale.model.resolution.is_log_odds:
@@ -118,10 +116,11 @@ class Page:
             raise ValueError("The model has no rule with a weight, so there is nothing to print.")
         self.scale, self.style, self.width, em = scale, style, width, style.em
         self._lines = [line for line in lines if scale.length(line)]
-        self._per_log_odds = 100 / max(map(scale.length, lines))
         longest = max(text_width(scale.label(line), style.font) for line in self._lines)
         self.label_width = min(max(longest + 2, 10.5 * em), 0.32 * width)
-        self.points = Axis(0, 100, self.label_width + 3.6 * em, width - 2.6 * em)
+        self._ends = self.label_width + 3.6 * em, width - 2.6 * em
+        most = max(map(self._most_points, self._lines))
+        self.points, self.point_ticks, self._fine = self._ticks(0, most, 10.5)
 
     def parts(self, title: str) -> list[Part]:
         scale, style = self.scale, self.style
@@ -134,8 +133,8 @@ class Page:
         else:
             parts += self._class_totals()
             ending = (
-                "Do so for each class, and read its weight straight below its total. "
-                "A class's probability is its weight divided by the sum of all the weights."
+                "Do so for each class, from its start, and read its weight straight below its "
+                "total. A class's probability is its weight divided by the sum of all the weights."
             )
         how = (
             "On each line, find the mark that fits the case, and read its points straight above, "
@@ -148,16 +147,15 @@ class Page:
 
     def _one_total(self) -> list[Part]:
         scale = self.scale
-        axes, least, most = self._axes(self._lines, 1)
-        start = scale.lead(scale.model.intercepts) + least
         # Totals beyond 0.1% and 99.9% would only take room from those that matter.
-        low, high = start, start + most - least
+        low, high = scale.zero, scale.zero + sum(map(self._most_points, self._lines)) / scale.factor
         if low < USEFUL_LOG_ODDS and high > -USEFUL_LOG_ODDS:
             low, high = max(low, -USEFUL_LOG_ODDS), min(high, USEFUL_LOG_ODDS)
-        total, log_odds = self._total_ruler(start, low, high)
+        total, log_odds = self._total_ruler(scale.zero, low, high)
         wanted = [(logit(value / 100), f"{value:g}") for value in (*_PERCENTS, *_FINE_PERCENTS)]
         event = unbroken(scale.event, self.style.bold, self.label_width)
-        return [*axes, total, self._result_ruler(f"Probability (%) that {event}", wanted, log_odds)]
+        result = self._result_ruler(f"Probability (%) that {event}", wanted, log_odds)
+        return [*self._axes(self._lines), total, result]
 
     def _result_ruler(self, label: str, wanted: list[tuple[float, str]], axis: Axis) -> Ruler:
         """A tick for each of the `wanted` values, and their labels as far as they fit."""
@@ -167,50 +165,55 @@ class Page:
     def _class_totals(self) -> list[Part]:
         """For each class a weight, which is e to its total; the probabilities are their shares."""
         scale, style, parts = self.scale, self.style, []
-        for index, intercept in enumerate(scale.model.intercepts - scale.model.intercepts.max()):
+        for index, start in enumerate(scale.starts):
             lines = [line for line in self._lines if scale.targets[line] == index]
+            low, points = (
+                start + scale.zero - scale.model.intercepts.max(),
+                round(start * scale.factor),
+            )
             heading = scale.class_text(index)
-            if not lines:
-                heading += f" has no rules. Its weight is {_weight(math.exp(intercept))}."
+            if lines:
+                heading += f": start with {points} point{'s' * (points != 1)}"
+            else:
+                heading += f" has no rules. Its weight is {_weight(math.exp(low))}."
             parts.append(Text(heading, style.bold, style.inks[index], style, self.width))
             if not lines:
                 continue
-            axes, least, most = self._axes(lines, 1 if index == scale.target else -1)
-            total, logs = self._total_ruler(intercept + least, intercept + least, intercept + most)
+            high = low + sum(map(self._most_points, lines)) / scale.factor
+            total, logs = self._total_ruler(low - points / scale.factor, low, high)
             powers = range(math.floor(logs.low / math.log(10)), math.ceil(logs.high / math.log(10)))
             weights = [
                 m * 10.0**power for m in (1, 2, 5, 3, 7, 1.5, 4, 6, 8, 9) for power in powers
             ]
             wanted = [(math.log(weight), _weight(weight)) for weight in weights]
-            parts += [*axes, total, self._result_ruler("Weight", wanted, logs)]
+            parts += [*self._axes(lines), total, self._result_ruler("Weight", wanted, logs)]
         return parts
 
-    def _axes(self, lines: list[int], side: int) -> tuple[list[Part], float, float]:
-        """The ruler and the lines, with the least and the most that they add up to in log odds."""
-        ticks = [(self.points.x(value), str(value)) for value in range(0, 101, 10)]
-        fine = [self.points.x(value) for value in range(0, 101, 2)]
-        parts: list[Part] = [Ruler(self, "Points", ticks, fine, -1)]
-        least = most = 0.0
-        for line in lines:
-            marks = sorted((side * mark.reach, mark.text) for mark in self.scale.marks[line])
-            points = [((reach - marks[0][0]) * self._per_log_odds, text) for reach, text in marks]
-            parts.append(BlankAxis(self, line, points))
-            least, most = least + marks[0][0], most + marks[-1][0]
-        return parts, least, most
+    def _most_points(self, line: int) -> float:
+        return max(abs(mark.reach) for mark in self.scale.marks[line]) * self.scale.factor
+
+    def _axes(self, lines: list[int]) -> list[Part]:
+        ruler = Ruler(self, "Points", self.point_ticks, self._fine, -1)
+        return [ruler, *(BlankAxis(self, line) for line in lines)]
 
     def _total_ruler(self, start: float, low: float, high: float) -> tuple[Ruler, Axis]:
         """For the log odds from `low` to `high`, of which 0 points are `start`; and their axis."""
-        left, right = self.points.left, self.points.right
-        least, most = ((end - start) * self._per_log_odds for end in (low, high))
-        first, second, *_ = round_ticks(least, most, max((right - left) / (3.2 * self.style.em), 6))
-        step = second - first
-        ends = math.floor(least / step + 1e-9), math.ceil(most / step - 1e-9)
-        points = Axis(ends[0] * step, ends[1] * step, left, right)
-        ticks = [(points.x(n * step), f"{n * step:g}") for n in range(ends[0], ends[1] + 1)]
-        parts = 4 if f"{step:e}".startswith("2") else 5
-        fine = [points.x(n * step / parts) for n in range(ends[0] * parts, ends[1] * parts)]
-        low, high = (start + end / self._per_log_odds for end in (points.low, points.high))
+        (left, right), factor = self._ends, self.scale.factor
+        least, most = ((end - start) * factor for end in (low, high))
+        points, ticks, fine = self._ticks(
+            least, most, max((right - left) / (3.2 * self.style.em), 6)
+        )
+        low, high = (start + end / factor for end in (points.low, points.high))
         return Ruler(self, "Total points", ticks, fine, -1), Axis(low, high, left, right)
+
+    def _ticks(self, least: float, most: float, count: float) -> tuple[Axis, _Ticks, list[float]]:
+        """An axis with round ends that holds these points, its labelled ticks and its fine ones."""
+        step = round_step(most - least, count, whole=True)
+        first, last = math.floor(least / step + 1e-9), math.ceil(most / step - 1e-9)
+        axis = Axis(first * step, last * step, *self._ends)
+        ticks = [(axis.x(n * step), f"{n * step:g}") for n in range(first, last + 1)]
+        parts = min(int(step), 4 if f"{step:e}".startswith("2") else 5)
+        return axis, ticks, [axis.x(n * step / parts) for n in range(first * parts, last * parts)]
 
 
 def _weight(value: float) -> str:

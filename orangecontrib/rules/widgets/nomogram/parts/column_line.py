@@ -9,7 +9,8 @@ from AnyQt.QtWidgets import QGraphicsSceneMouseEvent
 
 from ....model.what_if.bands import nearest_value
 from .. import readout
-from ..layout import Mark, Sheet
+from ..layout import Sheet
+from ..scale import Mark
 from ..style import RIGHT, draw_line, draw_text, unbroken
 from .frame import Frame
 from .lines import HiddenLine, Line, LiveLine
@@ -31,15 +32,16 @@ class ColumnLine(LiveLine):
         super().__init__(sheet, frame, index, runs)
         self.marks = scale.marks[index]
         places = [(frame.rule_axis.x(mark.reach), mark.text) for mark in self.marks]
-        self.labels = MarkLabels(places, style, frame.label_right, frame.right - 3.6 * style.em)
+        left = frame.label_left + self.label.width + 0.5 * style.em
+        self.labels = MarkLabels(places, style, left, frame.right)
         needed = self.labels.above + self.labels.below + 0.5 * style.em
         self.height = self.least_height = max(self.least_height, round(needed))
 
     @property
     def reach(self) -> float:
         """Where the case stands: what the rules add together."""
-        members = self.sheet.scale.members(self.index)
-        return float(self.sheet.case.firing[members] @ self.sheet.scale.reaches[members])
+        scale = self.sheet.scale
+        return round(float(scale.places(self.sheet.case)[scale.members(self.index)].sum()), 10)
 
     @property
     def marker(self) -> QPointF:
@@ -60,8 +62,7 @@ class ColumnLine(LiveLine):
             draw_line(
                 painter, (axis.x(0), y, axis.x(reach), y), style.colors[owner], 0.3 * style.em
             )
-            added = reach if scale.has_probability_scale else reach * scale.sides[self.index]
-            text = scale.number(added, sign=True)
+            text = scale.number(reach * scale.ways[self.index], sign=True)
             draw_text(painter, text, self.frame.right, y, style.bold, style.inks[owner], RIGHT)
         self.draw_marker(painter, self.marker, owner if reach else None)
 

@@ -7,7 +7,8 @@ from AnyQt.QtWidgets import QGraphicsSceneMouseEvent
 
 from ....model import Rule
 from .. import readout
-from ..layout import MET, UNMET, Sheet
+from ..layout import Sheet
+from ..scale import MET, UNMET
 from ..style import (
     LEFT,
     RIGHT,
@@ -38,7 +39,8 @@ class RuleLine(LiveLine):
             )
         super().__init__(sheet, frame, index, runs)
         reach = sheet.scale.reaches[index]
-        self.unmet_x, self.met_x = frame.rule_axis.x(0), frame.rule_axis.x(reach)
+        ends = {mark.text: frame.rule_axis.x(mark.reach) for mark in sheet.scale.marks[index]}
+        self.unmet_x, self.met_x = ends[UNMET], ends[MET]
         self._direction = (1 if reach > 0 else -1) if reach else int(sheet.scale.sides[index])
         #: The class whose colour the line has.
         self._class = sheet.case.model.rules[index].target
@@ -76,11 +78,11 @@ class RuleLine(LiveLine):
         is_active = self.fires or case.undecided[index]
         self.draw_marker(painter, self.marker, self._class if is_active else None)
 
-        if case.firing[index]:
-            scale = self.sheet.scale
-            added = scale.number(scale.as_added(index, case.contributions[index]), sign=True)
+        scale = self.sheet.scale
+        if (place := scale.places(case)[index]) or case.firing[index]:
+            added = scale.number(place * scale.ways[index], sign=True)
             font = style.bold if self.fires else style.font
-            draw_text(painter, added, frame.right, y, font, ink, RIGHT)
+            draw_text(painter, added, frame.right, y, font, ink if is_active else style.ink, RIGHT)
 
     def step_marker(self) -> None:
         self._move(not self.fires)

@@ -89,11 +89,22 @@ class ProbabilityScale(Totals):
     def __init__(self, sheet: Sheet, frame: Frame) -> None:
         super().__init__(sheet, frame)
         em, scale = self.style.em, sheet.scale
-        self.total = scale.lead(sheet.case.scores)
-        span = scale.total_span(self.total)
+        self.log_odds = scale.lead(sheet.case.scores)
+        #: As it is shown, but in the model's unit.
+        self.total = self.log_odds - scale.zero
+        span = scale.total_span(self.log_odds, *filter(np.isfinite, logit(self._marked())))
         self.axis = Axis(*span, frame.left + 21 * em, frame.right - 1.2 * em)
         self.height = max(self.height, 7.9 * em)
         self._ruler = QRectF(self.axis.left, 3.75 * em, self.axis.right - self.axis.left, 0.8 * em)
+
+    def _marked(self) -> list[float]:
+        """The other probabilities that the ruler must hold."""
+        case, cut_off = self.sheet.case, self.sheet.cut_off
+        ends = [*(case.spread or ())]
+        if (unknown := case.probability_range) is not None:
+            ends += [unknown.low, unknown.high]
+        marked = [end[self.sheet.scale.target] for end in ends]
+        return marked + ([self._for_cut_off(cut_off.threshold.probability)] if cut_off else [])
 
     def cut_off_place(self) -> QPointF | None:
         if self.sheet.cut_off is None:
@@ -122,9 +133,9 @@ class ProbabilityScale(Totals):
         for text, y in (("Total", above), ("Probability", below)):
             draw_text(painter, text, axis.left - 1.6 * em, y, style.small, style.ink, RIGHT)
         self._draw_ruler(painter, band)
-        x = axis.x(self.total)
-        for value, label in scale.ticks(axis.low, axis.high, band.width() / (3.2 * em)):
-            self._draw_tick(painter, axis.x(value), band.top(), above, label)
+        x = axis.x(self.log_odds)
+        for place, label in self.total_ticks():
+            self._draw_tick(painter, place, band.top(), above, label)
         for place, label in self.probability_ticks():
             self._draw_tick(painter, place, band.bottom(), below, label)
         self.draw_cut_off(painter, 0.85 * em)
@@ -132,9 +143,9 @@ class ProbabilityScale(Totals):
         painter.setPen(QPen(style.paper, 0.14 * em))
         painter.setBrush(style.ink)
         painter.drawEllipse(QPointF(x, band.center().y()), 0.56 * em, 0.56 * em)
-        total = f"{scale.number(self.total, sign=True)} {scale.unit}"
+        total = f"{scale.number(self.total, sign=not scale.points)} {scale.unit}"
         tag = self._draw_tag(painter, total, x, above - 1.4 * em, 1)
-        chance = self._draw_tag(painter, percent(expit(self.total)), x, below + 1.4 * em, -1)
+        chance = self._draw_tag(painter, percent(expit(self.log_odds)), x, below + 1.4 * em, -1)
         self._name_cut_off(painter, chance)
         parts, y = readout.total_sum(self.sheet), tag.center().y()
         left, right = tag.left() - 0.5 * em, tag.right() + 0.5 * em
@@ -142,6 +153,12 @@ class ProbabilityScale(Totals):
             draw_text(painter, f"{parts} =", left, y, style.small, style.muted, RIGHT)
         else:
             draw_text(painter, f"= {parts}", right, y, style.small, style.muted, LEFT)
+
+    def total_ticks(self) -> list[tuple[float, str]]:
+        axis, scale = self.axis, self.sheet.scale
+        most = self._ruler.width() / (3.2 * self.style.em)
+        ticks = scale.ticks(axis.low - scale.zero, axis.high - scale.zero, most)
+        return [(axis.x(total + scale.zero), label) for total, label in ticks]
 
     def probability_ticks(self) -> list[tuple[float, str]]:
         wanted = [(logit(value / 100), f"{value:g}%") for value in _PERCENTS]
@@ -201,12 +218,13 @@ class ClassTotals(Totals):
             Paragraph([(name, ink)], style.bold, 0.26 * room)
             for name, ink in zip(scale.classes, style.inks)
         ]
-        scores, starts = sheet.case.scores, scale.model.intercepts
+        totals, starts = scale.totals(sheet.case.scores), scale.starts
+        added = scale.sums(scale.places(sheet.case)).round(10)
         #: By heading, a number for each class.
         self.columns = {
             "start": [scale.number(value) for value in starts],
-            "rules": [scale.number(value, sign=True) if value else "" for value in scores - starts],
-            "total": [scale.number(value) for value in scores],
+            "rules": [scale.number(value, sign=True) if value else "" for value in added],
+            "total": [scale.number(value) for value in totals],
         }
         if not scale.model.resolution.is_log_odds:
             self.columns = {"votes": self.columns["total"]}

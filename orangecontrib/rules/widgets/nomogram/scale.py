@@ -1,0 +1,247 @@
+"""The nomogram's units and axes, in numbers."""
+
+import math
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from ...model import Missing, RuleModel
+from ...model.display import fixed
+from ...model.reasons.wording import column_label
+from ...model.restating.exact import on_raw_columns
+from ...model.what_if.bands import Band, bands
+from ...model.what_if.case import Case
+
+NOT_A_SUM = (
+    "Under first match one rule decides alone, so there is no sum for a nomogram to draw. "
+    "Choose another resolution in the learner, or see the rules in Rule Table."
+)
+#: The ends of a rule's line. "Yes" and "no" would read as classes.
+MET, UNMET = "met", "not met"
+#: Log odds of 0.1% and 99.9%. The total's axis goes further only when the total does.
+USEFUL_LOG_ODDS = 7.0
+#: A column's largest group of categories is "all others" if it has more than so many.
+_MOST_NAMED = 6
+
+
+@dataclass(frozen=True)
+class Mark:
+    """A place on an axis, in the model's unit, and the bands that stand there."""
+
+    reach: float
+    text: str
+    bands: tuple[Band, ...] = ()
+
+
+class Scale:
+    """A model's weights as seen from a target class, in log odds, points or votes.
+
+    Points are the same on the screen and on paper. Every line starts at 0 points, so that a reader
+    never has to subtract, and the longest has 100. A score card keeps its own.
+    """
+
+    def __init__(
+        self, model: RuleModel, target: int, points: bool = False, by_column: bool = False
+    ) -> None:
+        if not model.resolution.is_sum:
+            raise ValueError(NOT_A_SUM)
+        self.model, self.target, self.by_column = model, target, by_column
+        self.classes: tuple[str, ...] = model.domain.class_var.values
+        self.weights = np.array([rule.weight for rule in model.rules], dtype=float)
+        self.targets = np.array([rule.target for rule in model.rules], dtype=int)
+        self.sides = np.where(self.targets == target, 1, -1)
+        log_odds = model.resolution.is_log_odds
+        #: Only then does one total give the probability.
+        self.has_probability_scale = log_odds and len(self.classes) == 2
+        #: For each rule, the class whose total shows it.
+        self.owners = np.where(self.has_probability_scale, target, self.targets)
+        #: For each rule, 1 if that total grows to the right, and −1 if it grows to the left.
+        self.ways = np.where(self.owners == target, 1, -1)
+        self.points = points and log_odds
+        self.unit = "points" if self.points else "log odds" if log_odds else "votes"
+        whole_votes = not log_odds and np.all(self.weights == self.weights.round())
+        self.decimals = 0 if self.points or whole_votes else 2
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, Scale)
+            and self.model is other.model
+            and (self.target, self.points) == (other.target, other.points)
+            and self.by_column == other.by_column
+        )
+
+    @cached_property
+    def factor(self) -> float:
+        """Units to the weight."""
+        if not self.points:
+            return 1.0
+        if self.model.points is not None:
+            return max([1, *self.model.points]) / (np.abs(self.weights).max(initial=0) or 1)
+        printed = self._on_raw_columns
+        return 100 / (max(map(printed.length, printed.marks), default=0) or 1)
+
+    @cached_property
+    def zero(self) -> float:
+        """The score at which a total is 0. In points, it is the lowest that the lines allow."""
+        if not self.points:
+            return 0.0
+        printed = self._on_raw_columns
+        drawn = [printed.owners[line] for line in printed.marks if printed.length(line)]
+        return float(min(printed._scores_at_floors[drawn or [self.target]]))
+
+    @cached_property
+    def _on_raw_columns(self) -> "Scale":
+        """Paper has the raw columns, and one of those may join several of the model's."""
+        if self.by_column:
+            with suppress(ValueError):
+                return Scale(on_raw_columns(self.model), self.target, self.points, by_column=True)
+        return self
+
+    @property
+    def _scores_at_floors(self) -> np.ndarray:
+        return self._shown(self.model.intercepts) + self.sums(self._floors)
+
+    @property
+    def starts(self) -> np.ndarray:
+        """Each class's total before its lines add to it."""
+        return self._scores_at_floors - self.zero
+
+    def totals(self, scores: np.ndarray) -> np.ndarray:
+        """Each class's total. Of two classes, only the target's is shown."""
+        return self._shown(scores) - self.zero
+
+    def _shown(self, scores: np.ndarray) -> np.ndarray:
+        return scores - scores[::-1] if self.has_probability_scale else scores
+
+    def places(self, case: Case) -> np.ndarray:
+        """For each rule, how far it puts its line's marker from 0."""
+        return case.firing * self.reaches - self._floors
+
+    def sums(self, places: np.ndarray) -> np.ndarray:
+        """What rules at these places add to each class's total."""
+        return np.bincount(self.owners, self.ways * places, len(self.classes))
+
+    @property
+    def event(self) -> str:
+        return self.class_text(self.target)
+
+    def class_text(self, index: int) -> str:
+        return f"{self.model.domain.class_var.name} = {self.classes[index]}"
+
+    @property
+    def reaches(self) -> np.ndarray:
+        """Where each rule stands when it is met: to the right if it speaks for the target class."""
+        return self.sides * self.weights
+
+    @cached_property
+    def joined(self) -> dict[int, list[int]]:
+        """The rules of each column's axis, by the index of its first. Empty in the view by rule.
+
+        With class totals, only rules for the same class can share an axis.
+        """
+        axes: dict[tuple[str, int], list[int]] = {}
+        for index, rule in enumerate(self.model.rules if self.by_column else ()):
+            if len(rule.conditions) == 1:
+                column = rule.conditions[0].variable.name
+                axes.setdefault((column, self.owners[index]), []).append(index)
+        return {indices[0]: indices for indices in axes.values()}
+
+    def members(self, line: int) -> list[int]:
+        """A line is known by the index of its first rule."""
+        return self.joined.get(line, [line])
+
+    @cached_property
+    def marks(self) -> dict[int, list[Mark]]:
+        """For each line, in the order of the rules: its marks from left to right."""
+        return {
+            line: [replace(mark, reach=mark.reach - self._floors[line]) for mark in marks]
+            for line, marks in self._weighed_marks.items()
+        }
+
+    @cached_property
+    def _floors(self) -> np.ndarray:
+        """For each line's first rule, the reach that is drawn at 0."""
+        floors = np.zeros(len(self.weights))
+        for line, marks in self._weighed_marks.items() if self.points else ():
+            least = min(self.ways[line] * mark.reach for mark in marks)
+            floors[line] = self.ways[line] * (least if self.model.points is None else min(least, 0))
+        return floors
+
+    @cached_property
+    def _weighed_marks(self) -> dict[int, list[Mark]]:
+        later = {index for indices in self.joined.values() for index in indices[1:]}
+        marks = {
+            line: self._band_marks(line)
+            if line in self.joined
+            else [Mark(0, UNMET), Mark(reach, MET)]
+            for line, reach in enumerate(self.reaches.tolist())
+            if line not in later
+        }
+        return {line: sorted(own, key=lambda mark: mark.reach) for line, own in marks.items()}
+
+    def _band_marks(self, line: int) -> list[Mark]:
+        members = self.joined[line]
+        found = bands(self.model, dict(zip(members, self.reaches[members])))
+        # An unknown value gets a mark of its own only where a rule asks for it.
+        if not any(isinstance(self.model.rules[i].conditions[0], Missing) for i in members):
+            found.pop()
+        by_reach: dict[float, list[Band]] = {}
+        for band in found:
+            by_reach.setdefault(band.amount, []).append(band)
+        is_discrete = found[0].values.variable.is_discrete
+        between = ", " if is_discrete else " or "
+        texts = {reach: between.join(map(str, alike)) for reach, alike in by_reach.items()}
+        reach, most = max(by_reach.items(), key=lambda item: len(item[1]))
+        if is_discrete and len(most) > _MOST_NAMED:
+            texts[reach] = "all others" if len(by_reach) > 1 else "all"
+            texts[reach] += ", unknown" * isinstance(most[-1].values, Missing)
+        return [Mark(reach, texts[reach], tuple(alike)) for reach, alike in by_reach.items()]
+
+    def length(self, line: int) -> float:
+        return self.marks[line][-1].reach - self.marks[line][0].reach
+
+    def label(self, line: int) -> str:
+        rule = self.model.rules[line]
+        return column_label(rule.conditions[0].variable) if line in self.joined else rule.premise
+
+    def lead(self, scores: np.ndarray) -> float:
+        """With two classes, the target's log odds."""
+        return float(scores[self.target] - scores[1 - self.target])
+
+    def number(self, value: float, sign: bool = False) -> str:
+        text = fixed(value * self.factor, self.decimals)
+        return ("+" if sign and float(text) > 0 else "") + text.replace("-", "−")
+
+    def ticks(self, low: float, high: float, most: float) -> list[tuple[float, str]]:
+        """Round numbers of the shown unit, with their places in the model's unit."""
+        marks = round_ticks(low * self.factor, high * self.factor, most, whole=not self.decimals)
+        return [(mark / self.factor, f"{mark:g}".replace("-", "−")) for mark in marks]
+
+    def rule_span(self) -> tuple[float, float]:
+        reaches = [0.0, *(mark.reach for marks in self.marks.values() for mark in marks)]
+        low, high = min(reaches), max(reaches)
+        return (low, high) if low < high else (-1, 1)
+
+    def total_span(self, *included: float) -> tuple[float, float]:
+        """The log odds that the rules can reach, as far as they are useful, and these too."""
+        start, reaches = self.lead(self.model.intercepts), self.reaches
+        low = np.clip(start + reaches[reaches < 0].sum(), -USEFUL_LOG_ODDS, -1)
+        high = np.clip(start + reaches[reaches > 0].sum(), 1, USEFUL_LOG_ODDS)
+        return min(low, min(included, default=0)), max(high, max(included, default=0))
+
+
+def round_step(length: float, most: float, whole: bool) -> float:
+    """A round number that goes into `length` about `most` times or fewer."""
+    rough = length / max(most, 2)
+    power = 10.0 ** math.floor(math.log10(rough))
+    step = next(m * power for m in (1, 2, 5, 10) if m * power >= rough)
+    return max(step, 1) if whole else step
+
+
+def round_ticks(low: float, high: float, most: float, whole: bool) -> list[float]:
+    step = round_step(high - low, most, whole)
+    return [
+        n * step for n in range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)
+    ]
