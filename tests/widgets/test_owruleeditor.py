@@ -21,7 +21,7 @@ from orangecontrib.rules import (
     rule_stability,
 )
 from orangecontrib.rules.learners.weighing import RESOLUTIONS
-from orangecontrib.rules.model.reading.lines import MAX_CHARACTERS
+from orangecontrib.rules.model.reading.lines import MAX_CHARACTERS, MAX_LINES
 from orangecontrib.rules.widgets.editor.margins import Margins
 from orangecontrib.rules.widgets.owruleeditor import OWRuleEditor
 from orangecontrib.rules.widgets.owruletable import OWRuleTable
@@ -305,7 +305,7 @@ class TestOWRuleEditor(WidgetTest):
         assert self.widget.text == WOMEN and "limit" in str(self.widget.Error.refused)
 
     def test_a_text_past_the_limit_fails_as_rules_to_keep(self):
-        widget = self.opened({"text": f"{WOMEN}\n" + "#" * MAX_CHARACTERS})
+        widget = self.opened({"text": WOMEN + "\n#" * MAX_LINES})
         self.send_signal("Data", TITANIC, widget=widget)
         assert self.settled(widget) is None and "limit" in str(widget.Error.not_learned)
         with self.assertRaisesRegex(ValueError, "limit"):

@@ -237,6 +237,13 @@ class TestOWRuleTable(WidgetTest):
         click(self.widget.restore_button)
         assert self.column("order") == ["1", "2", "3", "4", ""]
 
+    def test_conditions_sort_by_column_and_cut(self):
+        data, cuts = Table("saheart"), ["sbp > 99", "sbp > 140", "age > 30"]
+        model = GivenRulesLearner("\n".join(f"{cut} -> 1" for cut in cuts))(data)
+        self.send_signal("Model", model)
+        self.sort("conditions")
+        assert self.column("conditions")[:3] == ["age > 30", "sbp > 99", "sbp > 140"]
+
     def test_every_column_sorts_and_blanks_come_last(self):
         self.connect(data=TITANIC[TITANIC.X[:, 2] == 0])
         for column in self.widget.sheet.columns:

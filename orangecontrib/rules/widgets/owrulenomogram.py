@@ -177,7 +177,8 @@ class OWRuleNomogram(NomogramControlsMixin, CutOffMixin, RuleModelWidget):
         model, threshold = self.model, self.threshold
         if model is None or threshold is None or threshold == model.threshold:
             return model
-        return model.with_threshold(threshold.probability, self.cut_off_class)
+        name = model.domain.class_var.values[threshold.target]
+        return model.with_threshold(threshold.probability, name)
 
     def _set_up_controls(self) -> None:
         model, data = self.model, self.data

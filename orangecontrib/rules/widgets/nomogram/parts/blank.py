@@ -167,11 +167,8 @@ class Page:
         scale, style, parts = self.scale, self.style, []
         for index, start in enumerate(scale.starts):
             lines = [line for line in self._lines if scale.targets[line] == index]
-            low, points = (
-                start + scale.zero - scale.model.intercepts.max(),
-                round(start * scale.factor),
-            )
-            heading = scale.class_text(index)
+            low = start + scale.zero - scale.model.intercepts.max()
+            heading, points = scale.class_text(index), round(start * scale.factor)
             if lines:
                 heading += f": start with {points} point{'s' * (points != 1)}"
             else:
