@@ -11,6 +11,7 @@ from ..matching import Data
 from ..matching.columns import Columns, dense_column
 from ..reasons import Explanation
 from ..rule_model import RuleModel
+from ..unknown_codes import codes_of
 from .case_search import find_case
 from .cells import cells, conditions_by_column
 from .probability_range import ProbabilityRange, probability_range
@@ -85,6 +86,8 @@ class Case:
         row = row.copy()
         row[[places[name] for name in values]] = list(values.values())
         columns = Columns(model.domain, row[None])
+        for variable in filter(codes_of, model.used_variables):  # a typed code means unknown
+            row[places[variable.name]] = columns[variable][0]
         # A known number leaves no rule open, so most rules need no closer look.
         settled = {
             v.name

@@ -1,14 +1,15 @@
 """What a card says about unknown values."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 from Orange.data import Domain, Table, Variable
 
 from ...model import Missing, Rule, RuleModel
 from ...model.matching.names import name_list
-from ...model.text import spell_name
+from ...model.text import spell_cut, spell_name
 from ...model.units import GUESS_VALUES, source
+from ...model.unknown_codes import codes_of
 
 HEADING = "If unknown"
 _LISTED_VALUES = 100
@@ -50,12 +51,25 @@ class Unknowns:
             if variable.is_discrete and (source(variable) or variable).is_discrete
         ]
         sentences = ["A category is unknown too, unless it is listed here.", *known] * bool(known)
+        sentences += code_sentences(self._used)
         if guessed := [spell_name(v.name) for v in self._used if _is_guessed(v)]:
             sentences.append(
                 f"The card needs a value for {name_list(guessed)}: where it is unknown, the "
                 "model's preprocessor guesses one."
             )
         return " ".join(sentences)
+
+
+def code_sentences(variables: Iterable[Variable]) -> list[str]:
+    """Which numbers mean unknown in these columns, or in those that they were made from."""
+    sentences = []
+    for variable in variables:
+        while not codes_of(variable) and (earlier := source(variable)) is not None:
+            variable = earlier
+        if variable.is_continuous and (codes := codes_of(variable)):
+            listed = " or ".join(spell_cut(variable, code) for code in codes)
+            sentences.append(f"For {spell_name(variable.name)}, {listed} means unknown.")
+    return list(dict.fromkeys(sentences))
 
 
 def _values(variable: Variable, unseen: frozenset[int]) -> str:

@@ -7,6 +7,7 @@ from AnyQt.QtCore import QRectF
 from AnyQt.QtGui import QColor, QFont, QPainter
 from scipy.special import logit
 
+from ...score_card.unknowns import code_sentences
 from .. import readout
 from ..layout import CutOff
 from ..scale import USEFUL_LOG_ODDS, Scale, round_step
@@ -141,6 +142,7 @@ class Page:
             f"on the Points ruler. Add up the points. {ending} "
             "The chart is for cases whose values are known, unless it has a mark for the unknown."
         )
+        how = " ".join([how, *code_sentences(scale.model.used_variables)])
         if (threshold := scale.model.threshold) is not None:
             how += f" {readout.cut_off(scale.model, CutOff(threshold))}"
         return [*parts, Text(how, style.small, style.muted, style, self.width)]
