@@ -10,6 +10,8 @@ class NoQt:
         if name.startswith(("PyQt", "PySide")):
             raise ModuleNotFoundError(f"No module named {name!r}")
 sys.meta_path.insert(0, NoQt)
+import AnyQt
+AnyQt.availableapi = list
 import orangecontrib.rules
 help(orangecontrib.rules)
 from orangecontrib.rules import *
