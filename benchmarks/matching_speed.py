@@ -1,4 +1,7 @@
-"""What it costs to match a table's columns to a model's, as a share of the time to predict."""
+"""How many times as fast as the booster a model predicts 100,000 rows, in each of their forms.
+
+Both have one thread. The booster gets its fastest input, a bare array.
+"""
 
 from collections.abc import Callable
 from functools import partial
@@ -8,48 +11,56 @@ from timeit import repeat
 import numpy as np
 import pandas as pd
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table
+from scipy.special import expit, logit
+from sklearn.ensemble import HistGradientBoostingClassifier
+from threadpoolctl import threadpool_limits
 
-from orangecontrib.rules import GivenRulesLearner
+from benchmarks.planted import planted
+from orangecontrib.rules import CN2EVCUnorderedLearner
 
-N_ROWS, N_COLUMNS = 100_000, 20
+N_ROWS = 100_000
 JOBS = ("clerk", "cook", "nurse", "pilot")
 
 
-def table(X: np.ndarray, spelled: Callable = str, jobs: tuple[str, ...] = JOBS) -> Table:
-    """Numeric columns and then two categorical ones, with variables of its own as a file has."""
-    numeric = [ContinuousVariable(spelled(f"x{j}")) for j in range(N_COLUMNS - 2)]
-    categorical = [DiscreteVariable(spelled(name), jobs) for name in ("job", "former job")]
+def table(X: np.ndarray, y: np.ndarray, spelled: Callable = str, jobs: tuple = JOBS) -> Table:
+    """Numeric columns and then a categorical one, with variables of its own as a file has."""
+    numeric = [ContinuousVariable(spelled(f"x{j}")) for j in range(X.shape[1] - 1)]
     target = DiscreteVariable("y", ("no", "yes"))
-    return Table.from_numpy(Domain(numeric + categorical, target), X, X[:, 0] > X[:, 1])
+    return Table.from_numpy(
+        Domain([*numeric, DiscreteVariable(spelled("job"), jobs)], target), X, y
+    )
 
 
 def measure() -> dict[str, float]:
-    """The time to predict each form of the same rows, over the time for a bare array."""
-    rng = np.random.default_rng(0)
-    X = np.hstack([rng.random((N_ROWS, N_COLUMNS - 2)), rng.integers(4, size=(N_ROWS, 2))])
-    data = table(X)
-    lines = [f"IF x{j % 8} > 0.{j % 9} AND x{(j + 1) % 8} < 0.7 THEN yes" for j in range(10)]
-    lines += ["IF job = cook THEN no", "IF former job = pilot THEN yes"]
-    model = GivenRulesLearner("\n".join(lines), "naive-bayes")(data)
-    recoded = np.hstack([X[:, :-2], 3 - X[:, -2:]])
+    """The planted rules of `speed`, and one more on a column of text."""
+    rng, (numbers, truth) = np.random.default_rng(1), planted(N_ROWS, n_columns=19)
+    job = rng.integers(4, size=N_ROWS)
+    X, y = np.c_[numbers.X.round(4), job], rng.random(N_ROWS) < expit(logit(truth) + (job == 1))
+    data = table(X, y)
+    model = CN2EVCUnorderedLearner(n_jobs=1)(data)
+    booster = HistGradientBoostingClassifier(random_state=0, categorical_features=[19]).fit(X, y)
     frame = pd.DataFrame(X, columns=[variable.name for variable in data.domain.attributes])
-    frame = frame.assign(**{c: np.array(JOBS)[frame[c].astype(int)] for c in frame.columns[-2:]})
+    texts = np.array(JOBS)[job]
     forms = {
         "an array": X,
-        "the training table": data,
-        "a file with the same columns": table(X),
-        "a file in capitals, with its categories in another order": table(
-            recoded, str.upper, JOBS[::-1]
+        "a Table": table(X, y),
+        "a Table in capitals, with its categories in another order": table(
+            np.c_[X[:, :-1], 3 - job], y, str.upper, JOBS[::-1]
         ),
-        "a DataFrame with text": frame,
+        "a DataFrame with text": frame.assign(job=texts),
+        "a DataFrame of float32 with text": frame.astype(np.float32).assign(job=texts),
     }
-    seconds = {
-        name: min(repeat(partial(model, rows, model.Probs), timer=process_time, number=3))
-        for name, rows in forms.items()
-    }
-    return {name: time / seconds["an array"] for name, time in seconds.items()}
+
+    def seconds(task: Callable) -> float:
+        return min(repeat(task, timer=process_time, number=1, repeat=9))
+
+    theirs = seconds(partial(booster.predict_proba, X))
+    print(f"{len(model.rules)} rules on {len(model.used_variables)} columns")
+    return {name: theirs / seconds(partial(model, x, model.Probs)) for name, x in forms.items()}
 
 
 if __name__ == "__main__":
-    for name, ratio in measure().items():
-        print(f"{ratio:5.2f}  {name}")
+    with threadpool_limits(1):
+        for name, ratio in measure().items():
+            print(f"{ratio:5.1f}×  {name}")
+    print("The goal is 10× from a Table and from a DataFrame.")
