@@ -1,6 +1,7 @@
 """A frame is read the same way for training and for predicting, whichever library made it."""
 
 from datetime import date, datetime, timedelta
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -8,7 +9,14 @@ import polars as pl
 import pyarrow as pa
 import pytest
 
-from orangecontrib.rules import RuleClassifier, contributions_table, reasons, rule_features
+from orangecontrib.rules import (
+    RuleClassifier,
+    contributions_table,
+    from_json,
+    reasons,
+    rule_features,
+    to_json,
+)
 from tests.tables import cuts
 
 N = 240
@@ -119,3 +127,23 @@ def test_oranges_spellings_of_unknown_make_no_category():
     frame = pd.DataFrame({"job": ["cook", "?", "NA", " ", "pilot", "nan"] * 9})
     fitted = RuleClassifier().fit(frame, frame.job == "cook")
     assert fitted.model_.domain["job"].values == ("cook", "pilot")
+
+
+@pytest.mark.parametrize("labels", [[1, 2], [1.0, 2.0]])
+def test_a_number_that_is_a_label_and_an_index_is_refused(labels):
+    X = pd.DataFrame({"x": STEP})
+    model = RuleClassifier().fit(X, np.take(labels, LATE)).model_
+    first, second = model.domain.class_var.values
+    for ask in partial(model.with_threshold, 0.2), partial(reasons, model, X):
+        with pytest.raises(
+            ValueError, match=f"class '{first}', or the index of the class '{second}'"
+        ):
+            ask(1)
+    assert [model.with_threshold(0.2, c).threshold.target for c in (first, 0, 2)] == [0, 0, 1]
+    assert from_json(to_json(model.with_threshold(0.2, second))).threshold == (0.2, 1)
+
+
+def test_a_label_that_is_no_index_or_its_own_is_taken():
+    for labels in [0, 1], [False, True], [5, 7]:
+        fitted = RuleClassifier().fit(STEP[:, None], np.take(labels, LATE))
+        assert fitted.model_.with_threshold(0.2, fitted.classes_[1]).threshold.target == 1

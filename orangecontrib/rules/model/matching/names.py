@@ -6,6 +6,7 @@ from difflib import get_close_matches
 from numbers import Integral
 from typing import Any
 
+import numpy as np
 from Orange.data import Variable
 from Orange.data.table import DomainTransformationError
 
@@ -67,17 +68,28 @@ def quoted(text: str, most: int = 60) -> str:
 
 
 def class_index(name: str, value: Any, class_var: Variable) -> int:
-    """The index of a class value that the user gave, as the parameter `name`, by name or index."""
+    """The index of a class value that the user gave, as the parameter `name`, by name or index.
+
+    A whole number or a truth value may be a name too.
+    """
     values = class_var.values
     if isinstance(value, str):
         if value in values:
             return values.index(value)
         if (index := unique_keys(map(folded, values)).get(folded(value))) is not None:
             return index
-    elif (
-        isinstance(value, Integral) and not isinstance(value, bool) and value in range(len(values))
-    ):
-        return int(value)
+    elif isinstance(value, Integral | np.bool_):
+        named = next((i for i, v in enumerate(values) if v in (f"{value}", f"{value}.0")), None)
+        if isinstance(value, bool | np.bool_) or value not in range(len(values)):
+            if named is not None:
+                return named
+        elif named in (None, value):
+            return int(value)
+        else:
+            raise ValueError(
+                f"{name} is {value}, which could be the class {values[named]!r}, or the index of "
+                f"the class {values[value]!r}. Give the class's name, in quotes."
+            )
     nearest = get_close_matches(str(value), values, 1)
     hint = f" Did you mean {nearest[0]!r}?" if nearest else ""
     raise ValueError(
