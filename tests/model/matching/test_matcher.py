@@ -13,6 +13,7 @@ from Orange.data import (
     Table,
     TimeVariable,
     table_from_frame,
+    table_to_frame,
 )
 from Orange.data.table import DomainTransformationError
 from Orange.preprocess import Continuize, Discretize, Impute, Normalize, ProjectPCA
@@ -336,3 +337,13 @@ def test_the_indices_of_categories_are_not_their_values():
     model = GivenRulesLearner("IF status = first THEN yes")(titanic)
     with pytest.raises(DomainTransformationError, match="indices of its categories"):
         model(Continuize(multinomial_treatment=Continuize.AsOrdinal)(titanic))
+
+
+@pytest.mark.parametrize("kind", [Normalize.NormalizeBySD, Normalize.NormalizeBySpan])
+def test_a_file_that_was_saved_after_normalize_is_noticed(kind):
+    data, steps = Table("heart_disease"), [Impute(), Normalize(norm_type=kind)]
+    model = GivenRulesLearner("age > 55 -> 1\nST by exercise > 1 -> 1", "vote", None, steps)(data)
+    with pytest.warns(MatchWarning, match="normalized already, as in the column"):
+        model(table_to_frame(steps[1](data)))
+    for rows in data, data[:12], data[data.get_column("ST by exercise") > 2]:
+        assert not model.check_data(rows) + model.check_data(table_to_frame(rows))

@@ -169,9 +169,7 @@ class DuckDB(PostgreSQL):
         return f"trim({self._text(cell)})"
 
     def _number(self, column: Column, cell: str) -> str:
-        """A wide DECIMAL converts inexactly too. NaN counts as greater than infinity."""
-        is_wide = f"typeof({cell}) LIKE 'DECIMAL%'", self.real(f"CAST({cell} AS TEXT)")
-        return case([is_wide, (f"isfinite({self.real(cell)})", self.real(cell))])
+        return f"CASE WHEN isfinite({self.real(cell)}) THEN {self.real(cell)} END"
 
     def _composed(self, text: str) -> str:
         return f"nfc_normalize({text})"

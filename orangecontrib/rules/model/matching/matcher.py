@@ -13,6 +13,7 @@ from Orange.data.util import get_unique_names
 
 from .lineage import family_names, inputs, is_chosen_by_cur, is_retyped
 from .names import AbsentColumns, MatchError, MatchWarning, name_list, quoted
+from .rescaled import rescaled_twice
 from .source import Data, Source
 
 
@@ -60,7 +61,8 @@ class Matcher:
             raise AbsentColumns(error.names, self._source.spare_names) from None
         if not needed:
             self._refuse_foreign()
-        return [doubt for variable in dict.fromkeys(found) if (doubt := self._doubt(variable))]
+        doubts = [doubt for variable in dict.fromkeys(found) if (doubt := self._doubt(variable))]
+        return doubts + rescaled_twice(needed, self._read)
 
     def matrix(self, needed: Sequence[Variable]) -> tuple[Domain, np.ndarray | sp.spmatrix]:
         """A matrix that has these columns, and its domain: the table's own, if that will do."""
