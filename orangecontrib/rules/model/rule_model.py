@@ -20,6 +20,7 @@ from .matching.answers import in_coding_of
 from .matching.columns import Columns, MatchedColumns
 from .matching.names import class_index
 from .matching.other_frames import as_pandas
+from .matching.other_units import thousands_as_decimals
 from .privacy import unquoted, without_names
 from .resolutions import Resolution
 from .rule import Rule, tested_for_missing
@@ -134,8 +135,16 @@ class RuleModel(Model):
 
     def check_data(self, data: Data) -> list[str]:
         """Raise a MatchError if the rules cannot be evaluated on it. Returns what is doubtful."""
-        matcher, used = self._matcher(data), self.used_variables
-        return matcher.check(used) + date_doubts(matcher, used, self.date_spans)
+        matcher = self._matcher(data)
+        return matcher.check(self.used_variables) + self._unlike_training(matcher)
+
+    def _unlike_training(self, matcher: Matcher) -> list[str]:
+        used = self.used_variables
+        doubts = date_doubts(matcher, used, self.date_spans)
+        for v in used:
+            if v.is_continuous and abs(typical := self.typical.get(v.name, 0)) >= 1000:
+                doubts += thousands_as_decimals(v.name, matcher.column(v), typical)
+        return doubts
 
     def data_to_model_domain(self, data: Data, progress_callback: Callable | None = None) -> Table:
         """The rows in the model's columns. Those that no rule uses are unknown if need be."""
@@ -208,7 +217,7 @@ class RuleModel(Model):
             raise ValueError("ret must be model.Value, model.Probs or model.ValueProbs.")
         matcher = self._matcher(data)
         answers = self._decide_on(*matcher.matrix(self.used_variables))
-        for doubt in date_doubts(matcher, self.used_variables, self.date_spans):
+        for doubt in self._unlike_training(matcher):
             warnings.warn(doubt, MatchWarning, stacklevel=2)
         if isinstance(matcher.data, Table):
             answers = in_coding_of(matcher.data.domain, self, *answers)

@@ -24,7 +24,7 @@ from orangecontrib.rules import GivenRulesLearner, read_rules, rule_features
 from orangecontrib.rules.model import Interval, Missing, Rule, ValueSet
 from orangecontrib.rules.model.matching import MatchWarning
 from tests.nomogram_models import model_of
-from tests.tables import probabilities
+from tests.tables import probabilities, table
 
 pytestmark = pytest.mark.filterwarnings("error::orangecontrib.rules.model.matching.MatchWarning")
 
@@ -347,3 +347,13 @@ def test_a_file_that_was_saved_after_normalize_is_noticed(kind):
         model(table_to_frame(steps[1](data)))
     for rows in data, data[:12], data[data.get_column("ST by exercise") > 2]:
         assert not model.check_data(rows) + model.check_data(table_to_frame(rows))
+
+
+def test_points_that_mark_thousands_are_noticed():
+    model = GivenRulesLearner("income > 4000 -> c1")(
+        table({"income": [950, 3000, 9000]}, [0, 0, 1])
+    )
+    with pytest.warns(MatchWarning, match="'income' seem to mark thousands"):
+        model(pd.DataFrame({"income": ["950", "4.252", "8.100", None]}))
+    for incomes in [950, 12.5], [4.252, 8100], [1 / 3], [None]:
+        assert not model.check_data(pd.DataFrame({"income": incomes}))

@@ -13,7 +13,7 @@ from Orange.data.util import get_unique_names
 
 from .lineage import family_names, inputs, is_chosen_by_cur, is_retyped
 from .names import AbsentColumns, MatchError, MatchWarning, name_list, quoted
-from .rescaled import rescaled_twice
+from .other_units import rescaled_twice
 from .source import Data, Source
 
 

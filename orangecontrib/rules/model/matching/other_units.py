@@ -1,4 +1,4 @@
-"""Noticing a file that was saved after Normalize, which shows only in its numbers."""
+"""Noticing numbers in other units than the model's, which shows only in their size."""
 
 from collections.abc import Mapping, Sequence
 
@@ -29,6 +29,19 @@ def rescaled_twice(needed: Sequence[Variable], read: Mapping[Variable, np.ndarra
         f"The data seems to be normalized already, as in the column {quoted(name)}, and the model "
         "normalizes it again. Give it the raw data."
         for name in spoiled[:1]
+    ]
+
+
+def thousands_as_decimals(name: str, column: np.ndarray, typical: float) -> list[str]:
+    """A sentence if 1.250 was read as 1.25, in a column that is typically in the thousands."""
+    if round(typical, 2) != typical or np.any(np.abs(column) >= 1000):
+        return []
+    known = column[~np.isnan(column)]
+    if np.any(known.round(3) != known) or np.all(known.round(2) == known):
+        return []
+    return [
+        f"The points in the column {quoted(name)} seem to mark thousands, but are read as decimal "
+        "points. Save the numbers without thousands separators."
     ]
 
 
