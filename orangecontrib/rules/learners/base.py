@@ -120,8 +120,9 @@ class RuleLearner(Learner, LearnerScorer):
             # A learner inside this one decides for itself.
             if self.searches and not isinstance(getattr(self, "learner", None), RuleLearner):
                 checks.check_categories(sampling.features(given))
-            for index, step in enumerate(self.active_preprocessors):
-                data = data if index else _in_decimals(data)
+            if steps := list(self.active_preprocessors):
+                data = _in_decimals(data)
+            for step in steps:
                 data = _preprocessed(sampling.set_aside(data), step)
                 workers.check()
             checks.check_table(data)

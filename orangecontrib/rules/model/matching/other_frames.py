@@ -16,7 +16,8 @@ def as_pandas(data: Any) -> Any:
         return data
     frame = nw.from_native(data, eager_only=True, pass_through=True)
     if not isinstance(frame, nw.DataFrame):
-        if not hasattr(data, "__arrow_c_stream__") or not hasattr(data, "columns"):
+        # An Arrow record batch, for one. Taken for an array, it would lose its names.
+        if not all(hasattr(type(data), name) for name in ("__arrow_c_stream__", "columns")):
             return data
         frame = nw.from_arrow(data, backend="pyarrow")
     # Column by column, since polars's own conversion needs pyarrow.
