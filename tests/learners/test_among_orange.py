@@ -53,7 +53,8 @@ def learners(**given):
 def test_behind_each_preprocessor(action):
     np.random.seed(0)
     params = {} if action.name == "Discretize" else {"k": 5, "n_components": 2, "rank": 2}
-    step = action.viewclass.createinstance(params)
+    # CUR draws its columns at random, and with a larger error it may keep none.
+    step = action.viewclass.createinstance(params | {"max_error": 0.1} if params else params)
     is_cur = isinstance(step, ProjectCUR)  # which takes no unknown values, and does not pickle
     processed = step(Impute()(HEART) if is_cur else HEART)
     frame = table_to_frame(HEART).rename(columns=str.upper)

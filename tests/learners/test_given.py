@@ -140,3 +140,8 @@ def test_no_rules_give_the_prior():
 def test_bad_parameters(arguments, says):
     with pytest.raises(ValueError, match=says):
         GivenRulesLearner(**arguments)(MUSHROOMS)
+
+
+def test_a_typed_weight_gets_a_note():
+    model = GivenRulesLearner("sex = female -> yes (2.0)")(Table("titanic"))
+    assert "Figures skipped, as the data sets the weights: line 1." in model.notes

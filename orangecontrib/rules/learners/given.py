@@ -8,6 +8,7 @@ from Orange.data import Domain
 from ..model import FirstMatch, LogLinear, Rule, RuleModel, Vote
 from ..model.matching.names import name_list
 from ..model.reading.lines import Line, RuleReader, check_text, checked
+from ..model.reading.parser import SKIPPED_ELSE, SKIPPED_FIGURES
 from .base import RuleLearner
 from .training import Training
 from .weighing import ClassWeights, check_resolution, weigh
@@ -91,6 +92,13 @@ def _notes(model: RuleModel, lines: list[Line]) -> list[str]:
         "Skipped as a title": [line for line in lines if line.is_title],
         "Covers no row": [line for line in tests if line.rule in empty],
     }
+    remarks["Figures skipped, as the data sets the weights"] = [
+        line for line in lines if SKIPPED_FIGURES in line.skipped
+    ]
+    if model.resolution.name != FirstMatch.name:
+        remarks["ELSE skipped, as it needs first match"] = [
+            line for line in lines if SKIPPED_ELSE in line.skipped
+        ]
     if model.resolution.name == LogLinear.name:
         unused = set(model.rules) - empty - {rule for rule in model.rules if rule.weight}
         remarks["Nothing to add to the prior and the other rules, so weight 0"] = [

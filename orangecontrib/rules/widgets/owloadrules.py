@@ -18,6 +18,7 @@ from ..model.export.json_text import MAX_SIZE, from_json
 from ..model.matching.names import name_list
 from .common.background import StatusPanel
 from .common.reporting import report_items
+from .common.text import grey_placeholders
 
 
 class OWLoadRules(OWWidget):
@@ -46,6 +47,7 @@ class OWLoadRules(OWWidget):
         self.model: RuleModel | None = None
         box = gui.hBox(self.controlArea, "File")
         self.file_line = QLineEdit(readOnly=True, placeholderText="No file", minimumWidth=260)
+        grey_placeholders(self)
         box.layout().addWidget(self.file_line, 1)
         self.open_button = gui.button(box, self, "Open…", self.browse, autoDefault=False)
         self.reload_button = gui.button(box, self, "Reload", self.load, autoDefault=False)
