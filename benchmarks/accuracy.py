@@ -5,9 +5,10 @@ python -m benchmarks.accuracy FOLDER... --set max_rules=10   with other settings
 python -m benchmarks.accuracy FOLDER... --shuffled           how often noise gives rules
 python -m benchmarks.accuracy FOLDER... --parts              what each part of the method earns
 
-A folder's figures are means over its tables, but medians of the rules, the slope and the seconds.
+A folder's figures are means over its tables, but medians of the slope and the seconds.
 "top gap" is the highest table's. "worse" counts the tables with a higher log loss than their
-base rates have. "fit seconds" is processor time, over all threads.
+base rates have. "fit seconds" is processor time, over all threads. "noise rules" use one of ten
+shuffled columns that were added to the whole table. A table of over 10,000 rows has one fold only.
 """
 
 import argparse
@@ -22,7 +23,17 @@ import numpy as np
 from Orange.data import Table
 
 from benchmarks.planted import noise
-from benchmarks.protocol import Fit, Fitted, evaluate, overall, panels, print_header, print_row
+from benchmarks.protocol import (
+    LARGE,
+    Fit,
+    Fitted,
+    evaluate,
+    overall,
+    panels,
+    print_header,
+    print_row,
+)
+from benchmarks.reading import count_noise_rules, is_misleading, with_noise_columns
 from orangecontrib.rules import CN2EVCUnorderedLearner, RuleModel
 from orangecontrib.rules.induction.fit.problem import Problem
 from orangecontrib.rules.induction.refined import method
@@ -30,9 +41,11 @@ from orangecontrib.rules.learners.weighing import reweigh
 
 COLUMNS = [
     "log loss", "AUC", "rules", "conditions", "raw gap", "gap", "top gap", "slope", "stability",
-    "base rates", "worse", "fit seconds",
+    "misleading", "noise rules", "worse", "fit seconds",
 ]  # fmt: skip
 SHUFFLES = 5
+#: How often noise columns are drawn for a table.
+NOISE_DRAWS = 5
 #: Rows and columns of wide noise, and how many tables of each shape.
 WIDE, N_WIDE = [(60, 500), (100, 100)], 60
 
@@ -51,6 +64,7 @@ def fit_of(learn: Learn) -> Fit:
         figures = {
             "rules": len(model.rules),
             "conditions": sum(len(rule.conditions) for rule in model.rules),
+            "misleading": sum(is_misleading(rule, train) for rule in model.rules),
             "raw gap": [rule.accuracy - unseen for rule, unseen in tested],
             "gap": [rule.quality - unseen for rule, unseen in tested],
             "fit seconds": seconds,
@@ -65,6 +79,11 @@ def measure(learn: Learn, data_sets: dict[str, Table], each: bool = False) -> di
     results = []
     for name, data in data_sets.items():
         results.append(evaluate(fit_of(learn), data))
+        if each and len(data) <= LARGE:
+            noisy = (with_noise_columns(data, seed) for seed in range(NOISE_DRAWS))
+            results[-1]["noise rules"] = float(
+                np.mean([count_noise_rules(learn(t)) for t in noisy])
+            )
         if each:
             print_row(name, results[-1], COLUMNS)
     return overall(results)
@@ -106,7 +125,7 @@ def parts(learner: Callable[..., Learn]) -> dict[str, Learn]:
 
     return {
         "default": default,
-        "default, no reference": patched(default, method, "_MOST_ROWS", 0),
+        "default, no reference": patched(default, method, "fit_reference", lambda *_, **__: None),
         "published": published,
         "published, no correction": patched(published, Problem, "corrected", uncorrected),
         "published, no sub-rules": learner(refine=False, add_sub_rules=False),

@@ -26,7 +26,9 @@ Fitted = tuple[np.ndarray, Figures] | tuple[np.ndarray, Figures, Coverage]
 #: From a training and a test table.
 Fit = Callable[[Table, Table], Fitted]
 
-MEDIANS = ("rules", "slope", "fit seconds")
+MEDIANS = ("slope", "fit seconds")
+#: Above so many rows, one fold tells enough.
+LARGE = 10_000
 #: Where the probabilities part the classes, a steeper slope is always better.
 STEEPEST = 100
 
@@ -35,10 +37,13 @@ def tables(folder: Path) -> dict[str, Table]:
     """Each file that Orange reads with a categorical target, less its rows of unknown class."""
     found = {}
     for path in sorted(folder.iterdir()):
-        if path.suffix.lower() in FileFormat.readers and path.name != "peers.csv":
+        if (
+            "".join(path.suffixes[-2:]).lower().endswith(tuple(FileFormat.readers))
+            and path.name != "peers.csv"
+        ):
             data = Table(str(path))
             if data.domain.has_discrete_class:
-                found[path.stem] = data[~np.isnan(data.Y)]
+                found[path.stem.removesuffix(".tab")] = data[~np.isnan(data.Y)]
             else:
                 print(f"Skipped {path.name}: it has no categorical target.")
     if not found:
@@ -75,12 +80,15 @@ def evaluate(fit: Fit, data: Table) -> dict[str, float]:
     y, n_classes = data.Y.astype(np.intp), len(data.domain.class_var.values)
     probabilities, base_rates = np.empty((2, len(y), n_classes))
     by_fold, coverages = [], []
-    for train, test in folds(data):
+    splits = list(folds(data))[: 1 if len(data) > LARGE else None]
+    for train, test in splits:
         start = time.perf_counter()
         probabilities[test], figures, *coverage = fit(data[train], data[test])
         by_fold.append({**figures, "seconds": time.perf_counter() - start})
         coverages += [covered(data) for covered in coverage]
         base_rates[test] = np.bincount(y[train], minlength=n_classes) / len(train)
+    tested = np.sort(np.concatenate([test for _, test in splits]))
+    y, probabilities, base_rates = y[tested], probabilities[tested], base_rates[tested]
     return {
         "log loss": float(row_losses(y, probabilities).mean()),
         "base rates": float(row_losses(y, base_rates).mean()),

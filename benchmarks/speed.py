@@ -1,10 +1,11 @@
 """Speed and memory of the main learner, as ratios from one run, each beside its bound.
 
-python -m benchmarks.speed [--field FOLDER] [--plot FILE.png]   every part
-python -m benchmarks.speed stock classes                        only these
+python -m benchmarks.speed [--field FOLDER] [--large FOLDER] [--plot FILE.png]   every part
+python -m benchmarks.speed stock classes                                         only these
 
-Tables are planted ones, but for the part `field`, which needs a folder of data files. Learners that
-are compared have equal threads: one against the forest and the stock CN2, and otherwise two.
+Tables are planted ones, but for `field` and `large`, which need folders of data files. Learners
+that are compared have equal threads: one against the forest and the stock CN2, and otherwise two.
+`large` is run with one, and with two.
 """
 
 import argparse
@@ -32,6 +33,7 @@ from orangecontrib.rules import CN2EVCUnorderedLearner
 
 #: Rows, and how many times each fit is repeated.
 SIZES = {1_000: 9, 10_000: 7, 100_000: 7, 1_000_000: 3}
+SAMPLES = (5_000, 12_000, 28_000)
 OURS, PUBLISHED, BOOSTER = "CN2 EVC", "CN2 EVC, refine=False", "HistGradientBoostingClassifier"
 FIRST_FIT = """
 import time
@@ -73,7 +75,31 @@ def field(folder: Path) -> Lines:
         by_fold = [[times(t[train]) for train, _ in folds(t)] for t in tables(folder).values()]
     ours, forest = np.median(np.median(by_fold, axis=1), axis=0)
     yield "seconds for the median fit of the folder", ours, ""
-    yield "its time over the 300-tree forest's", ours / forest, "<= 1"
+    yield "its time over the 300-tree forest's", ours / forest, "<= 0.35"
+
+
+def large(folder: Path) -> Lines:
+    """Each table's first training fold, and samples of it. The booster gets categories as codes."""
+    data_sets = {name: data[next(folds(data))[0]] for name, data in tables(folder).items()}
+    for n_threads, learn in (1, on_one), (2, on_two):
+        ratios, cliffs = [], []
+        for name, data in data_sets.items():
+            order, times = np.random.default_rng(0).permutation(len(data)), []
+            for n_rows in sorted({min(size, len(data)) for size in (*SAMPLES, len(data))}):
+                sample = data[order[:n_rows]]
+                with threadpool_limits(n_threads):
+                    ours, theirs = seconds([partial(learn, sample), partial(boost, sample)], 5)
+                cliffs += [earlier / ours for earlier in times]
+                times.append(ours)
+                ratios.append(ours / theirs)
+                yield (
+                    f"{name}, {n_rows:,} rows, {ours:.2f} s: over the booster's",
+                    ratios[-1],
+                    "<= 2",
+                )
+        mean = float(np.exp(np.log(ratios).mean()))
+        yield f"their geometric mean, with n_jobs={n_threads}", mean, "<= 0.7"
+        yield "the highest time over that of a larger sample", max(cliffs), "<= 1.5"
 
 
 def stock() -> Lines:
@@ -158,7 +184,7 @@ def memory() -> Lines:
 
 def cancel() -> Lines:
     """The smaller table gets a reference, and the larger does not."""
-    for n_rows in 30_000, 1_000_000:
+    for n_rows in 5_000, 1_000_000:
         wait = slowest_cancel(planted(n_rows)[0])
         yield f"seconds to cancel, at worst, {n_rows:,} rows", wait, "<= 1"
 
@@ -207,8 +233,8 @@ def plot(times: dict[str, dict[int, float]], path: Path) -> None:
 PARTS = {
     part.__name__: part
     for part in (
-        field, stock, booster, clusters, rows, columns, classes, threads, predict, memory, cancel,
-        first,
+        field, large, stock, booster, clusters, rows, columns, classes, threads, predict, memory,
+        cancel, first,
     )
 }  # fmt: skip
 
@@ -219,24 +245,25 @@ def main() -> None:
     )
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(PARTS))
     parser.add_argument("--field", type=Path, metavar="FOLDER")
+    parser.add_argument("--large", type=Path, metavar="FOLDER")
     parser.add_argument("--plot", type=Path, metavar="FILE.png", help="of the part `rows`")
     arguments = parser.parse_args()
-    chosen = arguments.parts or [name for name in PARTS if name != "field" or arguments.field]
+    folders = {"field": arguments.field, "large": arguments.large}
+    chosen = arguments.parts or [name for name in PARTS if folders.get(name, True)]
     if unknown := set(chosen) - set(PARTS):
         parser.error(f"No part {', '.join(unknown)}. There are: {', '.join(PARTS)}.")
-    if ("field" in chosen) != bool(arguments.field):
-        parser.error("The part field and --field FOLDER go together.")
+    for name, folder in folders.items():
+        if (name in chosen) != bool(folder):
+            parser.error(f"The part {name} and --{name} FOLDER go together.")
     if arguments.plot and "rows" not in chosen:
         parser.error("--plot needs the part rows.")
-    parts = PARTS | {
-        "field": partial(field, arguments.field),
-        "rows": partial(rows, arguments.plot),
-    }
+    paths = folders | {"rows": arguments.plot}
+    parts = PARTS | {name: partial(PARTS[name], path) for name, path in paths.items()}
     on_two(planted(200)[0])  # compiles, or loads, the kernels
     with threadpool_limits(2):
         for part in chosen:
             for name, figure, bound in parts[part]():
-                print(f"{part:10}{name:52}{figure:8.2f}   {bound}", flush=True)
+                print(f"{part:10}{name:58}{figure:8.2f}   {bound}", flush=True)
 
 
 if __name__ == "__main__":

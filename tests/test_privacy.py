@@ -95,3 +95,20 @@ class TestReports(WidgetTest):
             widget.create_report_html()
             assert "amount (row 1)" in widget.report_html
             assert MARK not in widget.report_html + str(widget.settingsHandler.pack_data(widget))
+
+
+def test_an_empty_model_names_its_best_rule_only_if_that_lists_no_people():
+    rng = np.random.default_rng(0)
+    domain = Domain([DiscreteVariable("visitor", PLANTED["name"][:25])], HEART.domain.class_var)
+    data = Table.from_numpy(domain, rng.integers(0, 25, (200, 1)), rng.integers(0, 2, 200))
+    model = rules.CN2EVCUnorderedLearner()(data)
+    [note] = model.notes
+    assert "The best has a chance probability" in note and MARK not in note
+
+    model.notes = [
+        note.replace("has a", f"is IF visitor = {PLANTED['name'][0]} THEN y = 1, with a")
+    ]
+    older = object.__new__(type(model))
+    older.__setstate__(model.__getstate__() | {"format_version": 2, "domain": domain})
+    first = rules.to_json(model).replace('"version": 2', '"version": 1')
+    assert older.notes == rules.from_json(first).notes == [note]

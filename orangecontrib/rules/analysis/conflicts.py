@@ -185,7 +185,7 @@ def rule_conflicts(
     n_seen = seen_rows(shown, data, training_rows(model))
     check_resolution(Vote.name, class_weights)
     if class_weights is None and isinstance(model.resolution, Vote):
-        class_weights = {rule.target: rule.weight for rule in model.rules}
+        class_weights = {rule.class_name: rule.weight for rule in model.rules}
     report = with_message(progress_callback) or (lambda *_: None)
     model = _with_default_apart(model)
     X, n_rows = model.data_to_model_domain(shown).X, len(shown)

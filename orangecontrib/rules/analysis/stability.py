@@ -17,6 +17,7 @@ from ..model.matching import Data, in_memory
 from ..model.matching.columns import Columns
 from ..model.stability import SPREAD, Stability
 from ..model.text import spell_column, spell_cut
+from ..model.unknown_codes import codes_of
 from .likeness import ALIKE, Like, correlations, cuts_of
 from .observations import Observations
 from .refitting import on_halves, with_preprocessors
@@ -153,10 +154,11 @@ def rule_stability(
         # Rules on columns that were made anew could not be held against the model's own.
         columns = Domain(model.domain.attributes, columns.class_var)
         learner = with_preprocessors(learner, partial(_in_columns, columns))
-        notes.append(
-            "The refits keep the columns that preprocessing made from all the rows, "
-            "so the spread leaves out how those would vary."
-        )
+        if not all(codes_of(v) or v in data.domain for v in columns.attributes):
+            notes.append(
+                "The refits keep the columns that preprocessing made from all the rows, "
+                "so the spread leaves out how those would vary."
+            )
     models = on_halves(
         learner, rows, refits, random_state, columns, wrap_callback(report, share, 0.98)
     )

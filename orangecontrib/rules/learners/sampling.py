@@ -140,7 +140,10 @@ class TableEvidence:
             if sampling.groups == "auto":
                 notes[-1] += " If they are independent, choose no groups (groups=None)."
         elif is_less and found.has_copies:
-            notes.append(f"With its copies, {worth}")
+            notes.append(
+                f"With its copies, {worth} If identical rows are separate cases, choose counts "
+                "for the row weights (weights='counts')."
+            )
         elif is_less and not found.are_counts:
             notes.append(f"With its uneven weights, {worth}")
         is_guessed = sampling.weights == "auto" and may_be_counts(self._y, self._weights)

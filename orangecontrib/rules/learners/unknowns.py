@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..induction.fit.shares import SAMPLE_ROWS, Sum, fitted_shares
+from ..induction.fit.shares import SAMPLE_ROWS, Sample, Sum, fitted_shares
 from ..model import Missing, Rule
 from .training import Training
 
@@ -31,15 +31,14 @@ def with_fitted_shares(
         np.array([places[c.variable.name] for c in conditions]),
         np.array([c.share for c in conditions]),
     )
-    shares = iter(
-        fitted_shares(
-            model,
-            np.array([c.meets(columns[c.variable.name]) for c in conditions]),
-            np.array([c.undecided(columns[c.variable.name]) for c in conditions]),
-            np.array([name not in explained for name in places]),
-            training.workers.check,
-        ).tolist()
+    sample = Sample(
+        np.array([c.meets(columns[c.variable.name]) for c in conditions]),
+        np.array([c.undecided(columns[c.variable.name]) for c in conditions]),
+        training.present_y[rows],
+        float(training.evidence.weights.sum()) / len(rows),
     )
+    blankable = np.array([name not in explained for name in places])
+    shares = iter(fitted_shares(model, sample, blankable, training.workers.check).tolist())
     return [
         replace(rule, conditions=tuple(replace(c, share=next(shares)) for c in rule.conditions))
         if rule.weight

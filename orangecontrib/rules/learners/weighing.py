@@ -11,7 +11,6 @@ import numpy as np
 from Orange.data import Table, Variable
 from scipy.special import expit, logit
 
-from ..induction.chance.null import SHUFFLES, null_laws
 from ..induction.fit.loss import CrossEntropy
 from ..induction.fit.pool import Candidate, Pool
 from ..induction.fit.problem import Problem, Settings
@@ -114,11 +113,9 @@ def corrected(
         paths = [table.path(rule) for rule in contested]
         targets = np.searchsorted(training.present, [rule.target for rule in contested]).tolist()
         limits = settings.limits._replace(max_length=max(map(len, paths)))
-        problem = Problem(table.binned, table.y, settings._replace(limits=limits), workers)
-        shares = {
-            target: problem.class_counts[target] / problem.total for target in sorted({*targets})
-        }
-        problem.laws = null_laws(table.binned, shares, limits, SHUFFLES, seed, workers)
+        settings = settings._replace(limits=limits, seed=seed)
+        problem = Problem(table.binned, table.y, settings, workers, tuple(sorted({*targets})))
+        problem, shares = problem.measured(), problem.class_counts / problem.total
         judged = workers.map(lambda pair: problem.corrected(*pair), [*zip(paths, targets)], 0)
         for rule, found in zip(contested, judged if problem.has_signal(judged) else ()):
             n, s = problem.count(found.terms, found.target)
@@ -155,6 +152,7 @@ def reweigh(
         result = weigh(training, rules, resolution, class_weights, default, keep_unweighted=True)
     result.name, result.original_domain = model.name, model.original_domain
     result.used_vals, result.typical = [training.present], model.typical
+    result.date_spans = model.date_spans
     return result
 
 

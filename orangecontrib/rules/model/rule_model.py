@@ -21,7 +21,7 @@ from .matching.columns import Columns, MatchedColumns
 from .matching.names import class_index
 from .matching.other_frames import as_pandas
 from .matching.other_units import thousands_as_decimals
-from .privacy import unquoted, without_names
+from .privacy import may_be_names, unquoted, without_names
 from .resolutions import Resolution
 from .rule import Rule, tested_for_missing
 
@@ -291,7 +291,8 @@ class RuleModel(Model):
         if version < 2:
             state.update(threshold=None, typical={}, points=None, stability=None)
         if version < 3:
-            state.update(date_spans={}, notes=unquoted(state["notes"]))
+            has_names = may_be_names(state["domain"].attributes, state["class_counts"].sum())
+            state.update(date_spans={}, notes=unquoted(state["notes"], not has_names))
         self.__dict__.update(state)
 
     def __str__(self) -> str:

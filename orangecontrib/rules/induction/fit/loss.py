@@ -4,6 +4,9 @@ from functools import cached_property
 
 import numpy as np
 
+#: The classes' hits are kept if they have no more cells than this.
+_KEPT_CELLS = 1_000_000
+
 
 class CrossEntropy:
     """−Σ weight · label · log p, over the rows and the classes.
@@ -14,12 +17,17 @@ class CrossEntropy:
 
     def __init__(self, labels: np.ndarray, weights: np.ndarray) -> None:
         self.weights, self._labels = weights, labels
+        self._hits: dict[int, np.ndarray] = {}
         self.n_classes = len(labels) if labels.ndim == 2 else int(labels.max()) + 1
 
     def hits(self, target: int) -> np.ndarray:
         """Per row, the weight that it gives the class."""
         labels = self._labels
-        return self.weights * (labels[target] if labels.ndim == 2 else labels == target)
+        if (hits := self._hits.get(target)) is None:
+            hits = self.weights * (labels[target] if labels.ndim == 2 else labels == target)
+            if self.n_classes * len(hits) <= _KEPT_CELLS:
+                self._hits[target] = hits
+        return hits
 
     def totals(self, group: np.ndarray, n_groups: int) -> np.ndarray:
         """Groups × classes: the hits of the rows in each `group`."""
@@ -32,6 +40,11 @@ class CrossEntropy:
     @cached_property
     def class_totals(self) -> np.ndarray:
         return self.totals(np.zeros(len(self.weights), dtype=np.intp), 1)[0]
+
+    @cached_property
+    def of_prior(self) -> float:
+        """The loss of a model without rules."""
+        return -float(self.class_totals @ np.log(self.class_totals / self.class_totals.sum()))
 
     def derivatives(self, target: int, p: np.ndarray) -> np.ndarray:
         """Rows × (curvature, descent, skew, weight), by the class's score, at its probabilities p.

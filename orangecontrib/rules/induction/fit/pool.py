@@ -56,6 +56,11 @@ class Pool:
         for candidate in candidates:
             self.add(candidate)
 
+    def append(self, candidate: Candidate) -> None:
+        """At the next place, even if another fires alike."""
+        self.candidates.append(candidate)
+        self._terms.append([self._id(term) for term in candidate.terms])
+
     def add(self, candidate: Candidate) -> int:
         """Returns its place. Of a class's candidates that fire alike, the shortest stays."""
         self._workers.check()

@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from ..chance import evc
+from ..chance.null import SHUFFLES, null_laws
 from ..runtime import bits
 from ..runtime.bits import ONE, lowest_bit
 from ..runtime.jit import kernel
@@ -16,6 +17,7 @@ from ..runtime.workers import Workers
 from ..search.beam import Limits, search
 from ..search.scores import Score
 from ..table.binning import Binned
+from ..table.cuts import sum_by_bin
 from ..table.knowledge import Knowledge
 from ..table.terms import Terms, merge
 from .loss import CrossEntropy
@@ -34,6 +36,10 @@ class Settings(NamedTuple):
     m: float = 0.0
     min_improved: float = 1.0
     add_sub_rules: bool = True
+    #: Whether `max_rules` is only the limit of "auto", and the price sets the size.
+    is_sized_automatically: bool = False
+    n_shuffles: int = SHUFFLES
+    seed: int = 0
 
     @property
     def log_level(self) -> float:
@@ -49,11 +55,28 @@ class Problem:
     y: np.ndarray
     settings: Settings
     workers: Workers
-    #: For each class that gets rules, its null: lengths × (μ, β).
-    laws: dict[int, np.ndarray] = field(default_factory=dict)
+    #: The classes that get rules.
+    targets: tuple[int, ...] = ()
     knowledge: Knowledge = Knowledge()
     #: The user's own rules.
     kept: tuple[Candidate, ...] = ()
+    #: For each of the targets, its null: lengths × (μ, β). See `measured`.
+    laws: dict[int, np.ndarray] = field(default_factory=dict)
+    #: Of a sample, the problem on all the rows.
+    source: "Problem | None" = None
+
+    @property
+    def whole(self) -> "Problem":
+        return self.source or self
+
+    def measured(self, max_length: int | None = None, quickly: bool = False) -> "Problem":
+        """With the laws of rules up to a length. A quick measure takes a smaller sample."""
+        settings, priors = self.settings, self.class_counts / self.total
+        limits = settings.limits._replace(max_length=max_length or settings.limits.max_length)
+        shares = {target: priors[target] for target in self.targets}
+        shuffles = settings.n_shuffles, settings.seed
+        laws = null_laws(self.binned, shares, limits, *shuffles, self.workers, quickly=quickly)
+        return replace(self, laws=laws)
 
     @cached_property
     def loss(self) -> CrossEntropy:
@@ -87,7 +110,7 @@ class Problem:
 
     @property
     def chances(self) -> int:
-        return len(self.laws) * self.settings.limits.max_length
+        return len(self.targets) * self.settings.limits.max_length
 
     def has_signal(self, candidates: Iterable[Candidate]) -> bool:
         """Whether some rule passes the test of the whole model."""
@@ -103,7 +126,7 @@ class Problem:
         binned = self.binned
         grid = self.knowledge.steer(binned.grid, target)
         beam = search(grid, score, limits, self.workers, binned.rows(start))
-        return [start + beam.path(node, binned) for node in beam.nodes]
+        return beam.paths(binned, start)
 
     def count(
         self, terms: Terms, target: int, weights: np.ndarray | None = None
@@ -111,6 +134,14 @@ class Problem:
         """n and s of a rule, or the same sums of other `weights`."""
         weights = self.binned.weights if weights is None else weights
         return _count(self.binned.rows(terms), self._class_rows[target], weights)
+
+    def count_by_bin(self, terms: Terms, target: int, column: int) -> np.ndarray:
+        """n and s of a rule, in each bin of a column."""
+        binned = self.binned
+        sums, rows = np.zeros((2, binned.n_bins[column] + 1)), binned.rows(terms)
+        for own, counted in zip(sums, (rows, rows & self._class_rows[target])):
+            sum_by_bin(counted, counted, binned.codes[column], binned.weights, own)
+        return sums
 
     def law(self, path: Terms, target: int) -> tuple[float, float]:
         """μ and β for the rule at the end of a search path."""

@@ -8,31 +8,52 @@ import numpy as np
 from .problem import Problem
 
 #: The smallest sample has so many rows, or more, to hold so many of the rarest class.
-_ROWS = 15_000
+_ROWS = 24_000
 _ROWS_OF_CLASS = 200
 _MOST_ROWS = 200_000
-_GROWTH = 6
+#: Each sample is so many times the last. One of over this share of the table saves nothing.
+_GROWTH, _LARGEST_SHARE = 6, 0.75
+#: The commonest class is thinned to so many rows for each of the others', but not below so many.
+_CONTROLS, _FEWEST_CONTROLS = 4, 8000
 
 
 def sample_sizes(problem: Problem) -> list[int]:
-    """Ever larger samples, each of at most half the table. A small table has none."""
+    """Ever larger samples. A small table has none."""
     n_rows = len(problem.y)
     needed = _ROWS_OF_CLASS * n_rows / np.bincount(problem.y).min()
     size, sizes = math.ceil(min(max(needed, _ROWS), _MOST_ROWS)), []
-    while 2 * size <= n_rows:
+    while size <= _LARGEST_SHARE * n_rows:
         sizes.append(size)
         size *= _GROWTH
     return sizes
 
 
 def sampled(problem: Problem, size: int) -> Problem:
-    """The problem on its first rows, whose order is random, and on a row of every class."""
-    settings, share = problem.settings, size / len(problem.y)
-    absent = np.bincount(problem.y[:size], minlength=len(problem.class_counts)) == 0
-    others = [np.argmax(problem.y == k) for k in np.flatnonzero(absent)]
-    rows = np.append(np.arange(size), others).astype(np.intp)
-    limits = settings.limits._replace(min_coverage=share * settings.limits.min_coverage)
-    settings = settings._replace(limits=limits, min_improved=share * settings.min_improved)
+    return _part(problem, np.full(len(problem.class_counts), size / len(problem.y)))
+
+
+def thinned(problem: Problem) -> Problem:
+    """With fewer rows of a class that far outnumbers the others, as in a case-control study.
+
+    That changes only the intercepts, and costs at most a fifth of the information.
+    """
+    rows = np.bincount(problem.y)
+    shares, commonest = np.ones(len(rows)), rows.argmax()
+    shares[commonest] = max(_CONTROLS * (rows.sum() - rows.max()), _FEWEST_CONTROLS) / rows.max()
+    return _part(problem, shares) if shares[commonest] <= _LARGEST_SHARE else problem
+
+
+def _part(problem: Problem, shares: np.ndarray) -> Problem:
+    """A share of each class's observations, and at least one. The rows' order is random."""
+    y, units, settings = problem.y, problem.binned.units, problem.settings
+    taken = np.ceil(units.observations * shares[y] - np.arange(len(y)) / len(y)).astype(np.int64)
+    for absent in np.flatnonzero(np.bincount(y, taken) == 0):
+        taken[np.argmax(y == absent)] = 1
+    rows = np.flatnonzero(taken)
+    binned = problem.binned.subset(rows, taken[rows])
+    limits = settings.limits._replace(min_coverage=shares.min() * settings.limits.min_coverage)
+    settings = settings._replace(limits=limits, min_improved=shares.min() * settings.min_improved)
+    kept = tuple(rule._replace(optimism=shares.min() * rule.optimism) for rule in problem.kept)
     return replace(
-        problem, binned=problem.binned.subset(rows), y=problem.y[rows], settings=settings
+        problem, binned=binned, y=y[rows], settings=settings, kept=kept, source=problem.whole
     )

@@ -3,6 +3,7 @@
 While the weights are fitted, it counts as the share of the rows that meet it. That averages log
 odds, where probabilities should be averaged. So the shares are fitted last: on rows with some
 cells blanked, the model should come as near as it can to what it says of the whole rows.
+Cells are often empty for a reason, so the classes of rows with real unknowns count too.
 """
 
 from collections.abc import Callable
@@ -17,6 +18,8 @@ from scipy.special import expit, log_softmax, logit, softmax
 _ROWS_PER_COLUMN, SAMPLE_ROWS = 1000, 3000
 #: As many rows as one column gets have each of these shares of their cells blanked.
 _BLANKED = (0.3, 0.6, 1.0)
+#: A column's blanked rows are worth so many with a real unknown value.
+_BLANKED_WORTH = 5
 #: Keeps a share that hardly matters near the one that it had.
 _PULL = 0.5
 _LEAST_SHARE = 1e-4
@@ -35,28 +38,40 @@ class Sum(NamedTuple):
     shares: np.ndarray
 
 
-def fitted_shares(
-    model: Sum, met: np.ndarray, undecided: np.ndarray, blankable: np.ndarray, check: Callable
-) -> np.ndarray:
-    """A share per condition. `met` and `undecided` are conditions × rows, of a random sample.
+class Sample(NamedTuple):
+    """Random training rows."""
+
+    #: Conditions × rows.
+    met: np.ndarray
+    undecided: np.ndarray
+    y: np.ndarray
+    #: How much of the table's evidence each stands for.
+    evidence: float
+
+
+def fitted_shares(model: Sum, sample: Sample, blankable: np.ndarray, check: Callable) -> np.ndarray:
+    """A share per condition.
 
     `blankable` has a boolean per column. It is false where rules say what an empty cell means.
     """
-    rows, blank = _blanked(met.shape[1], blankable)
+    met, undecided = sample.met, sample.undecided
+    rows, blank, each = _blanked(met.shape[1], blankable)
     whole = _Scores(model, met, undecided)(model.shares)[0]
-    # The sample itself comes too, with its real unknowns, which the weights were fitted to.
     real = np.flatnonzero(undecided.any(axis=0))
+    weights = np.repeat([1, sample.evidence * each / _BLANKED_WORTH], [len(rows), len(real)])
     rows, blank = np.append(rows, real), np.hstack([blank, np.zeros((len(blank), len(real)), bool)])
-    wanted = softmax(whole, axis=1)[rows]
-    scores = _Scores(model, met[:, rows], undecided[:, rows] | blank[model.columns])
+    wanted = softmax(whole, axis=0).take(rows, axis=1)
+    wanted[:, len(rows) - len(real) :] = sample.y[real] == np.arange(len(wanted))[:, None]
+    wanted *= weights
+    scores = _Scores(model, met.take(rows, 1), undecided.take(rows, 1) | blank[model.columns])
     start = model.shares.clip(_LEAST_SHARE, 1 - _LEAST_SHARE)
 
     def objective(point: np.ndarray) -> tuple[float, np.ndarray]:
         check()
         shares = expit(point)
         values, amounts = scores(shares)
-        logs = log_softmax(values, axis=1)
-        slopes = (np.exp(logs) - wanted).take(scores.cells) * amounts
+        logs = log_softmax(values, axis=0)
+        slopes = (np.exp(logs) * weights - wanted).take(scores.cells) * amounts
         pull = _PULL * (shares - start)
         gradient = (scores.by_condition @ slopes + pull * shares) * (1 - shares)
         return float(pull @ (shares - start) / 2 - np.sum(wanted * logs)), gradient
@@ -67,15 +82,15 @@ def fitted_shares(
     return expit(minimize(objective, point, jac=True, bounds=bounds, options=options).x)
 
 
-def _blanked(n_rows: int, blankable: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Rows of the sample, and columns × those rows of the cells to blank."""
+def _blanked(n_rows: int, blankable: np.ndarray) -> tuple[np.ndarray, np.ndarray, int]:
+    """Rows of the sample, columns × those rows of the cells to blank, and the rows per column."""
     columns, rng = np.flatnonzero(blankable), np.random.default_rng(0)
     each = max(min(_ROWS_PER_COLUMN, SAMPLE_ROWS // (len(columns) + len(_BLANKED))), 1)
     chances = np.repeat(_BLANKED, each)
     alone = np.arange(len(blankable))[:, None] == np.repeat(columns, each)
     several = (rng.random((len(blankable), len(chances))) < chances) & blankable[:, None]
     blank = np.hstack([alone, several])
-    return np.arange(blank.shape[1]) % n_rows, blank
+    return np.arange(blank.shape[1]) % n_rows, blank, each
 
 
 class _Scores:
@@ -85,9 +100,9 @@ class _Scores:
         starts = np.flatnonzero(np.diff(model.rules, prepend=-1))
         possible = np.logical_and.reduceat(met | undecided, starts)
         open_ = possible & np.logical_or.reduceat(undecided, starts)
-        self._shape = met.shape[1], len(model.intercepts)
+        self._shape = len(model.intercepts), met.shape[1]
         rule, row = (possible & ~open_).nonzero()
-        self._certain = model.intercepts + self._added(
+        self._certain = model.intercepts[:, None] + self._added(
             self._cells(model, rule, row), model.weights[rule]
         )
         rule, row = open_.nonzero()
@@ -101,12 +116,12 @@ class _Scores:
         self._by_cell = self.by_condition.T
 
     def __call__(self, shares: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Rows × classes of scores, and what each undecided rule adds."""
+        """Classes × rows of scores, and what each undecided rule adds."""
         amounts = self._weights * np.exp(self._by_cell @ np.log(shares + 1e-300))
         return self._certain + self._added(self.cells, amounts), amounts
 
     def _cells(self, model: Sum, rule: np.ndarray, row: np.ndarray) -> np.ndarray:
-        return row * self._shape[1] + model.targets[rule]
+        return model.targets[rule] * self._shape[1] + row
 
     def _added(self, cells: np.ndarray, amounts: np.ndarray) -> np.ndarray:
         return np.bincount(cells, amounts, np.prod(self._shape)).reshape(self._shape)

@@ -60,7 +60,7 @@ class LogLinearFit:
             weights=np.zeros(0),
             intercepts=np.log(prior),
             probabilities=prior[None],
-            objective=-float(counts @ np.log(prior)),
+            objective=loss.of_prior,
             hessian=np.diag(counts) - np.outer(counts, prior),
             check=check,
         )
@@ -101,9 +101,9 @@ class LogLinearFit:
     def adding(
         self,
         firings: Iterable[np.ndarray],
-        targets: Sequence[int],
-        optimism: Sequence[float],
-        weights: Sequence[float] | None = None,
+        targets: Sequence[int] | np.ndarray,
+        optimism: Sequence[float] | np.ndarray,
+        weights: Sequence[float] | np.ndarray | None = None,
     ) -> Self:
         """With more rules, each of which fires so far on each row. Not solved yet."""
         group, origin = self.group, np.arange(len(self.counts))
@@ -210,14 +210,25 @@ class LogLinearFit:
         probabilities = softmax(scores + shift, axis=1)
         return replace(self, intercepts=self.intercepts + shift, probabilities=probabilities)
 
+    def carried(self, loss: CrossEntropy, firings: Iterable[np.ndarray]) -> Self:
+        """The same weights on other rows, with the optimism that holds them there."""
+        none = np.zeros(len(self.weights))
+        fit = self.empty(loss, self.check).adding(firings, self.targets, none, self.weights)
+        probabilities = np.empty(fit.counts.shape)
+        fit.derivatives(np.append(fit.intercepts, fit.weights), probabilities)
+        fit = replace(fit, probabilities=probabilities).rebased(loss)
+        gradient = fit.derivatives(np.append(fit.intercepts, fit.weights), probabilities)[1]
+        return replace(fit, optimism=-gradient[len(fit.intercepts) :]).solved()
+
     def row_gains(self, rule: int) -> np.ndarray:
         """What each row's log-likelihood gains if the rule covers it, at the present weights."""
         self.check()
         weight, target = self.weights[rule], self.targets[rule]
         own = self.probabilities[:, target]
-        others = np.delete(self.probabilities, target, axis=1).sum(axis=1)  # 1 − own can round to 0
-        without = np.log((own + 1e-300) / (others + 1e-300)) - weight * self.firing[:, rule]
-        gains = (np.logaddexp(0, without) - np.logaddexp(0, without + weight)).take(self.group)
+        is_other = 1.0 * (np.arange(len(self.intercepts)) != target)
+        others = np.einsum("gk,k->g", self.probabilities, is_other)  # 1 − own can round to 0
+        without = own * np.exp(-weight * self.firing[:, rule].astype(float)) + 1e-300
+        gains = np.log((others + without) / (others + without * math.exp(weight))).take(self.group)
         return gains * self.loss.weights + weight * self.loss.hits(target)
 
     def likeness(self, fires: np.ndarray, target: int) -> np.ndarray:

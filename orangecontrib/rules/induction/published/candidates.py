@@ -39,14 +39,14 @@ def covering_rules(problem: Problem, briefly: bool) -> list[Candidate]:
             paths += [part for path in paths for part in sub_rules(path)]
         return [c for c in _judged(problem, paths, target) if c.log_chance < settings.log_level]
 
-    found = problem.workers.map(candidates_of, list(problem.laws), 4 * problem.binned.codes.size)
+    found = problem.workers.map(candidates_of, problem.targets, 4 * problem.binned.codes.size)
     return [candidate for of_class in found for candidate in of_class]
 
 
 def strongest_rules(problem: Problem) -> list[Candidate]:
     """The rules of the highest χ, significant or not, and those on a hidden pair of columns."""
     binned, limits, found = problem.binned, problem.settings.limits, []
-    for target in problem.laws:
+    for target in problem.targets:
         score = chi_score(problem.in_class(target), binned.weights)
         paths = problem.paths(target, score, limits)
         prior = np.full(binned.n_rows, problem.class_counts[target] / problem.total)

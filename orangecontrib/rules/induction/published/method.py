@@ -15,6 +15,8 @@ _CUT_PASSES = 3
 
 def published_stages(problem: Problem) -> Iterator[Stage]:
     """The model after each step. The last one is final."""
+    problem = problem.measured()
+    problem.workers.report(0.35, "Searching for rules…")
     for _ in range(_CUT_PASSES):
         if not _add_cuts(
             problem, exact_rules(problem, covering_rules(problem, True), STRONG_RULES)

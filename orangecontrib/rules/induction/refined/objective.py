@@ -1,8 +1,7 @@
-"""The one objective: a loss, plus a price for each rule and each condition."""
+"""What the rules minimise: a loss, plus a price for each condition."""
 
-import math
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -11,135 +10,136 @@ from ..fit.loss import CrossEntropy
 from ..fit.pool import Candidate
 from ..fit.problem import Problem
 from ..fit.selection import Stage
-from ..fit.solver import LogLinearFit
-from ..table.cuts import is_cut
+from ..table.binning import NUMERIC_BINS
 from ..table.terms import Terms, split
-
-#: What a condition must earn to be worth reading: so many nats, and so many more for each row.
-_PRICE, _PRICE_PER_ROW = 0.1, 0.00005
-#: Each AND costs so many conditions more. Interactions are what changes most with the sample.
-_AND = 0.5
-#: A rule on the true labels costs so many more, so that fewer rules win a tie.
-_CRISP_RULE = 0.1
-#: A further cut must take this share of a rule's rows off, or it is not worth its words.
-_LEAST_TRIM = 0.1
-#: Where rules can separate the rows, this ridge has several share the weight that one would take.
-_RIDGE = 0.05
+from . import truth
+from .candidates import LISTED, Proposal, ResidualSearch, best_sets, edits, wordings
+from .price import chance_price
 
 
-@dataclass
-class Objective:
-    problem: Problem
-    loss: CrossEntropy
-    #: Of a condition, in nats.
-    price: float
-    #: The loss is on the true labels. Cuts are then exact, and a rule gives up half a row.
-    is_crisp: bool
-    #: The classes that one rule picks out exactly. Another could only repeat it.
-    settled: frozenset[int] = frozenset()
-    _prices: dict[tuple[Terms, int], float] = field(default_factory=dict)
+class Objective(ABC):
+    """A subclass says what the loss is on, and what that means for rules and candidates.
 
-    @classmethod
-    def smooth(
-        cls, problem: Problem, probabilities: np.ndarray, seeds: Iterable[Candidate]
-    ) -> "Objective":
-        """Against a reference's probabilities (classes × rows), in which no luck is left."""
-        loss = CrossEntropy(probabilities, problem.binned.weights)
-        exact = (r.target for r in seeds if _is_exact(problem, *problem.count(*r[:2]), r.target))
-        return cls(problem, loss, _least_price(problem), False, frozenset(exact))
+    Attributes
+    ----------
+    price
+        Of a condition, in nats.
+    """
 
-    @classmethod
-    def crisp(cls, problem: Problem, lenient: bool = False) -> "Objective":
-        """Against the true labels, where a condition must also earn what chance's best might.
+    #: The rows that each rule gives up, and the share of the price that a move must gain.
+    optimism: float
+    tolerance: float
 
-        If `lenient`, that is only what chance's best usually does.
-        """
-        level = 0.5 if lenient else min(problem.settings.rule_sig, 0.5) / problem.chances
-        price = chance_price(problem, level) + _least_price(problem)
-        return cls(problem, problem.loss, price, is_crisp=True)
+    def __init__(self, problem: Problem, loss: CrossEntropy, price: float) -> None:
+        self.problem, self.loss, self.price = problem, loss, price
+        self._significant_chi = 2 * chance_price(problem, 0.05)
+        self._lengths: dict[Proposal, float] = {}
 
     @property
-    def tolerance(self) -> float:
-        """What a move must gain. On the true labels, smaller gains are luck."""
-        return self.price * (0.1 if self.is_crisp else 0.02)
+    def least_gain(self) -> float:
+        return self.tolerance * self.price
 
+    @abstractmethod
     def first_stage(self) -> Stage:
-        if self.is_crisp:
-            return self.problem.first_stage()
-        # A reference has no luck to take off the kept rules.
-        kept = [rule._replace(optimism=0.0) for rule in self.problem.kept]
-        empty = LogLinearFit.empty(self.loss, self.problem.workers.check, _RIDGE)
-        return Stage((), empty).changed(self.problem.binned, kept)
+        """The model of the kept rules alone."""
+
+    @abstractmethod
+    def joining(self, terms: Terms) -> float:
+        """What a rule costs beyond its steps, in conditions."""
+
+    @abstractmethod
+    def twins(self, stage: Stage, rule: Candidate) -> set[int]:
+        """The model's rules that this one would say again. A move must replace them."""
+
+    @abstractmethod
+    def corrected(self, stage: Stage) -> Stage:
+        """The model on the whole table, with no luck in its weights."""
+
+    def placed(self, stage: Stage, index: int) -> tuple[Terms, np.ndarray]:
+        """A rule's steps with their cuts in their final places, and what each row gains by it."""
+        return split(stage.rules[index].terms), stage.fit.row_gains(index)
+
+    def update(self, stage: Stage) -> None:  # noqa: B027 (a subclass need not care)
+        """Called with each better model."""
+
+    def searched(self, stage: Stage, target: int, thorough: bool) -> list[Proposal]:
+        """A thorough search is for the single conditions that the beam passes over."""
+        search, width = (
+            ResidualSearch(self.problem, stage, target, self.price),
+            self.problem.settings.limits.width,
+        )
+        return search(max_length=1, width=3 * width) if thorough else search()
+
+    def edited(self, stage: Stage, index: int) -> Iterator[Proposal]:
+        binned, rule = self.problem.binned, stage.rules[index]
+        yield from edits(binned, rule)
+        if any(
+            term.categories and binned.n_bins[term.column] > NUMERIC_BINS for term in rule.terms
+        ):
+            yield from best_sets(binned, rule, stage.fit.row_gains(index), self.price)
 
     def cost(self, stage: Stage) -> float:
-        return stage.fit.objective + float(self.prices(stage.rules).sum())
+        return stage.fit.objective + self.price * float(self.lengths(stage.rules).sum())
 
-    def prices(self, rules: Iterable[Candidate]) -> np.ndarray:
-        return np.array([0.0 if r.is_kept else self._price_of(r.terms, r.target) for r in rules])
+    def lengths(self, rules: Iterable[Candidate]) -> np.ndarray:
+        """In conditions. A kept rule is free."""
+        return np.array([0.0 if rule.is_kept else self.length(*rule[:2]) for rule in rules])
+
+    def least_length(self, terms: Terms) -> float:
+        """The length if each interval is one condition. It takes no counting."""
+        binned, length = self.problem.binned, len(terms) + self.joining(terms)
+        for term in terms:
+            if term.categories and (n_values := len(binned.seen(term.column))) > 3:
+                listed = min(len(term.categories), n_values - len(term.categories))
+                # A set pays for the others that might have been chosen, and for a long list.
+                length += binned.charge((term,)) / self._significant_chi + max(listed - LISTED, 0)
+        return length
+
+    def length(self, terms: Terms, target: int) -> float:
+        if (terms, target) not in self._lengths:
+            intervals = (index for index, term in enumerate(terms) if len(term.steps()) == 2)
+            slopes = sum(not self._is_peak(terms, target, index) for index in intervals)
+            self._lengths[terms, target] = self.least_length(terms) + slopes
+        return self._lengths[terms, target]
 
     def candidate(self, terms: Terms, target: int) -> Candidate | None:
-        """The rule, if the settings allow it.
+        """The rule, or else the same said for the other class, if it may stand in a model."""
+        allowed = (w for w in wordings(self.problem, terms, target) if self.allows(*w))
+        return next((Candidate(*wording, self.optimism) for wording in allowed), None)
 
-        One that is worse than the prior could still help the others, but would read as false.
-        """
-        problem, settings = self.problem, self.problem.settings
-        if target not in problem.laws or not 0 < len(split(terms)) <= settings.limits.max_length:
-            return None
+    def allows(self, terms: Terms, target: int) -> bool:
+        """Whether the settings allow the rule, and it is true of the whole table."""
+        problem, settings = self.problem.whole, self.problem.whole.settings
+        if (
+            target not in self.problem.targets
+            or not 0 < len(split(terms)) <= settings.limits.max_length
+        ):
+            return False
         n, s = problem.count(terms, target)
-        if n < settings.limits.min_coverage or s < settings.min_improved:
-            return None
-        expected = s if self.is_crisp else problem.count(terms, target, self.loss.hits(target))[0]
-        if min(s, expected) * problem.total <= n * problem.class_counts[target] * (1 + 1e-9):
-            return None
-        if target in self.settled and not _is_exact(problem, n, s, target):
-            return None
-        if not self.is_crisp and self._has_tail(terms, target, n):
-            return None
-        admitted = problem.knowledge.admits(terms, target)
-        return Candidate(terms, target, 0.5 * self.is_crisp) if admitted else None
-
-    def _has_tail(self, terms: Terms, target: int, n: float) -> bool:
-        """Whether some cut only trims a few rows off what the rule's other steps cover."""
-        path = split(terms)
-        others = (path[:at] + path[at + 1 :] for at, step in enumerate(path) if is_cut(step))
-        return any(
-            rest and n > (1 - _LEAST_TRIM) * self.problem.count(rest, target)[0] for rest in others
+        return (
+            n >= settings.limits.min_coverage
+            and s >= settings.min_improved
+            and truth.is_accurate(problem, n, s, target)
+            and problem.knowledge.admits(terms, target)
+            and truth.without_contrary_values(problem, terms, target) == terms
         )
 
-    def _price_of(self, terms: Terms, target: int) -> float:
-        if (terms, target) not in self._prices:
-            # A set pays for the others that might have been chosen, in conditions' worth.
-            sets = self.problem.binned.charge(terms) / (2 * chance_price(self.problem, 0.05))
-            steps = len(split(terms)) - self._peaks(terms, target) + sets
-            joining = _CRISP_RULE if self.is_crisp else _AND * (len(terms) - 1)
-            self._prices[terms, target] = self.price * (steps + joining)
-        return self._prices[terms, target]
+    def carried_over(self, stage: Stage) -> Stage:
+        """Another objective's rules, as far as this one allows them, weighed anew."""
+        start = self.first_stage()
+        found = {
+            candidate: weight * (candidate[:2] == rule[:2])
+            for rule, weight in zip(stage.rules, stage.fit.weights.tolist())
+            if not rule.is_kept and (candidate := self.candidate(*rule[:2]))
+        }
+        return start.changed(self.problem.binned, list(found), (), list(found.values()))
 
-    def _peaks(self, terms: Terms, target: int) -> int:
-        """How many intervals have the class fall away significantly beyond both ends.
+    def _is_peak(self, terms: Terms, target: int, index: int) -> bool:
+        """Whether the class falls away significantly beyond both ends of an interval.
 
-        Each is one condition, and not two. Else ordered classes would get x ≤ 1, x ≤ 2, x ≤ 3,
+        It is then one condition, and not two. Else ordered classes would get x ≤ 1, x ≤ 2, x ≤ 3,
         which are true only by outweighing each other.
         """
-        problem, peaks = self.problem, 0
-        for index, term in enumerate(terms):
-            if len(term.steps()) == 2:
-                inside, others = problem.count(terms, target), terms[:index] + terms[index + 1 :]
-                wider = (problem.count((*others, end), target) for end in term.steps())
-                chi = min(evc.chi(*inside, *counts) for counts in wider)
-                peaks += chi > 2 * chance_price(problem, 0.05)
-        return peaks
-
-
-def chance_price(problem: Problem, level: float) -> float:
-    """The log-likelihood that the best single condition gains on noise with this probability."""
-    return max(*(evc.critical_chi(level, *law) for law in problem.single_laws), 1.0) / 2
-
-
-def _is_exact(problem: Problem, n: float, s: float, target: int) -> bool:
-    return math.isclose(n, s) and math.isclose(s, problem.class_counts[target])
-
-
-def _least_price(problem: Problem) -> float:
-    price, att_sig = _PRICE + _PRICE_PER_ROW * problem.total, problem.settings.att_sig
-    return price if att_sig in (None, 1) else max(price, chance_price(problem, att_sig))
+        count, others = self.problem.count, terms[:index] + terms[index + 1 :]
+        inside, wider = count(terms, target), ((*others, end) for end in terms[index].steps())
+        return all(evc.chi(*inside, *count(w, target)) > self._significant_chi for w in wider)

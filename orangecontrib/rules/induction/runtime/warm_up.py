@@ -5,7 +5,6 @@ from functools import cache
 
 import numpy as np
 
-from ..chance.null import null_laws
 from ..fit.problem import Problem, Settings
 from ..refined.method import refined_stages
 from ..search.beam import Limits
@@ -21,7 +20,6 @@ def warm_up() -> None:
     y = ((x > 20) | (x == 5)).astype(np.int32)
     with Workers() as workers:
         binned = Binned(lambda _: x, [False], weights, workers)
-        laws = null_laws(binned, {1: 0.5}, limits, 1, 0, workers)
-        problem = Problem(binned, y, Settings(limits, max_rules=1), workers, laws)
+        problem = Problem(binned, y, Settings(limits, max_rules=1, n_shuffles=1), workers, (1,))
         deque(refined_stages(problem), 0)
     neighbours(x, 20.0)

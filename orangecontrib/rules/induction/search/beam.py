@@ -12,7 +12,7 @@ from ..runtime.bits import ONE, lowest_bit
 from ..runtime.jit import kernel, kernel_part
 from ..runtime.workers import Workers
 from ..table.binning import Binned, Grid
-from ..table.terms import Term, Terms
+from ..table.terms import Terms
 from .histogram import count_histogram, residual_histogram
 from .scan import OPERATORS, raise_floor, scan
 from .scores import COVERING, RESIDUAL, ROWS, Formula, Score
@@ -52,14 +52,17 @@ class Beam:
     def nodes(self) -> range:
         return range(1, self.levels[-1].stop if self.levels else 1)
 
+    def paths(self, binned: Binned, start: Terms = ()) -> list[Terms]:
+        """The steps that led to each node, after those of `start`; the shortest first."""
+        paths = [start]
+        for node, (parent, column, _) in zip(self.nodes, self.links[1:].tolist()):
+            step = binned.term(column, self.member[node, : binned.n_bins[column] + 1])
+            paths.append((*paths[parent], step))
+        return paths[1:]
+
     def path(self, node: int, binned: Binned) -> Terms:
         """The steps that led to a node."""
-        steps: list[Term] = []
-        while node:
-            parent, column, _ = self.links[node].tolist()
-            steps.append(binned.term(column, self.member[node, : binned.n_bins[column] + 1]))
-            node = parent
-        return tuple(reversed(steps))
+        return self.paths(binned)[node - 1]
 
 
 def search(

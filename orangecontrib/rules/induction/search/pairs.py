@@ -30,24 +30,23 @@ def hidden_start(binned: Binned, derivatives: np.ndarray, level: float) -> Term 
         return None
     size = min(binned.n_rows, _MOST_ROWS, _MOST_PRODUCTS // len(probes) ** 2)
     rows = slice(size)  # their order is random
-    variances, residuals = derivatives[rows, :2].T
-    weights = binned.weights[rows]
-    centred = np.array([member[binned.codes[column, rows]] for column, member in probes], float)
-    centred -= (centred * weights).sum(axis=1, keepdims=True) / weights.sum()
+    variances, residuals = derivatives[rows, :2].T.astype(np.float32, order="C")
+    weights = binned.weights[rows].astype(np.float32)
+    marks = [member.take(binned.codes[column, rows]) for column, member in probes]
+    centred = np.array(marks, dtype=np.float32)
+    centred -= (np.einsum("pr,r->p", centred, weights) / weights.sum())[:, None].astype(np.float32)
+    # BLAS is for large products only: its threads go on spinning, and take the search's cores.
+    by_blas = len(probes) * centred.size > 10_000_000
+    squares = centred**2
+    sums = np.einsum("ir,jr->ij", centred * residuals, centred, optimize=by_blas)
     # The floor of 1 keeps a handful of rows from looking significant.
-    z2 = _products(centred, residuals) ** 2 / (_products(centred**2, variances) + 1)
+    z2 = sums**2 / (np.einsum("ir,jr->ij", squares * variances, squares, optimize=by_blas) + 1)
     columns = np.array([column for column, _ in probes])
     z2[columns[:, None] >= columns] = 0
     best = int(z2.argmax())
     if z2.flat[best] < chdtri(1, level / (len(probes) * (len(probes) - 1) / 2)):
         return None
     return binned.term(*probes[best // len(probes)])
-
-
-def _products(probes: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    # BLAS is for large products only: its threads go on spinning, and take the search's cores.
-    by_blas = len(probes) * probes.size > 10_000_000
-    return np.einsum("ir,jr->ij", probes * weights, probes, optimize=by_blas)
 
 
 def _probes(binned: Binned, column: int) -> list[tuple[int, np.ndarray]]:

@@ -55,6 +55,7 @@ class Binned(RowSets):
         self.unit_weights = bool(np.all(self.weights == 1))
         self._read = read
         self._values: dict[int, np.ndarray] = {}
+        self._seen: dict[int, frozenset[int]] = {}
         self.categorical = np.array(categorical, dtype=bool)
         self.codes = np.empty((self.n_columns, self.n_rows), dtype=np.uint16)
         self._sample = self._drawn(_QUANTILE_ROWS) if self.n_rows > _QUANTILE_ROWS else None
@@ -83,11 +84,11 @@ class Binned(RowSets):
         cumulative = np.cumsum(self.weights)
         return np.searchsorted(cumulative, marks * cumulative[-1]).clip(max=self.n_rows - 1)
 
-    def subset(self, rows: np.ndarray) -> "Binned":
-        """Some of the rows, in the same bins."""
+    def subset(self, rows: np.ndarray, observations: np.ndarray) -> "Binned":
+        """So many observations of some of the rows, in the same bins."""
         part = copy.copy(self)
-        RowSets.__init__(part, self.weights[rows])
-        part.units = self.units.take(rows)
+        RowSets.__init__(part, self.weights[rows] * observations / self.units.observations[rows])
+        part.units = self.units.take(rows)._replace(observations=observations)
         part.bins, part.codes = list(self.bins), self.codes.take(rows, axis=1)
         part._read, part._values = lambda column: self.values(column)[rows], {}
         part._index()
@@ -112,7 +113,9 @@ class Binned(RowSets):
 
     def seen(self, column: int) -> frozenset[int]:
         """The categories that some row has."""
-        return frozenset(np.flatnonzero(self.bins[column] >= 0).tolist())
+        if column not in self._seen:
+            self._seen[column] = frozenset(np.flatnonzero(self.bins[column] >= 0).tolist())
+        return self._seen[column]
 
     def charge(self, path: Terms) -> float:
         """What the path's sets of categories cost in χ; see `set_charge`."""

@@ -38,7 +38,7 @@ def best_cut(binned: Binned, path: Terms, index: int, gain: np.ndarray) -> tuple
     others, codes = binned.rows(path[:index] + path[index + 1 :]), binned.codes[column]
     # The total gain of the other steps' rows below each border between bins.
     sums = np.zeros(binned.n_bins[column] + 1)
-    present = _sum_by_bin(others, binned.rows([step]), codes, gain, sums)
+    present = sum_by_bin(others, binned.rows([step]), codes, gain, sums)
     by_bin = np.append(0, sums[:-1].cumsum())
     # Covering the rows above a cut is, but for a constant, not covering those below it.
     sign = 1 if rising else -1
@@ -133,7 +133,7 @@ def _neighbours(values: np.ndarray, cut: float) -> tuple[float, float]:
 
 
 @kernel
-def _sum_by_bin(
+def sum_by_bin(
     rows: np.ndarray, part: np.ndarray, codes: np.ndarray, gain: np.ndarray, sums: np.ndarray
 ) -> float:
     """Add the gain of each of `rows` to its bin. Returns the total of those also in `part`."""

@@ -79,8 +79,9 @@ def weigh_evidence(
             columns = (read(j)[rows] for j in range(n_columns))
             if largest := _largest_copy(columns, features[rows], np.bincount(places, counts)):
                 repeats = np.bincount(places)[places]
+                is_copied = _copied(features, repeats, largest * times[y])
+                counts = 1 / np.where(is_copied, repeats, 1 if are_counts else times[y])
                 are_counts, has_copies = False, len(rows) < len(y)
-                counts = np.where(_copied(features, repeats, largest), 1 / repeats, 1.0)
 
     observations = np.bincount(places, counts).round()
     # The copies of one observation share its importance, which is their whole weight.
@@ -155,7 +156,7 @@ def _largest_copy(columns: Iterable[np.ndarray], features: np.ndarray, counts: n
     return _OUTSIZED * float(np.median(sizes)) * (len(sizes) > _COPIES_PER_CHANCE * by_chance)
 
 
-def _copied(features: np.ndarray, repeats: np.ndarray, largest: float) -> np.ndarray:
+def _copied(features: np.ndarray, repeats: np.ndarray, largest: np.ndarray) -> np.ndarray:
     """Per row of the table, whether its block is one observation."""
     _, block, sizes = np.unique(features, return_inverse=True, return_counts=True)
     return (sizes[block] == repeats) & (repeats <= largest)

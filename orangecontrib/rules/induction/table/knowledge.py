@@ -16,6 +16,8 @@ class Knowledge(NamedTuple):
     #: By categorical or ordered column, its number of values. No set may hold over half of them,
     #: since it would read as a negation.
     unnegated: Mapping[int, int] = {}
+    #: The categorical columns that count as numeric.
+    ordered: frozenset[int] = frozenset()
 
     def direction(self, column: int, target: int) -> int:
         """1 if rules for the class may only ask for high values, −1 for low ones, else 0.

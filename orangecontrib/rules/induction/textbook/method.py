@@ -40,10 +40,8 @@ def cover_in_turn(
     laws = {}
     if settings.rule_sig < 1 and len(priors) > 1:
         workers.report(0.05, "Measuring what chance can do…")
-        laws = null_laws(
-            binned, dict(enumerate(priors)), settings.limits, SHUFFLES, settings.seed, workers,
-            progress=(0.05, 0.3),
-        )  # fmt: skip
+        shares = dict(enumerate(priors))
+        laws = null_laws(binned, shares, settings.limits, SHUFFLES, settings.seed, workers)
     least_chance = math.inf
     left = np.ones(len(y), dtype=bool)
     found: list[Found] = []

@@ -7,9 +7,10 @@ from ...induction.fit.pool import Candidate, Pool
 from ...induction.fit.problem import Problem
 from ...induction.fit.selection import LEAST_GAIN, Stage
 from ...induction.published.candidates import covering_rules, strongest_rules
-from ...induction.refined.method import seed_rules
+from ...induction.refined.signal import seed_rules
 from ...model import RuleModel
 from ...model.matching.names import name_list
+from ...model.privacy import may_be_names
 from ...model.text import spell_name
 from ..search_table import SearchTable
 
@@ -23,15 +24,15 @@ def notes_on(
     if all(rule.is_kept for rule in stage.rules) and len(stage.rules) != problem.settings.max_rules:
         if len(names) < 2:
             reason = f"every row is in the class {names[0]}. Add rows of another."
-        elif not problem.laws:
+        elif not problem.targets:
             reason = "no row is in the target class (target_class). Choose another."
         elif model.rules:
             reason = "no other adds enough to them."
         else:
-            reason = _why_empty(table, problem, refine)
+            reason = _why_empty(table, problem.measured(), refine)
         return [f"{'Only the kept rules' if model.rules else 'No rules'}: {reason}", *notes]
     with_rules = {rule.target for rule in stage.rules}
-    bare = [names[target] for target in problem.laws if target not in with_rules]
+    bare = [names[target] for target in problem.targets if target not in with_rules]
     # Of two classes, a rule for one is a rule against the other.
     if bare and len(names) > 2:
         notes.append(
@@ -78,7 +79,10 @@ def _why_empty(table: SearchTable, problem: Problem, refine: bool) -> str:
             reason += " Try fewer rows per rule (min_coverage)."
     else:
         p, rule = math.exp(best.log_chance), table.rule(best.terms, best.target)
-        reason = f"none is significant. The best is {rule}, with a chance probability of {p:.2g}. "
+        # The note is saved with the model, and must not list people.
+        has_names = may_be_names((c.variable for c in rule.conditions), len(table.training.y))
+        said = "has" if has_names else f"is {rule}, with"
+        reason = f"none is significant. The best {said} a chance probability of {p:.2g}. "
         needed = min(math.ceil(100 * p * problem.chances) / 100, 1)
         if p >= 0.5:
             reason += "Shuffled classes do as well, so no significance level (rule_sig) lets it in."

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from ...induction.chance.null import null_laws
 from ...induction.fit.loss import CrossEntropy
 from ...induction.fit.pool import Candidate
 from ...induction.fit.problem import Problem, Settings
@@ -42,6 +41,7 @@ class Run:
         limit: Any = learner.max_rules
         if limit == "auto":
             limit = max(30, 3 * len(training.present), 2 * len(expertise.kept))
+        seed = secrets.randbits(32) if learner.random_state is None else int(learner.random_state)
         settings = Settings(
             Limits(
                 int(learner.width), int(learner.max_rule_complexity), float(learner.min_coverage)
@@ -52,36 +52,29 @@ class Run:
             float(learner.m),
             float(learner.min_improved),
             bool(learner.add_sub_rules),
+            learner.max_rules == "auto",
+            int(learner.nsampling),
+            0 if learner.refine else seed,
         )
-        knowledge, kept = expertise.knowledge(table), tuple(self._kept)
+        ordered = frozenset(table.index[name] for name in expertise.ordered)
+        knowledge, kept = expertise.knowledge(table)._replace(ordered=ordered), tuple(self._kept)
+        targets = tuple(
+            index
+            for index, value in enumerate(training.present)
+            if learner.target_class is None or value == expertise.watched
+        )
         self.problem = Problem(
-            table.binned, table.y, settings, training.workers, {}, knowledge, kept
+            table.binned, table.y, settings, training.workers, targets, knowledge, kept
         )
 
     def stages(self) -> Iterator[Stage]:
         """The model after each step. The last one is final."""
-        learner, problem, workers = self._learner, self.problem, self._training.workers
-        priors = {
-            index: problem.class_counts[index] / problem.total
-            for index, value in enumerate(self._training.present)
-            if learner.target_class is None or value == self._expertise.watched
-        }
-        if len(problem.class_counts) < 2 or not priors:
+        problem, workers = self.problem, self._training.workers
+        if len(problem.class_counts) < 2 or not problem.targets:
             yield problem.first_stage()
             return
-        seed = secrets.randbits(32) if learner.random_state is None else int(learner.random_state)
         workers.report(0.05, "Measuring what chance can do…")
-        problem.laws = null_laws(
-            problem.binned,
-            priors,
-            problem.settings.limits,
-            int(learner.nsampling),
-            0 if learner.refine else seed,
-            workers,
-            progress=(0.05, 0.35),
-        )
-        workers.report(0.35, "Searching for rules…")
-        stages = refined_stages(problem) if learner.refine else published_stages(problem)
+        stages = refined_stages(problem) if self._learner.refine else published_stages(problem)
         for stage in stages:
             size = len(stage.rules)
             workers.report(0.7 + 0.29 * size / (problem.settings.max_rules or size + 30))

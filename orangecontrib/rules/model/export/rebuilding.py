@@ -67,7 +67,7 @@ def rebuilt(description: Any) -> RuleModel:
         [_rule(field, domain, columns, classes) for field in fields],
         _resolution(top["resolution"], classes, len(fields)),
         top["target"]["counts"].numbers(len(classes), 0),
-        unquoted(note.text() for note in top["notes"].items()),
+        unquoted((note.text() for note in top["notes"].items()), may_name_rule=version > 1),
         _rule(default, domain, columns, classes) if default else None,
     )
     if isinstance(model.resolution, Vote):

@@ -1,62 +1,52 @@
-"""The reference's smooth member: ridge logistic regression on a few shapes of each column."""
+"""The reference's smooth member: ridge logistic regression that learns which columns matter.
 
-from collections.abc import Iterator, Sequence
+One ridge over all columns would leave some of each noise column in the reference, and the rules
+would copy it. So a column's ridge is divided by its relevance, which a former fit has shown. This
+is automatic relevance determination.
+"""
 
 import numpy as np
-import scipy.sparse as sp
-from scipy.optimize import minimize
 from scipy.special import gammaincc
 
 from ...table.binning import Binned
-from .folds import Folds
+from .design import Design
+from .folds import Fit, Folds
 
-_RIDGES = (100, 30, 10, 3, 1, 0.3, 0.1, 0.03)
-#: A category counts 1. A numeric column's line has this deviation, and its ramps this height.
-_SCALE = 0.6
-_RAMPS = 4
-#: The intercept is a constant so large that the ridge hardly holds it.
-_CONSTANT = 10.0
+#: The first ridge tried, the factor between two, and how many steps it may take from the first.
+_RIDGE, _RIDGE_STEP, _MOST_RIDGE_STEPS = 10.0, 3.0, 6
+#: A column keeps this much of the mean relevance, so that it can come back.
+_LEAST_RELEVANCE = 0.01
+_MOST_PASSES = 6
+_POW, _SLACK = 1, 0
 #: Only scales the solver's steps.
 _TYPICAL_CURVATURE = 0.15
+#: The solver stops after so many steps, or when one gains less than so many nats per row.
+_MOST_STEPS, _LEAST_GAIN = 40, 1e-4
+_LONGEST_STEP = 4.0
 _DRAWS = 100
 
 
-class Design:
-    """The member's features: shapes of the columns, a constant, and `rules`, a number per row.
+def additive_fit(design: Design, folds: Folds) -> tuple[Fit, np.ndarray]:
+    """The fit, and folds × columns of relevance, whose mean is about 1.
 
-    It is rows × bins times bins × shapes, so that it costs one entry a cell.
+    Relevance is learned anew for as long as the loss out of fold falls. Each fold has only its own,
+    so that loss stays honest.
     """
-
-    def __init__(self, binned: Binned, rules: Sequence[np.ndarray] = ()) -> None:
-        codes, offsets, self.check = binned.codes, binned.grid.offsets, binned.check
-        cells = (codes + offsets[:-1, None]).T.ravel()
-        starts = np.arange(0, len(cells) + 1, len(codes))
-        shape = binned.n_rows, offsets[-1]
-        self._in_bin = sp.csr_matrix((np.ones(len(cells)), cells, starts), shape)
-        self._shapes = sp.block_diag(
-            [sp.csr_matrix(_shapes(binned, j)) for j in range(len(codes))], format="csr"
-        )
-        self._by_bin, self._by_shape = self._in_bin.T, self._shapes.T
-        self._others = np.array([np.full(binned.n_rows, _CONSTANT), *(r - r.mean() for r in rules)])
-        squares = self._by_shape.power(2) @ (self._by_bin @ binned.weights)
-        #: Per feature, its weighted sum of squares.
-        self.squares = np.append(squares, (self._others**2 * binned.weights).sum(axis=1))
-
-    def scores(self, coefficients: np.ndarray) -> np.ndarray:
-        """Models × rows, from features × models."""
-        of_shapes, of_others = np.split(coefficients, [self._shapes.shape[1]])
-        scores = (self._in_bin @ (self._shapes @ of_shapes)).T
-        return scores + np.einsum("fm,fr->mr", of_others, self._others)
-
-    def sums(self, values: np.ndarray) -> np.ndarray:
-        """Features × models: each feature's product with `values`, which are models × rows."""
-        of_shapes = self._by_shape @ (self._by_bin @ values.T)
-        return np.vstack([of_shapes, np.einsum("fr,mr->fm", self._others, values)])
-
-
-def additive_scores(design: Design, folds: Folds) -> np.ndarray:
-    """Each fold's scores, at the best ridge."""
-    return folds.best_along(_ridge_path(design, folds), patience=1)
+    solver, n_outputs = _Solver(design, folds), len(folds.prior)
+    best = solver.at_best_ridge()
+    relevance = np.ones((design.columns[-1] + 1, len(folds.training)))
+    for _ in range(_MOST_PASSES):
+        variances = design.variances(solver.coefficients).reshape(*relevance.shape, -1).sum(axis=2)
+        variances **= _POW
+        tried = variances / (variances.mean(axis=0) + 1e-30) + _LEAST_RELEVANCE
+        solver.relevance[: len(design.columns)] = tried[design.columns].repeat(n_outputs, axis=1)
+        fit = solver.at_best_ridge()
+        if fit.loss >= best.loss + _SLACK:
+            break
+        best, relevance, former = fit, tried, best
+        if not folds.gains(best.loss, former.loss):
+            break
+    return best, relevance.T
 
 
 def joint_chance(design: Design, y: np.ndarray, binned: Binned) -> float:
@@ -69,11 +59,10 @@ def joint_chance(design: Design, y: np.ndarray, binned: Binned) -> float:
     weights = (binned.weights / units.observations)[rows]
 
     def statistic(labels: np.ndarray) -> float:
-        design.check()
         hits = np.bincount(labels * len(y) + rows, weights, n_classes * len(y))
         hits = hits.reshape(n_classes, -1)
         residuals = hits - hits.sum(axis=1, keepdims=True) * (binned.weights / weights.sum())
-        return float(np.sum(design.sums(residuals) ** 2))
+        return float(np.sum(design.sums(residuals.astype(np.float32)) ** 2))
 
     null = [statistic(units.shuffled(y[rows], rows, rng)) for _ in range(_DRAWS)]
     observed = statistic(y[rows])
@@ -82,46 +71,63 @@ def joint_chance(design: Design, y: np.ndarray, binned: Binned) -> float:
     return float(gammaincc(np.mean(null) / scale, observed / scale)) if scale > 1e-9 else 1.0
 
 
-def _ridge_path(design: Design, folds: Folds) -> Iterator[np.ndarray]:
-    shape = folds.zeros().shape
-    coefficients = np.zeros((len(design.squares), shape[0] * shape[1]))
+class _Solver:
+    """All folds at once. Each fit starts from the last. A model is one output of one fold."""
 
-    def objective(point: np.ndarray, ridge: float, unit: np.ndarray) -> tuple[float, np.ndarray]:
-        design.check()
-        coefficients = point.reshape(len(unit), -1) * unit
-        scores = design.scores(coefficients).reshape(shape)
-        loss, slopes = folds.loss(scores, folds.y, folds.training)
-        gradient = design.sums(slopes.reshape(-1, shape[2])) + ridge * coefficients
-        return loss + ridge * np.sum(coefficients**2) / 2, (gradient * unit).ravel()
+    def __init__(self, design: Design, folds: Folds) -> None:
+        self._design, self._folds, self._scores = design, folds, folds.zeros()
+        self._hits = folds.hits(slice(None)).astype(np.float32)
+        shape = len(design.squares), len(folds.training) * len(folds.prior)
+        self.coefficients, self.relevance = np.zeros(shape, np.float32), np.ones(shape, np.float32)
+        self._power = 0
 
-    for ridge in _RIDGES:
-        unit = 1 / np.sqrt(_TYPICAL_CURVATURE * design.squares[:, None] + ridge)
-        start, options = (coefficients / unit).ravel(), {"maxiter": 40, "ftol": 1e-4}
-        found = minimize(objective, start, (ridge, unit), "L-BFGS-B", jac=True, options=options)
-        coefficients = found.x.reshape(coefficients.shape) * unit
-        yield design.scores(coefficients).reshape(shape)
+    def at_best_ridge(self) -> Fit:
+        """Goes from the last ridge to its neighbours for as long as that gains out of fold."""
+        best = self._fit()
+        for direction in -1, 1:
+            start = self._power
+            while abs(self._power + direction) <= _MOST_RIDGE_STEPS:
+                state = self._power, self.coefficients, self._scores
+                self._power += direction
+                if not self._folds.gains((fit := self._fit()).loss, best.loss):
+                    self._power, self.coefficients, self._scores = state
+                    break
+                best = fit
+            if self._power != start:
+                break
+        return best
 
+    def _fit(self) -> Fit:
+        """By conjugate gradients, with a Newton step along each direction."""
+        design, folds, scores = self._design, self._folds, self._scores
+        n_folds, n_outputs, n_rows = scores.shape
+        ridge = np.float32(_RIDGE * _RIDGE_STEP**self._power) / self.relevance
+        scale = 1 / (np.float32(_TYPICAL_CURVATURE) * design.squares[:, None].astype("f") + ridge)
+        least = _LEAST_GAIN * folds.training.sum()
 
-def _shapes(binned: Binned, column: int) -> np.ndarray | sp.spmatrix:
-    """Bins × shapes: a flag for each category, or a line and ramps; and a flag for unknown."""
-    binned.check()
-    n_bins, codes = binned.n_bins[column], binned.codes[column]
-    if binned.categorical[column]:
-        return sp.identity(n_bins + 1)
-    mass = np.bincount(codes, binned.weights, n_bins + 1)[:-1]
-    shares = mass / (mass.sum() or 1)
-    # The line goes through the bins' means, which tames an outlier.
-    values = binned.values(column)
-    finite = values[np.isfinite(values)]
-    values = values.clip(finite.min(), finite.max()) if len(finite) else np.zeros(len(values))
-    values = values / (np.abs(finite).max(initial=0) or 1)
-    line = np.bincount(codes, binned.weights * values, n_bins + 1)[:-1] / mass.clip(min=1e-300)
-    line -= shares @ line
-    line /= np.sqrt(shares @ line**2) or 1
-    rank = shares.cumsum() - shares / 2
-    rank = (rank - rank[0]) / ((rank[-1] - rank[0]) or 1)
-    ramps = (_RAMPS * rank[:, None] - np.arange(_RAMPS if n_bins > 2 else 0)).clip(0, 1)
-    shapes = np.zeros((n_bins + 1, ramps.shape[1] + 2))
-    shapes[:-1, :-1] = _SCALE * np.column_stack([line, ramps - shares @ ramps])
-    shapes[-1, -1] = 1
-    return shapes
+        def by_fold(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+            return np.einsum("fm,fm->m", first, second).reshape(n_folds, -1).sum(axis=1)
+
+        direction = former = np.zeros_like(ridge)
+        former_norm = np.ones(n_folds, np.float32)
+        for _ in range(_MOST_STEPS):
+            p = folds.probabilities(scores)
+            residuals = (self._hits - p) * folds.training[:, None]
+            descent = design.sums(residuals.reshape(-1, n_rows)) - ridge * self.coefficients
+            scaled = scale * descent
+            momentum = (by_fold(scaled, descent - former) / former_norm).clip(min=0)
+            direction = scaled + momentum.repeat(n_outputs) * direction
+            former, former_norm = descent, by_fold(scaled, descent) + np.float32(1e-20)
+
+            change = design.scores(direction).reshape(scores.shape)
+            p *= change
+            spread = (p * change).sum(axis=1) - p.sum(axis=1) ** 2
+            curvature = np.einsum("fr,fr->f", spread, folds.training)
+            slope = by_fold(descent, direction)
+            step = slope / (curvature + by_fold(ridge * direction, direction) + np.float32(1e-20))
+            step /= np.maximum(np.abs(step) * np.abs(change).max(axis=(1, 2)) / _LONGEST_STEP, 1)
+            self.coefficients = self.coefficients + step.repeat(n_outputs) * direction
+            self._scores = scores = scores + step[:, None, None] * change
+            if step @ slope / 2 < least:
+                break
+        return folds.tested(scores)

@@ -1,7 +1,8 @@
 """The reference's member for interactions: boosted shallow trees with random cuts.
 
-Each node takes the best of a few splits that are drawn, and not sought. That follows less of the
-noise, and many such steps add up to a smooth slope. The draws have a fixed seed.
+Each tree is grown from a few splits that are drawn, and not sought. That follows less of the noise,
+and many such steps add up to a smooth slope. It is quick too: the splits put each row into one of
+a few cells, and the tree is grown on the cells. The draws have a fixed seed.
 """
 
 import math
@@ -9,131 +10,156 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ...runtime.bits import ONE, lowest_bit
 from ...runtime.jit import kernel, kernel_part
 from ...runtime.workers import Workers
 from ...table.binning import Binned
-from .folds import Folds
+from .folds import Fit, Folds
 
-_DEPTH = 4
-_RATE = 0.2
-_LEAF_RIDGE = 1.0
-_MOST_ROUNDS = 400
-_ROUNDS_AT_ONCE = 8
-#: A level of a tree draws a split for every second column, but at least and at most so many.
-_FEWEST_SPLITS, _MOST_SPLITS = 6, 500
-
-
-def boosted_scores(binned: Binned, folds: Folds, workers: Workers) -> np.ndarray:
-    """Each fold's scores, after the best number of rounds."""
-    return folds.best_along(_rounds(binned, folds, workers), patience=2)
+_SPLITS = 8
+_CELLS = 1 << _SPLITS
+_DEPTH, _RATE, _LEAF_RIDGE, _LONGEST_STEP = 4, 0.15, 1.0, 2.0
+_MOST_ROUNDS = 600
+_ROUNDS_AT_ONCE = 12
+#: A column is drawn in proportion to its relevance plus this, since it may only matter in a pair.
+_LEAST_RELEVANCE = 0.3
 
 
-def _rounds(binned: Binned, folds: Folds, workers: Workers) -> Iterator[np.ndarray]:
-    scores, rng = folds.zeros(), np.random.default_rng(0)
-    n_splits = min(max(binned.n_columns // 2, _FEWEST_SPLITS), _MOST_SPLITS)
-    shape = len(scores), _ROUNDS_AT_ONCE, len(folds.prior), _DEPTH, n_splits
+def boosted_fit(binned: Binned, folds: Folds, relevance: np.ndarray, workers: Workers) -> Fit:
+    """After the best number of rounds. `relevance` is folds × columns."""
+    return folds.best_along(_rounds(binned, folds, relevance, workers), patience=2)
+
+
+def _rounds(
+    binned: Binned, folds: Folds, relevance: np.ndarray, workers: Workers
+) -> Iterator[np.ndarray]:
+    prior, rng = folds.prior[:, None], np.random.default_rng(0)
+    odds, hits = folds.zeros() + np.exp(prior), folds.hits(slice(None)).astype(np.float32)
+    chances = (relevance + _LEAST_RELEVANCE).cumsum(axis=1)
+    chances /= chances[:, -1:]
 
     def boost(fold: int) -> None:
         _boost(
             binned.codes,
-            (folds.y, folds.training[fold], folds.prior),
             splits[fold],
-            scores[fold],
-            np.empty((len(folds.prior), binned.n_rows, 2)),
-            np.empty((n_splits, 2 << _DEPTH, 2)),
-            np.empty(1 << _DEPTH, dtype=np.int64),
+            hits,
+            folds.training[fold],
+            odds[fold],
             np.empty(binned.n_rows, dtype=np.uint8),
+            np.empty((3, binned.n_rows), dtype=np.float32),
+            np.zeros((_CELLS, 3)),
+            np.empty((2 << _DEPTH, _SPLITS + 1, 2)),
+            np.empty((3, _CELLS), dtype=np.uint64),
         )
 
     for _ in range(_MOST_ROUNDS // _ROUNDS_AT_ONCE):
-        splits = _drawn_splits(binned, shape, rng)
-        workers.map(boost, range(len(scores)), math.prod(shape) * binned.n_rows)
-        yield scores
+        draws = rng.random((len(odds), _ROUNDS_AT_ONCE, _SPLITS))
+        splits = _splits(binned, np.array(list(map(np.searchsorted, chances, draws))), rng)
+        workers.map(boost, range(len(odds)), odds.size * _ROUNDS_AT_ONCE)
+        yield np.log(odds) - prior
 
 
-def _drawn_splits(binned: Binned, shape: tuple[int, ...], rng: np.random.Generator) -> np.ndarray:
-    """`shape` × (column, first bin, last bin): a random row's value, and for numbers one side."""
-    columns = rng.integers(binned.n_columns, size=shape)
+def _splits(binned: Binned, columns: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """… × (column, first bin, bins after it): a random row's value, and for numbers one side."""
+    shape = columns.shape
     own = binned.codes[columns, rng.integers(binned.n_rows, size=shape)].astype(np.int64)
     last = binned.n_bins[columns] - 1
     alone = binned.categorical[columns] | (own > last)
     upwards = (own == last) | (own > 0) & (rng.random(shape) < 0.5)
     first, end = np.where(alone | upwards, own, 0), np.where(alone | ~upwards, own, last)
-    return np.stack([columns, first, end], axis=-1).astype(np.int64)
+    return np.stack([columns, first, end - first], axis=-1).astype(np.int64)
 
 
 @kernel
 def _boost(
     codes: np.ndarray,
-    labels: tuple[np.ndarray, ...],
     splits: np.ndarray,
-    scores: np.ndarray,
-    derivatives: np.ndarray,
-    sums: np.ndarray,
-    chosen: np.ndarray,
-    node_of: np.ndarray,
+    hits: np.ndarray,
+    weights: np.ndarray,
+    odds: np.ndarray,
+    cell_of: np.ndarray,
+    by_row: np.ndarray,
+    by_cell: np.ndarray,
+    by_node: np.ndarray,
+    places: np.ndarray,
 ) -> None:
-    """Add a tree for each round and output of `splits` to one fold's `scores`.
+    """Multiply one fold's `odds` by a tree for each round of `splits` and each output.
 
-    The last four arrays are to work in.
+    The last four arrays and `cell_of` are to work in. Each loop over the rows does one thing, so
+    that the processor can take several rows at a time.
     """
-    y, weights, prior = labels
-    n_outputs = len(scores)
+    n_outputs, n_rows = odds.shape
+    totals, descents, curvatures = by_row[0], by_row[1], by_row[2]
     for turn in range(len(splits)):
-        for row in range(len(y)):
-            total = 1.0 * (n_outputs == 1)
-            for k in range(n_outputs):
-                derivatives[k, row, 0] = math.exp(scores[k, row] + prior[k])
-                total += derivatives[k, row, 0]
-            for k in range(n_outputs):
-                p = derivatives[k, row, 0] / total
-                derivatives[k, row, 0] = weights[row] * ((y[row] == k + (n_outputs == 1)) - p)
-                derivatives[k, row, 1] = weights[row] * p * (1 - p)
-        for k in range(n_outputs):
-            _grow(codes, splits[turn, k], derivatives[k], scores[k], sums, chosen, node_of)
+        for row in range(n_rows):
+            cell_of[row], totals[row] = 0, n_outputs == 1
+        for split in range(_SPLITS):
+            column, bit = codes[splits[turn, split, 0]], np.uint8(1 << split)
+            first, width = np.uint16(splits[turn, split, 1]), np.uint16(splits[turn, split, 2])
+            for row in range(n_rows):
+                cell_of[row] |= bit * (np.uint16(column[row] - first) <= width)
+        for output in range(n_outputs):
+            own = odds[output]
+            for row in range(n_rows):
+                totals[row] += own[row]
+        for output in range(n_outputs):
+            own, own_hits = odds[output], hits[output]
+            for row in range(n_rows):
+                p = own[row] / totals[row]
+                descents[row] = weights[row] * (own_hits[row] - p)
+                curvatures[row] = weights[row] * (p - p * p)
+            for cell in range(_CELLS):
+                by_cell[cell, 0] = by_cell[cell, 1] = 0.0
+            for row in range(n_rows):
+                by_cell[cell_of[row], 0] += descents[row]
+                by_cell[cell_of[row], 1] += curvatures[row]
+            _grow(by_cell, by_node, places)
+            for row in range(n_rows):
+                own[row] *= by_cell[cell_of[row], 2]
 
 
 @kernel_part
-def _grow(
-    codes: np.ndarray,
-    splits: np.ndarray,
-    derivatives: np.ndarray,
-    scores: np.ndarray,
-    sums: np.ndarray,
-    chosen: np.ndarray,
-    node_of: np.ndarray,
-) -> None:
-    """One tree, a level at a time. Node i of a level has the children 2i and 2i + 1."""
-    for row in range(len(scores)):
-        node_of[row] = 0
-    for depth in range(_DEPTH):
-        level = splits[depth]
-        for split in range(len(level)):
-            for child in range(2 << depth):
-                sums[split, child, 0] = sums[split, child, 1] = 0.0
-        for row in range(len(scores)):
-            descent, curvature = derivatives[row, 0], derivatives[row, 1]
-            for split in range(len(level) if curvature else 0):
-                child = _child(codes, level, split, row, node_of[row])
-                sums[split, child, 0] += descent
-                sums[split, child, 1] += curvature
-        for node in range(1 << depth):
+def _grow(by_cell: np.ndarray, by_node: np.ndarray, places: np.ndarray) -> None:
+    """From each cell's descent and curvature, a tree's factor on its odds, in the third place.
+
+    Bit i of a cell says whether it meets split i. Node i has the children 2i and 2i + 1.
+    """
+    filled, node_of, chosen = places[0], places[1], places[2]
+    n_filled = 0
+    for cell in range(_CELLS):
+        filled[n_filled], node_of[n_filled] = cell, 1
+        n_filled += by_cell[cell, 1] != 0
+    for depth in range(_DEPTH + 1):
+        for node in range(1 << depth, 2 << depth):
+            for split in range(_SPLITS + 1):
+                by_node[node, split, 0] = by_node[node, split, 1] = 0.0
+        # The sums of the side that meets each split, and last those of the whole node.
+        for index in range(n_filled):
+            cell, node = filled[index], node_of[index]
+            word = cell * np.uint64(depth < _DEPTH) | np.uint64(_CELLS)
+            while word:
+                bit = lowest_bit(word)
+                word &= word - ONE
+                by_node[node, bit, 0] += by_cell[cell, 0]
+                by_node[node, bit, 1] += by_cell[cell, 1]
+        for node in range(1 << depth, 2 << depth):
+            descent, curvature = by_node[node, _SPLITS, 0], by_node[node, _SPLITS, 1]
+            if depth == _DEPTH:
+                step = _RATE * descent / (curvature + _LEAF_RIDGE)
+                by_node[node, 0, 0] = math.exp(min(max(step, -_LONGEST_STEP), _LONGEST_STEP))
+                continue
             best = -1.0
-            for split in range(len(level)):
-                gain = 0.0
-                for child in range(2 * node, 2 * node + 2):
-                    descent = sums[split, child, 0]
-                    gain += descent * descent / (sums[split, child, 1] + _LEAF_RIDGE)
+            for split in range(_SPLITS):
+                part, weight = by_node[node, split, 0], by_node[node, split, 1]
+                gain = part * part / (weight + _LEAF_RIDGE)
+                gain += (descent - part) * (descent - part) / (curvature - weight + _LEAF_RIDGE)
                 if gain > best:
                     best, chosen[node] = gain, split
-        for row in range(len(scores)):
-            split = chosen[node_of[row]]
-            node_of[row] = child = _child(codes, level, split, row, node_of[row])
-            if depth == _DEPTH - 1:
-                scores[row] += _RATE * sums[split, child, 0] / (sums[split, child, 1] + _LEAF_RIDGE)
-
-
-@kernel_part
-def _child(codes: np.ndarray, level: np.ndarray, split: int, row: int, node: int) -> np.uint64:
-    code = codes[np.uint64(level[split, 0]), row]
-    return np.uint64(2 * node + ((level[split, 1] <= code) & (code <= level[split, 2])))
+        for index in range(n_filled if depth < _DEPTH else 0):
+            node = node_of[index]
+            node_of[index] = node + node + ((filled[index] >> chosen[node]) & ONE)
+    for cell in range(_CELLS):
+        leaf = ONE
+        for _ in range(_DEPTH):
+            leaf = leaf + leaf + ((np.uint64(cell) >> chosen[leaf]) & ONE)
+        by_cell[cell, 2] = by_node[leaf, 0, 0]

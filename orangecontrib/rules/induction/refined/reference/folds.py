@@ -11,64 +11,83 @@ FOLDS = 5
 
 #: A small table is split several times, up to so many held-out rows, to even out their luck.
 _CASES, _MOST_REPEATS = 1500, 4
+#: On so many rows, fewer folds do as well.
+_MANY_ROWS, _FEW_FOLDS = 3000, 3
+#: A closer fit must take so many nats per row off the loss. Where classes can be separated, the
+#: loss would go on creeping down.
+_PROGRESS = 1e-4
+
+
+class Fit(NamedTuple):
+    """A member's fit in each fold."""
+
+    #: Folds × outputs × rows, in log odds against the prior. Two classes have one output, the
+    #: second class's. More classes have one each.
+    scores: np.ndarray
+    #: Out of fold, in all.
+    loss: float
 
 
 class Folds(NamedTuple):
-    """A member's `scores` are folds × outputs × rows, in log odds against the prior.
-
-    Two classes have one output, the second class's. More classes have one each.
-    """
-
     y: np.ndarray
-    #: Folds × rows: the weight that a fold learns from, and the weight that it is tested on.
+    #: Folds × rows: the weight that a fold learns from.
     training: np.ndarray
-    held_out: np.ndarray
+    #: The held-out cases: their folds, rows and weights.
+    cases: tuple[np.ndarray, np.ndarray, np.ndarray]
     #: Per output, the prior's score.
     prior: np.ndarray
 
     @classmethod
     def of(cls, y: np.ndarray, binned: Binned) -> "Folds":
-        repeats = int(np.clip(_CASES // binned.units.observations.sum(), 1, _MOST_REPEATS))
-        held_out = np.vstack([binned.units.folds(y, FOLDS, seed) for seed in range(repeats)])
-        held_out *= binned.weights
+        total = binned.weights.sum()
+        repeats = int(np.clip(_CASES // total, 1, _MOST_REPEATS))
+        n_folds = FOLDS if total < _MANY_ROWS else _FEW_FOLDS
+        held = np.vstack([binned.units.folds(y, n_folds, seed) for seed in range(repeats)])
+        fold, row = held.nonzero()
         logs = np.log(np.bincount(y, binned.weights))
-        prior = logs[1:] - logs[0] if len(logs) == 2 else logs
-        return cls(y, (binned.weights - held_out).clip(min=0), held_out / repeats, prior)
+        return cls(
+            y,
+            ((1 - held) * binned.weights).astype(np.float32),
+            (fold, row, held[fold, row] * binned.weights[row] / repeats),
+            (logs[1:] - logs[0] if len(logs) == 2 else logs).astype(np.float32),
+        )
 
     def zeros(self) -> np.ndarray:
-        return np.zeros((len(self.training), len(self.prior), len(self.y)))
+        return np.zeros((len(self.training), len(self.prior), len(self.y)), dtype=np.float32)
 
-    def tested(self, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The held-out cases: their scores (outputs × cases), classes and weights."""
-        fold, row = self.held_out.nonzero()
-        return scores[fold, :, row].T, self.y[row], self.held_out[fold, row]
+    def hits(self, rows: np.ndarray | slice) -> np.ndarray:
+        """Outputs × rows: whether the row is of the output's class."""
+        return self.y[rows] == np.arange(len(self.prior))[:, None] + (len(self.prior) == 1)
 
-    def loss(
-        self, scores: np.ndarray, y: np.ndarray, weights: np.ndarray
-    ) -> tuple[float, np.ndarray]:
-        """The log loss of scores (… × outputs × rows), and its gradient by them."""
-        p = self.probabilities(scores)
-        hits = y == np.arange(p.shape[-2])[:, None]
-        loss = -np.sum(weights * np.log((p * hits).sum(axis=-2) + 1e-300))
-        gradient = (p - hits)[..., -len(self.prior) :, :] * weights[..., None, :]
-        return float(loss), gradient
+    def held_out(self, scores: np.ndarray) -> np.ndarray:
+        """Outputs × cases."""
+        fold, row, _ = self.cases
+        return np.ascontiguousarray(scores[fold, :, row].T)
+
+    def loss(self, held_out: np.ndarray) -> tuple[float, np.ndarray]:
+        """The log loss of the cases' scores, and its gradient by them."""
+        _, row, weights = self.cases
+        p, hits = self.probabilities(held_out.astype(float)), self.hits(row)
+        own = np.where(hits, p, 1 - p)[0] if len(p) == 1 else (p * hits).sum(axis=0)
+        return -float(np.sum(weights * np.log(own + 1e-300))), (p - hits) * weights
 
     def probabilities(self, scores: np.ndarray) -> np.ndarray:
-        """… × classes × rows."""
-        odds = np.exp((scores + self.prior[:, None]).clip(-300, 300))
-        if len(self.prior) == 1:
-            odds = np.concatenate([np.ones_like(odds), odds], axis=-2)
-        return odds / odds.sum(axis=-2, keepdims=True)
+        """Of the outputs' classes, from … × outputs × rows."""
+        odds = np.exp((scores + self.prior[:, None]).clip(-30, 30))
+        return odds / (1 + odds if len(self.prior) == 1 else odds.sum(axis=-2, keepdims=True))
 
-    def best_along(self, path: Iterable[np.ndarray], patience: int) -> np.ndarray:
+    def tested(self, scores: np.ndarray) -> Fit:
+        return Fit(scores, self.loss(self.held_out(scores))[0])
+
+    def gains(self, loss: float, former: float) -> bool:
+        return bool(loss < former - _PROGRESS * self.cases[2].sum())
+
+    def best_along(self, path: Iterable[np.ndarray], patience: int) -> Fit:
         """Of ever closer fits, the best out of fold. It stops after so many that are no better."""
-        best, lowest, waited = self.zeros(), np.inf, 0
-        for scores in path:
-            loss = self.loss(*self.tested(scores))[0]
-            # Where classes can be separated, the loss would go on creeping down.
-            waited = 0 if loss < lowest - 1e-4 * self.held_out.sum() else waited + 1
-            if loss < lowest:
-                best, lowest = scores.copy(), loss
+        best, waited = Fit(self.zeros(), np.inf), 0
+        for fit in map(self.tested, path):
+            waited = 0 if self.gains(fit.loss, best.loss) else waited + 1
+            best = fit if fit.loss < best.loss else best
             if waited == patience:
                 break
         return best
