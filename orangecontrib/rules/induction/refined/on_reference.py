@@ -22,7 +22,7 @@ _AND = 0.5
 #: A further cut must take this share of a rule's rows off, or it is not worth its words.
 _LEAST_TRIM = 0.1
 #: A few rules can separate a few rows, so a ridge holds the weights back. It fades beyond so many.
-_RIDGE, _FEW_ROWS = 0.3, 250
+_RIDGE, _FEW_ROWS = 0.5, 250
 #: Rules whose firing correlates more than this are near twins.
 _TWINS = 0.9
 #: So many nats a row are forgiven, since these rules are steadier than the labels' own.

@@ -9,8 +9,8 @@ from ..fit.problem import Problem
 _PRICE, _PRICE_PER_ROW = 0.1, 0.00005
 #: The automatic price is this share of G, but at most so many nats for each row.
 _SHARE, _MOST_PER_ROW = 0.01, 0.0007
-#: It is at least this times √G, which matters where a few rows hold much to explain.
-_PER_ROOT, _LEAST = 0.04, 0.1
+#: Its floors: this times √G, for a few rows that hold much to explain, and so many nats.
+_PER_ROOT, _LEAST = 0.04, 0.2
 
 
 def reading_price(problem: Problem, gain: float) -> float:

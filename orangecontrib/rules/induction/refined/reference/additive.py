@@ -17,7 +17,6 @@ _RIDGE, _RIDGE_STEP, _MOST_RIDGE_STEPS = 10.0, 3.0, 6
 #: A column keeps this much of the mean relevance, so that it can come back.
 _LEAST_RELEVANCE = 0.01
 _MOST_PASSES = 6
-_POW, _SLACK = 1, 0
 #: Only scales the solver's steps.
 _TYPICAL_CURVATURE = 0.15
 #: The solver stops after so many steps, or when one gains less than so many nats per row.
@@ -37,11 +36,10 @@ def additive_fit(design: Design, folds: Folds) -> tuple[Fit, np.ndarray]:
     relevance = np.ones((design.columns[-1] + 1, len(folds.training)))
     for _ in range(_MOST_PASSES):
         variances = design.variances(solver.coefficients).reshape(*relevance.shape, -1).sum(axis=2)
-        variances **= _POW
         tried = variances / (variances.mean(axis=0) + 1e-30) + _LEAST_RELEVANCE
         solver.relevance[: len(design.columns)] = tried[design.columns].repeat(n_outputs, axis=1)
         fit = solver.at_best_ridge()
-        if fit.loss >= best.loss + _SLACK:
+        if fit.loss >= best.loss:
             break
         best, relevance, former = fit, tried, best
         if not folds.gains(best.loss, former.loss):
