@@ -45,7 +45,7 @@ COLUMNS = [
 ]  # fmt: skip
 SHUFFLES = 5
 #: How often noise columns are drawn for a table.
-NOISE_DRAWS = 5
+NOISE_DRAWS = 20
 #: Rows and columns of wide noise, and how many tables of each shape.
 WIDE, N_WIDE = [(60, 500), (100, 100)], 60
 

@@ -1,15 +1,24 @@
-"""A small problem with weights, unknown values and some random rules."""
+"""Small problems: one with weights, unknown values and random rules, and any of given columns."""
 
 import numpy as np
 from scipy.special import softmax
 
 from orangecontrib.rules.induction.fit.loss import CrossEntropy
 from orangecontrib.rules.induction.fit.pool import Candidate
+from orangecontrib.rules.induction.fit.problem import Problem, Settings
 from orangecontrib.rules.induction.fit.selection import Stage
 from orangecontrib.rules.induction.fit.solver import LogLinearFit
 from orangecontrib.rules.induction.runtime.workers import Workers
 from orangecontrib.rules.induction.table.binning import Binned
 from orangecontrib.rules.induction.table.terms import Term
+
+
+def problem_of(X, y, categorical=False, **settings):
+    """X is columns × rows."""
+    workers, kinds = Workers(), [categorical] * len(X)
+    binned = Binned(lambda j: 1.0 * X[j], kinds, np.ones(len(y)), workers)
+    targets = tuple(range(int(y.max()) + 1))
+    return Problem(binned, y.astype(np.int32), Settings(**settings), workers, targets)
 
 
 class Small:
