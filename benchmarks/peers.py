@@ -31,13 +31,15 @@ COLUMNS = {
     "fit seconds": 2,
 }  # fmt: skip
 OURS = "CN2 EVC"
-LIMITS = {OURS: "auto"} | {f"{OURS}, max_rules={k}": k for k in (10, 5, 3)}
+LIMITS = {f"{OURS}, max_rules={k}": k for k in (30, 10, 5, 3)}
 LEARNERS = {
+    OURS: fit_of(CN2EVCUnorderedLearner(n_jobs=1)),
     **{name: fit_of(CN2EVCUnorderedLearner(k, n_jobs=1)) for name, k in LIMITS.items()},
     **ANY_CLASSES,
     **TWO_CLASSES,
 }
 STYLES = {
+    OURS: {"color": "navy", "marker": "*"},
     "logistic regression": {"color": "C7", "linestyle": ":"},
     "gradient boosting": {"color": "C5", "linestyle": "-."},
     "random forest": {"color": "C2", "linestyle": "--"},
@@ -65,7 +67,7 @@ def measure(learner: str, data_sets: dict[str, Table], folder: Path, again: bool
     """Keeps the figures after each table, so that a run that was stopped can go on."""
     results = {} if again else kept(folder, learner)
     folder.mkdir(parents=True, exist_ok=True)
-    if learner in LIMITS:
+    if learner.startswith(OURS):
         CN2EVCUnorderedLearner(n_jobs=1)(Table("iris"))  # compiles, or loads, the kernels
     for name, data in (
         with_two_classes(data_sets) if learner in TWO_CLASSES else data_sets
