@@ -9,7 +9,7 @@ from orangecontrib.rules.widgets.owruletable import OWRuleTable
 app = QApplication.instance() or QApplication([])
 
 data = Table("titanic")
-model = CN2EVCUnorderedLearner(max_rules=10)(data)
+model = CN2EVCUnorderedLearner()(data)
 print(model)
 
 table = OWRuleTable()

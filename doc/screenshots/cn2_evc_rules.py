@@ -20,7 +20,7 @@ def make() -> QWidget:
     widget.set_data(Table("saheart"))
     widget.set_keep(GivenRulesLearner("IF famhist = Present THEN chd = 1"))
     widget.handleNewSignals()
-    widget.resize(900, 560)
+    widget.resize(1100, 600)
     widget.show()
     while widget.task is not None:
         QTest.qWait(20)

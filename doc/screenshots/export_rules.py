@@ -1,4 +1,4 @@
-from AnyQt.QtWidgets import QWidget
+from AnyQt.QtWidgets import QApplication, QWidget
 from Orange.data import Table
 
 from orangecontrib.rules import CN2EVCUnorderedLearner
@@ -10,5 +10,9 @@ def make() -> QWidget:
     widget.set_model(CN2EVCUnorderedLearner(max_rules=4)(Table("saheart")))
     widget.dialect_combo.setCurrentText("PostgreSQL")
     widget.controls.table.setText("patients")
-    widget.resize(1000, 560)
+    widget.resize(1200, 560)
+    widget.show()
+    QApplication.processEvents()
+    lines = widget.preview.text.splitlines()
+    widget.preview.page.verticalScrollBar().setValue(lines.index("rule_firings AS ("))
     return widget

@@ -22,7 +22,7 @@ def make() -> QWidget:
     widget.set_data(data[::2])
     widget.set_test_data(data[1::20])
     widget.handleNewSignals()
-    widget.resize(1280, 680)
+    widget.resize(1440, 680)
     widget.show()
     while widget.task is not None:
         QTest.qWait(10)

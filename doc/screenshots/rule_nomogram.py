@@ -10,7 +10,7 @@ from orangecontrib.rules.widgets.owrulenomogram import OWRuleNomogram
 
 def make() -> QWidget:
     data = Table("saheart")
-    model = CN2EVCUnorderedLearner(max_rules=10)(data)
+    model = CN2EVCUnorderedLearner()(data)
     fires = model.coverage(data)
     disagree = fires[:, [rule.target == 0 for rule in model.rules]].any(axis=1)
     risk = model(data, model.Probs)[:, 1] * data.Y

@@ -2,16 +2,14 @@ from AnyQt.QtTest import QTest
 from AnyQt.QtWidgets import QWidget
 from Orange.data import Table
 
-from orangecontrib.rules import CN2EVCUnorderedLearner
 from orangecontrib.rules.widgets.owrulestability import OWRuleStability
 
 
 def make() -> QWidget:
     widget = OWRuleStability()
-    widget.set_learner(CN2EVCUnorderedLearner(max_rules=10))
     widget.set_data(Table("saheart"))
     widget.handleNewSignals()
-    widget.resize(1240, 520)
+    widget.resize(1100, 400)
     widget.show()
     while widget.task is not None:
         QTest.qWait(10)

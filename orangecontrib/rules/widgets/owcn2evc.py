@@ -36,9 +36,10 @@ BASIC = {
     ),
     "max_rules": (
         "Most rules",
-        "Automatic keeps only the rules that explain a fair share of the classes, which is "
-        "usually about a dozen. With a limit, or with none, every rule that helps is taken: "
-        "30 gives a longer model that is a little more accurate.",
+        "Automatic adds a rule while each of its conditions earns a share of what there is to "
+        "explain. That usually gives about a dozen rules. With a limit, or with none, every rule "
+        "that helps is taken: a limit of 30 gives a larger model that is slightly more accurate. "
+        "With the published method, Automatic is only a limit, usually of 30.",
     ),
     "max_rule_complexity": (
         "Longest rule",
