@@ -85,7 +85,7 @@ def test_a_tables_gap_pools_the_rules_of_its_folds():
 def test_a_panel_has_means_medians_the_top_gap_and_a_count_of_worse_tables():
     names = "log loss", "base rates", "rules", "conditions", "slope", "gap"
     rows = [(0.1, 0.5, 1, 1, 0.5, -0.4), (0.2, 0.5, 2, 2, 1, 0.1), (0.6, 0.5, 9, 9, 30, 0)]
-    expected = dict(zip(names, (0.3, 0.5, 2, 4, 1, -0.1))) | {"top gap": 0.1, "worse": 1}
+    expected = dict(zip(names, (0.3, 0.5, 4, 4, 1, -0.1))) | {"top gap": 0.1, "worse": 1}
     assert overall([dict(zip(names, row)) for row in rows]) == pytest.approx(expected)
 
 

@@ -10,6 +10,7 @@ from Orange.preprocess import Normalize
 
 from benchmarks.planted import planted
 from orangecontrib.rules import GivenRulesLearner
+from orangecontrib.rules.induction.fit.solver import RIDGE
 from orangecontrib.rules.induction.runtime.workers import Workers
 from orangecontrib.rules.learners.training import Training
 from orangecontrib.rules.learners.weighing import RESOLUTIONS, corrected, reweigh, weigh
@@ -40,8 +41,8 @@ def test_log_linear_weights_are_consistent_with_each_rule(seed, n_rules, blanks)
     assert_allclose(residuals.sum(axis=0), 0, atol=0.01)
     for rule, firing in zip(model.rules, model.firing(data).T):
         optimism = max(rule.distribution[rule.target] - rule.coverage * rule.quality, 0)
-        excess = firing @ residuals[:, rule.target] - optimism
-        assert excess < 0.03 and (rule.weight == 0 or excess > -0.03)
+        excess = firing @ residuals[:, rule.target] - optimism - RIDGE * rule.weight
+        assert excess < 0.01 and (rule.weight == 0 or excess > -0.01)
     weights = [rule.weight for rule in model.rules]
     assert len(weights) == n_rules and weights == sorted(weights, reverse=True) and weights[-1] >= 0
     assert len(weigh(training(data), rules, "log-linear").rules) == np.count_nonzero(weights)

@@ -42,6 +42,12 @@ def test_third_class_did_not_survive_the_titanic():
         assert rule.class_name == "no" or third not in listed(rule, "status")
 
 
+def test_no_rule_lists_the_crew_among_the_children():
+    rules = [str(rule) for rule in CN2EVCUnorderedLearner(10)(Table("titanic")).rules]
+    of_children = [rule for rule in rules if "age = child" in rule]
+    assert of_children and not any("crew" in rule for rule in of_children)
+
+
 @settings(max_examples=20)
 @given(st.integers(0, 10**6))
 def test_no_rule_misleads_where_columns_hide_each_others_effects(seed):

@@ -43,7 +43,7 @@ def without_contrary_values(problem: Problem, terms: Terms, target: int) -> Term
     """The rule less the values that speak against it, or None if it cannot be said without them.
 
     A rule of one condition is just a list of values, so each must beat the base rate. Then no
-    value stands in the lists of both of two classes.
+    value stands in the lists of both of two classes. No list has a value that its rows lack.
     """
     for index, term in enumerate(terms):
         is_run = term.column in problem.knowledge.ordered and not term.missing
@@ -65,6 +65,8 @@ def _contrary(problem: Problem, terms: Terms, term: Term, target: int) -> frozen
     is_contrary = (n > 0) & (s <= n * base - errors * np.sqrt(n * base * (1 - base)))
     if term.categories is None:
         return frozenset(np.flatnonzero(is_contrary).tolist())
+    if 2 * len(term.categories) <= len(binned.seen(term.column)):  # the set is printed as a list
+        is_contrary |= n == 0
     return term.categories & frozenset(
         np.flatnonzero(is_contrary[binned.bins[term.column]]).tolist()
     )

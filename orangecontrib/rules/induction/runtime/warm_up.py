@@ -7,6 +7,7 @@ import numpy as np
 
 from ..fit.problem import Problem, Settings
 from ..refined.method import refined_stages
+from ..refined.reference.mixture import fit_reference
 from ..search.beam import Limits
 from ..table.binning import Binned
 from ..table.cuts import neighbours
@@ -22,4 +23,5 @@ def warm_up() -> None:
         binned = Binned(lambda _: x, [False], weights, workers)
         problem = Problem(binned, y, Settings(limits, max_rules=1, n_shuffles=1), workers, (1,))
         deque(refined_stages(problem), 0)
+        fit_reference(problem, tested=False)
     neighbours(x, 20.0)
