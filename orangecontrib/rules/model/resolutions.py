@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
-from scipy.special import softmax
 
+from .links import LOG_ODDS, Link
 from .rule import Rule
 
 
@@ -20,6 +20,8 @@ class Resolution:
     is_sum: ClassVar[bool] = True
     #: The probabilities are the softmax of the scores, and undecided rules fire in part.
     is_log_odds: ClassVar[bool] = False
+    #: None where the probabilities are no function of the scores alone.
+    link: ClassVar[Link | None] = None
 
     intercepts: np.ndarray
 
@@ -39,9 +41,10 @@ class Resolution:
 
 class _Softmax(Resolution):
     is_log_odds = True
+    link: ClassVar[Link] = LOG_ODDS
 
     def decide(self, rules: Sequence[Rule], firing: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        probabilities = softmax(self.scores(rules, firing), axis=1)
+        probabilities = self.link.inverse(self.scores(rules, firing))
         return probabilities.argmax(axis=1), probabilities
 
 

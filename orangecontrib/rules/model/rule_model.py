@@ -21,6 +21,7 @@ from .matching.columns import Columns, MatchedColumns
 from .matching.names import class_index
 from .matching.other_frames import as_pandas
 from .matching.other_units import thousands_as_decimals
+from .outcomes import Classes, Outcome
 from .privacy import may_be_names, unquoted, without_names
 from .resolutions import Resolution
 from .rule import Rule, tested_for_missing
@@ -114,8 +115,11 @@ class RuleModel(Model):
 
     def base_rate(self, rule: Rule) -> float:
         """The share of all training rows that are in the rule's class; NaN if there are none."""
-        total = self.class_counts.sum()
-        return float(self.class_counts[rule.target] / total) if total else float("nan")
+        return self.outcome.summary(rule).base
+
+    @property
+    def outcome(self) -> Outcome:
+        return Classes(self.domain.class_var, self.class_counts)
 
     @property
     def rules_with_default(self) -> list[Rule]:
