@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 from Orange.data import TimeVariable, Variable
 
+from .lineage import is_rescaled, lineage
 from .matching import Matcher
 from .matching.names import quoted
-from .units import is_rescaled, source
 
 _DAY = 86_400
 
@@ -38,11 +38,10 @@ def date_doubts(matcher: Matcher, used: Iterable[Variable], spans: Spans) -> lis
     return doubts
 
 
-def _dates(matcher: Matcher, variable: Variable | None) -> np.ndarray:
+def _dates(matcher: Matcher, variable: Variable) -> np.ndarray:
     """The known dates of the column, or of the one that it was rescaled or binned from."""
-    while variable is not None:
-        if variable.is_time and variable.have_date and not is_rescaled(variable):
-            dates = matcher.column_or_unknown(variable)
+    for column in lineage(variable):
+        if column.is_time and column.have_date and not is_rescaled(column):
+            dates = matcher.column_or_unknown(column)
             return dates[~np.isnan(dates)]
-        variable = source(variable)
     return np.zeros(0)

@@ -4,7 +4,33 @@ from abc import ABC, abstractmethod
 from typing import Any
 
 import numpy as np
-from scipy.special import expit, logit, softmax
+from scipy.special import expit, exprel, log_softmax, logit
+
+
+class Arithmetic:
+    """What a formula may use besides + − * /. This class computes, on rows × outputs.
+
+    An export puts a `Notation` in its place, which writes the same formula out as code.
+    """
+
+    def exp(self, values: Any) -> Any:
+        return np.exp(values)
+
+    def max(self, values: Any) -> Any:
+        """Over the outputs, of values that have a name."""
+        return values.max(axis=1, keepdims=True)
+
+    def sum(self, values: Any) -> Any:
+        """Over the outputs, of values that have a name."""
+        return values.sum(axis=1, keepdims=True)
+
+    def named(self, name: str, values: Any) -> Any:
+        """The same values, which exported code computes as a step of this name."""
+        return values
+
+    def constant(self, name: str, values: np.ndarray) -> Any:
+        """A number for each output, which is the same in all rows."""
+        return values
 
 
 class Link(ABC):
@@ -15,8 +41,19 @@ class Link(ABC):
     reading: str
 
     @abstractmethod
+    def formula(self, scores: Any, math: Arithmetic) -> Any:
+        """From the outputs' scores, what people read for each. Predicting and exports use it."""
+
     def inverse(self, scores: np.ndarray) -> np.ndarray:
-        """From rows × outputs of scores, what people read for each."""
+        """The `formula` for rows × outputs of scores."""
+        return self.formula(scores, Arithmetic())
+
+    def slopes(self, scores: np.ndarray, usual: np.ndarray, own: np.ndarray) -> np.ndarray:
+        """Rows × outputs: factors that turn `scores − usual` into the change of one output's total.
+
+        `own` marks that output in each row. By default, its total is its score.
+        """
+        return own.astype(float)
 
     @abstractmethod
     def value(self, total: Any) -> Any:
@@ -41,8 +78,15 @@ class LogOdds(Link):
     unit, reading = "log odds", "probability"
     _PERCENTS = (50, 10, 90, 1, 99, 30, 70, 0.1, 99.9, 5, 95, 20, 80, 40, 60, 2, 98, 0.01, 99.99)
 
-    def inverse(self, scores: np.ndarray) -> np.ndarray:
-        return softmax(scores, axis=1)
+    def formula(self, scores: Any, math: Arithmetic) -> Any:
+        odds = math.named("odds", math.exp(scores - math.max(scores)))
+        return odds / math.sum(odds)
+
+    def slopes(self, scores: np.ndarray, usual: np.ndarray, own: np.ndarray) -> np.ndarray:
+        """Log odds are not linear in the scores, but logarithmic means make the sum exact."""
+        among_others = (log_softmax(np.where(own, -1e9, s), axis=1) for s in (scores, usual))
+        rivals = logarithmic_mean(*among_others)
+        return np.where(own, 1, -rivals / rivals.sum(axis=1, keepdims=True))
 
     def value(self, total: Any) -> Any:
         return expit(total)
@@ -59,3 +103,8 @@ class LogOdds(Link):
 
 
 LOG_ODDS = LogOdds()
+
+
+def logarithmic_mean(log_a: np.ndarray, log_b: np.ndarray) -> np.ndarray:
+    """(a − b) / (log a − log b)."""
+    return np.exp(np.maximum(log_a, log_b)) * exprel(-np.abs(log_a - log_b))

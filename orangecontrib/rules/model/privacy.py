@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 
 from Orange.data import DiscreteVariable, Domain, Variable
 
-from .matching.lineage import family, inputs
+from .lineage import family, inputs
 
 #: How the note on numbers in a text column begins.
 READ_AS_TEXT = "Left out, as Orange read these numbers as text"

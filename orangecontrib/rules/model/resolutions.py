@@ -1,15 +1,16 @@
 """Four ways to turn the rules that fire into a class and its probabilities.
 
-`firing` is always rows × rules, and `scores` rows × class values.
+`firing` is always rows × rules, and `scores` rows × outputs.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
-from .links import LOG_ODDS, Link
+from .conditions import Condition
+from .links import LOG_ODDS, Arithmetic, Link, logarithmic_mean
 from .rule import Rule
 
 
@@ -25,6 +26,10 @@ class Resolution:
 
     intercepts: np.ndarray
 
+    def firing(self, test: Rule | Condition, values: Any) -> np.ndarray:
+        """How far each row meets it. An undecided row does so in part only if there is a link."""
+        return test.firing(values) if self.link else test.meets(values)
+
     def contributions(self, rules: Sequence[Rule], firing: np.ndarray) -> np.ndarray:
         return firing * np.array([rule.weight for rule in rules])
 
@@ -38,8 +43,16 @@ class Resolution:
         """The class index and the probabilities of each row."""
         raise NotImplementedError
 
+    def formula(self, scores: Any, math: Arithmetic) -> Any:
+        """See `Link.formula`. Only a sum has one."""
+        raise NotImplementedError
 
-class _Softmax(Resolution):
+    def slopes(self, scores: np.ndarray, usual: np.ndarray, own: np.ndarray) -> np.ndarray:
+        """See `Link.slopes`. Only a sum has them."""
+        raise NotImplementedError
+
+
+class _Linked(Resolution):
     is_log_odds = True
     link: ClassVar[Link] = LOG_ODDS
 
@@ -47,14 +60,20 @@ class _Softmax(Resolution):
         probabilities = self.link.inverse(self.scores(rules, firing))
         return probabilities.argmax(axis=1), probabilities
 
+    def formula(self, scores: Any, math: Arithmetic) -> Any:
+        return self.link.formula(scores, math)
 
-class LogLinear(_Softmax):
+    def slopes(self, scores: np.ndarray, usual: np.ndarray, own: np.ndarray) -> np.ndarray:
+        return self.link.slopes(scores, usual, own)
+
+
+class LogLinear(_Linked):
     """Weights and intercepts were fitted together."""
 
     name = "log-linear"
 
 
-class NaiveBayes(_Softmax):
+class NaiveBayes(_Linked):
     """Each rule was weighed alone, and the intercepts are the log prior."""
 
     name = "naive-bayes"
@@ -71,11 +90,22 @@ class Vote(Resolution):
 
     def decide(self, rules: Sequence[Rule], firing: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         votes = self.scores(rules, firing)
-        total = votes.sum(axis=1, keepdims=True)
         leading = np.isclose(votes, votes.max(axis=1, keepdims=True), rtol=1e-12, atol=0)
         winners = np.where(leading, self.prior, -1).argmax(axis=1)
-        values = np.where(total[:, 0] > 0, winners, self.default_class)
-        return values, (votes + self.prior) / (total + 1)
+        values = np.where(votes.sum(axis=1) > 0, winners, self.default_class)
+        return values, self.formula(votes, Arithmetic())
+
+    def formula(self, scores: Any, math: Arithmetic) -> Any:
+        return (scores + math.constant("share in training", self.prior)) / (math.sum(scores) + 1)
+
+    def slopes(self, scores: np.ndarray, usual: np.ndarray, own: np.ndarray) -> np.ndarray:
+        """The total is the logarithm of the class's votes over those of all the others."""
+        votes = [np.maximum(s + self.prior, 1e-300) for s in (scores, usual)]
+        of_own, of_others = (
+            logarithmic_mean(*(np.log((v * side).sum(axis=1, keepdims=True)) for v in votes))
+            for side in (own, ~own)
+        )
+        return np.where(own, 1 / of_own, -1 / of_others)
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,7 +120,7 @@ class FirstMatch(Resolution):
     default_class: int
 
     @property
-    def outcomes(self) -> np.ndarray:
+    def probabilities(self) -> np.ndarray:
         """The probabilities that each rule gives: Laplace's estimate from `decided`."""
         return (self.decided + 1) / (self.decided + 1).sum(axis=1, keepdims=True)
 
@@ -105,4 +135,4 @@ class FirstMatch(Resolution):
     def decide(self, rules: Sequence[Rule], firing: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         deciders = self.deciders(firing)
         classes = np.array([*(rule.target for rule in rules), self.default_class])
-        return classes[deciders], self.outcomes[deciders]
+        return classes[deciders], self.probabilities[deciders]

@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo
 
 from Orange.data import Variable
 
-from .units import is_rescaled
+from .lineage import is_rescaled
 
 KEYWORDS = frozenset({"if", "and", "or", "then", "in", "is", "not", "true", "missing", "known"})
 #: Normalize keeps a column's name, so without this mark a cut would read back in other units.

@@ -8,11 +8,11 @@ import numpy as np
 from Orange.data import Variable
 
 from ..conditions import Condition, Interval, Missing
+from ..lineage import source
 from ..resolutions import FirstMatch, Vote
 from ..restating.undoing import MET, UNDECIDED, Undone
 from ..rule_model import RuleModel
 from ..text import is_dated, spell_name
-from ..units import source
 from ..unknown_codes import UnknownCodes, codes_of
 from .description import describe
 from .rebuilding import rebuilt
@@ -40,7 +40,7 @@ def scorer_of(model: RuleModel) -> Scorer:
     rules = (
         Rule(
             str(rule),
-            tuple(_test(condition, resolution.is_log_odds) for condition in rule.conditions),
+            tuple(_test(condition, resolution.link is not None) for condition in rule.conditions),
             rule.target,
             rule.weight,
         )
@@ -59,7 +59,7 @@ def scorer_of(model: RuleModel) -> Scorer:
         prior = tuple(resolution.prior.tolist())
         return scorer._replace(prior=prior, default=resolution.default_class)
     if isinstance(resolution, FirstMatch):
-        outcomes = tuple(map(tuple, resolution.outcomes.tolist()))
+        outcomes = tuple(map(tuple, resolution.probabilities.tolist()))
         return scorer._replace(outcomes=outcomes, default=resolution.default_class)
     return scorer
 
@@ -133,7 +133,7 @@ def _column(variable: Variable) -> Column:
 
 
 def _test(condition: Condition, fires_in_part: bool) -> Test:
-    test, share = Undone(condition, lambda _: False), condition.share if fires_in_part else 0.0
+    test, share = Undone(condition), condition.share if fires_in_part else 0.0
 
     def firing(values: list[float] | np.ndarray) -> list[float]:
         return [{MET: 1.0, UNDECIDED: share}.get(v, 0.0) for v in test.verdicts(values).tolist()]

@@ -97,7 +97,7 @@ class Sheets:
             numbers = scorer.outcomes[i] if scorer.outcomes else weights
             points = [int(model.points[i])] if has_points else []
             rows.append(line(f"{i + 1}. {rule}", rule.class_name, [*numbers], facts(rule) + points))
-        default = None if model.resolution.is_log_odds else scorer.classes[scorer.default]
+        default = None if model.resolution.link else scorer.classes[scorer.default]
         start = scorer.outcomes[-1] if scorer.outcomes else scorer.intercepts
         rows.append(line("when no rule fires", default, [*start], []))
         order = scorer.candidates()[::-1]

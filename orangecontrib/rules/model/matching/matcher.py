@@ -11,7 +11,7 @@ import scipy.sparse as sp
 from Orange.data import DiscreteVariable, Domain, Table, Variable, table_from_frame
 from Orange.data.util import get_unique_names
 
-from .lineage import family_names, inputs, is_chosen_by_cur, is_retyped
+from ..lineage import family_names, inputs, is_chosen_by_cur, is_retyped
 from .names import AbsentColumns, MatchError, MatchWarning, name_list, quoted
 from .other_units import rescaled_twice
 from .source import Data, Source

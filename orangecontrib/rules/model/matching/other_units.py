@@ -6,7 +6,7 @@ import numpy as np
 from Orange.data import Variable
 from Orange.preprocess.transformation import Normalizer
 
-from .lineage import family
+from ..lineage import family
 from .names import quoted
 
 _FEWEST_ROWS = 10

@@ -9,8 +9,8 @@ import pandas as pd
 from Orange.data import Domain, Instance, Table, Variable
 from Orange.data.sql.table import AUTO_DL_LIMIT, SqlTable
 
+from ..lineage import change_of_meaning, family_names
 from .cells import Cells
-from .lineage import change_of_meaning, family_names
 from .names import AbsentColumns, MatchError, folded, name_list, quoted
 from .other_frames import as_pandas
 

@@ -12,8 +12,8 @@ from typing import NamedTuple
 from Orange.data import Domain, Variable
 
 from ..conditions import Condition, Interval, Missing, ValueSet, merged
+from ..lineage import is_rescaled, rescalings, source
 from ..text import spell_column, spell_name
-from ..units import is_rescaled, rescalings, source
 from . import scanner as signs
 from .literals import read_cut
 from .names import Names, loose

@@ -7,12 +7,12 @@ import numpy as np
 import scipy.sparse as sp
 from Orange.data import Domain, Variable
 
+from ..lineage import origin
 from ..matching import Data
 from ..matching.columns import Columns
 from ..matching.names import MatchError, class_index
 from ..restating.readable import interval_on
 from ..rule_model import RuleModel
-from ..units import source
 from ..unknown_codes import codes_of
 from .effects import Term, term_effects, terms_of
 from .wording import phrases
@@ -157,10 +157,8 @@ class Explanation:
             c.variable.name not in self._changed for c in term.conditions
         ):
             given = getattr(self._data, "domain", None)
-            while earlier := source(raw):
-                if codes_of(raw) or (isinstance(given, Domain) and raw in given):
-                    break
-                raw = earlier
+            columns = given if isinstance(given, Domain) else ()
+            raw = origin(variable, until=lambda v: codes_of(v) or v in columns)
         if raw is not variable:
             try:
                 if raw.name not in self._raw:

@@ -8,8 +8,8 @@ import numpy as np
 from Orange.data import Variable
 
 from ..conditions import Interval
+from ..lineage import is_rescaled
 from ..text import RESCALED, is_dated, spell_cut, spell_number
-from ..units import is_rescaled
 
 #: By whether the value lies above the cut, and whether it may also equal it.
 _SIDES = {(1, 0): "above", (1, 1): "at least", (0, 0): "below", (0, 1): "at most"}

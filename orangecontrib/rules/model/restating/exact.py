@@ -20,12 +20,11 @@ from Orange.preprocess.transformation import Identity, Lookup, MappingTransform
 
 from ...rounding import roundest
 from ..conditions import Condition, Missing, ValueSet, merged
+from ..lineage import is_retyped, source
 from ..matching.cells import category_codes
-from ..matching.lineage import is_retyped
 from ..matching.names import name_list
 from ..rule_model import RuleModel
 from ..text import spell_cut
-from ..units import source
 from ..unknown_codes import UnknownCodes, with_codes
 from .undoing import MET, UNDECIDED, Undone, verdicts
 
@@ -37,7 +36,7 @@ def on_raw_columns(model: RuleModel) -> RuleModel:
 
     A ValueError names the columns that cannot be traced back to those.
     """
-    rules = [[Undone(c, lambda _: False) for c in rule.conditions] for rule in model.rules]
+    rules = [[Undone(c) for c in rule.conditions] for rule in model.rules]
     tests = [test for rule in rules for test in rule]
     for test in tests:
         if _is_only_retyped(test.origin):

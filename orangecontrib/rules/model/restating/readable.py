@@ -24,7 +24,7 @@ def in_raw_units(model: RuleModel) -> RuleModel:
     A ValueError names the columns that cannot be undone.
     """
     raw, data = on_raw_columns(model), getattr(model, "original_data", None)
-    undone = (Undone(c, lambda _: False) for rule in model.rules for c in rule.conditions)
+    undone = (Undone(c) for rule in model.rules for c in rule.conditions)
     tests = {test.origin.name: test for test in undone}
 
     @cache

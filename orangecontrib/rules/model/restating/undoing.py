@@ -14,7 +14,7 @@ from Orange.preprocess.transformation import Indicator, Indicator1, Lookup, Norm
 
 from ...rounding import roundest_near
 from ..conditions import Condition, Interval, Missing, ValueSet
-from ..units import GUESS_VALUES, KEEP_VALUES
+from ..lineage import GUESS_VALUES, keeps_order, lineage
 
 FAILED, MET, UNDECIDED = 0, 1, 2
 #: More than the relative error that rescaling a number there and back can make.
@@ -27,12 +27,12 @@ class Undone:
     The origin is the first column on the way back that `is_origin`, or that cannot be undone.
     """
 
-    def __init__(self, condition: Condition, is_origin: Callable[[Variable], bool]) -> None:
-        self.condition, self.origin = condition, condition.variable
-        self.steps: list[Any] = []
-        while not is_origin(self.origin) and _can_undo(self.origin.compute_value):
-            self.steps.insert(0, self.origin.compute_value)
-            self.origin = self.steps[0].variable
+    def __init__(
+        self, condition: Condition, is_origin: Callable[[Variable], bool] = lambda _: False
+    ) -> None:
+        self.condition = condition
+        *made, self.origin = lineage(condition.variable, lambda v: is_origin(v) or not _can_undo(v))
+        self.steps = [column.compute_value for column in reversed(made)]
         #: The first steps, whose results are still numbers in the origin's order.
         self._scales = list(takewhile(lambda step: not isinstance(step, _SORT), self.steps))
         self.sorter = next((step for step in self.steps if isinstance(step, _SORT)), None)
@@ -134,12 +134,11 @@ def verdicts(condition: Condition, values: np.ndarray) -> np.ndarray:
 _SORT = (Discretizer, IsDefined)
 
 
-def _can_undo(step: Any) -> bool:
-    if isinstance(step, Normalizer):
-        return bool(step.factor > 0)
+def _can_undo(variable: Variable) -> bool:
+    step = variable.compute_value
     if isinstance(step, Indicator | Indicator1 | Lookup):
         return step.variable.is_discrete
-    return isinstance(step, KEEP_VALUES + _SORT)
+    return keeps_order(step) or isinstance(step, _SORT)
 
 
 def _unscaled(value: float, steps: list[Any]) -> float:

@@ -46,8 +46,7 @@ def bands(model: RuleModel, amounts: Mapping[int, float]) -> list[Band]:
     variable = conditions[0].variable
 
     def total(value: float) -> float:
-        tests = (c.firing if model.resolution.is_log_odds else c.meets for c in conditions)
-        fired = [float(test(np.array([value]))[0]) for test in tests]
+        fired = [float(model.resolution.firing(c, np.array([value]))[0]) for c in conditions]
         return round(float(np.dot(fired, list(amounts.values()))), 12)
 
     if variable.is_discrete:
