@@ -1,5 +1,6 @@
 """Links: how a sum of weights becomes what people read, such as a probability."""
 
+import math
 from abc import ABC, abstractmethod
 from typing import Any
 
@@ -39,9 +40,17 @@ class Link(ABC):
     #: The unit of a score, and the name of what people read.
     unit: str
     reading: str
+    #: What follows the number of a tick.
+    symbol = ""
+    #: A ruler shows the totals within ± this, and others only where a case lies further out.
+    reach = math.inf
+    #: The largest slope of `value`. It bounds what rounding to whole points can do.
+    steepest = math.inf
+    #: With several outputs, what each one's score stands for, before they are compared.
+    relative: "Link"
 
     @abstractmethod
-    def formula(self, scores: Any, math: Arithmetic) -> Any:
+    def formula(self, scores: Any, ops: Arithmetic) -> Any:
         """From the outputs' scores, what people read for each. Predicting and exports use it."""
 
     def inverse(self, scores: np.ndarray) -> np.ndarray:
@@ -68,19 +77,61 @@ class Link(ABC):
         """A value as it is printed."""
 
     @abstractmethod
-    def ticks(self) -> list[tuple[float, str]]:
-        """Totals and their labels on a ruler, the most wanted first."""
+    def ticks(self, low: float, high: float, fine: bool = False) -> list[tuple[float, str]]:
+        """Totals and their labels for a ruler, the most wanted first. Paper takes `fine` ones."""
+
+    @abstractmethod
+    def landmarks(self) -> list[float]:
+        """The totals that a card's lookup table lists."""
+
+    def in_points(self, zero: float, factor: float) -> str:
+        """For a card, the formula of `value`, where a total in points is zero + factor × total."""
+        raise NotImplementedError
+
+
+class Log(Link):
+    """What people read is the exponential of the score."""
+
+    unit, reading = "log weight", "weight"
+
+    def formula(self, scores: Any, ops: Arithmetic) -> Any:
+        return ops.exp(scores)
+
+    def value(self, total: Any) -> Any:
+        return np.exp(total)
+
+    def total(self, value: Any) -> Any:
+        return np.log(value)
+
+    def text(self, value: float) -> str:
+        return f"{value:,.0f}" if value >= 1000 else f"{value:.3g}"
+
+    def ticks(self, low: float, high: float, fine: bool = False) -> list[tuple[float, str]]:
+        powers = range(math.floor(low / math.log(10)), math.ceil(high / math.log(10)))
+        values = [m * 10.0**power for m in (1, 2, 5, 3, 7, 1.5, 4, 6, 8, 9) for power in powers]
+        return [(math.log(value), self.text(value)) for value in values]
+
+    def landmarks(self) -> list[float]:
+        return [math.log(p / 100) for p in (100, 90, 80, 70, 60, 50, 40, 30, 20, 15, 10, 5, 2, 1)]
+
+
+LOG = Log()
 
 
 class LogOdds(Link):
     """The probabilities are the softmax of the scores. A total is one class's log odds."""
 
-    unit, reading = "log odds", "probability"
+    unit, reading, symbol = "log odds", "probability", "%"
+    reach, steepest, relative = 7.0, 0.25, LOG
     _PERCENTS = (50, 10, 90, 1, 99, 30, 70, 0.1, 99.9, 5, 95, 20, 80, 40, 60, 2, 98, 0.01, 99.99)
+    _FINE_PERCENTS = (
+        *(50, 10, 90, 30, 70, 1, 99, 5, 95, 20, 80, 40, 60, 0.1, 99.9, 2, 98, 0.5, 99.5),
+        *(*range(1, 10), *range(10, 90, 5), *range(90, 100)),
+    )
 
-    def formula(self, scores: Any, math: Arithmetic) -> Any:
-        odds = math.named("odds", math.exp(scores - math.max(scores)))
-        return odds / math.sum(odds)
+    def formula(self, scores: Any, ops: Arithmetic) -> Any:
+        odds = ops.named("odds", ops.exp(scores - ops.max(scores)))
+        return odds / ops.sum(odds)
 
     def slopes(self, scores: np.ndarray, usual: np.ndarray, own: np.ndarray) -> np.ndarray:
         """Log odds are not linear in the scores, but logarithmic means make the sum exact."""
@@ -98,8 +149,15 @@ class LogOdds(Link):
         """It never rounds to certainty."""
         return "<0.1%" if value < 0.001 else ">99.9%" if value > 0.999 else f"{value:.1%}"
 
-    def ticks(self) -> list[tuple[float, str]]:
-        return [(logit(percent / 100), f"{percent:g}%") for percent in self._PERCENTS]
+    def ticks(self, low: float, high: float, fine: bool = False) -> list[tuple[float, str]]:
+        percents = self._FINE_PERCENTS if fine else self._PERCENTS
+        return [(logit(percent / 100), f"{percent:g}") for percent in percents]
+
+    def landmarks(self) -> list[float]:
+        return [logit(percent / 100) for percent in (1, 2, 5, *range(10, 100, 10), 95, 98, 99)]
+
+    def in_points(self, zero: float, factor: float) -> str:
+        return f"1 / (1 + exp(({zero:.5g} − total) / {factor:.5g}))"
 
 
 LOG_ODDS = LogOdds()

@@ -43,7 +43,7 @@ class Resolution:
         """The class index and the probabilities of each row."""
         raise NotImplementedError
 
-    def formula(self, scores: Any, math: Arithmetic) -> Any:
+    def formula(self, scores: Any, ops: Arithmetic) -> Any:
         """See `Link.formula`. Only a sum has one."""
         raise NotImplementedError
 
@@ -60,8 +60,8 @@ class _Linked(Resolution):
         probabilities = self.link.inverse(self.scores(rules, firing))
         return probabilities.argmax(axis=1), probabilities
 
-    def formula(self, scores: Any, math: Arithmetic) -> Any:
-        return self.link.formula(scores, math)
+    def formula(self, scores: Any, ops: Arithmetic) -> Any:
+        return self.link.formula(scores, ops)
 
     def slopes(self, scores: np.ndarray, usual: np.ndarray, own: np.ndarray) -> np.ndarray:
         return self.link.slopes(scores, usual, own)
@@ -95,8 +95,8 @@ class Vote(Resolution):
         values = np.where(votes.sum(axis=1) > 0, winners, self.default_class)
         return values, self.formula(votes, Arithmetic())
 
-    def formula(self, scores: Any, math: Arithmetic) -> Any:
-        return (scores + math.constant("share in training", self.prior)) / (math.sum(scores) + 1)
+    def formula(self, scores: Any, ops: Arithmetic) -> Any:
+        return (scores + ops.constant("share in training", self.prior)) / (ops.sum(scores) + 1)
 
     def slopes(self, scores: np.ndarray, usual: np.ndarray, own: np.ndarray) -> np.ndarray:
         """The total is the logarithm of the class's votes over those of all the others."""
