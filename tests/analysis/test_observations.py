@@ -41,7 +41,7 @@ TABLES = {
 def test_splits_share_out_all_the_weight(kind):
     data, n_observations = TABLES[kind]
     rows = learnable(data)
-    assert rows.class_counts.sum() == n_observations
+    assert rows.stratum_sizes.sum() == n_observations
     folds = rows.folds(4, 0)
     assert folds.sum(axis=0) == pytest.approx(rows.weights)
     assert folds.sum(axis=1) == pytest.approx(np.full(4, rows.weights.sum() / 4), rel=0.15)

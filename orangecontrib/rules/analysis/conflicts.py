@@ -17,9 +17,9 @@ from ..model import FirstMatch, Rule, RuleModel, Vote
 from ..model.display import fixed, row_count
 from ..model.matching import Data
 from ..model.matching.columns import Columns
+from ..model.outcomes import Classes
 from ..model.rule_model import row_weights
 from .inputs import check_model, seen_rows, training_rows
-from .measures import row_losses
 
 #: What can cover a row. Each row is in one of these groups.
 GROUPS = {
@@ -94,13 +94,13 @@ class RuleConflicts:
     def base_score(self, rows: np.ndarray | None = None) -> Score:
         """The score with no rules, which gives every row the classes' base rates."""
         counts = self.models[FirstMatch.name].class_counts
-        shares = np.broadcast_to(counts / counts.sum(), (len(self.classes), len(counts)))
-        return self._score(shares.argmax(axis=1), self._losses(shares), rows)
+        rates = np.broadcast_to(counts / counts.sum(), (len(self.classes), len(counts)))
+        return self._score(rates.argmax(axis=1), self._losses(rates), rows)
 
     @cached_property
     def losses(self) -> dict[str, np.ndarray]:
         """For each resolution, each row's log loss; 0 where its class is unknown."""
-        return {name: self._losses(shares) for name, shares in self.probabilities.items()}
+        return {name: self._losses(p) for name, p in self.probabilities.items()}
 
     @property
     def scored_on(self) -> str:
@@ -135,7 +135,7 @@ class RuleConflicts:
 
     def _losses(self, probabilities: np.ndarray) -> np.ndarray:
         y = np.nan_to_num(self.classes).astype(np.intp)
-        return row_losses(y, probabilities) * ~np.isnan(self.classes)
+        return Classes.losses(y, probabilities) * ~np.isnan(self.classes)
 
     def _score(self, predicted: np.ndarray, losses: np.ndarray, rows: np.ndarray | None) -> Score:
         weights = self._weights_of(rows) * ~np.isnan(self.classes)

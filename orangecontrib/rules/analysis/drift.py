@@ -45,13 +45,14 @@ class RuleDrift:
     def to_table(self) -> Table:
         """The model's table of rules, with these figures."""
         table, moves = self.model.to_table(), list(MOVES.values())
-        features = {"coverage on data": self.coverage, "accuracy on data": self.accuracy}
+        observed, _, base = self.model.outcome.titles
+        features = {"coverage on data": self.coverage, f"{observed} on data": self.accuracy}
         metas = {
-            ContinuousVariable("low accuracy on data"): self.low,
-            ContinuousVariable("high accuracy on data"): self.high,
-            ContinuousVariable("base rate on data"): self.base_rate,
+            ContinuousVariable(f"low {observed} on data"): self.low,
+            ContinuousVariable(f"high {observed} on data"): self.high,
+            ContinuousVariable(f"{base} on data"): self.base_rate,
             DiscreteVariable("coverage moved", moves): self.coverage_moved + 1,
-            DiscreteVariable("accuracy moved", moves): self.accuracy_moved + 1,
+            DiscreteVariable(f"{observed} moved", moves): self.accuracy_moved + 1,
         }
         for name, values in features.items():
             table = table.add_column(ContinuousVariable(name), values[: len(table)])
@@ -60,7 +61,8 @@ class RuleDrift:
         return table
 
     def __str__(self) -> str:
-        lines = ["coverage   accuracy    95% interval   base  rule"]
+        observed, _, base = self.model.outcome.headings
+        lines = [f"coverage   {observed:>8}    95% interval  {base:>5}  rule"]
         for i, rule in enumerate(self.rules):
             interval = f"{fixed(self.low[i], 3)} to {fixed(self.high[i], 3)}"
             lines.append(
@@ -91,7 +93,7 @@ def rule_drift(
     coverage, accuracy = new.coverage, new.accuracy
 
     counts = np.array([rule.coverage for rule in rules])
-    total = np.full(len(rules), model.class_counts.sum())
+    total = np.full(len(rules), model.outcome.size(model.class_counts))
     trained_share, trained_size = Shares(counts / total, total), counts
     # A saved model has only its counts, which then stand for so many rows.
     if (training := training_rows(model)) is not None:
@@ -99,7 +101,7 @@ def rule_drift(
         if np.any(rows.sizes != 1):
             old = _Tally(model, rules, rows.data, weights, groups)
             trained_share, trained_size = old.coverage, old.accuracy.size
-    estimates = np.reshape([(rule.accuracy, rule.quality) for rule in rules], (-1, 2)).T
+    estimates = np.reshape([model.outcome.summary(rule)[:2] for rule in rules], (-1, 2)).T
     nearest = accuracy.value.clip(np.fmin(*estimates), np.fmax(*estimates))
 
     pairs = (coverage, trained_share), (accuracy, Shares(nearest, trained_size))
@@ -126,8 +128,8 @@ class _Tally:
         self, model: RuleModel, rules: list[Rule], data: Data, meaning: str, groups: str | None
     ) -> None:
         self.covered = coverage_with_default(model, data)
-        n_classes = len(model.class_counts)
-        y = np.nan_to_num(model.classes_of(data), nan=n_classes).astype(np.intp)
+        outcome = model.outcome
+        y = outcome.encode(model.classes_of(data))
         table = model.as_table(data)
         weights, sizes = row_weights(table), np.ones(len(y))
         if (heavy := weights > 0).any():
@@ -135,22 +137,22 @@ class _Tally:
             sizes[heavy] = Observations(table, y[heavy], Sampling.of(table, meaning, groups)).sizes
         terms = np.array([weights, weights * sizes])
 
-        def sums(rows: np.ndarray) -> list[np.ndarray]:
-            return [np.bincount(y[rows], term[rows], n_classes + 1) for term in terms]
+        def sums(rows: np.ndarray | slice, target: int) -> np.ndarray:
+            """The sums of all these rows, of those in the class, and of those in another."""
+            pairs = []
+            for term in terms[:, rows]:
+                tally = outcome.tally(y[rows], term)
+                hits = outcome.total(tally, target)
+                pairs.append((term.sum(), hits, outcome.size(tally) - hits))
+            return np.array(pairs)
 
-        # Pair × rules × classes, with the unknown class last.
-        inside = np.reshape([sums(np.flatnonzero(c)) for c in self.covered], (-1, 2, n_classes + 1))
-        inside = inside.transpose(1, 0, 2)
-        whole = np.array(sums(np.arange(len(y))))[:, None]
-        right = np.arange(n_classes + 1) == np.array([rule.target for rule in rules])[:, None]
-        wrong = ~right & (np.arange(n_classes + 1) < n_classes)
-
-        everything, covered = whole.sum(axis=2), inside.sum(axis=2)
+        targets = [rule.target for rule in rules]
+        of_all = {target: sums(slice(None), target) for target in set(targets)}
+        inside = list(map(sums, map(np.flatnonzero, self.covered), targets))
+        covered, hits, misses = np.reshape(inside, (-1, 2, 3)).T
+        everything, of_class, of_others = np.reshape([of_all[t] for t in targets], (-1, 2, 3)).T
         self.counts = covered[0]
         self.coverage = _shares(covered, (everything - covered).clip(0), everything, everything)
-        hits, misses, of_class, of_others = (
-            (part * classes).sum(axis=2) for part in (inside, whole) for classes in (right, wrong)
-        )
         self.accuracy = _shares(hits, misses, of_class, of_others)
         self.base_rate = _shares(of_class, of_others, everything, everything).value
 

@@ -66,9 +66,9 @@ class Like(NamedTuple):
         In a sum of log odds that is a weight, against the mean of the other classes. Under first
         match and vote, where weights say nothing, it is an accuracy.
         """
-        rule, everything = self.rule, self.model.class_counts
-        if self.model.resolution.is_log_odds:
-            share = 1 if rule.target == other.target else -1 / (len(everything) - 1)
-            return rule.weight * share * (-1 if self.mirrored else 1)
-        counts = everything - rule.distribution if self.mirrored else rule.distribution
-        return float(counts[other.target] / counts.sum()) if counts.sum() else np.nan
+        rule, outcome = self.rule, self.model.outcome
+        if self.model.resolution.link is not None:
+            factor = 1 if rule.target == other.target else -1 / (len(outcome.outputs) - 1)
+            return rule.weight * factor * (-1 if self.mirrored else 1)
+        tally = outcome.counts - rule.distribution if self.mirrored else rule.distribution
+        return outcome.mean(tally, other.target)

@@ -14,19 +14,22 @@ from sklearn.model_selection import StratifiedKFold
 
 from ..learners.base import RuleLearner
 from ..learners.sampling import Sampling, TableEvidence
+from ..model.outcomes import outcome_of
 from ..model.rule_model import row_weights
 
 Learner = TypeVar("Learner", bound=RuleLearner)
 
 
 class Observations:
-    """`data` has a row or more, all of weight above 0, and `y` is a class index per row.
+    """`data` has a row or more, all of weight above 0, and `y` is their encoded target.
 
     A split is given as a weight per row: how much of the row is in that part.
     """
 
     def __init__(self, data: Table, y: np.ndarray, sampling: Sampling) -> None:
         self.data, self.y, self.weights = data, y, row_weights(data)
+        self.outcome = outcome_of(data.domain)
+        self._strata = self.outcome.strata(y)
         evidence = TableEvidence(data, y, self.weights, sampling)
         self._to_learn_from = sampling.set_aside(data)
         found, self._groups = evidence.found, evidence.groups
@@ -53,12 +56,12 @@ class Observations:
         if not usable.any():
             raise ValueError("No row has both a known class and a weight above 0.")
         data = data if usable.all() else data[usable]
-        return cls(data, data.Y.astype(np.intp), sampling)
+        return cls(data, outcome_of(data.domain).encode(data.Y), sampling)
 
     @property
-    def class_counts(self) -> np.ndarray:
-        """How many observations each class has."""
-        return np.bincount(self.y, self.weights / self.sizes).round()
+    def stratum_sizes(self) -> np.ndarray:
+        """How many observations each stratum has. For classes, a stratum is a class."""
+        return np.bincount(self._strata, self.weights / self.sizes).round()
 
     def settled(self, learner: Learner) -> Learner:
         """The learner, told what the whole table showed, since a part might not show it."""
@@ -79,14 +82,14 @@ class Observations:
     def folds(self, n_folds: int, seed: int) -> np.ndarray:
         """Folds × rows: what each fold holds out."""
         if self._splits_rows:
-            shares = np.full(n_folds, 1 / n_folds)
-            dealt = np.random.default_rng(seed).multinomial(self._counts, shares)
+            chances = np.full(n_folds, 1 / n_folds)
+            dealt = np.random.default_rng(seed).multinomial(self._counts, chances)
             return self.weights / self._counts * dealt.T
         firsts = np.sort(np.unique(self.units, return_index=True)[1])
         splitter = StratifiedKFold(n_folds, shuffle=True, random_state=seed)
         fold_of = np.empty(len(firsts), dtype=int)
         with warnings.catch_warnings(action="ignore", category=UserWarning):  # about rare classes
-            for fold, (_, held) in enumerate(splitter.split(firsts, self.y[firsts])):
+            for fold, (_, held) in enumerate(splitter.split(firsts, self._strata[firsts])):
                 fold_of[self.units[firsts[held]]] = fold
         return self.weights * (fold_of[self.units] == np.arange(n_folds)[:, None])
 

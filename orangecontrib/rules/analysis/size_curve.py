@@ -12,7 +12,7 @@ from ..learners.base import with_message
 from ..learners.constraints import Number, check
 from ..learners.evc import CN2EVCUnorderedLearner
 from ..model.matching import in_memory
-from .measures import mean_auc, row_losses
+from ..model.outcomes import Classes
 from .observations import Observations
 
 
@@ -25,6 +25,8 @@ class SizeCurve:
     #: The standard error of each log loss, as a mean over independent observations.
     log_loss_error: np.ndarray
     auc: np.ndarray
+    #: What the outcome calls the loss and the AUC.
+    measures: tuple[str, str] = Classes.measures
 
     @property
     def best_size(self) -> int:
@@ -48,9 +50,9 @@ class SizeCurve:
     def to_table(self) -> Table:
         columns = {
             "rules": self.sizes,
-            "log loss": self.log_loss,
+            self.measures[0]: self.log_loss,
             "standard error": self.log_loss_error,
-            "AUC": self.auc,
+            self.measures[1]: self.auc,
         }
         domain = Domain([ContinuousVariable(name) for name in columns])
         table = Table.from_numpy(domain, np.column_stack(list(columns.values())))
@@ -78,7 +80,7 @@ def size_curve(
     data = in_memory(data)
     rows = Observations.learnable(data, learner.sampling(data))
     learner = rows.settled(learner)
-    if np.count_nonzero(counts := rows.class_counts) < 2 or counts.max() < folds:
+    if np.count_nonzero(counts := rows.stratum_sizes) < 2 or counts.max() < folds:
         raise ValueError(
             f"{folds} folds need two classes, one of them with {folds} rows or more. "
             "Use more data or fewer folds."
@@ -100,10 +102,10 @@ def size_curve(
     for size in sizes:
         report(0.9 + 0.1 * size / len(sizes), "Scoring each size…")
         models = (models[min(size, len(models) - 1)] for models in by_fold)
-        probabilities = np.vstack([model(test, model.Probs) for model, test in zip(models, tests)])
-        losses = row_losses(y, probabilities)
+        predictions = np.vstack([model(test, model.Probs) for model, test in zip(models, tests)])
+        losses = rows.outcome.losses(y, predictions)
         means[size] = np.average(losses, weights=weights)
         errors[size] = np.sqrt(variances @ (losses - means[size]) ** 2) / weights.sum()
-        aucs[size] = mean_auc(y, probabilities, weights)
+        aucs[size] = rows.outcome.discrimination(y, predictions, weights)
     report(1.0, "")
-    return SizeCurve(sizes, means, errors, aucs)
+    return SizeCurve(sizes, means, errors, aucs, rows.outcome.measures)

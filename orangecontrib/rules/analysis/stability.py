@@ -92,7 +92,7 @@ class RuleStability:
 
     @property
     def effect_name(self) -> str:
-        return "weight" if self.model.resolution.is_log_odds else "accuracy"
+        return "weight" if self.model.resolution.link else self.model.outcome.titles[0]
 
     def to_table(self) -> Table:
         """The model's table of rules, with their recurrence and their spreads."""

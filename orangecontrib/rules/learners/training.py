@@ -11,6 +11,7 @@ from ..induction.runtime.workers import Workers
 from ..induction.table.evidence import Evidence, may_be_counts
 from ..model import Rule
 from ..model.matching.columns import Columns, dense_column
+from ..model.outcomes import outcome_of
 from ..model.rule_model import row_weights
 from .sampling import Sampling, TableEvidence
 
@@ -60,9 +61,10 @@ class Training:
         workers.check()
         self.kept = None if usable.all() else np.flatnonzero(usable)
         rows = slice(None) if self.kept is None else self.kept
-        self.y, self.weights = y[rows].astype(np.intp), np.array(weights[rows])
+        self.outcome = outcome_of(self.domain)
+        self.y, self.weights = self.outcome.encode(y[rows]), np.array(weights[rows])
         workers.check()
-        self.class_counts = np.bincount(self.y, self.weights, len(self.domain.class_var.values))
+        self.class_counts = self.outcome.tally(self.y, self.weights)
         self.present = np.flatnonzero(self.class_counts)
         self.X = sp.csc_matrix(data.X) if sp.issparse(data.X) else data.X
         self.columns = Columns(self.domain, self.X, self.kept)

@@ -198,9 +198,9 @@ class _RuleRows(RowSets):
     def counted(self, rule: Rule) -> Rule:
         training, rows = self.training, np.flatnonzero(self.mask(self.terms(rule)))
         training.workers.check()
-        counts = np.bincount(training.y[rows], training.weights[rows], len(training.class_counts))
+        counts = training.outcome.tally(training.y[rows], training.weights[rows])
         conditions = tuple(self._known(condition)[0] for condition in rule.conditions)
-        return replace(rule, conditions=conditions, distribution=counts.astype(float))
+        return replace(rule, conditions=conditions, distribution=counts)
 
 
 def _optimism(rule: Rule) -> float:

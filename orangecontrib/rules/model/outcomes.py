@@ -1,17 +1,28 @@
-"""Kinds of outcome. Tables, notes and analyses ask the outcome, and do not assume classes."""
+"""Kinds of outcome. Tables, notes and analyses ask the outcome, and do not assume classes.
+
+`y` is always the encoded target of some rows, and `predictions` is rows × outputs. A *tally* sums
+up the targets of some rows, as a rule's `distribution` does. For classes, it is their counts.
+"""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-from Orange.data import DiscreteVariable
+from Orange.data import DiscreteVariable, Domain
+from sklearn.metrics import roc_auc_score
 
-from .rule import Rule
+from .text import spell_name
+
+if TYPE_CHECKING:
+    from .rule import Rule
+
+#: One confident mistake must not decide the mean log loss.
+LEAST_PROBABILITY = 0.001
 
 
 class RuleSummary(NamedTuple):
-    """What a rule says of its rows. For classes, these are shares of the rule's class."""
+    """A rule's mean outcome. For classes, this is the fraction of rows in the rule's class."""
 
     #: Among its training rows, among new rows that it covers, and among all training rows.
     observed: float
@@ -22,31 +33,154 @@ class RuleSummary(NamedTuple):
 class Outcome(ABC):
     """What a model predicts, with what training saw of it."""
 
-    #: The headings of a `RuleSummary`.
+    #: The tally of the training rows.
+    counts: np.ndarray
+    #: What an output is called.
+    output_title: str
+    #: The names of a `RuleSummary`'s figures: short for print, and in full for data columns.
     headings: tuple[str, str, str]
+    titles: tuple[str, str, str]
+    #: The same figures in a widget: a heading and a tooltip each.
+    columns: tuple[tuple[str, str], ...]
+    #: The names of `losses` and `discrimination`.
+    measures: tuple[str, str]
+    #: Says of a rule that its observed figure is no higher than the base.
+    no_effect: str
 
     @property
     @abstractmethod
     def outputs(self) -> tuple[str, ...]:
         """The name of each score. A rule's `target` is an index into these."""
 
+    @property
     @abstractmethod
-    def summary(self, rule: Rule) -> RuleSummary: ...
+    def tally_titles(self) -> list[str]:
+        """The name of each number in a tally."""
+
+    @abstractmethod
+    def event(self, output: int) -> str:
+        """What an output's score is about, such as "survived = yes"."""
+
+    @abstractmethod
+    def encode(self, targets: np.ndarray) -> np.ndarray:
+        """`y` from a table's target column, in which NaN is unknown."""
+
+    @abstractmethod
+    def strata(self, y: np.ndarray) -> np.ndarray:
+        """A whole number per row. Each fold gets its part of the rows with each number."""
+
+    @abstractmethod
+    def tally(self, y: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        """It leaves out the rows whose target is unknown."""
+
+    @abstractmethod
+    def size(self, tally: np.ndarray) -> float:
+        """The weight of its rows."""
+
+    @abstractmethod
+    def total(self, tally: np.ndarray, output: int) -> float:
+        """The weighted sum of their outcomes. For classes, the weight of the rows in that one."""
+
+    @abstractmethod
+    def why_constant(self) -> str | None:
+        """If all training rows have the same outcome, the words that say so."""
+
+    @staticmethod
+    @abstractmethod
+    def losses(y: np.ndarray, predictions: np.ndarray) -> np.ndarray:
+        """Each row's loss, by which models are compared."""
+
+    @staticmethod
+    @abstractmethod
+    def discrimination(
+        y: np.ndarray, predictions: np.ndarray, weights: np.ndarray | None = None
+    ) -> float:
+        """How well the predictions tell the rows apart; 1 is perfectly."""
+
+    def mean(self, tally: np.ndarray, output: int) -> float:
+        """NaN for a tally of no rows."""
+        size = self.size(tally)
+        return self.total(tally, output) / size if size else float("nan")
+
+    def summary(self, rule: "Rule") -> RuleSummary:
+        observed, base = (self.mean(t, rule.target) for t in (rule.distribution, self.counts))
+        return RuleSummary(observed, rule.quality, base)
 
 
 @dataclass(frozen=True, eq=False)
 class Classes(Outcome):
+    """`y` is a class index, and the predictions are probabilities."""
+
     variable: DiscreteVariable
-    #: Of the training rows.
     counts: np.ndarray
 
+    output_title = "class"
     headings = "accuracy", "corrected", "base"
+    titles = "accuracy", "corrected accuracy", "base rate"
+    columns = (
+        ("Raw accuracy", "The share of the covered training rows that are in the rule's class."),
+        (
+            "Corrected accuracy",
+            "The accuracy to expect on new rows, with good or bad luck taken off the raw one.",
+        ),
+        (
+            "Base rate",
+            "The share of all training rows that are in the rule's class. Below it is the lift: "
+            "how many times as high the corrected accuracy is. Sorts by the lift.",
+        ),
+    )
+    measures = "log loss", "AUC"
+    no_effect = "its class is no commoner in its rows than in all"
 
     @property
     def outputs(self) -> tuple[str, ...]:
         return self.variable.values
 
-    def summary(self, rule: Rule) -> RuleSummary:
-        total = self.counts.sum()
-        base = float(self.counts[rule.target] / total) if total else float("nan")
-        return RuleSummary(rule.accuracy, rule.quality, base)
+    @property
+    def tally_titles(self) -> list[str]:
+        return [f"count ({name})" for name in self.outputs]
+
+    def event(self, output: int) -> str:
+        return f"{self.variable.name} = {self.outputs[output]}"
+
+    def encode(self, targets: np.ndarray) -> np.ndarray:
+        """An unknown class gets the index after the last."""
+        return np.where(np.isnan(targets), len(self.outputs), targets).astype(np.intp)
+
+    def strata(self, y: np.ndarray) -> np.ndarray:
+        return y
+
+    def tally(self, y: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        return np.bincount(y, weights, len(self.outputs) + 1)[:-1].astype(float)
+
+    def size(self, tally: np.ndarray) -> float:
+        return float(tally.sum())
+
+    def total(self, tally: np.ndarray, output: int) -> float:
+        return float(tally[output])
+
+    def why_constant(self) -> str | None:
+        if np.count_nonzero(self.counts) > 1:
+            return None
+        name = spell_name(self.outputs[self.counts.argmax()])
+        return f"every row is in the class {name}. Add rows of another."
+
+    @staticmethod
+    def losses(y: np.ndarray, predictions: np.ndarray) -> np.ndarray:
+        """The log loss, in nats."""
+        return -np.log(predictions[np.arange(len(y)), y].clip(min=LEAST_PROBABILITY))
+
+    @staticmethod
+    def discrimination(
+        y: np.ndarray, predictions: np.ndarray, weights: np.ndarray | None = None
+    ) -> float:
+        """The AUC of one class against the rest, as a mean over the classes that have rows."""
+        aucs = [
+            roc_auc_score(y == k, predictions[:, k], sample_weight=weights) for k in np.unique(y)
+        ]
+        return float(np.mean(aucs))
+
+
+def outcome_of(domain: Domain, counts: np.ndarray | None = None) -> Outcome:
+    """The kind of outcome that the domain's target is. `counts` is the training rows' tally."""
+    return Classes(domain.class_var, np.zeros(0) if counts is None else counts)

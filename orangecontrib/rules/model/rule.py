@@ -9,6 +9,7 @@ from Orange.data import Domain, Variable
 from .conditions import Condition, Missing
 from .matching import Data, Matcher
 from .matching.columns import Columns, MatchedColumns
+from .outcomes import outcome_of
 from .text import spell_name
 
 
@@ -36,7 +37,7 @@ class Rule:
 
     @property
     def accuracy(self) -> float:
-        """The share of those rows that are in its class; NaN if there are none."""
+        """The fraction of those rows that are in its class; NaN if there are none."""
         n = self.coverage
         return float(self.distribution[self.target]) / n if n else float("nan")
 
@@ -101,8 +102,8 @@ class Rule:
             conditions.append(condition.fitted(columns[condition.variable], weights, literal))
         check()
         rule = replace(self, conditions=tuple(conditions))
-        n_classes = len(self.domain.class_var.values)
-        return replace(rule, distribution=np.bincount(y, weights * rule.meets(columns), n_classes))
+        tally = outcome_of(self.domain).tally(y, weights * rule.meets(columns))
+        return replace(rule, distribution=tally)
 
     def _meaning(self) -> tuple[frozenset[Condition], str]:
         return frozenset(self.conditions), self.class_name

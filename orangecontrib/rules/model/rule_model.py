@@ -21,7 +21,7 @@ from .matching.columns import Columns, MatchedColumns
 from .matching.names import class_index
 from .matching.other_frames import as_pandas
 from .matching.other_units import thousands_as_decimals
-from .outcomes import Classes, Outcome
+from .outcomes import Outcome, outcome_of
 from .privacy import may_be_names, unquoted, without_names
 from .resolutions import Resolution
 from .rule import Rule, tested_for_missing
@@ -114,12 +114,12 @@ class RuleModel(Model):
         return model
 
     def base_rate(self, rule: Rule) -> float:
-        """The share of all training rows that are in the rule's class; NaN if there are none."""
+        """The fraction of all training rows that are in the rule's class; NaN if there are none."""
         return self.outcome.summary(rule).base
 
     @property
     def outcome(self) -> Outcome:
-        return Classes(self.domain.class_var, self.class_counts)
+        return outcome_of(self.domain, self.class_counts)
 
     @property
     def rules_with_default(self) -> list[Rule]:
@@ -198,12 +198,10 @@ class RuleModel(Model):
 
     def distributions(self, data: Data) -> np.ndarray:
         """Rules × class values: the class counts of the rows of `data` that each rule covers."""
-        y = self.classes_of(data)
-        known = ~np.isnan(y)
-        codes, weights = y[known].astype(np.intp), row_weights(data)[known]
-        n_classes = len(self.class_counts)
-        counts = [np.bincount(codes, weights * c, n_classes) for c in self.coverage(data)[known].T]
-        return np.array(counts).reshape(len(self.rules), n_classes)
+        outcome = self.outcome
+        y, weights = outcome.encode(self.classes_of(data)), row_weights(data)
+        tallies = [outcome.tally(y, weights * rows) for rows in self.coverage(data).T]
+        return np.reshape(tallies, (len(self.rules), len(outcome.counts)))
 
     def to_table(self, data: Data | None = None) -> Table:
         """A row per rule; with `data`, its coverage and accuracy there too."""

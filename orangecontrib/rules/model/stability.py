@@ -20,7 +20,7 @@ _CELLS_AT_ONCE = 2**20
 class Stability:
     """Made by `rule_stability`. It holds none of the training rows."""
 
-    #: For each of the model's rules, the share of the refits that have a like rule.
+    #: For each of the model's rules, the fraction of the refits that have a like rule.
     recurrence: np.ndarray
     #: The refits, with no more than they need to predict.
     refits: tuple[RuleModel, ...]
@@ -46,7 +46,7 @@ class Stability:
         for index, variable in enumerate(domain):
             X[:, index] = matcher.column_or_unknown(variable)
 
-        width = len(self.stand_ins) * len(domain) + len(self.refits) * len(model.class_counts)
+        width = len(self.stand_ins) * len(domain) + len(self.refits) * len(model.outcome.outputs)
         ends = []
         for part in np.array_split(X, len(X) * width // _CELLS_AT_ONCE + 1):
             probabilities = self._probabilities(domain, part)

@@ -18,12 +18,12 @@ from ..search_table import SearchTable
 def notes_on(
     model: RuleModel, table: SearchTable, problem: Problem, stage: Stage, refine: bool
 ) -> list[str]:
-    training = table.training
-    names = [spell_name(model.domain.class_var.values[value]) for value in training.present]
+    outcome = model.outcome
+    names = [spell_name(outcome.outputs[output]) for output in table.training.present]
     notes = [_why_weightless(model, index) for index, r in enumerate(model.rules) if not r.weight]
     if all(rule.is_kept for rule in stage.rules) and len(stage.rules) != problem.settings.max_rules:
-        if len(names) < 2:
-            reason = f"every row is in the class {names[0]}. Add rows of another."
+        if constant := outcome.why_constant():
+            reason = constant
         elif not problem.targets:
             reason = "no row is in the target class (target_class). Choose another."
         elif model.rules:
@@ -49,10 +49,11 @@ def notes_on(
 
 def _why_weightless(model: RuleModel, index: int) -> str:
     rule = model.rules[index]
+    observed, _, base = model.outcome.summary(rule)
     if not rule.coverage:
         reason = "it covers no row"
-    elif rule.accuracy <= model.base_rate(rule):
-        reason = "its class is no commoner in its rows than in all"
+    elif observed <= base:
+        reason = model.outcome.no_effect
     else:
         reason = "the other rules already explain its rows"
     return f"Rule {index + 1} is kept at weight 0: {reason}."

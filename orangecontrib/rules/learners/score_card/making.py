@@ -168,7 +168,7 @@ def _model(
 
     def finished(rule: Rule, earned: int) -> Rule:
         covered = training.weights * rule.meets(training.columns)
-        counts = np.bincount(training.y, covered, len(training.class_counts))
+        counts = training.outcome.tally(training.y, covered)
         quality = float(covered @ risks / covered.sum()) if covered.any() else float("nan")
         return replace(rule, weight=earned * fit.unit, distribution=counts, quality=quality)
 

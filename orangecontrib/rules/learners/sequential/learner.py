@@ -258,9 +258,9 @@ def _steps(
 def _notes(
     training: Training, found: list[Found], endings: dict[int, str], model: RuleModel, tested: bool
 ) -> list[str]:
+    if constant := model.outcome.why_constant():
+        return [f"No rules: {constant}"]
     names = [training.domain.class_var.values[value] for value in training.present]
-    if len(names) == 1:
-        return [f"No rules: every row is in the class {names[0]}. Add rows of another."]
     notes = []
     with_rules = {one.target for one in found}
     if found and model.default_rule is not None and model.default_rule.class_name in names:
