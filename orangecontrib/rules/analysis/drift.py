@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from Orange.data import ContinuousVariable, DiscreteVariable, Table
 
-from ..learners.constraints import check
-from ..learners.sampling import CONSTRAINTS, Sampling
+from ..learners.parameters import check
+from ..learners.sampling import GROUPS, WEIGHTS, Sampling
 from ..model import Rule, RuleModel
 from ..model.display import fixed
 from ..model.matching import Data
@@ -86,8 +86,8 @@ def rule_drift(
     `weights` and `groups` are the learner's, and hold for both samples.
     """
     check_model(model)
-    check("weights", weights, *CONSTRAINTS["weights"])
-    check("groups", groups, *CONSTRAINTS["groups"])
+    check("weights", weights, *WEIGHTS)
+    check("groups", groups, *GROUPS)
     rules = model.rules_with_default
     new = _Tally(model, rules, data, weights, groups)
     coverage, accuracy = new.coverage, new.accuracy

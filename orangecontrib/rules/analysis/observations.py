@@ -6,18 +6,15 @@ group are several, but must stay together.
 
 import warnings
 from copy import copy
-from typing import TypeVar
 
 import numpy as np
 from Orange.data import Table
 from sklearn.model_selection import StratifiedKFold
 
-from ..learners.base import RuleLearner
+from ..learners.base import AnyLearner, RuleLearner
 from ..learners.sampling import Sampling, TableEvidence
 from ..model.outcomes import outcome_of
 from ..model.rule_model import row_weights
-
-Learner = TypeVar("Learner", bound=RuleLearner)
 
 
 class Observations:
@@ -63,7 +60,7 @@ class Observations:
         """How many observations each stratum has. For classes, a stratum is a class."""
         return np.bincount(self._strata, self.weights / self.sizes).round()
 
-    def settled(self, learner: Learner) -> Learner:
+    def settled(self, learner: AnyLearner) -> AnyLearner:
         """The learner, told what the whole table showed, since a part might not show it."""
         learner = copy(learner)
         learner.weights, learner.groups = self._meaning, self._groups

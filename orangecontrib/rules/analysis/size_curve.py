@@ -9,8 +9,8 @@ from Orange.util import wrap_callback
 
 from ..learners import checks
 from ..learners.base import with_message
-from ..learners.constraints import Number, check
 from ..learners.evc import CN2EVCUnorderedLearner
+from ..learners.parameters import Number, check
 from ..model.matching import in_memory
 from ..model.outcomes import Classes
 from .observations import Observations

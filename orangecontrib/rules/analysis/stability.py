@@ -10,7 +10,7 @@ from Orange.data import ContinuousVariable, Domain, StringVariable, Table, Varia
 from Orange.util import wrap_callback
 
 from ..learners.base import RuleLearner, with_message
-from ..learners.constraints import Number, check
+from ..learners.parameters import Number, check
 from ..model import Rule, RuleModel
 from ..model.display import fixed
 from ..model.matching import Data, in_memory

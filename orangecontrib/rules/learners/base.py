@@ -5,7 +5,8 @@ import logging
 import os
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
-from typing import Any, ClassVar, NoReturn
+from dataclasses import dataclass
+from typing import Any, ClassVar, NoReturn, TypeVar, dataclass_transform
 
 import numpy as np
 from Orange.classification import Learner
@@ -24,7 +25,7 @@ from ..model.rule_model import row_weights
 from ..rounding import as_decimals
 from . import checks
 from .column_notes import column_notes
-from .constraints import Constraints, check_all
+from .parameters import check_all
 from .sampling import Sampling
 from .training import Training
 
@@ -34,7 +35,7 @@ log = logging.getLogger("orangecontrib.rules")
 
 
 class RuleLearner(Learner, LearnerScorer):
-    """A subclass keeps its constructor's arguments as attributes and implements `learn`."""
+    """A subclass is a `learner_class` with a `default_name`, and implements `learn`."""
 
     __returns__ = RuleModel
     supports_weights = True
@@ -43,19 +44,24 @@ class RuleLearner(Learner, LearnerScorer):
     n_jobs: int | None = None
     weights: str = "auto"
     groups: str | None = "auto"
+    default_name: ClassVar[str]
     #: Whether it searches for rules, and so must keep off columns that only number the rows.
     searches: ClassVar[bool] = False
     #: Whether it leaves out a class of one row, such as a last row of totals.
     skips_lone_classes: ClassVar[bool] = False
-    #: What each parameter may be. Override `check_parameters` for what a table cannot say.
-    constraints: ClassVar[Constraints] = {}
+
+    def __post_init__(self) -> None:
+        given, self.preprocessors = self.preprocessors, ()
+        Learner.__init__(self, given)
+        self.name = self.default_name
+        self.check_parameters()
 
     def learn(self, training: Training) -> RuleModel:
         raise NotImplementedError
 
     def check_parameters(self) -> None:
         """Raise for a bad parameter. Runs at each fit too, since attributes can be set."""
-        check_all(self, self.constraints)
+        check_all(self)
 
     def sampling(self, data: Table) -> Sampling:
         """How the learner reads a table's rows. One that wraps another goes by that one."""
@@ -165,6 +171,17 @@ class RuleLearner(Learner, LearnerScorer):
         if self.n_jobs is None:
             return min(cores, 8)
         return cores if self.n_jobs == -1 else int(self.n_jobs)
+
+
+AnyLearner = TypeVar("AnyLearner", bound=RuleLearner)
+
+
+@dataclass_transform(eq_default=False)
+def learner_class(cls: type[AnyLearner]) -> type[AnyLearner]:
+    """A dataclass whose fields are the learner's parameters. It prints and compares as Orange's."""
+    cls = dataclass(repr=False, eq=False)(cls)
+    cls.preprocessors = ()  # Orange reads the default preprocessors here, and cannot take None
+    return cls
 
 
 def _in_decimals(data: Table) -> Table:

@@ -1,7 +1,6 @@
 """The main learner as a scikit-learn estimator."""
 
 import inspect
-from collections.abc import Mapping, Sequence
 from typing import Any, Self, TypeAlias
 
 import numpy as np
@@ -18,6 +17,7 @@ from ..model.matching import Matcher
 from ..model.matching.frames import variable_of
 from ..model.matching.other_frames import as_pandas
 from .evc import CN2EVCUnorderedLearner
+from .evc.parameters import Parameters
 
 # scikit-learn 1.6 renamed this parameter, and Orange 3.39 comes with 1.5.
 _FINITE = next(name for name in inspect.signature(check_array).parameters if "all_finite" in name)
@@ -25,7 +25,7 @@ _FINITE = next(name for name in inspect.signature(check_array).parameters if "al
 _Rows: TypeAlias = pd.DataFrame | np.ndarray | sp.csr_matrix
 
 
-class RuleClassifier(ClassifierMixin, BaseEstimator):
+class RuleClassifier(ClassifierMixin, BaseEstimator, Parameters):
     """Learns a short set of if-then rules, as `CN2EVCUnorderedLearner` does.
 
     It has that learner's parameters, but `target_class` is one of the labels in `y`. `X` is an
@@ -41,56 +41,6 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
     n_features_in_, feature_names_in_
         The number of columns, and their names if `X` had any.
     """
-
-    def __init__(
-        self,
-        max_rules: int | str | None = "auto",
-        rule_sig: float = 0.05,
-        refine: bool = True,
-        target_class: Any = None,
-        width: int = 5,
-        nsampling: int = 20,
-        att_sig: float | None = None,
-        min_coverage: float = 1,
-        max_rule_complexity: int = 5,
-        m: float = 0,
-        min_improved: float = 1,
-        add_sub_rules: bool = True,
-        random_state: int | np.random.RandomState | None = 0,
-        n_jobs: int | None = None,
-        preprocessors: Any = None,
-        monotone: Mapping[str, int] | None = None,
-        cuts: Mapping[str, Sequence[float | str]] | None = None,
-        ordered: Sequence[str] | None = None,
-        keep: str | None = None,
-        negations: bool = True,
-        weights: str = "auto",
-        groups: str | None = "auto",
-        unknown: Mapping[str, Sequence[float | str]] | None = None,
-    ) -> None:
-        self.max_rules = max_rules
-        self.rule_sig = rule_sig
-        self.refine = refine
-        self.target_class = target_class
-        self.width = width
-        self.nsampling = nsampling
-        self.att_sig = att_sig
-        self.min_coverage = min_coverage
-        self.max_rule_complexity = max_rule_complexity
-        self.m = m
-        self.min_improved = min_improved
-        self.add_sub_rules = add_sub_rules
-        self.random_state = random_state
-        self.n_jobs = n_jobs
-        self.preprocessors = preprocessors
-        self.monotone = monotone
-        self.cuts = cuts
-        self.ordered = ordered
-        self.keep = keep
-        self.negations = negations
-        self.weights = weights
-        self.groups = groups
-        self.unknown = unknown
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         rows: Any = _checked(X)
@@ -155,10 +105,6 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
             else:
                 rows = _table(rows, self._names)
         return self.model_(rows, self.model_.ValueProbs)
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        """An earlier release's pickle lacks the newer parameters."""
-        super().__setstate__(RuleClassifier().get_params() | state)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

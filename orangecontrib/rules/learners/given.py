@@ -9,11 +9,13 @@ from ..model import FirstMatch, LogLinear, Rule, RuleModel, Vote
 from ..model.matching.names import name_list
 from ..model.reading.lines import Line, RuleReader, check_text, checked
 from ..model.reading.parser import SKIPPED_ELSE, SKIPPED_FIGURES
-from .base import RuleLearner
+from .base import RuleLearner, learner_class
+from .parameters import parameter
 from .training import Training
 from .weighing import ClassWeights, check_resolution, weigh
 
 
+@learner_class
 class GivenRulesLearner(RuleLearner):
     """Reads typed rules, then counts and weighs them on the data.
 
@@ -35,23 +37,13 @@ class GivenRulesLearner(RuleLearner):
     The model's `typed_lines` holds the line of text that each of its `rules` was read from.
     """
 
-    constraints = {"typed_for": (Domain, None)}
+    text: str = ""
+    resolution: str = "log-linear"
+    class_weights: ClassWeights = None
+    preprocessors: Any = None
+    typed_for: Domain | None = parameter(None, Domain, None)
 
-    def __init__(
-        self,
-        text: str = "",
-        resolution: str = "log-linear",
-        class_weights: ClassWeights = None,
-        preprocessors: Any = None,
-        typed_for: Domain | None = None,
-    ) -> None:
-        super().__init__(preprocessors)
-        self.name = "given rules"
-        self.text = text
-        self.resolution = resolution
-        self.class_weights = class_weights
-        self.typed_for = typed_for
-        self.check_parameters()
+    default_name = "given rules"
 
     def check_parameters(self) -> None:
         super().check_parameters()

@@ -14,9 +14,9 @@ from ..model.matching.columns import Columns, dense_column
 from ..model.matching.names import name_list
 from ..model.reading.names import Names
 from ..model.text import spell_name
-from .constraints import Constraints
 
-CONSTRAINTS: Constraints = {"weights": ("auto", "counts", "importance"), "groups": (str, None)}
+#: What the parameters `weights` and `groups` may be.
+WEIGHTS, GROUPS = ("auto", "counts", "importance"), (str, None)
 #: How the note begins. Widgets warn of it.
 LEFT_OUT_NUMBERING = "Left out, as it numbers the rows"
 

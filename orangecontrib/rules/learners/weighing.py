@@ -23,7 +23,7 @@ from ..model import Condition, FirstMatch, LogLinear, NaiveBayes, Rule, RuleMode
 from ..model.matching.names import class_index, name_list
 from . import checks
 from .base import with_message
-from .constraints import Number, check
+from .parameters import Number, check
 from .search_table import SearchTable
 from .training import Training
 from .unknowns import with_fitted_shares

@@ -18,7 +18,7 @@ from .common.learner_base import RuleLearnerWidget
 from .common.opening_size import open_at
 from .common.reporting import report_items
 from .knowledge.entries import Entries
-from .knowledge.panel import KnowledgePanel
+from .knowledge.panel import KnowledgePanel, parameter_tooltip
 
 DEFAULTS = CN2EVCUnorderedLearner().params
 #: The spin box shows 0 as "Automatic", which the learner spells None.
@@ -27,84 +27,26 @@ METHODS = {True: "Refined (default)", False: "As published"}
 WEIGHTS = {"auto": "Automatic", "counts": "Counts", "importance": "Importance"}
 RULE_LIMITS = {"auto": "Automatic (about a dozen)", "fixed": "Set a limit", "none": "No limit"}
 
-#: The label and the tooltip of each of the learner's parameters.
+#: The label of each of the learner's parameters. Its docstring gives their tooltips.
 BASIC = {
-    "refine": (
-        "Method",
-        "Refined chooses the rules against a cross-validated reference, in which less noise is "
-        "left than in the classes. As published finds them by covering, and tests each alone.",
-    ),
-    "max_rules": (
-        "Most rules",
-        "Automatic adds a rule while each of its conditions earns a share of what there is to "
-        "explain. That usually gives about a dozen rules. With a limit, or with none, every rule "
-        "that helps is taken: a limit of 30 gives a larger model that is slightly more accurate. "
-        "With the published method, Automatic is only a limit, usually of 30.",
-    ),
-    "max_rule_complexity": (
-        "Longest rule",
-        "The most conditions in a rule. A range with two ends counts as two.",
-    ),
-    "rule_sig": (
-        "Significance",
-        "How often a table of pure noise may get any rules. As published, it is also the level "
-        "that each rule must reach. Raise it if a small table gets no rules, at the risk of "
-        "chance ones.",
-    ),
-    "target_class": (
-        "Target class",
-        "Learn rules for this class only. The model still gives every class a probability.",
-    ),
-    "groups": (
-        "Groups",
-        "The column whose rows belong together, such as one patient's visits. They count as less "
-        "evidence, and stay in one fold. Automatic looks for such a column among the metas.",
-    ),
-    "weights": (
-        "Row weights",
-        "Counts stand for so many separate rows. Importance, as in a survey, says how much a row "
-        "matters, and adds no evidence. Automatic tells from the table.",
-    ),
-    "negations": (
-        "Allow negations (≠, not in)",
-        "Switch it off for rules that name the values that a row has, and never those it lacks.",
-    ),
+    "refine": "Method",
+    "max_rules": "Most rules",
+    "max_rule_complexity": "Longest rule",
+    "rule_sig": "Significance",
+    "target_class": "Target class",
+    "groups": "Groups",
+    "weights": "Row weights",
+    "negations": "Allow negations (≠, not in)",
 }
 ADVANCED = {
-    "add_sub_rules": (
-        "Try parts of rules",
-        "Also offer the model each of covering's rules with some conditions left out.",
-    ),
-    "width": (
-        "Beam width",
-        "How many rules of each length the search keeps. Wider is slower and more thorough.",
-    ),
-    "nsampling": (
-        "Shuffles",
-        "How often the classes are shuffled to measure how good a rule can look by chance.",
-    ),
-    "att_sig": (
-        "Condition significance",
-        "The level that each condition must reach within its rule, in covering. With the refined "
-        "method, a number also asks that much of each condition given the whole model. "
-        "Lower gives fewer and shorter rules, and 1 is no test. Automatic is a mild test.",
-    ),
-    "min_coverage": ("Fewest rows per rule", "A rule must cover at least this many rows."),
-    "min_improved": (
-        "Fewest rows improved",
-        "In covering, a rule must be the best so far for at least this many rows of its class. "
-        "With the refined method, every rule must also cover as many of them.",
-    ),
-    "m": (
-        "Pull to the prior (m)",
-        "Moves each rule's corrected accuracy towards its class's share of all rows, "
-        "as if the rule covered this many average rows more.",
-    ),
-    "random_state": (
-        "Random seed",
-        "Fixes the published method's shuffles. The refined method needs none: "
-        "its model depends on the rows alone.",
-    ),
+    "add_sub_rules": "Try parts of rules",
+    "width": "Beam width",
+    "nsampling": "Shuffles",
+    "att_sig": "Condition significance",
+    "min_coverage": "Fewest rows per rule",
+    "min_improved": "Fewest rows improved",
+    "m": "Pull to the prior (m)",
+    "random_state": "Random seed",
 }
 #: Each spin box's least value, greatest value and step.
 RANGES: dict[str, tuple[float, float, float]] = {
@@ -231,13 +173,10 @@ class OWCN2EVC(RuleLearnerWidget):
         # Under the table, where Advanced cannot push it out of sight.
         self.mainArea.layout().addWidget(self.status_panel.parentWidget())
 
-    def _add_rows(
-        self, form: QFormLayout, texts: dict[str, tuple[str, str]], **fields: QWidget
-    ) -> None:
-        for parameter, (label, help_text) in texts.items():
+    def _add_rows(self, form: QFormLayout, labels: dict[str, str], **fields: QWidget) -> None:
+        for parameter, label in labels.items():
             field = fields[parameter] if parameter in fields else self._control(parameter)
-            tooltip = f"<p>{help_text}</p><p>In scripts: <tt>{parameter}</tt></p>"
-            field.setToolTip(tooltip)
+            field.setToolTip(tooltip := parameter_tooltip(parameter))
             if isinstance(field, QCheckBox):
                 form.addRow(field)
             else:
@@ -247,7 +186,7 @@ class OWCN2EVC(RuleLearnerWidget):
     def _control(self, parameter: str) -> QWidget:
         setting, changed = setting_of(parameter), self.settings_changed
         if parameter not in RANGES:
-            label, _ = (BASIC | ADVANCED)[parameter]
+            label = (BASIC | ADVANCED)[parameter]
             return gui.checkBox(None, self, setting, label, callback=changed)
         kind = type(RANGES[parameter][2])
         return gui.spin(
@@ -359,7 +298,7 @@ class OWCN2EVC(RuleLearnerWidget):
             "weights": WEIGHTS[self.weights],
             "random_state": None if self.refine else self.random_state,
         }
-        return [(label, values[name]) for name, (label, _) in (BASIC | ADVANCED).items()]
+        return [(label, values[name]) for name, label in (BASIC | ADVANCED).items()]
 
     def report_settings(self) -> None:
         super().report_settings()

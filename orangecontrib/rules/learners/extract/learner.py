@@ -13,7 +13,8 @@ from Orange.util import wrap_callback
 
 from ...model import LogLinear, Rule, RuleModel
 from ...model.matching.names import name_list
-from ..base import RuleLearner
+from ..base import RuleLearner, learner_class
+from ..parameters import parameter
 from ..training import Training
 from ..weighing import ClassWeights, check_resolution, corrected, weigh
 from .cn2 import StockCN2, fit_cn2, read_cn2
@@ -23,6 +24,7 @@ from .source import SourceRules
 from .trees import read_skl_tree, read_tree
 
 
+@learner_class
 class ExtractedRulesLearner(RuleLearner):
     """Fits another learner, takes its rules, and weighs them on the same rows.
 
@@ -40,24 +42,14 @@ class ExtractedRulesLearner(RuleLearner):
         Applied to the data before the source's own.
     """
 
-    searches = True
-    constraints = {"simplify": (bool,)}
+    learner: Learner
+    simplify: bool = parameter(True, bool)
+    resolution: str = "log-linear"
+    class_weights: ClassWeights = None
+    preprocessors: Any = None
 
-    def __init__(
-        self,
-        learner: Learner,
-        simplify: bool = True,
-        resolution: str = "log-linear",
-        class_weights: ClassWeights = None,
-        preprocessors: Any = None,
-    ) -> None:
-        super().__init__(preprocessors)
-        self.name = "extracted rules"
-        self.learner = learner
-        self.simplify = simplify
-        self.resolution = resolution
-        self.class_weights = class_weights
-        self.check_parameters()
+    default_name = "extracted rules"
+    searches = True
 
     def check_parameters(self) -> None:
         if not isinstance(_for_classes(self.learner), _TREES | StockCN2 | RuleLearner):

@@ -11,9 +11,9 @@ from Orange.util import wrap_callback
 from ...model import RuleModel
 from ...model.matching import in_memory
 from ...model.matching.names import class_index, name_list
-from ..base import RuleLearner
-from ..constraints import Number
+from ..base import RuleLearner, learner_class
 from ..evc import CN2EVCUnorderedLearner
+from ..parameters import Number, parameter
 from ..training import Training
 from .making import make_card
 from .wishes import Wishes, innermost
@@ -21,6 +21,7 @@ from .wishes import Wishes, innermost
 MAX_RULES, MAX_POINTS = 30, 100
 
 
+@learner_class
 class ScoreCardLearner(RuleLearner):
     """Chooses a few rules and small whole points for them, none negative.
 
@@ -42,27 +43,14 @@ class ScoreCardLearner(RuleLearner):
     The model's `points` holds an integer for each of its `rules`.
     """
 
-    searches = True
-    constraints = {
-        "max_rules": (Number(1, MAX_RULES, whole=True),),
-        "max_points": (Number(1, MAX_POINTS, whole=True),),
-    }
+    learner: RuleLearner | None = None
+    max_rules: int = parameter(5, Number(1, MAX_RULES, whole=True))
+    max_points: int = parameter(5, Number(1, MAX_POINTS, whole=True))
+    target_class: str | int | None = None
+    preprocessors: Any = None
 
-    def __init__(
-        self,
-        learner: RuleLearner | None = None,
-        max_rules: int = 5,
-        max_points: int = 5,
-        target_class: str | int | None = None,
-        preprocessors: Any = None,
-    ) -> None:
-        super().__init__(preprocessors)
-        self.name = "score card"
-        self.learner = learner
-        self.max_rules = max_rules
-        self.max_points = max_points
-        self.target_class = target_class
-        self.check_parameters()
+    default_name = "score card"
+    searches = True
 
     def check_parameters(self) -> None:
         super().check_parameters()

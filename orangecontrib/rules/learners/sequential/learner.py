@@ -16,9 +16,9 @@ from ...induction.textbook.goal import Labelled, Settings
 from ...induction.textbook.method import ALONE, AT_LIMIT, ENOUGH, NO_RULE, Found, cover_in_turn
 from ...model import Rule, RuleModel
 from ...model.matching.names import class_index, name_list
-from .. import sampling
-from ..base import RuleLearner
-from ..constraints import PROBABILITY, SEARCH, Number
+from ..base import RuleLearner, learner_class
+from ..parameters import PROBABILITY, RULE_LENGTH, SEEDS, THREADS, WIDTH, Number, parameter
+from ..sampling import GROUPS, WEIGHTS
 from ..search_table import SearchTable
 from ..training import Training
 from ..weighing import ClassWeights, check_resolution, corrected, weigh
@@ -44,6 +44,7 @@ _NONE_SIGNIFICANT = (
 _NONE_RIGHT = "none was found that is mostly right and covers enough rows (min_coverage)"
 
 
+@learner_class
 class SequentialCoveringLearner(RuleLearner):
     """Takes the classes in turn: learns a rule, removes the rows it covers, and repeats.
 
@@ -92,59 +93,27 @@ class SequentialCoveringLearner(RuleLearner):
         `CN2EVCUnorderedLearner`.
     """
 
-    searches = True
-    constraints = {
-        "direction": DIRECTIONS,
-        "measure": MEASURES,
-        "class_order": (*CLASS_ORDERS, list, tuple),
-        "class_share": (PROBABILITY,),
-        "rule_sig": (PROBABILITY, "auto"),
-        "max_class_rules": (Number(1, 1000, whole=True),),
-        **SEARCH,
-        **sampling.CONSTRAINTS,
-    }
+    direction: str = parameter("general-to-specific", *DIRECTIONS)
+    measure: str = parameter("likelihood-ratio", *MEASURES)
+    class_order: str | Sequence[str | int] = parameter("rarest-first", *CLASS_ORDERS, list, tuple)
+    resolution: str = "first-match"
+    class_weights: ClassWeights = None
+    class_share: float = parameter(0.95, PROBABILITY)
+    default_class: str | int | None = None
+    m: float = parameter(20, Number(0))
+    width: int = parameter(5, WIDTH)
+    min_coverage: float = parameter(2, Number(0))
+    max_rule_complexity: int = parameter(5, RULE_LENGTH)
+    max_class_rules: int = parameter(20, Number(1, 1000, whole=True))
+    rule_sig: float | str = parameter("auto", PROBABILITY, "auto")
+    random_state: int | None = parameter(0, *SEEDS)
+    n_jobs: int | None = parameter(None, *THREADS)
+    preprocessors: Any = None
+    weights: str = parameter("auto", *WEIGHTS)
+    groups: str | None = parameter("auto", *GROUPS)
 
-    def __init__(
-        self,
-        direction: str = "general-to-specific",
-        measure: str = "likelihood-ratio",
-        class_order: str | Sequence[str | int] = "rarest-first",
-        resolution: str = "first-match",
-        class_weights: ClassWeights = None,
-        class_share: float = 0.95,
-        default_class: str | int | None = None,
-        m: float = 20,
-        width: int = 5,
-        min_coverage: float = 2,
-        max_rule_complexity: int = 5,
-        max_class_rules: int = 20,
-        rule_sig: float | str = "auto",
-        random_state: int | None = 0,
-        n_jobs: int | None = None,
-        preprocessors: Any = None,
-        weights: str = "auto",
-        groups: str | None = "auto",
-    ) -> None:
-        super().__init__(preprocessors)
-        self.name = "sequential covering"
-        self.direction = direction
-        self.measure = measure
-        self.class_order = class_order
-        self.resolution = resolution
-        self.class_weights = class_weights
-        self.class_share = class_share
-        self.default_class = default_class
-        self.m = m
-        self.width = width
-        self.min_coverage = min_coverage
-        self.max_rule_complexity = max_rule_complexity
-        self.max_class_rules = max_class_rules
-        self.rule_sig = rule_sig
-        self.random_state = random_state
-        self.n_jobs = n_jobs
-        self.weights = weights
-        self.groups = groups
-        self.check_parameters()
+    default_name = "sequential covering"
+    searches = True
 
     def check_parameters(self) -> None:
         super().check_parameters()

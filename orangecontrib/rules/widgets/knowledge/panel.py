@@ -14,10 +14,18 @@ from AnyQt.QtWidgets import (
 )
 from Orange.data import Table
 
+from ...learners.evc.parameters import Parameters
+from ...learners.parameters import descriptions
+from ...model.markup import joined, paragraphs, tag
 from .entries import Entries
 from .table import ColumnsModel, ColumnsView
 
 _KEPT_LINES = 4
+
+
+def parameter_tooltip(name: str) -> str:
+    text = descriptions(Parameters).get(name, "")  # python -OO drops docstrings
+    return joined(paragraphs(text), tag("p", "In scripts: ", tag("tt", name)))
 
 
 class KnowledgePanel(QGroupBox):
@@ -45,10 +53,7 @@ class KnowledgePanel(QGroupBox):
         self.clear_button.setToolTip("Remove the entries of the selected columns.")
         self.clear_button.clicked.connect(self.view.clear_selected)
         self.kept_label = QLabel()
-        self.kept_label.setToolTip(
-            "<p>They stay in the model whatever else is learned, and the data weighs them.</p>"
-            "<p>In scripts: <tt>keep</tt></p>"
-        )
+        self.kept_label.setToolTip(parameter_tooltip("keep"))
         self.kept = QPlainTextEdit(readOnly=True)
         self.kept.setFixedHeight(_KEPT_LINES * self.fontMetrics().lineSpacing() + 12)
 

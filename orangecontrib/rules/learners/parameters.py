@@ -1,15 +1,14 @@
-"""Checking parameters from a table of what each may be."""
+"""A learner's parameters: each is a field of a dataclass, and is described in its docstring."""
 
+import inspect
 import math
+import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, fields, is_dataclass
 from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
-
-#: For a parameter's name, its alternatives: each is a `Number`, a type, or a value such as None.
-Constraints = Mapping[str, tuple[Any, ...]]
 
 
 @dataclass(frozen=True)
@@ -42,20 +41,27 @@ class Number:
 
 
 PROBABILITY = Number(0, 1, above=True, example=0.05)
-#: The parameters that every learner with a beam search has.
-SEARCH: Constraints = {
-    "width": (Number(1, 1000, whole=True),),
-    "max_rule_complexity": (Number(1, 100, whole=True),),
-    "min_coverage": (Number(0),),
-    "m": (Number(0),),
-    "random_state": (Number(0, whole=True), None),
-    "n_jobs": (Number(1, 1024, whole=True), -1, None),
-}
+#: What the parameters of a beam search may be.
+WIDTH, RULE_LENGTH = Number(1, 1000, whole=True), Number(1, 100, whole=True)
+SEEDS = Number(0, whole=True), None
+THREADS = Number(1, 1024, whole=True), -1, None
 
 
-def check_all(owner: object, constraints: Constraints) -> None:
-    for name, allowed in constraints.items():
-        check(name, getattr(owner, name), *allowed)
+def parameter(default: Any, *allowed: Any) -> Any:
+    """A field, with what it may be. Each of `allowed` is a `Number`, a type, or a value."""
+    return field(default=default, metadata={"allowed": allowed})
+
+
+def check_all(learner: Any) -> None:
+    for one in fields(learner) if is_dataclass(learner) else ():
+        if allowed := one.metadata.get("allowed"):
+            check(one.name, getattr(learner, one.name), *allowed)
+
+
+def descriptions(described: type) -> dict[str, str]:
+    """Each parameter's text in the class's docstring, so that tooltips need none of their own."""
+    found = re.findall(r"^(\w+)\n((?: {4}.*\n?)+)", inspect.getdoc(described) or "", re.MULTILINE)
+    return {name: " ".join(text.split()) for name, text in found}
 
 
 def check(name: str, value: Any, *allowed: Any) -> None:

@@ -1,0 +1,113 @@
+"""The main learner's parameters, which its estimator and its widget share."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ...induction.chance.null import SHUFFLES
+from ..parameters import PROBABILITY, RULE_LENGTH, SEEDS, THREADS, WIDTH, Number, parameter
+from ..sampling import GROUPS, WEIGHTS
+
+ValuesByColumn = Mapping[str, Sequence[float | str]]
+
+
+@dataclass(repr=False, eq=False)
+class Parameters:
+    """
+    Parameters
+    ----------
+    max_rules
+        The most rules in the model. Automatic ("auto") adds a rule only if it explains enough for
+        its length, which usually gives about a dozen. With a number, or no limit (None), every
+        rule that helps is taken: 30 gives a larger model that is slightly more accurate. With the
+        published method, automatic is only a limit, usually of 30.
+    rule_sig
+        How often a table of pure noise may get any rules. With the published method, it is also
+        the level that each rule must reach. Raise it if a small table gets no rules, at the risk
+        of chance ones. At 1, a rule need only beat the median of chance.
+    refine
+        The refined method (True) chooses the rules against a cross-validated reference, in which
+        less noise is left than in the classes. The published method (False) finds them by
+        covering, and tests each alone.
+    target_class
+        Learn rules for this class only. The model still gives every class a probability.
+        A script gives its name or index, or None for all classes.
+    width
+        How many rules of each length the search keeps. Wider is slower and more thorough.
+    nsampling
+        How often the classes are shuffled to measure how good a rule can look by chance.
+    att_sig
+        The significance level that each condition must reach within its rule, in covering. With
+        the refined method, a number also asks that much of each condition given the whole model.
+        Lower gives fewer and shorter rules, and 1 is no test. Automatic (None) is a mild test:
+        half of the median χ that chance gives.
+    min_coverage
+        A rule must cover at least this many rows.
+    max_rule_complexity
+        The most conditions in a rule. A range with two ends counts as two.
+    m
+        Moves each rule's corrected accuracy towards its class's base rate, as if the rule covered
+        this many average rows more.
+    min_improved
+        In covering, a rule must be the best so far for at least this many rows of its class.
+        With the refined method, every rule must also cover as many of them.
+    add_sub_rules
+        Also offer the model each of covering's rules with some conditions left out.
+    random_state
+        Fixes the published method's shuffles; in a script, None draws new ones for each fit.
+        The refined method needs no seed: its model depends on the rows alone.
+    n_jobs
+        The number of threads. None is one per core, up to 8, and -1 is all cores.
+        It never changes the model.
+    preprocessors
+        Applied to the data before learning. None are needed.
+    monotone
+        By column name, 1 if the probability of `target_class`, or else of the last class,
+        never falls as the column rises; -1 if it never rises.
+    cuts
+        By column name, the only cuts allowed.
+    ordered
+        Categorical columns whose values are in order, so that a set is a run of neighbours.
+    keep
+        Typed rules that stay in the model whatever else is learned. The data weighs them.
+    negations
+        Whether rules may use "≠" and "not in". Without those, they name the values that a row
+        has, and never those that it lacks.
+    weights
+        What the row weights are. Counts ("counts") stand for so many separate rows. Importance
+        ("importance"), as in a survey, says how much a row matters, and adds no evidence.
+        Automatic ("auto") tells from the table, and a note says if whole weights were not taken
+        for counts.
+    groups
+        The column whose rows belong together, such as one patient's visits. They count as less
+        evidence, and stay in one fold. No rule uses the column. Automatic ("auto") looks for one
+        among the metas, and a note names it. None is no groups.
+    unknown
+        By column name, the values that mean unknown, such as -9999. They do so in new data and
+        in every export too.
+    """
+
+    # These are also class attributes, so an older pickle gets the defaults of those it lacks.
+    max_rules: int | str | None = parameter("auto", Number(1, whole=True), "auto", None)
+    rule_sig: float = parameter(0.05, PROBABILITY)
+    refine: bool = parameter(True, bool)
+    target_class: str | int | None = None
+    width: int = parameter(5, WIDTH)
+    nsampling: int = parameter(SHUFFLES, Number(1, 100_000, whole=True))
+    att_sig: float | None = parameter(None, PROBABILITY, None)
+    min_coverage: float = parameter(1, Number(0))
+    max_rule_complexity: int = parameter(5, RULE_LENGTH)
+    m: float = parameter(0, Number(0))
+    min_improved: float = parameter(1, Number(0))
+    add_sub_rules: bool = parameter(True, bool)
+    random_state: int | None = parameter(0, *SEEDS)
+    n_jobs: int | None = parameter(None, *THREADS)
+    preprocessors: Any = None
+    monotone: Mapping[str, int] | None = parameter(None, Mapping, None)
+    cuts: ValuesByColumn | None = parameter(None, Mapping, None)
+    ordered: Sequence[str] | None = parameter(None, list, tuple, set, None)
+    keep: str | None = parameter(None, str, None)
+    negations: bool = parameter(True, bool)
+    weights: str = parameter("auto", *WEIGHTS)
+    groups: str | None = parameter("auto", *GROUPS)
+    unknown: ValuesByColumn | None = parameter(None, Mapping, None)
