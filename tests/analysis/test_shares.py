@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binomtest, chi2_contingency
 
-from orangecontrib.rules.analysis.shares import Shares, beyond_chance, chance_of_gap
+from orangecontrib.rules.analysis.drift import Shares, beyond_chance, chance_of_gap
 
 COUNTS = st.integers(0, 60)
 

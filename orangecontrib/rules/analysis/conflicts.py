@@ -186,7 +186,7 @@ def rule_conflicts(
     check_resolution(Vote.name, class_weights)
     if class_weights is None and isinstance(model.resolution, Vote):
         class_weights = {rule.class_name: rule.weight for rule in model.rules}
-    report = with_message(progress_callback) or (lambda *_: None)
+    report = with_message(progress_callback)
     model = _with_default_apart(model)
     X, n_rows = model.data_to_model_domain(shown).X, len(shown)
     X = sp.csr_matrix(X) if sp.issparse(X) else X

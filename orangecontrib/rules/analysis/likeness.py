@@ -20,17 +20,17 @@ def correlations(
     first: np.ndarray, second: np.ndarray, weights: np.ndarray | None = None
 ) -> np.ndarray:
     """First's rules × second's. It is 0 for a rule that covers every row or none."""
-    shares = np.full(len(first), 1 / len(first)) if weights is None else weights / weights.sum()
+    fractions = np.full(len(first), 1 / len(first)) if weights is None else weights / weights.sum()
     both = np.zeros((first.shape[1], second.shape[1]))
     a, b = np.zeros(first.shape[1]), np.zeros(second.shape[1])
     step = _CELLS_AT_ONCE // (len(a) + len(b) + 1) + 1
-    for start in range(0, len(shares), step):
+    for start in range(0, len(fractions), step):
         rows = slice(start, start + step)
-        both += (first[rows].T * shares[rows]) @ second[rows]
-        a += shares[rows] @ first[rows]
-        b += shares[rows] @ second[rows]
+        both += (first[rows].T * fractions[rows]) @ second[rows]
+        a += fractions[rows] @ first[rows]
+        b += fractions[rows] @ second[rows]
     deviations = np.sqrt(np.outer(a * (1 - a), b * (1 - b)).clip(0))
-    # Sums of shares miss 1 by a rounding error.
+    # Sums of fractions miss 1 by a rounding error.
     varies = np.outer(np.minimum(a, 1 - a) > 1e-10, np.minimum(b, 1 - b) > 1e-10)
     return np.divide(both - np.outer(a, b), deviations, out=np.zeros_like(both), where=varies)
 

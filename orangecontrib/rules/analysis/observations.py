@@ -5,13 +5,11 @@ group are several, but must stay together.
 """
 
 import warnings
-from copy import copy
 
 import numpy as np
 from Orange.data import Table
 from sklearn.model_selection import StratifiedKFold
 
-from ..learners.base import AnyLearner, RuleLearner
 from ..learners.sampling import Sampling, TableEvidence
 from ..model.outcomes import outcome_of
 from ..model.rule_model import row_weights
@@ -29,12 +27,14 @@ class Observations:
         self._strata = self.outcome.strata(y)
         evidence = TableEvidence(data, y, self.weights, sampling)
         self._to_learn_from = sampling.set_aside(data)
-        found, self._groups = evidence.found, evidence.groups
+        found = evidence.found
         places, observations = found.places, found.units.observations
         #: Whether a weight counts separate observations, which may go separate ways.
         self._splits_rows = found.are_counts and found.units.groups is None
         self._counts = np.ceil(found.counts).astype(np.int64)
-        self._meaning = "counts" if found.are_counts and not found.has_copies else sampling.weights
+        meaning = "counts" if found.are_counts and not found.has_copies else sampling.weights
+        #: What the whole table showed, as a learner's parameters. A part might not show it.
+        self.parameters = {"weights": meaning, "groups": evidence.groups}
 
         # The table's rows of one distinct row are dealt to its observations in turn.
         order, repeats = np.lexsort((self.weights, places)), np.bincount(places)
@@ -59,14 +59,6 @@ class Observations:
     def stratum_sizes(self) -> np.ndarray:
         """How many observations each stratum has. For classes, a stratum is a class."""
         return np.bincount(self._strata, self.weights / self.sizes).round()
-
-    def settled(self, learner: AnyLearner) -> AnyLearner:
-        """The learner, told what the whole table showed, since a part might not show it."""
-        learner = copy(learner)
-        learner.weights, learner.groups = self._meaning, self._groups
-        if isinstance(inner := getattr(learner, "learner", None), RuleLearner):
-            learner.learner = self.settled(inner)
-        return learner
 
     def half(self, seed: list[int]) -> np.ndarray:
         """A random half, drawn without replacement. `weights` less this is the other half."""

@@ -1,7 +1,8 @@
 """Further Python processes that run ahead on a list of tasks.
 
 A fit of a small table holds the GIL for most of its time, so threads gain little. multiprocessing
-would run the user's script again on Windows and macOS, or fork the canvas with its threads.
+would run the user's script again on Windows and macOS, or fork the canvas with its threads. joblib
+notices a cancel only when a task ends, and then also stops every other run that shares its pool.
 
 The caller never waits for these processes. It does each task that they have not done yet, so one
 that starts slowly or fails costs only speed.

@@ -1,7 +1,6 @@
 """Learning again from many halves of a table."""
 
 from collections.abc import Callable
-from copy import copy
 from functools import partial
 from time import perf_counter
 
@@ -38,7 +37,8 @@ def on_halves(
     n_threads = learner.n_threads()
     n_processes = min(n_threads - 1, _MOST_PROCESSES) if is_small and is_long else 0
 
-    task = partial(_refit, _with_threads(learner, n_threads // (n_processes + 1)), rows, seed)
+    learner = learner.with_parameters(n_jobs=n_threads // (n_processes + 1))
+    task = partial(_refit, learner, rows, seed)
     shared = [part for domain in (rows.data.domain, columns) for part in (domain, *domain)]
     with running_ahead(task, count, n_processes, shared) as done:
         done[0] = first
@@ -62,20 +62,3 @@ def _refit(
         raise ValueError(f"A refit on half of the rows failed. {error}") from error
     model.original_data = model.steps = None
     return model
-
-
-def with_preprocessors(learner: RuleLearner, *preprocessors: Callable) -> RuleLearner:
-    """With these in the place of its own, and of those of the rule learner inside it."""
-    learner = copy(learner)
-    learner.preprocessors = preprocessors  # type: ignore[assignment]
-    if isinstance(inner := getattr(learner, "learner", None), RuleLearner):
-        learner.learner = with_preprocessors(inner)
-    return learner
-
-
-def _with_threads(learner: RuleLearner, n_jobs: int) -> RuleLearner:
-    learner = copy(learner)
-    learner.n_jobs = n_jobs
-    if isinstance(inner := getattr(learner, "learner", None), RuleLearner):
-        learner.learner = _with_threads(inner, n_jobs)
-    return learner

@@ -79,13 +79,13 @@ def size_curve(
     check("folds", folds, Number(2, whole=True))
     data = in_memory(data)
     rows = Observations.learnable(data, learner.sampling(data))
-    learner = rows.settled(learner)
+    learner = learner.with_parameters(**rows.parameters)
     if np.count_nonzero(counts := rows.stratum_sizes) < 2 or counts.max() < folds:
         raise ValueError(
             f"{folds} folds need two classes, one of them with {folds} rows or more. "
             "Use more data or fewer folds."
         )
-    report = with_message(progress_callback) or (lambda *_: None)
+    report = with_message(progress_callback)
     held_out = [held for held in rows.folds(folds, random_state) if held.any()]
     by_fold = []
     for done, held in enumerate(held_out):

@@ -20,7 +20,7 @@ from ..model.text import spell_column, spell_cut
 from ..model.unknown_codes import codes_of
 from .likeness import ALIKE, Like, correlations, cuts_of
 from .observations import Observations
-from .refitting import on_halves, with_preprocessors
+from .refitting import on_halves
 
 MAX_REFITS = 1000
 _N_STAND_INS = 32
@@ -83,7 +83,7 @@ class RuleStability:
 
     @property
     def recurrence(self) -> np.ndarray:
-        """For each rule, the share of the refits that have a like rule."""
+        """For each rule, the fraction of the refits that have a like rule."""
         return self.model.stability.recurrence
 
     def spread(self, data: Data) -> tuple[np.ndarray, np.ndarray]:
@@ -111,10 +111,10 @@ class RuleStability:
 
     def __str__(self) -> str:
         lines = [f"recurrence  {self.effect_name} (spread over {len(self.refits)} refits)"]
-        for rule, share, effect, cuts in zip(
+        for rule, recurrence, effect, cuts in zip(
             self.model.rules, self.recurrence, self.effects, self.cuts
         ):
-            lines.append(f"{share:10.0%}  {effect.text()}  {rule}")
+            lines.append(f"{recurrence:10.0%}  {effect.text()}  {rule}")
             lines += [f"{'':12}cut on {cut}" for cut in cuts]
         return "\n".join(lines + self.notes)
 
@@ -143,24 +143,25 @@ def rule_stability(
         )
     check("refits", refits, Number(2, MAX_REFITS, whole=True))
     check("random_state", random_state, Number(0, whole=True))
-    report = with_message(progress_callback) or (lambda *_: None)
-    data, share = in_memory(data), 1 / (refits + 1)
-    model = learner(data, wrap_callback(report, 0, share))
+    report = with_message(progress_callback)
+    data, first_part = in_memory(data), 1 / (refits + 1)
+    model = learner(data, wrap_callback(report, 0, first_part))
 
     rows, notes = Observations.learnable(data, learner.sampling(data)), []
-    learner = rows.settled(learner)
+    learner = learner.with_parameters(**rows.parameters)
     columns = Domain(data.domain.attributes, data.domain.class_var)
     if any(variable not in columns for variable in model.domain.attributes):
         # Rules on columns that were made anew could not be held against the model's own.
         columns = Domain(model.domain.attributes, columns.class_var)
-        learner = with_preprocessors(learner, partial(_in_columns, columns))
+        learner = learner.with_parameters(preprocessors=())
+        learner.preprocessors = (partial(_in_columns, columns),)
         if not all(codes_of(v) or v in data.domain for v in columns.attributes):
             notes.append(
                 "The refits keep the columns that preprocessing made from all the rows, "
                 "so the spread leaves out how those would vary."
             )
     models = on_halves(
-        learner, rows, refits, random_state, columns, wrap_callback(report, share, 0.98)
+        learner, rows, refits, random_state, columns, wrap_callback(report, first_part, 0.98)
     )
     covered, found = model.coverage(rows.data), []
     for refit in models:
@@ -239,18 +240,18 @@ def _carried(
     for tested in (refit.domain for refit in refits):
         read.update(tested if all(v in domain for v in tested) else domain.attributes)
     optional = sorted(read - set(model.used_variables), key=lambda variable: variable.name)
-    rng, shares = np.random.default_rng(0), (np.arange(_N_STAND_INS) + 0.5) / _N_STAND_INS
+    rng, levels = np.random.default_rng(0), (np.arange(_N_STAND_INS) + 0.5) / _N_STAND_INS
     stand_ins = np.empty((_N_STAND_INS, len(optional)))
     for index, variable in enumerate(optional):
-        stand_ins[:, index] = rng.permutation(_quantiles(columns.read(variable), weights, shares))
+        stand_ins[:, index] = rng.permutation(_quantiles(columns.read(variable), weights, levels))
     own = slim(model, model.domain)
     own.original_domain = model.original_domain
     return Stability(recurrence, tuple(refits), own, Domain(optional), stand_ins)
 
 
-def _quantiles(column: np.ndarray, weights: np.ndarray, shares: np.ndarray) -> np.ndarray:
+def _quantiles(column: np.ndarray, weights: np.ndarray, levels: np.ndarray) -> np.ndarray:
     """Unknown values count as the highest. With no rows, the result is unknown."""
     if not len(column):
-        return np.full(len(shares), np.nan)
+        return np.full(len(levels), np.nan)
     order = np.argsort(column)
-    return column[order[np.searchsorted(weights[order].cumsum(), shares * weights.sum())]]
+    return column[order[np.searchsorted(weights[order].cumsum(), levels * weights.sum())]]

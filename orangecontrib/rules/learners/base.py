@@ -5,14 +5,16 @@ import logging
 import os
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
+from copy import copy
 from dataclasses import dataclass
-from typing import Any, ClassVar, NoReturn, TypeVar, dataclass_transform
+from typing import Any, ClassVar, NoReturn, Self, TypeVar, dataclass_transform
 
 import numpy as np
 from Orange.classification import Learner
 from Orange.data import Domain, Instance, Table
 from Orange.preprocess.score import LearnerScorer
 from Orange.preprocess.transformation import Normalizer
+from Orange.util import dummy_callback
 
 from ..induction.runtime.jit import on_compilation
 from ..induction.runtime.workers import Workers
@@ -63,10 +65,24 @@ class RuleLearner(Learner, LearnerScorer):
         """Raise for a bad parameter. Runs at each fit too, since attributes can be set."""
         check_all(self)
 
+    @property
+    def inner(self) -> "RuleLearner | None":
+        """The learner of this add-on from which this one takes its rules, if there is one."""
+        learner = getattr(self, "learner", None)
+        return learner if isinstance(learner, RuleLearner) else None
+
+    def with_parameters(self, **parameters: Any) -> Self:
+        """A copy that has these, as do the learners inside it."""
+        changed = copy(self)
+        vars(changed).update(parameters)
+        if self.inner:
+            changed.learner = self.inner.with_parameters(**parameters)
+        return changed
+
     def sampling(self, data: Table) -> Sampling:
         """How the learner reads a table's rows. One that wraps another goes by that one."""
-        if isinstance(inner := getattr(self, "learner", None), RuleLearner):
-            return inner.sampling(data)
+        if self.inner:
+            return self.inner.sampling(data)
         return Sampling.of(data, self.weights, self.groups, self.wanted_columns(data.domain))
 
     def wanted_columns(self, domain: Domain) -> Collection[str]:
@@ -116,7 +132,7 @@ class RuleLearner(Learner, LearnerScorer):
         callback = with_message(progress_callback)
 
         def announce() -> None:
-            if callback is None:
+            if progress_callback is None:
                 log.warning(COMPILING)
             workers.announce(COMPILING)
 
@@ -124,7 +140,7 @@ class RuleLearner(Learner, LearnerScorer):
             workers.report(0, "Preparing the data…")
             given, sampling = data.domain, self.sampling(data)
             # A learner inside this one decides for itself.
-            if self.searches and not isinstance(getattr(self, "learner", None), RuleLearner):
+            if self.searches and not self.inner:
                 checks.check_categories(sampling.features(given))
             if steps := list(self.active_preprocessors):
                 data = _in_decimals(data)
@@ -133,8 +149,7 @@ class RuleLearner(Learner, LearnerScorer):
                 workers.check()
             checks.check_table(data)
             yield Training(data, workers, given, sampling, self.skips_lone_classes)
-        if callback is not None:
-            callback(1.0, "")
+        callback(1.0, "")
 
     def finished(self, model: RuleModel, training: Training, data: Table) -> RuleModel:
         """The model with what Orange expects on it, and notes on its columns."""
@@ -156,13 +171,13 @@ class RuleLearner(Learner, LearnerScorer):
         return model
 
     def score(self, data: Table) -> tuple[np.ndarray, tuple]:
-        """For Rank: each rule's weight × the spread of its firing, shared among its columns."""
+        """For Rank: each rule's weight × the spread of its firing, split among its columns."""
         model = self(data)
         scores = np.zeros(len(model.domain.attributes))
         for rule in model.rules:
-            share = rule.coverage / model.class_counts.sum()
+            covered = rule.coverage / model.class_counts.sum()
             for condition in rule.conditions:
-                effect = abs(rule.weight) * np.sqrt(max(share * (1 - share), 0))
+                effect = abs(rule.weight) * np.sqrt(max(covered * (1 - covered), 0))
                 scores[model.domain.index(condition.variable)] += effect / len(rule.conditions)
         return scores, model.domain.attributes
 
@@ -173,11 +188,11 @@ class RuleLearner(Learner, LearnerScorer):
         return cores if self.n_jobs == -1 else int(self.n_jobs)
 
 
-AnyLearner = TypeVar("AnyLearner", bound=RuleLearner)
+_Learner = TypeVar("_Learner", bound=RuleLearner)
 
 
 @dataclass_transform(eq_default=False)
-def learner_class(cls: type[AnyLearner]) -> type[AnyLearner]:
+def learner_class(cls: type[_Learner]) -> type[_Learner]:
     """A dataclass whose fields are the learner's parameters. It prints and compares as Orange's."""
     cls = dataclass(repr=False, eq=False)(cls)
     cls.preprocessors = ()  # Orange reads the default preprocessors here, and cannot take None
@@ -212,10 +227,10 @@ def _typical(model: RuleModel, training: Training, data: Table) -> dict[str, flo
     return {variable.name: found[variable] for variable in model.used_variables}
 
 
-def with_message(callback: Callable | None) -> Callable[[float, str], object] | None:
-    """A callback of a fraction, or of a fraction and a message, as one that takes both."""
+def with_message(callback: Callable | None) -> Callable[[float, str], object]:
+    """None, or a callback of a fraction and maybe a message, as one that takes both."""
     if callback is None:
-        return None
+        return dummy_callback
     try:
         inspect.signature(callback).bind(0.0, "")
     except (TypeError, ValueError):  # the latter from a built-in that has no signature

@@ -1,12 +1,13 @@
-"""Refusing bad tables and parameters, with the cause and the mend."""
+"""Refusing bad tables, with the cause and how to fix it."""
 
-from collections.abc import Iterable
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
 
 from Orange.data import Domain, Table, Variable
 
 from ..model.matching.frames import CODES, FEW
 from ..model.matching.names import name_list, quoted
-from .misread import count_dates, count_numbers, first_odd
 
 MAX_ROWS = 20_000_000
 MAX_COLUMNS = 200_000
@@ -15,6 +16,11 @@ MAX_CLASSES = 500
 MAX_VALUES = 1_000_000
 #: Categories are misread numbers if at most so many of them are something else.
 _MOST_STRAYS = 5
+_DIGITS = r"(?:\d+|\d{1,3}(?:[ ,.'’\xa0\u202f]\d{3})+)(?:[.,]\d+)?(?:e[-+]?\d+)?"
+#: The group is the unit.
+NUMBER = re.compile(rf"[-+−]?(?:[$€£¥]\s*-?)?{_DIGITS}\s*([%$€£¥]|[^\W\d]{{0,8}})", re.I)
+DATE = re.compile(r"\d{1,4}([-./]) ?\d\d?\1 ?(?:\d\d|\d{4}|\d)(?:[ T]\d\d?:.*)?")
+_PLAIN = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?|\d{4}-\d\d-\d\d([ T]\d\d:.*)?|\??", re.I)
 
 
 def target_problem(domain: Domain) -> str | None:
@@ -65,15 +71,16 @@ def domain_problem(domain: Domain) -> str | None:
 def check_categories(features: Iterable[Variable]) -> None:
     """Raise for numbers or dates that became categories because of how some are written."""
     kinds = (
-        ("numbers", count_numbers, "as plain numbers, such as 1250.5"),
-        ("dates", count_dates, "as 2024-01-31"),
+        ("numbers", NUMBER, "as plain numbers, such as 1250.5"),
+        ("dates", DATE, "as 2024-01-31"),
     )
     for variable in features:
         if not variable.is_discrete or len(variable.values) <= FEW or CODES in variable.attributes:
             continue
         values = variable.values[:: len(variable.values) // 1000 + 1]
-        for kind, count, form in kinds:
-            is_misread = len(values) - count(values) <= min(_MOST_STRAYS, len(values) / 10)
+        for kind, pattern, form in kinds:
+            n_strays = len(values) - count_alike(pattern, values)
+            is_misread = n_strays <= min(_MOST_STRAYS, len(values) / 10)
             if is_misread and (odd := first_odd(variable.values)) is not None:
                 raise ValueError(
                     f"The column {quoted(variable.name)} holds {kind}, but values such as "
@@ -102,3 +109,15 @@ def check_table(data: Table) -> None:
             f"The data has {cells:,} cells (rows × columns); the limit is {MAX_CELLS:,}. "
             "Use Data Sampler, or keep fewer columns."
         )
+
+
+def count_alike(form: re.Pattern[str], texts: Iterable[str]) -> int:
+    """How many of the texts are a `NUMBER` with the same unit, or a `DATE` in the same style."""
+    found = (form.fullmatch(text.strip()) for text in texts)
+    return max(Counter(match[1] for match in found if match).values(), default=0)
+
+
+def first_odd(texts: Sequence[object]) -> int | None:
+    """The index of the first text that is not empty, a plain number or an ISO date."""
+    odd = (i for i, t in enumerate(texts) if isinstance(t, str) and not _PLAIN.fullmatch(t.strip()))
+    return next(odd, None)

@@ -10,14 +10,14 @@ import numpy as np
 from Orange.data import Table, Variable
 
 from ..model import RuleModel
+from ..model.lineage import origin
 from ..model.matching import Matcher
 from ..model.matching.names import name_list
 from ..model.privacy import READ_AS_TEXT
 from ..model.text import spell_cut, spell_name
-from ..model.units import source
 from ..model.unknown_codes import codes_of
-from .misread import count_numbers, first_odd
-from .sampling import LEFT_OUT_NUMBERING
+from .checks import NUMBER, count_alike, first_odd
+from .sampling import FEWEST_NUMBERED_ROWS, LEFT_OUT_NUMBERING
 from .suspects import give_away, likely_codes
 from .training import Training
 
@@ -32,7 +32,6 @@ TABLE_FAULTS = (
 )
 
 _ROWS_READ = 1000
-_FEWEST_NUMBERED_ROWS = 20
 
 
 def column_notes(
@@ -71,10 +70,12 @@ def column_notes(
 
 def _codes(variable: Variable, given: Matcher) -> str | None:
     """Such as "score (-9, -8)". They are looked for in the units of the data as given."""
-    while variable not in given.data.domain and not codes_of(variable):
-        if (variable := source(variable)) is None:
-            return None
-    if not variable.is_continuous:
+
+    def is_as_given(column: Variable) -> bool:
+        return column in given.data.domain or bool(codes_of(column))
+
+    variable = origin(variable, until=is_as_given)
+    if not (is_as_given(variable) and variable.is_continuous):
         return None
     codes = [spell_cut(variable, c) for c in likely_codes(variable, given.column(variable))]
     return f"{variable.name} ({', '.join(codes)})" if codes else None
@@ -85,7 +86,7 @@ def _numbers_the_rows(variable: Variable, training: Training) -> bool:
     if not variable.is_continuous or variable.is_time or variable not in training.domain:
         return False
     values = training.columns[variable]
-    if len(values) < _FEWEST_NUMBERED_ROWS or not np.all(values == np.floor(values)):
+    if len(values) < FEWEST_NUMBERED_ROWS or not np.all(values == np.floor(values)):
         return False
     if not np.isfinite(values).all():
         return False
@@ -99,6 +100,6 @@ def _spoiled_row(data: Table, variable: Variable) -> int | None:
     """In a text column of mostly numbers, the first row that Orange could not take for one."""
     column = data.get_column(variable)
     cells = [c for c in column[:_ROWS_READ] if isinstance(c, str) and c.strip() not in ("", "?")]
-    if 2 * count_numbers(cells) <= len(cells) or (index := first_odd(column)) is None:
+    if 2 * count_alike(NUMBER, cells) <= len(cells) or (index := first_odd(column)) is None:
         return None
     return index + 1

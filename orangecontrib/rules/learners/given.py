@@ -96,7 +96,7 @@ def _notes(model: RuleModel, lines: list[Line]) -> list[str]:
         remarks["Nothing to add to the prior and the other rules, so weight 0"] = [
             line for line in tests if line.rule in unused
         ]
-    if model.resolution.is_log_odds:
+    if model.resolution.link is not None:
         remarks["The intercepts take the place of a default rule"] = [
             line for line in lines if line.rule and not line.rule.conditions
         ]

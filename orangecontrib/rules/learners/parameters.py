@@ -3,12 +3,15 @@
 import inspect
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, is_dataclass
 from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
+from Orange.data import Variable
+
+from ..model.reading.names import Names
 
 
 @dataclass(frozen=True)
@@ -85,3 +88,17 @@ def _in_words(alternative: Any) -> str:
         words = {bool: "True or False", str: "text", Mapping: "a dict"}
         return words.get(alternative, f"a {alternative.__name__}")
     return str(alternative) if isinstance(alternative, Number) else repr(alternative)
+
+
+def named_column(
+    parameter: str, name: str, columns: Sequence[Variable], others: Mapping[str, str]
+) -> Variable:
+    """The one of `columns` that the user means. `others` says why each further name will not do."""
+    names = Names([variable.name for variable in columns])
+    if len(found := names.find(name)) == 1:
+        return columns[found[0]]
+    if found:
+        reason = "fits several columns. Spell it exactly."
+    else:
+        reason = others.get(name) or f"the data does not have. {names.advice(name)}"
+    raise ValueError(f"{parameter} names the column '{name}', which {reason}")

@@ -12,20 +12,21 @@ from ..induction.table.evidence import Evidence, may_be_counts, weigh_evidence
 from ..induction.table.units import are_groups
 from ..model.matching.columns import Columns, dense_column
 from ..model.matching.names import name_list
-from ..model.reading.names import Names
 from ..model.text import spell_name
+from .parameters import named_column
 
 #: What the parameters `weights` and `groups` may be.
 WEIGHTS, GROUPS = ("auto", "counts", "importance"), (str, None)
 #: How the note begins. Widgets warn of it.
 LEFT_OUT_NUMBERING = "Left out, as it numbers the rows"
+_IS_TARGET = "is the target. Name the column that tells whose row it is."
 
-_FEWEST_NUMBERED_ROWS = 20
+FEWEST_NUMBERED_ROWS = 20
 #: A row number may be repeated once in so many rows.
 _ROWS_PER_REPEAT = 30
 #: Copied names stand for at most so many distinct rows each.
 _MOST_NAMESAKES = 1.1
-#: A note gives the evidence if it is less than this share of the rows.
+#: A note gives the evidence if it is less than this fraction of the rows.
 _NOTED_EVIDENCE = 0.75
 
 
@@ -46,7 +47,9 @@ class Sampling(NamedTuple):
     ) -> "Sampling":
         """The `wanted` features are never taken for row numbers, and nor is the only one."""
         if groups not in ("auto", None):
-            groups = _group_column(data.domain, str(groups))
+            others = {v.name: _IS_TARGET for v in data.domain.class_vars}
+            columns = (*data.domain.attributes, *data.domain.metas)
+            groups = named_column("groups", str(groups), columns, others).name
         features = [v for v in data.domain.attributes if v.name != groups]
         if data.domain.attributes and not features:
             raise ValueError(f"groups names '{groups}', the only feature. Rules need another.")
@@ -155,20 +158,6 @@ class TableEvidence:
         return notes
 
 
-def _group_column(domain: Domain, name: str) -> str:
-    names = Names([variable.name for variable in (*domain.attributes, *domain.metas)])
-    found = names.find(name)
-    if len(found) == 1:
-        return names.names[found[0]]
-    if found:
-        reason = "which fits several columns. Spell it exactly."
-    elif name in domain:
-        reason = "which is the target. Name the column that tells whose row it is."
-    else:
-        reason = f"which the data does not have. {names.advice(name)}"
-    raise ValueError(f"groups names the column '{name}', {reason}")
-
-
 def _ranks(column: np.ndarray) -> np.ndarray:
     """Each cell's rank among the distinct ones. An unknown cell is a group by itself."""
     if column.dtype == object:
@@ -180,7 +169,7 @@ def _ranks(column: np.ndarray) -> np.ndarray:
 
 def _row_numbers(data: Table) -> list[Variable]:
     """Distinct whole numbers that leave few gaps, or that rise through rows sorted by class."""
-    if data.is_sparse() or len(data) < _FEWEST_NUMBERED_ROWS:
+    if data.is_sparse() or len(data) < FEWEST_NUMBERED_ROWS:
         return []
     # A few rows are enough to pass over nearly all columns of a wide or long table.
     first = np.sort(data.X[: 2 * _ROWS_PER_REPEAT], axis=0)

@@ -11,8 +11,8 @@ from ..induction.table.binning import NUMERIC_BINS, Binned
 from ..induction.table.cuts import neighbours
 from ..induction.table.terms import Term, Terms, merge, split
 from ..model import Condition, Interval, Missing, Rule, ValueSet
+from ..model.lineage import is_rescaled
 from ..model.text import is_dated, roundest_moment
-from ..model.units import is_rescaled
 from ..rounding import roundest
 from .training import Training
 

@@ -7,8 +7,7 @@ from Orange.tree import TreeModel
 
 from ..model import Rule, RuleModel
 from ..model.restating.rules import restated, restated_rules
-from .extract.cn2 import read_cn2
-from .extract.trees import read_tree
+from .extract.sources import read_cn2, read_tree
 
 
 def starting_rules(model: Model, data: Table | None = None) -> list[Rule]:

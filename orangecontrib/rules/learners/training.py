@@ -25,8 +25,8 @@ class Training:
         The table's domain before the learner's preprocessors, in whose units users type.
     kept
         The indices of those rows in the table; None if they are all of them.
-    y, weights, class_counts
-        Their class indices and weights, and the weight of each class value.
+    y, weights, class_counts, priors
+        Their class indices and weights, and the weight of each class value, also as a fraction.
     present
         The class values that have rows.
     lone
@@ -65,6 +65,7 @@ class Training:
         self.y, self.weights = self.outcome.encode(y[rows]), np.array(weights[rows])
         workers.check()
         self.class_counts = self.outcome.tally(self.y, self.weights)
+        self.priors = self.class_counts / self.class_counts.sum()
         self.present = np.flatnonzero(self.class_counts)
         self.X = sp.csc_matrix(data.X) if sp.issparse(data.X) else data.X
         self.columns = Columns(self.domain, self.X, self.kept)

@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 from Orange.data import Table, Variable
-from scipy.special import expit, logit
 
 from ..induction.fit.loss import CrossEntropy
 from ..induction.fit.pool import Candidate, Pool
@@ -20,6 +19,7 @@ from ..induction.runtime.workers import Workers
 from ..induction.table.row_sets import RowSets
 from ..induction.table.terms import Term
 from ..model import Condition, FirstMatch, LogLinear, NaiveBayes, Rule, RuleModel, Vote
+from ..model.links import LOG_ODDS
 from ..model.matching.names import class_index, name_list
 from . import checks
 from .base import with_message
@@ -86,7 +86,7 @@ def weigh(
     settled: FirstMatch | Vote
     if resolution == Vote.name:
         votes = _votes(class_weights, training.domain.class_var)
-        settled = Vote(zeros, counts / counts.sum(), default.target)
+        settled = Vote(zeros, training.priors, default.target)
     else:
         votes = np.ones(len(counts))
         settled = FirstMatch(zeros, decided * training.rows_per_weight, default.target)
@@ -102,10 +102,9 @@ def corrected(
     `settings` describe that search. Unless some rule passes their test of the whole model, every
     rule has only the prior's quality.
     """
-    counts, settings = training.class_counts, settings or Settings()
-    priors = counts / counts.sum()
+    priors, settings = training.priors, settings or Settings()
     contested = [
-        r for r in rules if r.conditions and counts[r.target] and len(training.present) > 1
+        r for r in rules if r.conditions and priors[r.target] and len(training.present) > 1
     ]
     qualities: dict[Rule, float] = {}
     if contested:
@@ -115,14 +114,16 @@ def corrected(
         limits = settings.limits._replace(max_length=max(map(len, paths)))
         settings = settings._replace(limits=limits, seed=seed)
         problem = Problem(table.binned, table.y, settings, workers, tuple(sorted({*targets})))
-        problem, shares = problem.measured(), problem.class_counts / problem.total
+        problem, rates = problem.measured(), problem.class_counts / problem.total
         judged = workers.map(lambda pair: problem.corrected(*pair), [*zip(paths, targets)], 0)
         for rule, found in zip(contested, judged if problem.has_signal(judged) else ()):
             n, s = problem.count(found.terms, found.target)
             if n and found.log_chance < math.log(0.5):
                 # The odds were found by evidence, and are shown by weight.
-                odds = logit((s - found.optimism) / n) - logit(shares[found.target])
-                qualities[rule] = float(expit(odds + logit(priors[rule.target])))
+                odds = LOG_ODDS.total((s - found.optimism) / n) - LOG_ODDS.total(
+                    rates[found.target]
+                )
+                qualities[rule] = float(LOG_ODDS.value(odds + LOG_ODDS.total(priors[rule.target])))
     return [
         replace(rule, quality=qualities.get(rule, float(priors[rule.target]))) for rule in rules
     ]
@@ -221,7 +222,7 @@ def _quality_on(training: Training, rule: Rule, model: RuleModel) -> float:
     if math.isclose(rule.quality, _m_estimate(rule, model.class_counts, m)):
         return estimate
     cautious = fresh.accuracy - _optimism(rule) / max(rule.coverage, fresh.coverage)
-    return min(estimate, max(cautious, float(counts[rule.target] / counts.sum())))
+    return min(estimate, max(cautious, float(training.priors[rule.target])))
 
 
 def _votes(class_weights: ClassWeights, class_var: Variable) -> np.ndarray:
@@ -256,8 +257,8 @@ def _naive_bayes(training: Training, rules: Sequence[Rule]) -> RuleModel:
     rare = 0.01 / training.as_rows.sum()
 
     def weight(rule: Rule) -> float:
-        shares = np.clip([rule.quality, counts[rule.target] / counts.sum()], rare, 1 - rare)
-        return float(logit(shares[0]) - logit(shares[1]))
+        rates = np.clip([rule.quality, training.priors[rule.target]], rare, 1 - rare)
+        return float(LOG_ODDS.total(rates[0]) - LOG_ODDS.total(rates[1]))
 
     resolution = NaiveBayes(training.intercepts(np.log(counts[training.present])))
     weighted = [replace(rule, weight=weight(rule)) for rule in rules]

@@ -251,8 +251,7 @@ class RuleModel(Model):
         return values, probabilities
 
     def firing_on(self, columns: Columns) -> np.ndarray:
-        evaluate = Rule.firing if self.resolution.is_log_odds else Rule.meets
-        return self._per_rule(evaluate, columns, float)
+        return self._per_rule(self.resolution.firing, columns, float)
 
     def _per_rule(
         self, evaluate: Callable[[Rule, Columns], np.ndarray], columns: Columns, dtype: type

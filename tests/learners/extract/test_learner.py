@@ -27,7 +27,7 @@ from orangecontrib.rules import (
     GivenRulesLearner,
     SequentialCoveringLearner,
 )
-from orangecontrib.rules.learners.extract import source as source_rules
+from orangecontrib.rules.learners.extract import sources
 from orangecontrib.rules.learners.extract.simplifying import pessimistic_error
 from orangecontrib.rules.learners.weighing import RESOLUTIONS
 from tests.learners.textbook_tables import blanked, mixed, mixed_tables, table
@@ -224,7 +224,7 @@ def test_another_kind_of_learner(source, named):
 
 
 def test_too_many_rules(monkeypatch):
-    monkeypatch.setattr(source_rules, "MAX_RULES", 3)
+    monkeypatch.setattr(sources, "MAX_RULES", 3)
     with pytest.raises(ValueError, match="over 3 rules"):
         ExtractedRulesLearner(TreeLearner())(IRIS)
 

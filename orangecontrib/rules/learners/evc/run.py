@@ -21,18 +21,19 @@ from ..search_table import SearchTable
 from ..training import Training
 from ..unknowns import with_fitted_shares
 from ..weighing import rated, typed_candidate
-from .expertise import Expertise
+from .knowledge import Knowledge
+from .parameters import Parameters
 
 
 class Run:
-    def __init__(self, learner: Any, training: Training) -> None:
+    def __init__(self, learner: Parameters, training: Training) -> None:
         self._learner, self._training = learner, training
-        self._expertise = expertise = Expertise(learner, training.domain, training.given_domain)
+        self._knowledge = knowledge = Knowledge(learner, training.domain, training.given_domain)
         warm_up()
-        self.table = table = SearchTable(training, expertise.cuts, expertise.ordered)
+        self.table = table = SearchTable(training, knowledge.cuts, knowledge.ordered)
         self._kept: dict[Candidate, Rule] = {}
         self._idle = []  # kept for a class that has no rows
-        for rule in map(self._counted, expertise.kept):
+        for rule in map(self._counted, knowledge.kept):
             if training.class_counts[rule.target]:
                 candidate = typed_candidate(training, rule, merge(table.path(rule)))
                 self._kept[candidate._replace(is_kept=True)] = rule
@@ -40,7 +41,7 @@ class Run:
                 self._idle.append(rule)
         limit: Any = learner.max_rules
         if limit == "auto":
-            limit = max(30, 3 * len(training.present), 2 * len(expertise.kept))
+            limit = max(30, 3 * len(training.present), 2 * len(knowledge.kept))
         seed = secrets.randbits(32) if learner.random_state is None else int(learner.random_state)
         settings = Settings(
             Limits(
@@ -56,15 +57,14 @@ class Run:
             int(learner.nsampling),
             0 if learner.refine else seed,
         )
-        ordered = frozenset(table.index[name] for name in expertise.ordered)
-        knowledge, kept = expertise.knowledge(table)._replace(ordered=ordered), tuple(self._kept)
+        indexed, kept = knowledge.indexed(table), tuple(self._kept)
         targets = tuple(
             index
             for index, value in enumerate(training.present)
-            if learner.target_class is None or value == expertise.watched
+            if learner.target_class is None or value == knowledge.watched
         )
         self.problem = Problem(
-            table.binned, table.y, settings, training.workers, targets, knowledge, kept
+            table.binned, table.y, settings, training.workers, targets, indexed, kept
         )
 
     def stages(self) -> Iterator[Stage]:
@@ -127,7 +127,7 @@ class Run:
 
     def _counted(self, rule: Rule) -> Rule:
         """A run of ordered values also holds those that no training row had."""
-        training, ordered = self._training, self._expertise.ordered
+        training, ordered = self._training, self._knowledge.ordered
         rule = training.counted(rule)
         conditions = (
             replace(c, unseen=frozenset()) if c.variable.name in ordered else c

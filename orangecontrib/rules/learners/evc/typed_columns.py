@@ -9,9 +9,9 @@ from Orange.data import Domain, Table, Variable
 
 from ...model.matching.cells import category_codes
 from ...model.reading.literals import read_cut
-from ...model.reading.names import Names
 from ...model.unknown_codes import with_codes
 from ...rounding import as_decimal
+from ..parameters import named_column
 
 MAX_CODES = 100
 
@@ -19,19 +19,12 @@ MAX_CODES = 100
 def named_feature(parameter: str, name: Any, domain: Domain, given: Domain) -> Variable:
     """The feature of `domain`, which preprocessors made of `given`, that the user means."""
     name = str(getattr(name, "name", name))
-    names = Names([variable.name for variable in domain.attributes])
-    found = names.find(name)
-    if len(found) == 1:
-        return domain.attributes[found[0]]
-    if found:
-        reason = "which fits several columns. Spell it exactly."
-    elif name in given and given[name] in given.attributes:
-        reason = "which a preprocessor removed or replaced. Leave that preprocessor out."
+    others = {}
+    if name in given and given[name] in given.attributes:
+        others[name] = "a preprocessor removed or replaced. Leave that preprocessor out."
     elif name in given:
-        reason = "which is not a feature. Make it one with Select Columns."
-    else:
-        reason = f"which the data does not have. {names.advice(name)}"
-    raise ValueError(f"{parameter} names the column '{name}', {reason}")
+        others[name] = "is not a feature. Make it one with Select Columns."
+    return named_column(parameter, name, domain.attributes, others)
 
 
 def typed_numbers(parameter: str, variable: Variable, typed: Any) -> list[float]:

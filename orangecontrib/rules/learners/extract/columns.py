@@ -10,14 +10,14 @@ from Orange.preprocess.impute import IsDefined
 
 from ...model import Condition, Rule
 from ...model.conditions import is_impossible, merged
+from ...model.lineage import GUESS_VALUES
 from ...model.matching.columns import dense_column
 from ...model.restating.exact import by_origin, on_one_column
 from ...model.restating.undoing import RESCALING_ERROR, Undone, rounded
-from ...model.units import GUESS_VALUES
 from ...model.unknown_codes import UnknownCodes
-from .source import SourceRules
+from .sources import SourceRules
 
-#: The share of the gap between two values by which a cut may move, if they have any digits at all.
+#: By what fraction of the gap between two values a cut may move, where they are not rounded.
 _OF_GAP = 1e-5
 
 

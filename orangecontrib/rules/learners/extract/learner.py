@@ -11,17 +11,15 @@ from Orange.data import Table
 from Orange.modelling import Fitter
 from Orange.util import wrap_callback
 
-from ...model import LogLinear, Rule, RuleModel
+from ...model import LogLinear, RuleModel
 from ...model.matching.names import name_list
 from ..base import RuleLearner, learner_class
 from ..parameters import parameter
 from ..training import Training
 from ..weighing import ClassWeights, check_resolution, corrected, weigh
-from .cn2 import StockCN2, fit_cn2, read_cn2
 from .columns import on_input_columns
 from .simplifying import simplified
-from .source import SourceRules
-from .trees import read_skl_tree, read_tree
+from .sources import SourceRules, StockCN2, fit_cn2, read_cn2, read_skl_tree, read_tree
 
 
 @learner_class
@@ -82,7 +80,8 @@ class ExtractedRulesLearner(RuleLearner):
         if not isinstance(learner, RuleLearner):  # ours come with their qualities
             rules = corrected(training, rules)
             if self.resolution == LogLinear.name:
-                rules = _better_than_chance(training, rules)
+                # A rule with the prior's quality would only earn a weight by patching the others.
+                rules = [r for r in rules if r.quality > training.priors[r.target] + 1e-9]
         default = source.default_class
         default_class = None if default is None else domain.class_var.values.index(default)
         model = weigh(training, rules, self.resolution, self.class_weights, default_class)
@@ -137,12 +136,6 @@ def _abandonable(fit: Callable[[], Any], check: Callable[[], None]) -> Any:
     while not wait([result], timeout=0.02).done:
         check()
     return result.result()
-
-
-def _better_than_chance(training: Training, rules: list[Rule]) -> list[Rule]:
-    """A rule with the prior's quality would only earn a weight by patching the others."""
-    priors = training.class_counts / training.class_counts.sum()
-    return [rule for rule in rules if rule.quality > priors[rule.target] + 1e-9]
 
 
 def _notes(n_read: int, n_simplified: int, model: RuleModel, data: Table) -> list[str]:

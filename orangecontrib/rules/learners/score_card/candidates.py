@@ -5,34 +5,34 @@ from dataclasses import replace
 from itertools import product
 
 from ...model import Condition, Interval, Missing, Rule, ValueSet
-from .wishes import Wishes
+from ..evc.knowledge import Knowledge
 
 Premise = tuple[Condition, ...]
 
 
-def candidates(rules: list[Rule], target: int, wishes: Wishes) -> list[Rule]:
-    """The rules for `target`, the others turned round, and parts of both.
+def candidates(rules: list[Rule], target: int, knowledge: Knowledge, whole: bool) -> list[Rule]:
+    """The rules for `target`, the others turned round, and parts of both unless `whole`.
 
     The shortest come first, so that they win a tie.
     """
     found = [
         Rule(worded, target, rule.domain)
         for rule in rules
-        for premise in _premises(rule, target, wishes.whole_rules)
-        for worded in product(*map(wishes.wordings, premise))
+        for premise in _premises(rule, target, whole)
+        for worded in product(*(knowledge.wordings(condition, target) for condition in premise))
         if worded
     ]
     return sorted(dict.fromkeys(found), key=lambda rule: len(rule.conditions))
 
 
-def as_one_line(rule: Rule, target: int, wishes: Wishes) -> Rule | None:
+def as_one_line(rule: Rule, target: int, knowledge: Knowledge) -> Rule | None:
     """The one rule for `target` that says what this rule says, if there is such."""
     if rule.target == target:
         return Rule(rule.conditions, target, rule.domain)
     if len(rule.conditions) > 1:
         return None
     turned = opposites(rule.conditions[0])
-    worded = wishes.wordings(turned[0]) if len(turned) == 1 else []
+    worded = knowledge.wordings(turned[0], target) if len(turned) == 1 else []
     return Rule((worded[0],), target, rule.domain) if len(worded) == 1 else None
 
 
@@ -58,11 +58,11 @@ def opposites(condition: Condition) -> list[Condition]:
     return [replace(condition, values=every - inside if len(inside) < len(outside) else outside)]
 
 
-def _premises(rule: Rule, target: int, whole_rules: bool) -> Iterator[Premise]:
+def _premises(rule: Rule, target: int, whole: bool) -> Iterator[Premise]:
     conditions = rule.conditions
     if rule.target == target:
         yield conditions
-        if not whole_rules:
+        if not whole:
             for index, condition in enumerate(conditions):
                 yield (condition,)
                 yield conditions[:index] + conditions[index + 1 :]

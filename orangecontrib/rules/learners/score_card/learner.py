@@ -15,8 +15,7 @@ from ..base import RuleLearner, learner_class
 from ..evc import CN2EVCUnorderedLearner
 from ..parameters import Number, parameter
 from ..training import Training
-from .making import make_card
-from .wishes import Wishes, innermost
+from .making import CardMaker
 
 MAX_RULES, MAX_POINTS = 30, 100
 
@@ -80,10 +79,11 @@ class ScoreCardLearner(RuleLearner):
                 target = with_rules.pop() if len(with_rules) == 1 else int(given.present[-1])
 
             workers.report(0.8, "Choosing the points…")
-            training = given.transformed(source.domain)
-            wishes = Wishes(learner, source.domain, data.domain, target)
-            limits = int(self.max_rules), int(self.max_points)
-            return self.finished(make_card(training, source, target, wishes, *limits), given, data)
+            maker = CardMaker(
+                given.transformed(source.domain), target, _finder(learner), data.domain
+            )
+            card = maker.card(source, int(self.max_rules), int(self.max_points))
+            return self.finished(card, given, data)
 
     def fit_storage(self, data: Table) -> RuleModel:
         return self(data)
@@ -101,7 +101,7 @@ class ScoreCardLearner(RuleLearner):
     def _target(self, training: Training) -> int | None:
         """None leaves the choice between two classes to the source's rules."""
         class_var = training.domain.class_var
-        for wanted in self.target_class, getattr(innermost(self.learner), "target_class", None):
+        for wanted in self.target_class, getattr(_finder(self.learner), "target_class", None):
             if wanted is not None:
                 return class_index("target_class", wanted, class_var)
         if len(training.present) > 2:
@@ -111,3 +111,10 @@ class ScoreCardLearner(RuleLearner):
                 f"{len(training.present)}. Choose a target class (target_class): {names}."
             )
         return None
+
+
+def _finder(learner: Any) -> Any:
+    """The learner that finds the rules, inside those that only take another's."""
+    while getattr(learner, "learner", None) is not None:
+        learner = learner.learner
+    return learner

@@ -4,7 +4,8 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit, logit
+
+from ...model.links import LOG_ODDS
 
 #: Keeps the weight of a pure rule finite.
 RIDGE = 0.01
@@ -83,7 +84,7 @@ def _free_weights(rows: Rows) -> tuple[np.ndarray, np.ndarray]:
         if line[1:].min(initial=0) >= 0:
             break
         active[line[1:].argmin()] = 0
-    p = expit(line[0] + rows.values @ line[1:])
+    p = LOG_ODDS.value(line[0] + rows.values @ line[1:])
     spread = rows.weights * p * (1 - p)
     centred = rows.values - spread @ rows.values / spread.sum()
     return line[1:], (centred.T * spread) @ centred + RIDGE * np.eye(len(active))
@@ -101,10 +102,10 @@ def _logistic(rows: Rows, X: np.ndarray, ridge: np.ndarray) -> tuple[np.ndarray,
         return rows.loss((X @ lines[:, :, None])[:, :, 0]) + (ridge * lines**2).sum(axis=1) / 2
 
     lines = np.zeros_like(ridge)
-    lines[:, 0] = logit(rows.hits.sum() / rows.weights.sum())
+    lines[:, 0] = LOG_ODDS.total(rows.hits.sum() / rows.weights.sum())
     losses = objective(lines)
     for _ in range(100):
-        p = expit(X @ lines[:, :, None])[:, :, 0]
+        p = LOG_ODDS.value(X @ lines[:, :, None])[:, :, 0]
         gradient = ((rows.weights * p - rows.hits)[:, None] @ X)[:, 0] + ridge * lines
         hessian = X.transpose(0, 2, 1) @ (X * (rows.weights * p * (1 - p))[:, :, None])
         hessian += ridge[:, :, None] * np.eye(X.shape[2])

@@ -2,9 +2,9 @@
 
 import numpy as np
 from Orange.data import ContinuousVariable, Domain, Table
-from scipy.special import softmax
 
 from ...model import RuleModel
+from ...model.links import LOG_ODDS
 from ...model.rule_model import row_weights
 
 
@@ -27,7 +27,7 @@ def risk_table(model: RuleModel, data: Table | None = None) -> Table:
     scores = np.tile(model.intercepts, (len(totals), 1))
     scores[:, target] += totals * sum(rule.weight for rule in model.rules) / max(totals[-1], 1)
     observed = hits / np.where(rows > 0, rows, np.nan)
-    X = np.column_stack([totals, softmax(scores, axis=1)[:, target], observed, rows])
+    X = np.column_stack([totals, LOG_ODDS.inverse(scores)[:, target], observed, rows])
     decimals = {"total": 0, "predicted": 3, "observed": 3, "rows": None}
     table = Table.from_numpy(Domain([ContinuousVariable(*pair) for pair in decimals.items()]), X)
     table.name = f"{model.name} (risks)"

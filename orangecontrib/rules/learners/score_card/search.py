@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit
 
+from ...model.links import LOG_ODDS
 from .points import RIDGE, Fit, Rows, whole_points
 
 WIDTH = 4
@@ -80,7 +80,7 @@ class CardSearch:
         """The card with each of the rules that promise most, given that its own may adapt."""
         firing, weights, hits = self._rows
         own = np.column_stack([firing[:, list(card.chosen)], np.ones(len(firing))])
-        p = expit(card.fit.intercept + card.fit.unit * (own[:, :-1] @ card.fit.points))
+        p = LOG_ODDS.value(card.fit.intercept + card.fit.unit * (own[:, :-1] @ card.fit.points))
         spread, residuals = weights * p * (1 - p), hits - weights * p
         shared = (own.T * spread) @ firing
         explained = np.linalg.solve((own.T * spread) @ own + RIDGE * np.eye(len(shared)), shared)

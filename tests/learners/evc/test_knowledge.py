@@ -1,4 +1,4 @@
-"""What the expert knows binds both methods."""
+"""What the user knows binds both methods."""
 
 from functools import partial
 

@@ -11,14 +11,14 @@ from tests.tables import category, cuts, probabilities, table
 DATA = patients()
 
 
-def told(text, **wishes):
+def told(text, **knowledge):
     """Typed rules stand in for the search, so that each test has the rules that it needs."""
 
     class Told(CN2EVCUnorderedLearner):
         def __call__(self, data, progress_callback=None):
             return typed(text)(data)
 
-    return Told(**wishes)
+    return Told(**knowledge)
 
 
 def premises(source, **options):

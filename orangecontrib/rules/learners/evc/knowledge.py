@@ -1,7 +1,9 @@
-"""What the expert knows, checked against a table: `monotone`, `cuts`, `ordered` and the rest."""
+"""What the user knows, checked against a table: `monotone`, `cuts`, `ordered` and the rest."""
 
 import math
 from collections.abc import Mapping
+from dataclasses import replace
+from itertools import groupby
 from numbers import Real
 from typing import Any
 
@@ -11,28 +13,29 @@ from Orange.preprocess.discretize import Discretizer
 from sklearn.metrics import roc_auc_score
 
 from ...induction.table.binning import CATEGORY_BINS
-from ...induction.table.knowledge import Knowledge
+from ...induction.table.knowledge import Knowledge as IndexedKnowledge
 from ...model import Condition, Interval, Rule, ValueSet
+from ...model.lineage import rescalings
 from ...model.matching.names import class_index
 from ...model.reading import RuleTextError
 from ...model.reading.lines import RuleReader, checked
-from ...model.units import rescalings
 from ..search_table import SearchTable
 from ..suspects import likely_codes
 from ..training import Training
+from .parameters import Parameters
 from .typed_columns import named_feature, typed_numbers
 
 #: How far a column's AUC must lie on the wrong side of a half, and how many standard errors.
 _PLAIN_AUC, _PLAIN_ERRORS = 0.1, 4
 
 
-class Expertise:
+class Knowledge:
     """A learner's knowledge in the terms of `domain`. Cuts were typed in the units of `given`.
 
     Columns go by their exact names here. What cannot hold is a ValueError that names it.
     """
 
-    def __init__(self, learner: Any, domain: Domain, given: Domain) -> None:
+    def __init__(self, learner: Parameters, domain: Domain, given: Domain) -> None:
         self._domain, self._given, self._negations = domain, given, learner.negations
         named = learner.target_class
         self._is_class_named, classes = named is not None, domain.class_var
@@ -54,18 +57,45 @@ class Expertise:
                 "Raise the limit, or keep fewer."
             )
 
-    def knowledge(self, table: SearchTable) -> Knowledge:
-        """For induction, which numbers only the classes that have rows."""
+    def indexed(self, table: SearchTable) -> IndexedKnowledge:
+        """For induction, which numbers the columns, and the classes that have rows."""
         if not self._is_class_named:
             for name, sign in self.monotone.items():
                 self._check_class(table.training, self._domain[name], sign)
         present = table.training.present.tolist()
         categorical = [v for v in self._domain.attributes if v.is_discrete and not self._negations]
-        return Knowledge(
+        return IndexedKnowledge(
             {table.index[name]: sign for name, sign in self.monotone.items()},
             present.index(self.watched) if self.watched in present else None,
             {table.index[variable.name]: len(variable.values) for variable in categorical},
+            frozenset(table.index[name] for name in self.ordered),
         )
+
+    def wordings(self, condition: Condition, target: int) -> list[Condition]:
+        """The condition, or its pieces, as far as a rule for that class may have them."""
+        pieces = self._pieces(condition) if isinstance(condition, ValueSet) else [condition]
+        return [piece for piece in pieces if self._is_monotone(piece, target)]
+
+    def _pieces(self, condition: ValueSet) -> list[Condition]:
+        """Runs of neighbours in an ordered column, and sets that print with no negation."""
+        sets = [sorted(condition.values)]
+        if condition.variable.name in self.ordered:
+            runs = groupby(enumerate(sets[0]), lambda pair: pair[1] - pair[0])
+            sets = [[code for _, code in run] for _, run in runs]
+        if not self._negations:
+            most = max(len(condition.variable.values) // 2, 1)
+            sets = [codes[at : at + most] for codes in sets for at in range(0, len(codes), most)]
+        return [replace(condition, values=frozenset(codes)) for codes in sets]
+
+    def _is_monotone(self, condition: Condition, target: int) -> bool:
+        """Whether a step in the direction that favours the class can only make it hold."""
+        sign = self.monotone.get(condition.variable.name, 0) * (1 if target == self.watched else -1)
+        if sign and isinstance(condition, Interval):
+            return (condition.high if sign > 0 else condition.low) is None
+        if sign and isinstance(condition, ValueSet):
+            holds = [code in condition.values for code in range(len(condition.variable.values))]
+            return holds[::sign] == sorted(holds)
+        return True
 
     def _check_class(self, training: Training, variable: Variable, sign: int) -> None:
         """A direction that the data plainly contradicts was likely meant for another class."""
@@ -155,21 +185,16 @@ class Expertise:
     def _clash(self, condition: Condition, target: int) -> str | None:
         name = condition.variable.name
         if isinstance(condition, Interval):
-            from_below, from_above = condition.low is not None, condition.high is not None
             ends = [end for end in (condition.low, condition.high) if end is not None]
             allowed = self.cuts.get(name, ends)
             if not all(any(math.isclose(end, cut) for cut in allowed) for end in ends):
                 return f"has a cut that cuts does not allow on '{name}'"
         elif isinstance(condition, ValueSet) and condition.values:
             codes, n_values = sorted(condition.values), len(condition.variable.values)
-            from_below, from_above = codes[0] > 0, codes[-1] < n_values - 1
             if name in self.ordered and codes[-1] - codes[0] >= len(codes):
                 return f"skips a value of '{name}', which is ordered"
             if not self._negations and n_values < 2 * len(codes) < 2 * n_values:
                 return f"reads as a negation of '{name}', and negations is off"
-        else:
-            return None
-        sign = self.monotone.get(name, 0) * (1 if target == self.watched else -1)
-        if sign and (from_above if sign > 0 else from_below):
+        if not self._is_monotone(condition, target):
             return f"goes against the direction that monotone gives '{name}'"
         return None
