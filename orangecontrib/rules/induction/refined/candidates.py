@@ -18,6 +18,9 @@ Proposal = tuple[Terms, int]
 LISTED = 12
 #: By how many bins an edit may move a cut.
 _SHIFTS = (-4, -2, -1, 1, 2, 4)
+#: Adding and subtracting this rounds to a multiple of 2⁻³⁰. Sums of those are exact in any order,
+#: so that rounding errors, which differ between machines, break no ties.
+_ROUNDER = 1.5 * 2.0**22
 
 
 class ResidualSearch:
@@ -26,6 +29,8 @@ class ResidualSearch:
     def __init__(self, problem: Problem, stage: Stage, target: int, price: float) -> None:
         self._problem, self._target = problem, target
         self.derivatives = stage.fit.loss.derivatives(target, stage.fit.row_probabilities(target))
+        self.derivatives += _ROUNDER
+        self.derivatives -= _ROUNDER
         # A score is twice a gain, so the search ends where a step earns under half its price.
         self._limits = problem.settings.limits._replace(least_progress=price)
 
