@@ -11,7 +11,7 @@ from sklearn.metrics import accuracy_score, log_loss
 
 from orangecontrib.rules import GivenRulesLearner, Rule, RuleModel, rule_conflicts
 from orangecontrib.rules.analysis import conflicts as module
-from orangecontrib.rules.induction.fit.solver import LogLinearFit
+from orangecontrib.rules.induction.fit.solver import LinearFit
 from orangecontrib.rules.induction.runtime import workers
 from orangecontrib.rules.learners.weighing import RESOLUTIONS
 
@@ -165,7 +165,7 @@ def test_progress_and_cancel():
 
 
 @pytest.mark.parametrize(
-    ("owner", "step"), [(Rule, "counted"), (LogLinearFit, "derivatives"), (RuleModel, "predict")]
+    ("owner", "step"), [(Rule, "counted"), (LinearFit, "_derivatives"), (RuleModel, "predict")]
 )
 def test_cancel_stops_each_long_loop_at_its_next_step(monkeypatch, owner, step):
     calls, original = [], getattr(owner, step)

@@ -3,11 +3,11 @@
 import numpy as np
 from scipy.special import softmax
 
-from orangecontrib.rules.induction.fit.loss import CrossEntropy
 from orangecontrib.rules.induction.fit.pool import Candidate
 from orangecontrib.rules.induction.fit.problem import Problem, Settings
 from orangecontrib.rules.induction.fit.selection import Stage
-from orangecontrib.rules.induction.fit.solver import LogLinearFit
+from orangecontrib.rules.induction.fit.solver import LinearFit
+from orangecontrib.rules.induction.losses.cross_entropy import CrossEntropy
 from orangecontrib.rules.induction.runtime.workers import Workers
 from orangecontrib.rules.induction.table.binning import Binned
 from orangecontrib.rules.induction.table.terms import Term
@@ -41,4 +41,4 @@ class Small:
         ]
 
     def stage(self, n_rules):
-        return Stage((), LogLinearFit.empty(self.loss)).changed(self.binned, self.rules[:n_rules])
+        return Stage((), LinearFit.empty(self.loss)).changed(self.binned, self.rules[:n_rules])

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..induction.fit.shares import SAMPLE_ROWS, Sample, Sum, fitted_shares
+from ..induction.losses.cross_entropy import CrossEntropy
 from ..model import Missing, Rule
 from .training import Training
 
@@ -34,7 +35,9 @@ def with_fitted_shares(
     sample = Sample(
         np.array([c.meets(columns[c.variable.name]) for c in conditions]),
         np.array([c.undecided(columns[c.variable.name]) for c in conditions]),
-        training.present_y[rows],
+        CrossEntropy(
+            np.eye(len(training.present))[:, training.present_y[rows]], np.ones(len(rows))
+        ),
         float(training.evidence.weights.sum()) / len(rows),
     )
     blankable = np.array([name not in explained for name in places])

@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 from Orange.data import Table, Variable
 
-from ..induction.fit.loss import CrossEntropy
 from ..induction.fit.pool import Candidate, Pool
 from ..induction.fit.problem import Problem, Settings
 from ..induction.fit.selection import Stage, select
-from ..induction.fit.solver import LogLinearFit
+from ..induction.fit.solver import LinearFit
+from ..induction.losses.cross_entropy import CrossEntropy
 from ..induction.runtime.workers import Workers
 from ..induction.table.row_sets import RowSets
 from ..induction.table.terms import Term
@@ -275,7 +275,7 @@ def _log_linear(table: _RuleRows, rules: Sequence[Rule], keep_unweighted: bool) 
             candidate = typed_candidate(training, rule, table.terms(rule))
             places.setdefault(candidate, index)
             pool.add(candidate)
-    empty = LogLinearFit.empty(CrossEntropy(training.present_y, table.weights), workers.check)
+    empty = LinearFit.empty(CrossEntropy(training.present_y, table.weights), workers.check)
     [stage] = deque(select(Stage((), empty), pool, None, _LEAST_GAIN, _AT_ONCE), maxlen=1)
     weights = np.zeros(len(rules))
     weights[[places[candidate] for candidate in stage.rules]] = stage.fit.weights

@@ -25,12 +25,12 @@ def test_slopes_and_gains_follow_their_formulas_with_undecided_rows(seed, soft):
         assert small.binned.firing(rule.terms) == pytest.approx(fires)
 
         grown = fit.adding([fires], [rule.target], [rule.optimism])
-        point = np.concatenate([grown.intercepts, grown.weights])
-        _, gradient, hessian = grown.derivatives(point, np.empty(grown.counts.shape))
+        grown = grown.at(grown.point)
+        gradient, hessian = grown.gradient, grown.hessian
         assert slopes.descent[index] == pytest.approx(-gradient[-1], abs=1e-4)
         assert slopes.curvature[index] == pytest.approx(hessian[-1, -1] - fit.ridge, abs=1e-4)
         assert slopes.mixed[index] == pytest.approx(hessian[-1, :-1], abs=1e-4)
 
-        p, v = fit.row_probabilities(rule.target), slopes.curvature[index]
+        p, v = fit.row_means(rule.target), slopes.curvature[index]
         expected = max(-gradient[-1], 0) ** 2 / (v * (1 - v / (weights @ (p * (1 - p)))) + 1)
         assert gains[index] == pytest.approx(expected, abs=1e-4)

@@ -36,4 +36,4 @@ def test_thinning_keeps_the_rare_class_and_the_odds_ratio(rare):
 
     carried = own.carried(rare.loss, [rare.binned.firing(rule.terms)])
     assert carried.weights == pytest.approx(own.weights, abs=1e-3)
-    assert carried.row_probabilities(1).mean() == pytest.approx(rare.y.mean(), rel=1e-3)
+    assert carried.row_means(1).mean() == pytest.approx(rare.y.mean(), rel=1e-3)

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 
-from orangecontrib.rules.induction.fit.loss import CrossEntropy
-from orangecontrib.rules.induction.fit.solver import LogLinearFit
+from orangecontrib.rules.induction.fit.solver import LinearFit
+from orangecontrib.rules.induction.losses.cross_entropy import CrossEntropy
 
 seeds = st.integers(0, 10**6)
 
@@ -32,7 +32,7 @@ class Rules:
         if seed % 2:
             self.labels = 0.8 * self.labels + 0.2 * rng.dirichlet(np.ones(self.n_classes), n)
             labels = self.labels.T
-        fit = LogLinearFit.empty(CrossEntropy(labels, self.row_weights), ridge=self.ridge)
+        fit = LinearFit.empty(CrossEntropy(labels, self.row_weights), ridge=self.ridge)
         for part in slice(0, 2), slice(2, k):
             fit = fit.adding(self.firing.T[part], self.targets[part], self.optimism[part])
         self.fit = fit.solved()
@@ -65,7 +65,7 @@ def test_no_other_solver_does_better(seed):
 def test_each_rule_gets_at_least_its_corrected_count_and_exactly_that_if_weighted(seed):
     rules = Rules(seed)
     p = np.exp(rules.log_probabilities(rules.point, rules.firing))
-    assert rules.fit.probabilities[rules.fit.group] == pytest.approx(p)
+    assert rules.fit.means[rules.fit.group] == pytest.approx(p)
     for rule, (target, weight) in enumerate(zip(rules.targets, rules.fit.weights)):
         rows = rules.row_weights * rules.firing[:, rule]
         corrected = rows @ rules.labels[:, target] - rules.optimism[rule] - rules.ridge * weight
@@ -89,7 +89,7 @@ def test_rebasing_matches_other_class_totals_with_the_same_weights(seed):
     fit = rules.fit.rebased(CrossEntropy(rules.y, weights))
     p = np.exp(rules.log_probabilities(np.append(fit.intercepts, rules.fit.weights), rules.firing))
     assert weights @ p == pytest.approx(np.bincount(rules.y, weights))
-    assert fit.probabilities[fit.group] == pytest.approx(p)
+    assert fit.means[fit.group] == pytest.approx(p)
 
 
 @given(seeds)
@@ -102,11 +102,11 @@ def test_likeness_is_the_weighted_correlation(seed):
     assert likeness == pytest.approx(signs * correlations, abs=1e-5)
 
 
-def test_losses_are_near_what_leaving_a_rule_out_costs():
+def test_worths_are_near_what_leaving_a_rule_out_costs():
     rng = np.random.default_rng(0)
     firing = rng.random((3, 2000)) < 0.4
     y = rng.logistic(size=2000) < np.array([0.3, 0.5, 0.8]) @ firing - 0.6
-    fit = LogLinearFit.empty(CrossEntropy(y.astype(int), np.ones(2000)))
+    fit = LinearFit.empty(CrossEntropy(y.astype(int), np.ones(2000)))
     fit = fit.adding(firing, [1] * 3, [1.0] * 3).solved()
     rest = [fit.keeping(np.delete(np.arange(3), i)).solved().objective for i in range(3)]
-    assert fit.losses == pytest.approx(np.array(rest) - fit.objective, rel=0.05)
+    assert fit.worths == pytest.approx(np.array(rest) - fit.objective, rel=0.05)

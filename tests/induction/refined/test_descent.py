@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.special import expit
 
+from orangecontrib.rules.induction.losses.cross_entropy import CrossEntropy
 from orangecontrib.rules.induction.refined.descent import Descent
 from orangecontrib.rules.induction.refined.on_labels import OnLabels
 from orangecontrib.rules.induction.refined.on_reference import OnReference
@@ -26,7 +27,9 @@ def objective_of(kind, seed, **changes):
     problem = problem.measured()
     if kind == "labels":
         return OnLabels(problem, strict=True)
-    return OnReference(problem, Reference(np.array([1 - p, p]), 0.0), ())
+    return OnReference(
+        problem, Reference(CrossEntropy(np.array([1 - p, p]), np.ones(1500)), 0.0), ()
+    )
 
 
 def is_(column, value):
@@ -72,7 +75,7 @@ def test_over_each_rules_rows_the_model_agrees_with_the_reference():
     assert len(stage.rules) == 2
     for rule in stage.rules:
         rows = objective.problem.binned.mask(rule.terms)
-        fitted, wanted = stage.fit.row_probabilities(1)[rows], objective.loss.hits(1)[rows]
+        fitted, wanted = stage.fit.row_means(1)[rows], objective.loss.hits(1)[rows]
         assert fitted.mean() == pytest.approx(wanted.mean(), abs=0.005)
 
 

@@ -1,5 +1,7 @@
 """The reference learns what is there, and never sees the rows that judge it."""
 
+from copy import copy
+
 import numpy as np
 import pytest
 from scipy.special import expit
@@ -27,7 +29,7 @@ def drawn(log_odds, n_rows, seed=0, n_columns=6):
 def test_it_is_far_nearer_the_truth_than_the_labels(log_odds, most):
     problem, truth = drawn(log_odds, 3000)
     reference = fit_reference(problem, tested=False)
-    assert np.sqrt(np.mean((reference.probabilities[1] - truth) ** 2)) < most
+    assert np.sqrt(np.mean((reference.as_labels.labels(1) - truth) ** 2)) < most
     lowest = -np.log(np.where(problem.y, truth, 1 - truth)).sum()
     assert lowest - 5 < reference.loss < 1.2 * lowest
 
@@ -35,8 +37,9 @@ def test_it_is_far_nearer_the_truth_than_the_labels(log_odds, most):
 def test_a_folds_trees_do_not_depend_on_the_labels_that_it_holds_out(monkeypatch):
     monkeypatch.setattr(Folds, "best_along", lambda self, path, patience: next(path))
     problem, _ = drawn(lambda x: x[0], 300)
-    folds = Folds.of(problem.y, problem.binned)
-    flipped = folds._replace(y=np.where(folds.training[0] == 0, 1 - folds.y, folds.y))
+    folds = Folds(problem.loss, problem.y, problem.binned)
+    flipped = copy(folds)
+    flipped.labels = np.where(folds.training[0] == 0, 1 - folds.labels, folds.labels)
     relevance = np.ones((len(folds.training), 6))
     one, other = (
         boosting.boosted_fit(problem.binned, f, relevance, problem.workers)
@@ -47,7 +50,7 @@ def test_a_folds_trees_do_not_depend_on_the_labels_that_it_holds_out(monkeypatch
 
 def test_every_fold_finds_the_columns_that_matter_among_many():
     problem, _ = drawn(lambda x: 2 * x[0] - 1.5 * x[1], 300, n_columns=100)
-    folds = Folds.of(problem.y, problem.binned)
+    folds = Folds(problem.loss, problem.y, problem.binned)
     _, relevance = additive.additive_fit(Design(problem.binned), folds)
     assert relevance[:, :2].min() > 3 * relevance[:, 2:].max()
 
@@ -64,7 +67,7 @@ def test_the_joint_test_keeps_its_level_and_finds_weak_effects():
     def chances(log_odds):
         for seed in range(60):
             problem, _ = drawn(log_odds, 150, seed, n_columns=10)
-            yield additive.joint_chance(Design(problem.binned), problem.y, problem.binned)
+            yield additive.joint_chance(Design(problem.binned), problem.y[None], problem.binned)
 
     on_noise = np.array([*chances(lambda x: 0 * x[0] - 1)])
     assert np.mean(on_noise < 0.05) < 0.12 and 0.35 < np.mean(on_noise < 0.5) < 0.65

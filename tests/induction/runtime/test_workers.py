@@ -24,7 +24,7 @@ def test_tasks_within_tasks_keep_their_order(n_threads):
 @pytest.mark.parametrize("n_items", [1, 7, 100])
 @pytest.mark.parametrize("cells", [0, MUCH])
 def test_shares_hold_every_item_once(n_items, cells):
-    shares = [range(n_items)[share] for share in Workers(3).shares(n_items, cells, 32)]
+    shares = [range(n_items)[share] for share in Workers(3).runs(n_items, cells, 32)]
     assert [item for share in shares for item in share] == list(range(n_items))
     assert all(0 < len(share) <= 32 for share in shares)
 

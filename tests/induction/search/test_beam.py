@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from orangecontrib.rules.induction.chance import evc
-from orangecontrib.rules.induction.fit.loss import CrossEntropy
+from orangecontrib.rules.induction.losses.cross_entropy import CrossEntropy
 from orangecontrib.rules.induction.runtime import bits
 from orangecontrib.rules.induction.runtime.workers import Workers
 from orangecontrib.rules.induction.search.beam import Limits, search

@@ -11,7 +11,7 @@ from ..runtime.jit import kernel
 from ..runtime.workers import Workers
 from ..table.row_sets import RowSets
 from ..table.terms import Term, Terms, split
-from .solver import LogLinearFit
+from .solver import LinearFit
 
 
 class Candidate(NamedTuple):
@@ -30,7 +30,7 @@ class Slopes(NamedTuple):
     #: Minus the first, optimism included.
     descent: np.ndarray
     curvature: np.ndarray
-    #: The curvature's share of that of the class's intercept.
+    #: The curvature, over that of its output's intercept.
     part: np.ndarray
     skew: np.ndarray
     #: Candidates × the fit's intercepts and weights: the mixed second derivatives.
@@ -73,21 +73,21 @@ class Pool:
             self._terms[place : place + 1] = [ids]
         return place
 
-    def slopes(self, fit: LogLinearFit, places: np.ndarray, mixed: bool = True) -> Slopes:
+    def slopes(self, fit: LinearFit, places: np.ndarray, mixed: bool = True) -> Slopes:
         """Of the candidates at `places`. Without `mixed`, that part has no columns."""
         chosen = places.tolist()
         terms = [self._terms[place] for place in chosen]
         starts = np.cumsum([0, *map(len, terms)], dtype=np.int64)
         term_ids = np.array([i for ids in terms for i in ids], dtype=np.int64)
         rules = self._met, self._undecided, np.array(self._undecided_ids, dtype=np.int64)
-        shares, classes = np.array(self._shares), fit.classes[: None if mixed else 0]
-        design = np.ones((len(fit.counts), len(classes)))
-        design[:, len(fit.intercepts) :] = fit.firing[:, : len(classes)]
-        masses = design * fit.probabilities.take(classes, axis=1)
-        sums, products = np.zeros((len(chosen), 3)), np.zeros((len(chosen), len(classes)))
-        by_class = defaultdict(list)
+        shares, outputs = np.array(self._shares), fit.outputs[: None if mixed else 0]
+        design = np.ones((len(fit.sizes), len(outputs)))
+        design[:, len(fit.intercepts) :] = fit.firing[:, : len(outputs)]
+        masses = design * fit.means.take(outputs, axis=1)
+        sums, products = np.zeros((len(chosen), 3)), np.zeros((len(chosen), len(outputs)))
+        by_output = defaultdict(list)
         for index, place in enumerate(chosen):
-            by_class[self.candidates[place].target].append(index)
+            by_output[self.candidates[place].target].append(index)
 
         def add_up(task: tuple[int, list[int]]) -> None:
             target, indices = task
@@ -95,7 +95,8 @@ class Pool:
                 (*rules, shares, term_ids, starts),
                 np.array(indices, dtype=np.int64),
                 (fit.loss.hits(target), fit.loss.weights, fit.group),
-                (fit.probabilities[:, target].copy(), design, masses, 1.0 * (classes == target)),
+                (fit.means[:, target].copy(), design, masses, 1.0 * (outputs == target)),
+                *fit.loss.variance,
                 np.zeros((len(design), 2)),
                 sums,
                 products,
@@ -103,18 +104,18 @@ class Pool:
 
         n_rows = self.table.n_rows
         tasks = [
-            (target, indices[share])
-            for target, indices in by_class.items()
-            for share in self._workers.shares(len(indices), len(indices) * n_rows)
+            (target, indices[run])
+            for target, indices in by_output.items()
+            for run in self._workers.runs(len(indices), len(indices) * n_rows)
         ]
         self._workers.map(add_up, tasks, len(chosen) * n_rows)
         optimism = [self.candidates[place].optimism for place in chosen]
-        targets, p = [self.candidates[place].target for place in chosen], fit.probabilities
-        totals = np.einsum("gk,g->k", p * (1 - p), fit.counts.sum(axis=1)).clip(min=1e-300)
+        targets = [self.candidates[place].target for place in chosen]
+        totals = np.einsum("gk,g->k", fit.loss.variance.at(fit.means), fit.sizes).clip(min=1e-300)
         descent, curvature, skew = sums.T
         return Slopes(descent - optimism, curvature, curvature / totals[targets], skew, products)
 
-    def gains(self, fit: LogLinearFit) -> np.ndarray:
+    def gains(self, fit: LinearFit) -> np.ndarray:
         """Twice what each candidate would gain, to second order, if the other weights stood."""
         descent, curvature, part, *_ = self.slopes(fit, np.arange(len(self.candidates)), False)
         return descent.clip(min=0) ** 2 / (curvature * (1 - part) + 1)
@@ -146,17 +147,21 @@ def _slopes(
     candidates: np.ndarray,
     rows: tuple[np.ndarray, ...],
     groups: tuple[np.ndarray, ...],
+    constant: float,
+    linear: float,
+    square: float,
     covered: np.ndarray,
     sums: np.ndarray,
     products: np.ndarray,
 ) -> None:
-    """Add up some candidates of one class: first their rows by group, and then the groups.
+    """Add up some candidates of one output: first their rows by group, and then the groups.
 
+    The floats are the loss's `Variance`.
     `covered` is groups × 2 of zeros, to work in: the weight by firing, and by its square.
     """
     met, undecided, undecided_ids, shares, term_ids, starts = rules
     hits, weights, group = rows
-    probabilities, design, masses, same_class = groups
+    means, design, masses, same_output = groups
     for candidate in candidates:
         first, end = starts[candidate], starts[candidate + 1]
         descent = curvature = skew = 0.0
@@ -182,12 +187,13 @@ def _slopes(
         product = products[candidate]
         for g in range(len(covered)):
             if covered[g, 0] > 0:
-                p = probabilities[g]
-                expected, variance = covered[g, 0] * p, covered[g, 1] * p * (1 - p)
+                mean, size = means[g], covered[g, 0]
+                variance = covered[g, 1] * (constant + mean * (linear + square * mean))
                 covered[g, 0] = covered[g, 1] = 0.0
-                descent -= expected
+                descent -= size * mean
                 curvature += variance
-                skew += variance * (1 - 2 * p)
+                skew += variance * (linear + 2 * square * mean)
+                alone, coupled = size * (constant + linear * mean), size * square * mean
                 for j in range(len(product)):
-                    product[j] += expected * (design[g, j] * same_class[j] - masses[g, j])
+                    product[j] += alone * design[g, j] * same_output[j] + coupled * masses[g, j]
         sums[candidate, 0], sums[candidate, 1], sums[candidate, 2] = descent, curvature, skew

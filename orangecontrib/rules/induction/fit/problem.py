@@ -10,6 +10,8 @@ import numpy as np
 
 from ..chance import evc
 from ..chance.null import SHUFFLES, null_laws
+from ..losses.cross_entropy import CrossEntropy
+from ..losses.loss import Loss
 from ..runtime import bits
 from ..runtime.bits import ONE, lowest_bit
 from ..runtime.jit import kernel
@@ -20,10 +22,9 @@ from ..table.binning import Binned
 from ..table.cuts import sum_by_bin
 from ..table.knowledge import Knowledge
 from ..table.terms import Terms, merge
-from .loss import CrossEntropy
 from .pool import Candidate
 from .selection import Stage
-from .solver import LogLinearFit
+from .solver import LinearFit
 
 
 class Settings(NamedTuple):
@@ -73,19 +74,19 @@ class Problem:
         """With the laws of rules up to a length. A quick measure takes a smaller sample."""
         settings, priors = self.settings, self.class_counts / self.total
         limits = settings.limits._replace(max_length=max_length or settings.limits.max_length)
-        shares = {target: priors[target] for target in self.targets}
+        wanted = {target: priors[target] for target in self.targets}
         shuffles = settings.n_shuffles, settings.seed
-        laws = null_laws(self.binned, shares, limits, *shuffles, self.workers, quickly=quickly)
+        laws = null_laws(self.binned, wanted, limits, *shuffles, self.workers, quickly=quickly)
         return replace(self, laws=laws)
 
     @cached_property
-    def loss(self) -> CrossEntropy:
+    def loss(self) -> Loss:
         """The loss on the true labels."""
         return CrossEntropy(self.y, self.binned.weights)
 
     @property
     def class_counts(self) -> np.ndarray:
-        return self.loss.class_totals
+        return self.loss.totals
 
     @cached_property
     def total(self) -> float:
@@ -118,7 +119,7 @@ class Problem:
 
     def first_stage(self) -> Stage:
         """The model of the kept rules alone."""
-        empty = LogLinearFit.empty(self.loss, self.workers.check)
+        empty = LinearFit.empty(self.loss, self.workers.check)
         return Stage((), empty).changed(self.binned, self.kept)
 
     def paths(self, target: int, score: Score, limits: Limits, start: Terms = ()) -> list[Terms]:

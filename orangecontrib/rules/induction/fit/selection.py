@@ -9,7 +9,7 @@ import numpy as np
 
 from ..table.row_sets import RowSets
 from .pool import Candidate, Pool
-from .solver import LogLinearFit
+from .solver import LinearFit
 
 #: The published method's: a rule that promises less is left out.
 LEAST_GAIN = 0.02
@@ -19,7 +19,7 @@ class Stage(NamedTuple):
     """A solved model. Every rule has a weight above zero, unless it is kept."""
 
     rules: tuple[Candidate, ...]
-    fit: LogLinearFit
+    fit: LinearFit
     #: `max_rules` kept out a rule that would have gained.
     at_limit: bool = False
 
@@ -62,7 +62,7 @@ class Stage(NamedTuple):
         return stage._replace(at_limit=self.at_limit and len(stage.rules) == len(self.rules))
 
 
-def _solved(rules: tuple[Candidate, ...], fit: LogLinearFit, bar: float = math.inf) -> Stage:
+def _solved(rules: tuple[Candidate, ...], fit: LinearFit, bar: float = math.inf) -> Stage:
     fit = fit.solved(bar)
     staying = [index for index, rule in enumerate(rules) if fit.weights[index] or rule.is_kept]
     if len(staying) == len(rules) or fit.objective > bar:

@@ -3,7 +3,7 @@
 While the weights are fitted, it counts as the share of the rows that meet it. That averages log
 odds, where probabilities should be averaged. So the shares are fitted last: on rows with some
 cells blanked, the model should come as near as it can to what it says of the whole rows.
-Cells are often empty for a reason, so the classes of rows with real unknowns count too.
+Cells are often empty for a reason, so the labels of rows with real unknowns count too.
 """
 
 from collections.abc import Callable
@@ -12,7 +12,9 @@ from typing import NamedTuple
 import numpy as np
 import scipy.sparse as sp
 from scipy.optimize import minimize
-from scipy.special import expit, log_softmax, logit, softmax
+from scipy.special import expit, logit
+
+from ..losses.loss import Loss
 
 #: Rows with one column blanked: so many for each column, but no more than so many in all.
 _ROWS_PER_COLUMN, SAMPLE_ROWS = 1000, 3000
@@ -26,7 +28,7 @@ _LEAST_SHARE = 1e-4
 
 
 class Sum(NamedTuple):
-    """A log-linear model. Conditions are numbered across its rules, rule by rule."""
+    """A sum of rules. Conditions are numbered across its rules, rule by rule."""
 
     intercepts: np.ndarray
     #: Per rule.
@@ -44,7 +46,8 @@ class Sample(NamedTuple):
     #: Conditions × rows.
     met: np.ndarray
     undecided: np.ndarray
-    y: np.ndarray
+    #: With their labels.
+    loss: Loss
     #: How much of the table's evidence each stands for.
     evidence: float
 
@@ -54,27 +57,27 @@ def fitted_shares(model: Sum, sample: Sample, blankable: np.ndarray, check: Call
 
     `blankable` has a boolean per column. It is false where rules say what an empty cell means.
     """
-    met, undecided = sample.met, sample.undecided
+    met, undecided, loss = sample.met, sample.undecided, sample.loss
     rows, blank, each = _blanked(met.shape[1], blankable)
     whole = _Scores(model, met, undecided)(model.shares)[0]
+    loss.value(whole, np.zeros_like(whole), loss.weights)  # leaves the means
     real = np.flatnonzero(undecided.any(axis=0))
     weights = np.repeat([1, sample.evidence * each / _BLANKED_WORTH], [len(rows), len(real)])
     rows, blank = np.append(rows, real), np.hstack([blank, np.zeros((len(blank), len(real)), bool)])
-    wanted = softmax(whole, axis=0).take(rows, axis=1)
-    wanted[:, len(rows) - len(real) :] = sample.y[real] == np.arange(len(wanted))[:, None]
-    wanted *= weights
+    labels = np.column_stack([loss.labels(output)[real] for output in range(loss.n_outputs)])
+    wanted = np.vstack([whole[rows[: len(rows) - len(real)]], labels]) * weights[:, None]
     scores = _Scores(model, met.take(rows, 1), undecided.take(rows, 1) | blank[model.columns])
     start = model.shares.clip(_LEAST_SHARE, 1 - _LEAST_SHARE)
 
     def objective(point: np.ndarray) -> tuple[float, np.ndarray]:
         check()
         shares = expit(point)
-        values, amounts = scores(shares)
-        logs = log_softmax(values, axis=0)
-        slopes = (np.exp(logs) * weights - wanted).take(scores.cells) * amounts
+        means, amounts = scores(shares)
+        value = loss.value(means, wanted, weights)
+        slopes = (means * weights[:, None] - wanted).take(scores.cells) * amounts
         pull = _PULL * (shares - start)
         gradient = (scores.by_condition @ slopes + pull * shares) * (1 - shares)
-        return float(pull @ (shares - start) / 2 - np.sum(wanted * logs)), gradient
+        return value + float(pull @ (shares - start)) / 2, gradient
 
     # A start near 0 or 1 would be on the flat of the logistic curve.
     point, bounds = logit(start.clip(0.05, 0.95)), [(-12, 12)] * len(start)
@@ -100,9 +103,9 @@ class _Scores:
         starts = np.flatnonzero(np.diff(model.rules, prepend=-1))
         possible = np.logical_and.reduceat(met | undecided, starts)
         open_ = possible & np.logical_or.reduceat(undecided, starts)
-        self._shape = len(model.intercepts), met.shape[1]
+        self._shape = met.shape[1], len(model.intercepts)
         rule, row = (possible & ~open_).nonzero()
-        self._certain = model.intercepts[:, None] + self._added(
+        self._certain = model.intercepts + self._added(
             self._cells(model, rule, row), model.weights[rule]
         )
         rule, row = open_.nonzero()
@@ -116,12 +119,12 @@ class _Scores:
         self._by_cell = self.by_condition.T
 
     def __call__(self, shares: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Classes × rows of scores, and what each undecided rule adds."""
+        """Rows × outputs of scores, and what each undecided rule adds."""
         amounts = self._weights * np.exp(self._by_cell @ np.log(shares + 1e-300))
         return self._certain + self._added(self.cells, amounts), amounts
 
     def _cells(self, model: Sum, rule: np.ndarray, row: np.ndarray) -> np.ndarray:
-        return model.targets[rule] * self._shape[1] + row
+        return row * self._shape[1] + model.targets[rule]
 
     def _added(self, cells: np.ndarray, amounts: np.ndarray) -> np.ndarray:
         return np.bincount(cells, amounts, np.prod(self._shape)).reshape(self._shape)

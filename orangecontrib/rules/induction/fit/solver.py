@@ -1,4 +1,4 @@
-"""The log-linear sum: minimise the negative log-likelihood + Σ γw over weights w ≥ 0.
+"""The rules' weights: minimise a loss + Σ γw + ridge · Σ w²/2 over weights w ≥ 0.
 
 Rows on which every rule fires alike are one group, so a solve costs groups, not rows.
 """
@@ -7,14 +7,13 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from scipy.linalg.lapack import dposv
-from scipy.special import softmax
 
+from ..losses.loss import Loss
 from ..runtime.jit import kernel
-from .loss import CrossEntropy
 
 #: Keeps a pure rule's weight finite.
 RIDGE = 0.001
@@ -23,64 +22,73 @@ _TOLERANCE = 1e-7
 
 
 @dataclass(frozen=True)
-class LogLinearFit:
-    """Rules' weights on one table. Every class must have rows. Methods return new fits."""
+class LinearFit:
+    """Rules' weights on one table. Methods return new fits."""
 
-    loss: CrossEntropy
+    loss: Loss
     ridge: float
     group: np.ndarray  # of each row
-    counts: np.ndarray  # groups × classes
+    hits: np.ndarray  # groups × outputs
+    sizes: np.ndarray  # each group's weight
     firing: np.ndarray  # groups × rules
-    targets: np.ndarray
+    targets: np.ndarray  # each rule's output
     optimism: np.ndarray
     weights: np.ndarray
     intercepts: np.ndarray
-    #: These three are as of the last `solved`.
-    probabilities: np.ndarray  # groups × classes
-    objective: float
-    hessian: np.ndarray
     #: Called between passes over the groups, so that it may cancel by raising.
     check: Callable[[], object]
+    #: These are as of the last `at` or `solved`.
+    means: np.ndarray  # groups × outputs
+    objective: float
+    gradient: np.ndarray
+    hessian: np.ndarray
 
     @classmethod
     def empty(
-        cls, loss: CrossEntropy, check: Callable[[], object] = lambda: None, ridge: float = RIDGE
+        cls, loss: Loss, check: Callable[[], object] = lambda: None, ridge: float = RIDGE
     ) -> Self:
-        counts = loss.class_totals
-        check()
-        prior = counts / counts.sum()
+        hits, sizes = loss.as_one_group
+        none = np.zeros(0)
         return cls(
             loss=loss,
             ridge=ridge,
             group=np.zeros(len(loss.weights), dtype=np.int64),
-            counts=counts[None],
+            hits=hits,
+            sizes=sizes,
             firing=np.zeros((1, 0), dtype=np.float32),
             targets=np.zeros(0, dtype=np.int64),
-            optimism=np.zeros(0),
-            weights=np.zeros(0),
-            intercepts=np.log(prior),
-            probabilities=prior[None],
-            objective=loss.of_prior,
-            hessian=np.diag(counts) - np.outer(counts, prior),
+            optimism=none,
+            weights=none,
+            intercepts=loss.prior,
             check=check,
-        )
+            means=none,
+            objective=math.nan,
+            gradient=none,
+            hessian=none,
+        ).at(loss.prior)
 
     @property
-    def classes(self) -> np.ndarray:
-        """The class of each intercept, and then of each weight."""
+    def point(self) -> np.ndarray:
+        """The intercepts, and then the weights."""
+        return np.concatenate([self.intercepts, self.weights])
+
+    @cached_property
+    def outputs(self) -> np.ndarray:
+        """The output of each entry of `point`."""
         return np.concatenate([np.arange(len(self.intercepts)), self.targets])
 
     @property
     def is_flawless(self) -> bool:
-        """Whether the likeliest class is wrong a hundredth as often as the commonest, or less."""
-        counts, totals = self.counts, self.loss.class_totals
-        right = counts[np.arange(len(counts)), self.probabilities.argmax(axis=1)].sum()
-        return bool(totals.sum() - right <= 0.01 * (totals.sum() - totals.max()))
+        """Whether it makes at most a hundredth of the errors of the model without rules."""
+        loss = self.loss
+        without = loss.errors(loss.means(loss.prior[:, None]).T, *loss.as_one_group)
+        return loss.errors(self.means, self.hits, self.sizes) <= 0.01 * without
 
     @cached_property
     def covariance(self) -> np.ndarray:
-        """The inverse Hessian. The first intercept and weights at 0 stand still, and have zeros."""
-        free = np.flatnonzero(np.append(np.arange(len(self.intercepts)), self.weights))
+        """The inverse Hessian. Weights at 0 are held fixed, and have zeros."""
+        free = np.flatnonzero(np.append(np.ones(len(self.intercepts)), self.weights))
+        free = free[self.loss.redundant :]
         inverse = np.zeros_like(self.hessian)
         inverse[np.ix_(free, free)] = np.linalg.inv(self.hessian[np.ix_(free, free)])
         return inverse
@@ -91,12 +99,12 @@ class LogLinearFit:
         return np.where(self.weights > 0, self.covariance.diagonal()[len(self.intercepts) :], 1.0)
 
     @property
-    def losses(self) -> np.ndarray:
+    def worths(self) -> np.ndarray:
         """What leaving out each rule would add to the objective, to second order."""
         return self.weights**2 / self.variances / 2
 
-    def row_probabilities(self, target: int) -> np.ndarray:
-        return self.probabilities[:, target].take(self.group)
+    def row_means(self, output: int) -> np.ndarray:
+        return self.means[:, output].take(self.group)
 
     def adding(
         self,
@@ -106,7 +114,7 @@ class LogLinearFit:
         weights: Sequence[float] | np.ndarray | None = None,
     ) -> Self:
         """With more rules, each of which fires so far on each row. Not solved yet."""
-        group, origin = self.group, np.arange(len(self.counts))
+        group, origin = self.group, np.arange(len(self.sizes))
         source, link = np.empty((2, len(group)), dtype=np.int32)
         value = np.empty(len(group), dtype=np.float32)
         splits = []
@@ -123,10 +131,12 @@ class LogLinearFit:
         for back, (origin, fires) in enumerate(reversed(splits), start=1):
             columns[:, -back], ancestors = fires[ancestors], origin[ancestors]
         columns[:, : len(self.weights)] = self.firing[ancestors]
+        hits, sizes = self.loss.grouped(group, len(columns))
         return replace(
             self,
             group=group,
-            counts=self.loss.totals(group, len(columns)),
+            hits=hits,
+            sizes=sizes,
             firing=columns,
             targets=np.append(self.targets, targets).astype(np.int64),
             optimism=np.append(self.optimism, optimism),
@@ -135,8 +145,8 @@ class LogLinearFit:
 
     def keeping(self, rules: Sequence[int] | np.ndarray) -> Self:
         """With only the rules at these indices. Not solved again."""
-        rules, n_classes = np.asarray(rules, dtype=np.intp), len(self.intercepts)
-        kept = np.concatenate([np.arange(n_classes), n_classes + rules])
+        rules, n_outputs = np.asarray(rules, dtype=np.intp), len(self.intercepts)
+        kept = np.concatenate([np.arange(n_outputs), n_outputs + rules])
         return replace(
             self,
             firing=self.firing.take(rules, axis=1),
@@ -154,9 +164,10 @@ class LogLinearFit:
         return replace(
             self,
             group=joined.take(self.group),
-            counts=np.column_stack([np.bincount(joined, counts) for counts in self.counts.T]),
+            hits=np.column_stack([np.bincount(joined, hits) for hits in self.hits.T]),
+            sizes=np.bincount(joined, self.sizes),
             firing=self.firing[first],
-            probabilities=self.probabilities[first],
+            means=self.means[first],
         )
 
     def solved(self, bar: float = math.inf) -> Self:
@@ -164,12 +175,10 @@ class LogLinearFit:
 
         It gives up, with an objective above `bar`, once it is plain that it will not get below.
         """
-        n_classes = len(self.intercepts)
-        point = np.concatenate([self.intercepts, self.weights])
-        probabilities = np.empty(self.counts.shape)
-        objective, gradient, hessian = self.derivatives(point, probabilities)
+        point, n_outputs = self.point, len(self.intercepts)
+        objective, gradient, hessian, means = self._derivatives(point)
         for _ in range(200):
-            step = _bounded_step(point, gradient, hessian, n_classes)
+            step = _bounded_step(point, gradient, hessian, n_outputs)
             slope = float(gradient @ step)
             # The slope is twice what Newton's step expects to gain.
             if slope > -_TOLERANCE - 1e-13 * objective or objective + slope > bar:
@@ -177,68 +186,55 @@ class LogLinearFit:
             scale = min(1.0, _LONGEST_STEP / np.abs(step).max())
             while True:
                 moved = point + scale * step
-                moved[n_classes:].clip(min=0, out=moved[n_classes:])
-                reached, gradient, hessian = self.derivatives(moved, probabilities)
+                moved[n_outputs:].clip(min=0, out=moved[n_outputs:])
+                reached, gradient, hessian, means = self._derivatives(moved)
                 if reached <= objective + 1e-4 * scale * slope or scale < 1e-6:
                     break
                 scale /= 2
             point, objective = moved, reached
-        weights = point[n_classes:]
-        return replace(
-            self,
-            intercepts=point[:n_classes],
-            weights=np.where(weights > 1e-9, weights, 0.0),
-            probabilities=probabilities,
-            objective=objective,
-            hessian=hessian,
-        )
+        return self._with(point, objective, gradient, hessian, means)
 
-    def rebased(self, loss: CrossEntropy) -> Self:
-        """With the intercepts, and probabilities, that suit another loss on the same rows."""
-        counts = loss.totals(self.group, len(self.counts))
-        sizes, wanted = counts.sum(axis=1), counts.sum(axis=0)
-        scores = np.log(self.probabilities + 1e-300)
-        shift = np.log(wanted / self.counts.sum(axis=0))
+    def at(self, point: np.ndarray) -> Self:
+        """With these intercepts and weights."""
+        return self._with(point, *self._derivatives(point))
+
+    def rebased(self, loss: Loss) -> Self:
+        """The same weights under another loss on the same rows, with new intercepts."""
+        hits, sizes = loss.grouped(self.group, len(self.sizes))
+        fit, point = replace(self, loss=loss, hits=hits, sizes=sizes), self.point
+        free = slice(len(self.intercepts))
+        point[free] += loss.prior - self.loss.prior
         for _ in range(50):
-            p = softmax(scores + shift, axis=1)
-            expected = sizes @ p
-            hessian = np.diag(expected + 1e-9 * wanted) - (p.T * sizes) @ p
-            step = np.linalg.solve(hessian, wanted - expected)
-            shift += step / max(np.abs(step).max(), 1.0)
-            if np.abs(wanted / expected - 1).max() < 1e-8:
+            fit = fit.at(point.copy())
+            step = np.linalg.solve(fit.hessian[free, free], -fit.gradient[free])
+            if -fit.gradient[free] @ step < 1e-18 * sizes.sum():
                 break
-        probabilities = softmax(scores + shift, axis=1)
-        return replace(self, intercepts=self.intercepts + shift, probabilities=probabilities)
+            point[free] += step / max(np.abs(step).max(), 1.0)
+        return fit
 
-    def carried(self, loss: CrossEntropy, firings: Iterable[np.ndarray]) -> Self:
+    def carried(self, loss: Loss, firings: Iterable[np.ndarray]) -> Self:
         """The same weights on other rows, with the optimism that holds them there."""
         none = np.zeros(len(self.weights))
         fit = self.empty(loss, self.check).adding(firings, self.targets, none, self.weights)
-        probabilities = np.empty(fit.counts.shape)
-        fit.derivatives(np.append(fit.intercepts, fit.weights), probabilities)
-        fit = replace(fit, probabilities=probabilities).rebased(loss)
-        gradient = fit.derivatives(np.append(fit.intercepts, fit.weights), probabilities)[1]
-        return replace(fit, optimism=-gradient[len(fit.intercepts) :]).solved()
+        fit = fit.rebased(loss)
+        return replace(fit, optimism=-fit.gradient[len(fit.intercepts) :]).solved()
 
     def row_gains(self, rule: int) -> np.ndarray:
-        """What each row's log-likelihood gains if the rule covers it, at the present weights."""
+        """By how much each row's loss falls if the rule covers it, at the present weights."""
         self.check()
-        weight, target = self.weights[rule], self.targets[rule]
-        own = self.probabilities[:, target]
-        is_other = 1.0 * (np.arange(len(self.intercepts)) != target)
-        others = np.einsum("gk,k->g", self.probabilities, is_other)  # 1 − own can round to 0
-        without = own * np.exp(-weight * self.firing[:, rule].astype(float)) + 1e-300
-        gains = np.log((others + without) / (others + without * math.exp(weight))).take(self.group)
-        return gains * self.loss.weights + weight * self.loss.hits(target)
+        loss, weight, output = self.loss, self.weights[rule], self.targets[rule]
+        without = -weight * self.firing[:, rule].astype(float)
+        rise = loss.rise(self.means, output, without, weight).take(self.group)
+        return weight * loss.hits(output) - rise * loss.weights
 
     def likeness(self, fires: np.ndarray, target: int) -> np.ndarray:
-        """The correlation of each rule's evidence for a class with another's firing on each row.
+        """The correlation of each rule's firing, for an output, with another's firing on each row.
 
-        That is 0 for a rule of another class, unless there are only two.
+        That is 0 for a rule of another output, unless there are only two.
         """
-        shares, means, variances = self._moments
-        weighted = self.loss.weights * fires / self.counts.sum()
-        covered = np.bincount(self.group, weighted, len(shares)).astype(np.float32)
+        means, variances = self._moments
+        weighted = self.loss.weights * fires / self.sizes.sum()
+        covered = np.bincount(self.group, weighted, len(self.sizes)).astype(np.float32)
         mean = weighted.sum()
         covariances = np.einsum("g,gr->r", covered, self.firing) - mean * means
         variance = np.sum(weighted * fires) - mean**2
@@ -246,124 +242,128 @@ class LogLinearFit:
         return signs * covariances / np.sqrt((variances * variance).clip(min=1e-300))
 
     @cached_property
-    def _moments(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Each group's share of the rows, and the mean and variance of each rule's firing."""
-        shares = self.counts.sum(axis=1) / self.counts.sum()
-        means = np.einsum("g,gr->r", shares, self.firing)
-        return shares, means, np.einsum("g,gr,gr->r", shares, self.firing, self.firing) - means**2
+    def _moments(self) -> tuple[np.ndarray, np.ndarray]:
+        """The mean and variance of each rule's firing."""
+        sizes = self.sizes / self.sizes.sum()
+        means = np.einsum("g,gr->r", sizes, self.firing)
+        return means, np.einsum("g,gr,gr->r", sizes, self.firing, self.firing) - means**2
 
-    def derivatives(
-        self, point: np.ndarray, probabilities: np.ndarray
-    ) -> tuple[float, np.ndarray, np.ndarray]:
-        """The objective, gradient and Hessian at `point`, the intercepts and then the weights."""
+    def _derivatives(self, point: np.ndarray) -> tuple[float, np.ndarray, np.ndarray, np.ndarray]:
+        """The objective, its gradient and Hessian, and the means."""
         self.check()
-        size = len(point)
+        size, means = len(point), np.empty(self.hits.shape)
+        _fill_scores(self.firing, self.outputs, point, means)
+        loss = self.loss.value(means, self.hits, self.sizes) + self.loss.offset
         gradient, hessian = np.zeros(size), np.zeros((size, size))
-        objective = _derivatives(
-            self.firing,
-            self.counts,
-            self.classes,
-            self.optimism,
-            self.ridge,
-            point,
-            np.empty(size, dtype=np.uint64),
-            np.empty(size),
-            np.empty(size),
-            probabilities,
-            gradient,
-            hessian,
-        )
-        return objective, gradient, hessian
+        groups = self.firing, self.hits, self.sizes, means
+        scratch = np.empty(size, dtype=np.uint64), np.empty(size), np.empty(size)
+        _add_derivatives(*groups, self.outputs, *self.loss.variance, *scratch, gradient, hessian)
+        penalty = _add_penalty(self.optimism, self.ridge, point, gradient, hessian)
+        return loss + penalty, gradient, hessian, means
+
+    def _with(self, point: np.ndarray, *derivatives: Any) -> Self:
+        intercepts, weights = point[: len(self.intercepts)], point[len(self.intercepts) :]
+        found = dict(zip(("objective", "gradient", "hessian", "means"), derivatives))
+        weights = np.where(weights > 1e-9, weights, 0.0)
+        return replace(self, intercepts=intercepts, weights=weights, **found)
 
 
 def _bounded_step(
-    point: np.ndarray, gradient: np.ndarray, hessian: np.ndarray, n_classes: int
+    point: np.ndarray, gradient: np.ndarray, hessian: np.ndarray, n_outputs: int
 ) -> np.ndarray:
     """Newton's step, bent along each bound that it meets."""
     free = (point > 0) | (gradient < 0)
-    free[:n_classes] = True
+    free[:n_outputs] = True
     step = np.zeros(len(point))
     while True:
         at = free.nonzero()[0]
         rows = hessian[at]
         direction = dposv(rows[:, at], -gradient[at] - rows @ step)[1]
         reached = point[at] + step[at]
-        blocked = (reached + direction)[n_classes:] < 0
+        blocked = (reached + direction)[n_outputs:] < 0
         if not blocked.any():
             step[at] += direction
             return step
-        blockers = n_classes + blocked.nonzero()[0]
-        shares = reached[blockers] / -direction[blockers]
-        first = at[blockers[shares.argmin()]]
-        step[at] += shares.min() * direction
+        blockers = n_outputs + blocked.nonzero()[0]
+        lengths = reached[blockers] / -direction[blockers]
+        first = at[blockers[lengths.argmin()]]
+        step[at] += lengths.min() * direction
         step[first], free[first] = -point[first], False
 
 
 @kernel
-def _derivatives(
+def _fill_scores(
+    firing: np.ndarray, outputs: np.ndarray, point: np.ndarray, scores: np.ndarray
+) -> None:
+    n_groups, n_outputs = scores.shape
+    for group in range(n_groups):
+        for k in range(n_outputs):
+            scores[group, k] = point[k]
+    # Within a few groups that the cache holds, no addition has to wait for the one before it.
+    for start in range(0, n_groups, 64):
+        for rule in range(firing.shape[1]):
+            output, weight = np.uint64(outputs[n_outputs + rule]), point[n_outputs + rule]
+            for group in range(np.uint64(start), np.uint64(min(start + 64, n_groups))):
+                scores[group, output] += firing[group, rule] * weight
+
+
+@kernel
+def _add_derivatives(
     firing: np.ndarray,
-    counts: np.ndarray,
-    classes: np.ndarray,
-    optimism: np.ndarray,
-    ridge: float,
-    point: np.ndarray,
+    hits: np.ndarray,
+    sizes: np.ndarray,
+    means: np.ndarray,
+    outputs: np.ndarray,
+    constant: float,
+    linear: float,
+    square: float,
     active: np.ndarray,
     amounts: np.ndarray,
     masses: np.ndarray,
-    probabilities: np.ndarray,
     gradient: np.ndarray,
     hessian: np.ndarray,
-) -> float:
-    n_classes = counts.shape[1]
-    objective = 0.0
-    for group in range(len(counts)):
-        # An intercept is a rule that always fires.
-        n_active = n_classes
-        for k in range(n_classes):
-            active[k], amounts[k], probabilities[group, k] = k, 1.0, point[k]
+) -> None:
+    """The loss's gradient, and the lower half of its Hessian. The floats are its `Variance`."""
+    n_groups, n_outputs = hits.shape
+    # An intercept is a rule that always fires.
+    for k in range(n_outputs):
+        active[k], amounts[k] = k, 1.0
+    for group in range(n_groups):
+        n_active, size, mean = n_outputs, sizes[group], means[group]
         for rule in range(firing.shape[1]):
-            active[n_active], amounts[n_active] = n_classes + rule, firing[group, rule]
+            active[n_active], amounts[n_active] = n_outputs + rule, firing[group, rule]
             n_active += firing[group, rule] > 0
-        for a in range(n_classes, n_active):
-            probabilities[group, classes[active[a]]] += amounts[a] * point[active[a]]
-
-        top, rows, total = -math.inf, 0.0, 0.0
-        for k in range(n_classes):
-            top = max(top, probabilities[group, k])
-        for k in range(n_classes):
-            rows += counts[group, k]
-            objective -= counts[group, k] * (probabilities[group, k] - top)
-            probabilities[group, k] = math.exp(probabilities[group, k] - top)
-            total += probabilities[group, k]
-        objective += rows * math.log(total)
-        for k in range(n_classes):
-            probabilities[group, k] /= total
-
         for a in range(n_active):
-            own = np.uint64(classes[active[a]])
-            masses[a] = amounts[a] * probabilities[group, own]
-            gradient[active[a]] += rows * masses[a] - amounts[a] * counts[group, own]
-        p = probabilities[group]
-        for a in range(n_active):
-            line, own, expected = hessian[active[a]], classes[active[a]], rows * masses[a]
-            # The intercepts stand side by side, which makes a quick loop among many classes.
-            for k in range(min(a + 1, n_classes)):
-                line[k] -= expected * p[k]
-            line[own] += expected
-            for b in range(n_classes, a + 1):
+            own = np.uint64(outputs[active[a]])
+            masses[a] = amounts[a] * mean[own]
+            gradient[active[a]] += size * masses[a] - amounts[a] * hits[group, own]
+            alone = size * (constant * amounts[a] + linear * masses[a])
+            line, coupled = hessian[active[a]], size * square * masses[a]
+            # The intercepts stand side by side, which makes a quick loop among many outputs.
+            for k in range(min(a + 1, n_outputs)):
+                line[k] += coupled * mean[k]
+            line[own] += alone
+            for b in range(n_outputs, a + 1):
                 j = active[b]
-                line[j] += expected * (amounts[b] * (classes[j] == own) - masses[b])
+                line[j] += alone * amounts[b] * (np.uint64(outputs[j]) == own) + coupled * masses[b]
 
+
+@kernel
+def _add_penalty(
+    optimism: np.ndarray, ridge: float, point: np.ndarray, gradient: np.ndarray, hessian: np.ndarray
+) -> float:
+    """Returns the penalty, and completes the gradient and the Hessian."""
+    penalty, n_outputs = 0.0, len(point) - len(optimism)
     for i in range(len(point)):
         for j in range(i):
             hessian[j, i] = hessian[i, j]
-        # Adding the same to all intercepts changes nothing; a nudge keeps the Hessian definite.
+        # Adding the same to all intercepts may change nothing; a nudge keeps the Hessian definite.
         hessian[i, i] += 1e-10 * hessian[i, i] + 1e-10
-        if i >= n_classes:
-            objective += point[i] * (optimism[i - n_classes] + ridge * point[i] / 2)
-            gradient[i] += optimism[i - n_classes] + ridge * point[i]
+        if i >= n_outputs:
+            penalty += point[i] * (optimism[i - n_outputs] + ridge * point[i] / 2)
+            gradient[i] += optimism[i - n_outputs] + ridge * point[i]
             hessian[i, i] += ridge
-    return objective
+    return penalty
 
 
 @kernel

@@ -28,7 +28,7 @@ class ResidualSearch:
 
     def __init__(self, problem: Problem, stage: Stage, target: int, price: float) -> None:
         self._problem, self._target = problem, target
-        self.derivatives = stage.fit.loss.derivatives(target, stage.fit.row_probabilities(target))
+        self.derivatives = stage.fit.loss.derivatives(target, stage.fit.row_means(target))
         self.derivatives += _ROUNDER
         self.derivatives -= _ROUNDER
         # A score is twice a gain, so the search ends where a step earns under half its price.

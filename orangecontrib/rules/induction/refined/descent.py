@@ -74,7 +74,7 @@ class Descent:
         objective.update(stage)
         while stage.rules:
             prices = objective.price * objective.lengths(stage.rules)
-            worth = np.where(prices > 0, stage.fit.losses / prices.clip(min=1e-9), np.inf)
+            worth = np.where(prices > 0, stage.fit.worths / prices.clip(min=1e-9), np.inf)
             weakest = int(worth.argmin())
             if worth[weakest] >= 1:
                 break

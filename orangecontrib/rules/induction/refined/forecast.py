@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..fit.pool import Slopes
-from ..fit.solver import LogLinearFit
+from ..fit.solver import LinearFit
 
 
 class Forecast(NamedTuple):
@@ -20,7 +20,7 @@ class Forecast(NamedTuple):
     pairs: np.ndarray
 
 
-def forecast(fit: LogLinearFit, slopes: Slopes) -> Forecast:
+def forecast(fit: LinearFit, slopes: Slopes) -> Forecast:
     inverse = fit.covariance
     # `spans` says how the model's own weights could stand in for each candidate.
     spans = slopes.mixed @ inverse
@@ -34,9 +34,9 @@ def forecast(fit: LogLinearFit, slopes: Slopes) -> Forecast:
 
     # A rule that leaves hands its part of the span back to the candidate.
     handed, freed = spans * weights / variances, spans**2 / variances
-    swapping = _gain(descent[:, None] + handed, rest[:, None] + freed) - fit.losses
-    adding, losses, steepness = _gain(descent, rest), fit.losses, _steepness(fit)
-    swapping = _cautious(adding[:, None], swapping, losses, steepness)
+    swapping = _gain(descent[:, None] + handed, rest[:, None] + freed) - fit.worths
+    adding, steepness = _gain(descent, rest), _steepness(fit)
+    swapping = _cautious(adding[:, None], swapping, fit.worths, steepness)
     if len(weights) < 2:
         nothing = np.full(len(rest), -np.inf), np.zeros((len(rest), 2), dtype=int)
         return Forecast(adding, swapping, *nothing)
@@ -56,11 +56,12 @@ def forecast(fit: LogLinearFit, slopes: Slopes) -> Forecast:
     return Forecast(adding, swapping, merging, pairs)
 
 
-def _steepness(fit: LogLinearFit) -> np.ndarray:
+def _steepness(fit: LinearFit) -> np.ndarray:
     """Per rule, the log of how much the loss's curvature grows as its weight goes to 0."""
-    p = fit.probabilities[:, fit.targets]
-    curvatures = fit.firing * p * (1 - p) * fit.counts.sum(axis=1, keepdims=True)
-    falling = (curvatures * (2 * p - 1)).sum(axis=0) / (curvatures.sum(axis=0) + fit.ridge)
+    means, variance = fit.means[:, fit.targets], fit.loss.variance
+    curvatures = fit.firing * variance.at(means) * fit.sizes[:, None]
+    skews = (curvatures * variance.skewness(means)).sum(axis=0)
+    falling = -skews / (curvatures.sum(axis=0) + fit.ridge)
     return falling.clip(min=0) * fit.weights
 
 

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from ..chance import evc
-from ..fit.loss import CrossEntropy
 from ..fit.pool import Candidate
 from ..fit.problem import Problem
 from ..fit.selection import Stage
+from ..losses.loss import Loss
 from ..table.binning import NUMERIC_BINS
 from ..table.terms import Terms, split
 from . import truth
@@ -30,7 +30,7 @@ class Objective(ABC):
     optimism: float
     tolerance: float
 
-    def __init__(self, problem: Problem, loss: CrossEntropy, price: float) -> None:
+    def __init__(self, problem: Problem, loss: Loss, price: float) -> None:
         self.problem, self.loss, self.price = problem, loss, price
         self._significant_chi = 2 * chance_price(problem, 0.05)
         self._lengths: dict[Proposal, float] = {}

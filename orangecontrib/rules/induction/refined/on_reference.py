@@ -4,13 +4,11 @@ import math
 from collections.abc import Iterable
 
 import numpy as np
-from scipy.special import xlogy
 
-from ..fit.loss import CrossEntropy
 from ..fit.pool import Candidate
 from ..fit.problem import Problem
 from ..fit.selection import Stage
-from ..fit.solver import RIDGE, LogLinearFit
+from ..fit.solver import RIDGE, LinearFit
 from ..table.cuts import is_cut
 from ..table.terms import Terms, split
 from .objective import Objective
@@ -35,10 +33,8 @@ class OnReference(Objective):
     optimism, tolerance = 0.0, 0.05
 
     def __init__(self, problem: Problem, reference: Reference, known: Iterable[Candidate]) -> None:
-        p, weights = reference.probabilities, problem.binned.weights
-        loss, self._reference = CrossEntropy(p, weights), reference
-        self._entropy = -float(np.sum(weights * xlogy(p, p)))
-        super().__init__(problem, loss, reading_price(problem, loss.of_prior - self._entropy))
+        loss, self._reference = reference.as_labels, reference
+        super().__init__(problem, loss, reading_price(problem, loss.of_prior - loss.least))
         #: The classes that one rule picks out exactly. Another could only repeat it.
         self._settled = {rule.target for rule in known if self._is_exact(*rule[:2])}
 
@@ -46,14 +42,14 @@ class OnReference(Objective):
         """On new rows: the reference's, and what the rules lose against it beyond the usual."""
         fit = stage.fit
         divergence = (
-            fit.objective - fit.ridge * float(fit.weights @ fit.weights) / 2 - self._entropy
+            fit.objective - fit.ridge * float(fit.weights @ fit.weights) / 2 - self.loss.least
         )
         return self._reference.loss + max(divergence - _USUAL_DIVERGENCE * self.problem.total, 0)
 
     def first_stage(self) -> Stage:
         kept = [rule._replace(optimism=0.0) for rule in self.problem.kept]
         ridge = _RIDGE * min(_FEW_ROWS / self.problem.total, 1) + RIDGE
-        empty = LogLinearFit.empty(self.loss, self.problem.workers.check, ridge)
+        empty = LinearFit.empty(self.loss, self.problem.workers.check, ridge)
         return Stage((), empty).changed(self.problem.binned, kept)
 
     def corrected(self, stage: Stage) -> Stage:

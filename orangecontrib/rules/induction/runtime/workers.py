@@ -80,7 +80,7 @@ class Workers:
         free = self.n_threads - max(self._unfinished - 1, 0)
         return max(1, min(free, int(cells // _CELLS_PER_THREAD)))
 
-    def shares(self, n_items: int, cells: float, most_items: float = math.inf) -> list[slice]:
+    def runs(self, n_items: int, cells: float, most_items: float = math.inf) -> list[slice]:
         """Even runs of items: few, since a handover is slow, yet short enough for a cancel."""
         threads = self.threads_for(cells)
         needed = max(cells / _CELLS_PER_TASK, n_items / most_items, 1)

@@ -113,7 +113,7 @@ def search(
             tested = score.formula.condition_chi if length else 0.0
             mu, beta = score.law[length].tolist()
             formula = formula._replace(mu=mu, beta=beta, condition_chi=tested)
-        blocks = workers.shares(n_columns, cells, _BLOCK_COLUMNS)
+        blocks = workers.runs(n_columns, cells, _BLOCK_COLUMNS)
         workers.map(partial(expand, parents, formula), blocks, cells)
         found = scores[: len(parents)], charges, member
         winners = beam.rows, beam.scores, beam.charges, beam.links, beam.member

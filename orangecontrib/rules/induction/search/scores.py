@@ -6,7 +6,7 @@ A histogram holds four sums per bin, and their meaning goes with the kind:
     CHI         n                s
     MEASURE     n                s
     COVERING    n                s          largest 1 − held quality
-    RESIDUAL    the loss's curvature, descent and skew; see `CrossEntropy`  n
+    RESIDUAL    the loss's curvature, descent and skew; see `Loss`          n
 """
 
 import math

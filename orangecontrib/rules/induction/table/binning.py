@@ -60,8 +60,8 @@ class Binned(RowSets):
         self.codes = np.empty((self.n_columns, self.n_rows), dtype=np.uint16)
         self._sample = self._drawn(_QUANTILE_ROWS) if self.n_rows > _QUANTILE_ROWS else None
         columns, cells = range(self.n_columns), 10 * self.codes.size
-        shares = [columns[share] for share in workers.shares(self.n_columns, cells, 500)]
-        binned = workers.map(lambda share: list(map(self._bin_column, share)), shares, cells)
+        runs = [columns[run] for run in workers.runs(self.n_columns, cells, 500)]
+        binned = workers.map(lambda run: list(map(self._bin_column, run)), runs, cells)
         #: Per column: the cuts between its bins, or the bin of each category (-1 if unseen).
         self.bins = list(chain.from_iterable(binned))
         self._index()

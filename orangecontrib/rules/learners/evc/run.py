@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from ...induction.fit.loss import CrossEntropy
 from ...induction.fit.pool import Candidate
 from ...induction.fit.problem import Problem, Settings
 from ...induction.fit.selection import Stage
+from ...induction.losses.cross_entropy import CrossEntropy
 from ...induction.published.method import published_stages
 from ...induction.refined.method import refined_stages
 from ...induction.runtime.warm_up import warm_up
@@ -86,9 +86,9 @@ class Run:
         for size in reversed(range(len(stage.rules))):
             stage = stages[0]
             if len(stage.rules) > max(size, len(self._kept)):
-                losses = stage.fit.losses
-                losses[[rule.is_kept for rule in stage.rules]] = np.inf
-                stage = stage.changed(self.table.binned, removed=[int(losses.argmin())])
+                worths = stage.fit.worths
+                worths[[rule.is_kept for rule in stage.rules]] = np.inf
+                stage = stage.changed(self.table.binned, removed=[int(worths.argmin())])
             stages.insert(0, stage)
         return stages[:-1]
 
@@ -121,7 +121,7 @@ class Run:
         fit = stage.fit.rebased(CrossEntropy(self.table.y, weights))
         covered = [weights * binned.mask(rule.terms) for rule in stage.rules]
         return fit.intercepts, [
-            float(np.sum(rows * fit.row_probabilities(rule.target)) / (rows.sum() or 1))
+            float(np.sum(rows * fit.row_means(rule.target)) / (rows.sum() or 1))
             for rule, rows in zip(stage.rules, covered)
         ]
 

@@ -1,4 +1,4 @@
-"""The reference's smooth member: ridge logistic regression that learns which columns matter.
+"""The reference's smooth member: ridge regression that learns which columns matter.
 
 One ridge over all columns would leave some of each noise column in the reference, and the rules
 would copy it. So a column's ridge is divided by its relevance, which a former fit has shown. This
@@ -47,23 +47,22 @@ def additive_fit(design: Design, folds: Folds) -> tuple[Fit, np.ndarray]:
     return best, relevance.T
 
 
-def joint_chance(design: Design, y: np.ndarray, binned: Binned) -> float:
-    """How often random classes go with all the features, taken together, as well as `y` does.
+def joint_chance(design: Design, labels: np.ndarray, binned: Binned) -> float:
+    """How often shuffled `labels` go with all the features, taken together, as well as these do.
 
     This is the score test of the ridge (Goeman's global test). It finds weak effects that add up.
     """
     units, rng = binned.units, np.random.default_rng(0)
-    rows, n_classes = units.sample(int(units.observations.sum()), 0), y.max() + 1
+    rows = units.sample(int(units.observations.sum()), 0)
     weights = (binned.weights / units.observations)[rows]
 
-    def statistic(labels: np.ndarray) -> float:
-        hits = np.bincount(labels * len(y) + rows, weights, n_classes * len(y))
-        hits = hits.reshape(n_classes, -1)
+    def statistic(sources: np.ndarray) -> float:
+        hits = np.array([np.bincount(rows, weights * own[sources], len(own)) for own in labels])
         residuals = hits - hits.sum(axis=1, keepdims=True) * (binned.weights / weights.sum())
         return float(np.sum(design.sums(residuals.astype(np.float32)) ** 2))
 
-    null = [statistic(units.shuffled(y[rows], rows, rng)) for _ in range(_DRAWS)]
-    observed = statistic(y[rows])
+    null = [statistic(units.shuffled(rows, rows, rng)) for _ in range(_DRAWS)]
+    observed = statistic(rows)
     # A gamma law of the same mean and variance reaches further out than the draws do.
     scale = np.var(null, ddof=1) / (np.mean(null) + 1e-300)
     return float(gammaincc(np.mean(null) / scale, observed / scale)) if scale > 1e-9 else 1.0
@@ -74,7 +73,6 @@ class _Solver:
 
     def __init__(self, design: Design, folds: Folds) -> None:
         self._design, self._folds, self._scores = design, folds, folds.zeros()
-        self._hits = folds.hits(slice(None)).astype(np.float32)
         shape = len(design.squares), len(folds.training) * len(folds.prior)
         self.coefficients, self.relevance = np.zeros(shape, np.float32), np.ones(shape, np.float32)
         self._power = 0
@@ -109,8 +107,8 @@ class _Solver:
         direction = former = np.zeros_like(ridge)
         former_norm = np.ones(n_folds, np.float32)
         for _ in range(_MOST_STEPS):
-            p = folds.probabilities(scores)
-            residuals = (self._hits - p) * folds.training[:, None]
+            means = folds.means(scores)
+            residuals = (folds.labels - means) * folds.training[:, None]
             descent = design.sums(residuals.reshape(-1, n_rows)) - ridge * self.coefficients
             scaled = scale * descent
             momentum = (by_fold(scaled, descent - former) / former_norm).clip(min=0)
@@ -118,8 +116,7 @@ class _Solver:
             former, former_norm = descent, by_fold(scaled, descent) + np.float32(1e-20)
 
             change = design.scores(direction).reshape(scores.shape)
-            p *= change
-            spread = (p * change).sum(axis=1) - p.sum(axis=1) ** 2
+            spread = folds.loss.variance.along(means, change)
             curvature = np.einsum("fr,fr->f", spread, folds.training)
             slope = by_fold(descent, direction)
             step = slope / (curvature + by_fold(ridge * direction, direction) + np.float32(1e-20))

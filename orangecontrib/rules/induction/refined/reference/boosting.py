@@ -5,11 +5,20 @@ and many such steps add up to a smooth slope. It is quick too: the splits put ea
 a few cells, and the tree is grown on the cells. The draws have a fixed seed.
 """
 
-import math
 from collections.abc import Iterator
 
 import numpy as np
 
+from ...losses.running import (
+    Form,
+    fill_derivatives,
+    fill_divisors,
+    form_of,
+    kept,
+    kept_step,
+    scores_of,
+    take_steps,
+)
 from ...runtime.bits import ONE, lowest_bit
 from ...runtime.jit import kernel, kernel_part
 from ...runtime.workers import Workers
@@ -33,30 +42,32 @@ def boosted_fit(binned: Binned, folds: Folds, relevance: np.ndarray, workers: Wo
 def _rounds(
     binned: Binned, folds: Folds, relevance: np.ndarray, workers: Workers
 ) -> Iterator[np.ndarray]:
-    prior, rng = folds.prior[:, None], np.random.default_rng(0)
-    odds, hits = folds.zeros() + np.exp(prior), folds.hits(slice(None)).astype(np.float32)
+    form, rng = form_of(folds.loss), np.random.default_rng(0)
+    state = folds.zeros() + kept(folds.loss, folds.prior)
     chances = (relevance + _LEAST_RELEVANCE).cumsum(axis=1)
     chances /= chances[:, -1:]
 
     def boost(fold: int) -> None:
         _boost(
+            form,
             binned.codes,
             splits[fold],
-            hits,
+            folds.labels,
             folds.training[fold],
-            odds[fold],
+            state[fold],
             np.empty(binned.n_rows, dtype=np.uint8),
             np.empty((3, binned.n_rows), dtype=np.float32),
-            np.zeros((_CELLS, 3)),
+            np.zeros((_CELLS, 2)),
+            np.empty(_CELLS),
             np.empty((2 << _DEPTH, _SPLITS + 1, 2)),
             np.empty((3, _CELLS), dtype=np.uint64),
         )
 
     for _ in range(_MOST_ROUNDS // _ROUNDS_AT_ONCE):
-        draws = rng.random((len(odds), _ROUNDS_AT_ONCE, _SPLITS))
+        draws = rng.random((len(state), _ROUNDS_AT_ONCE, _SPLITS))
         splits = _splits(binned, np.array(list(map(np.searchsorted, chances, draws))), rng)
-        workers.map(boost, range(len(odds)), odds.size * _ROUNDS_AT_ONCE)
-        yield np.log(odds) - prior
+        workers.map(boost, range(len(state)), state.size * _ROUNDS_AT_ONCE)
+        yield scores_of(folds.loss, state) - folds.prior
 
 
 def _splits(binned: Binned, columns: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -72,55 +83,50 @@ def _splits(binned: Binned, columns: np.ndarray, rng: np.random.Generator) -> np
 
 @kernel
 def _boost(
+    form: Form,
     codes: np.ndarray,
     splits: np.ndarray,
-    hits: np.ndarray,
+    labels: np.ndarray,
     weights: np.ndarray,
-    odds: np.ndarray,
+    state: np.ndarray,
     cell_of: np.ndarray,
     by_row: np.ndarray,
     by_cell: np.ndarray,
+    steps: np.ndarray,
     by_node: np.ndarray,
     places: np.ndarray,
 ) -> None:
-    """Multiply one fold's `odds` by a tree for each round of `splits` and each output.
+    """Add a tree to one fold's `state` for each round of `splits` and each output.
 
-    The last four arrays and `cell_of` are to work in. Each loop over the rows does one thing, so
-    that the processor can take several rows at a time.
+    The arrays from `cell_of` on are to work in.
     """
-    n_outputs, n_rows = odds.shape
-    totals, descents, curvatures = by_row[0], by_row[1], by_row[2]
+    n_outputs, n_rows = state.shape
+    descents, curvatures = by_row[1], by_row[2]
     for turn in range(len(splits)):
         for row in range(n_rows):
-            cell_of[row], totals[row] = 0, n_outputs == 1
+            cell_of[row] = 0
         for split in range(_SPLITS):
             column, bit = codes[splits[turn, split, 0]], np.uint8(1 << split)
             first, width = np.uint16(splits[turn, split, 1]), np.uint16(splits[turn, split, 2])
             for row in range(n_rows):
                 cell_of[row] |= bit * (np.uint16(column[row] - first) <= width)
+        fill_divisors(form, state, by_row[0])
         for output in range(n_outputs):
-            own = odds[output]
-            for row in range(n_rows):
-                totals[row] += own[row]
-        for output in range(n_outputs):
-            own, own_hits = odds[output], hits[output]
-            for row in range(n_rows):
-                p = own[row] / totals[row]
-                descents[row] = weights[row] * (own_hits[row] - p)
-                curvatures[row] = weights[row] * (p - p * p)
+            fill_derivatives(form, state[output], labels[output], weights, by_row)
             for cell in range(_CELLS):
                 by_cell[cell, 0] = by_cell[cell, 1] = 0.0
             for row in range(n_rows):
                 by_cell[cell_of[row], 0] += descents[row]
                 by_cell[cell_of[row], 1] += curvatures[row]
-            _grow(by_cell, by_node, places)
-            for row in range(n_rows):
-                own[row] *= by_cell[cell_of[row], 2]
+            _grow(form, by_cell, steps, by_node, places)
+            take_steps(form, state[output], cell_of, steps)
 
 
 @kernel_part
-def _grow(by_cell: np.ndarray, by_node: np.ndarray, places: np.ndarray) -> None:
-    """From each cell's descent and curvature, a tree's factor on its odds, in the third place.
+def _grow(
+    form: Form, by_cell: np.ndarray, steps: np.ndarray, by_node: np.ndarray, places: np.ndarray
+) -> None:
+    """From each cell's descent and curvature, its step in a new tree.
 
     Bit i of a cell says whether it meets split i. Node i has the children 2i and 2i + 1.
     """
@@ -146,7 +152,7 @@ def _grow(by_cell: np.ndarray, by_node: np.ndarray, places: np.ndarray) -> None:
             descent, curvature = by_node[node, _SPLITS, 0], by_node[node, _SPLITS, 1]
             if depth == _DEPTH:
                 step = _RATE * descent / (curvature + _LEAF_RIDGE)
-                by_node[node, 0, 0] = math.exp(min(max(step, -_LONGEST_STEP), _LONGEST_STEP))
+                by_node[node, 0, 0] = kept_step(form, min(max(step, -_LONGEST_STEP), _LONGEST_STEP))
                 continue
             best = -1.0
             for split in range(_SPLITS):
@@ -162,4 +168,4 @@ def _grow(by_cell: np.ndarray, by_node: np.ndarray, places: np.ndarray) -> None:
         leaf = ONE
         for _ in range(_DEPTH):
             leaf = leaf + leaf + ((np.uint64(cell) >> chosen[leaf]) & ONE)
-        by_cell[cell, 2] = by_node[leaf, 0, 0]
+        steps[cell] = by_node[leaf, 0, 0]

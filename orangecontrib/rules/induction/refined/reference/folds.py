@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...losses.loss import Loss
 from ...table.binning import Binned
 
 FOLDS = 5
@@ -21,66 +22,59 @@ _PROGRESS = 1e-4
 class Fit(NamedTuple):
     """A member's fit in each fold."""
 
-    #: Folds × outputs × rows, in log odds against the prior. Two classes have one output, the
-    #: second class's. More classes have one each.
+    #: Folds × outputs × rows, less the prior's.
     scores: np.ndarray
     #: Out of fold, in all.
     loss: float
 
 
-class Folds(NamedTuple):
-    y: np.ndarray
-    #: Folds × rows: the weight that a fold learns from.
-    training: np.ndarray
-    #: The held-out cases: their folds, rows and weights.
-    cases: tuple[np.ndarray, np.ndarray, np.ndarray]
-    #: Per output, the prior's score.
-    prior: np.ndarray
+class Folds:
+    """`strata` are dealt evenly to the folds.
 
-    @classmethod
-    def of(cls, y: np.ndarray, binned: Binned) -> "Folds":
-        total = binned.weights.sum()
-        repeats = int(np.clip(_CASES // total, 1, _MOST_REPEATS))
-        n_folds = FOLDS if total < _MANY_ROWS else _FEW_FOLDS
-        held = np.vstack([binned.units.folds(y, n_folds, seed) for seed in range(repeats)])
-        fold, row = held.nonzero()
-        logs = np.log(np.bincount(y, binned.weights))
-        return cls(
-            y,
-            ((1 - held) * binned.weights).astype(np.float32),
-            (fold, row, held[fold, row] * binned.weights[row] / repeats),
-            (logs[1:] - logs[0] if len(logs) == 2 else logs).astype(np.float32),
-        )
+    Attributes
+    ----------
+    loss, labels, prior
+        The compact loss, its labels as outputs × rows, and its prior as outputs × 1.
+    training
+        Folds × rows: the weight that a fold learns from.
+    """
+
+    def __init__(self, loss: Loss, strata: np.ndarray, binned: Binned) -> None:
+        self.loss = loss = loss.compact()
+        labels = np.array([loss.labels(output) for output in range(loss.n_outputs)])
+        self.labels, self.prior = labels.astype(np.float32), loss.prior[:, None].astype(np.float32)
+        self._total = binned.weights.sum()
+        repeats = int(np.clip(_CASES // self._total, 1, _MOST_REPEATS))
+        n_folds = FOLDS if self._total < _MANY_ROWS else _FEW_FOLDS
+        held = np.vstack([binned.units.folds(strata, n_folds, seed) for seed in range(repeats)])
+        self.training = ((1 - held) * binned.weights).astype(np.float32)
+        # A case is a row that a fold holds out.
+        self._cases = _, rows = held.nonzero()
+        self._sizes = held[self._cases] * binned.weights[rows] / repeats
+        self._hits = np.ascontiguousarray(labels.T[rows] * self._sizes[:, None])
 
     def zeros(self) -> np.ndarray:
-        return np.zeros((len(self.training), len(self.prior), len(self.y)), dtype=np.float32)
+        return np.zeros((len(self.training), *self.labels.shape), dtype=np.float32)
 
-    def hits(self, rows: np.ndarray | slice) -> np.ndarray:
-        """Outputs × rows: whether the row is of the output's class."""
-        return self.y[rows] == np.arange(len(self.prior))[:, None] + (len(self.prior) == 1)
+    def means(self, scores: np.ndarray) -> np.ndarray:
+        return self.loss.means(scores + self.prior)
 
     def held_out(self, scores: np.ndarray) -> np.ndarray:
-        """Outputs × cases."""
-        fold, row, _ = self.cases
-        return np.ascontiguousarray(scores[fold, :, row].T)
+        """Cases × outputs."""
+        fold, row = self._cases
+        return scores[fold, :, row]
 
-    def loss(self, held_out: np.ndarray) -> tuple[float, np.ndarray]:
-        """The log loss of the cases' scores, and its gradient by them."""
-        _, row, weights = self.cases
-        p, hits = self.probabilities(held_out.astype(float)), self.hits(row)
-        own = np.where(hits, p, 1 - p)[0] if len(p) == 1 else (p * hits).sum(axis=0)
-        return -float(np.sum(weights * np.log(own + 1e-300))), (p - hits) * weights
-
-    def probabilities(self, scores: np.ndarray) -> np.ndarray:
-        """Of the outputs' classes, from … × outputs × rows."""
-        odds = np.exp((scores + self.prior[:, None]).clip(-30, 30))
-        return odds / (1 + odds if len(self.prior) == 1 else odds.sum(axis=-2, keepdims=True))
+    def loss_of(self, held_out: np.ndarray) -> tuple[float, np.ndarray]:
+        """The loss of the cases' scores, and its gradient by them."""
+        means = np.add(held_out, self.prior.T, dtype=float, order="C")
+        loss = self.loss.value(means, self._hits, self._sizes) + self.loss.offset
+        return loss, means * self._sizes[:, None] - self._hits
 
     def tested(self, scores: np.ndarray) -> Fit:
-        return Fit(scores, self.loss(self.held_out(scores))[0])
+        return Fit(scores, self.loss_of(self.held_out(scores))[0])
 
     def gains(self, loss: float, former: float) -> bool:
-        return bool(loss < former - _PROGRESS * self.cases[2].sum())
+        return bool(loss < former - _PROGRESS * self._total)
 
     def best_along(self, path: Iterable[np.ndarray], patience: int) -> Fit:
         """Of ever closer fits, the best out of fold. It stops after so many that are no better."""

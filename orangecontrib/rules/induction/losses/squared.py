@@ -1,0 +1,31 @@
+"""The loss for a number: Σ weight · (label − score)² / 2."""
+
+import numpy as np
+
+from .loss import Loss, Variance
+
+
+class Squared(Loss):
+    """`labels` is 1 × rows. With the noise's standard deviation as their unit, it is in nats."""
+
+    variance = Variance(1.0, 0.0, 0.0)
+
+    def __init__(self, labels: np.ndarray, weights: np.ndarray) -> None:
+        super().__init__(labels, weights)
+        self.offset = float(np.sum(weights * labels**2)) / 2
+
+    @property
+    def prior(self) -> np.ndarray:
+        return self.totals / self.weights.sum()
+
+    def value(self, scores: np.ndarray, hits: np.ndarray, sizes: np.ndarray) -> float:
+        return float(np.sum(scores * (sizes[:, None] * scores / 2 - hits)))
+
+    def means(self, scores: np.ndarray) -> np.ndarray:
+        return scores
+
+    def rise(self, means: np.ndarray, output: int, start: np.ndarray, step: float) -> np.ndarray:
+        return step * (means[:, output] + start + step / 2)
+
+    def errors(self, means: np.ndarray, hits: np.ndarray, sizes: np.ndarray) -> float:
+        return self.value(means, hits, sizes) + self.offset
