@@ -10,10 +10,10 @@ sys.stdout.reconfigure(encoding="utf-8")  # rules hold ≠ and ≤, which a Wind
 
 TOUR = {
     "The defaults": {},
-    "Only rules that chance all but never gives": {"rule_sig": 1e-12},
+    "Only rules with a very small p-value": {"rule_sig": 1e-12},
     "Only conditions that are significant within their rule": {"att_sig": 0.001},
     "Only rules that cover 200 passengers or more": {"min_coverage": 200},
-    "One condition to a rule": {"max_rule_complexity": 1},
+    "One condition per rule": {"max_rule_complexity": 1},
     "A greedy search, which keeps one rule of each length": {"width": 1},
     "Only the rules that covering found, and none of their parts": {"add_sub_rules": False},
 }
