@@ -13,8 +13,8 @@ SPLITS = 10
 data = Table("heart_disease")
 published = CN2EVCUnorderedLearner(refine=False)
 refined = CN2EVCUnorderedLearner()
-# It tests no rule against chance, so it always finds some.
-credulous = SequentialCoveringLearner(measure="laplace", rule_sig=1)
+# It has no significance test, so it always finds some.
+untested = SequentialCoveringLearner(measure="laplace", rule_sig=1)
 
 
 def accuracies(learner, table, seed):
@@ -30,7 +30,7 @@ shuffles = [Randomize(rand_seed=seed)(data) for seed in range(SPLITS)]
 trials = {
     "CN2 EVC as published, real classes": (published, [data] * SPLITS),
     "CN2 EVC refined, real classes": (refined, [data] * SPLITS),
-    "Covering with no test, shuffled classes": (credulous, shuffles),
+    "Covering with no test, shuffled classes": (untested, shuffles),
 }
 splits = {
     title: [accuracies(learner, table, seed) for seed, table in enumerate(tables)]

@@ -1,4 +1,4 @@
-"""Lesson 5: how many rules to keep, which of them come back, and what they say of one man."""
+"""Lesson 5: how many rules to keep, which of them recur, and what they say about one man."""
 
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -50,7 +50,7 @@ bars = right.barh(labels, stability.recurrence, color=BLUE)
 right.bar_label(bars, fmt="{:.0%}", padding=3)
 right.invert_yaxis()
 right.xaxis.set_major_formatter(PercentFormatter(1))
-right.set(title="Which come back?", xlabel="refits with a like rule", xlim=(0, 1))
+right.set(title="Which rules recur?", xlabel="refits with a similar rule", xlim=(0, 1))
 for axes in left, right:
     axes.spines[["top", "right"]].set_visible(False)
 with TemporaryDirectory() as folder:

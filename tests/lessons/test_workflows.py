@@ -10,7 +10,7 @@ import pytest
 from Orange.evaluation import AUC, LogLoss
 
 from tests.lessons.pages import FOLDER as PAGES
-from tests.lessons.pages import answers, page, stated
+from tests.lessons.pages import figures
 from tests.widgets.table_models import choose, enter
 from tests.workflows.running import FOLDER, opened, settle
 
@@ -48,13 +48,14 @@ def test_coverage():
 
 
 def test_origins():
+    said = figures(2)
     with lesson("2-origins") as (widgets, run):
         colors = {"This Step": "Step", "Covering's Flowers": "iris", "Tree's Flowers": "iris"}
         for title, color in colors.items():
             plot = widgets[title]
             names = plot.attr_x.name, plot.attr_y.name, plot.attr_color.name, plot.attr_shape.name
             assert names == ("petal length", "petal width", color, "iris")
-            assert len(plot.data) == stated(page(2), "among # iris flowers")
+            assert len(plot.data) == said["flowers"]
         step = widgets["This Step"].data
         np.testing.assert_array_equal(step.get_column("Step") == 0, step.Y == 0)
         assert list(widgets["Covering's Flowers"].subset_data.Y) == [0] * 50
@@ -66,15 +67,16 @@ def test_origins():
                 if (n := rows.sum())
             }
 
-        assert kinds("Covering's Rules")["none"] == stated(answers(2), "2. # flowers")
+        assert kinds("Covering's Rules")["none"] == said["uncovered"]
         assert set(kinds("Tree's Rules")) == {"one"}
         widgets["Extract Rules"].controls.simplify.click()
         run()
         assert set(kinds("Tree's Rules")) == {"one", "agree"}
-        assert kinds("Tree's Rules")["agree"] == stated(answers(2), "# flowers meet both")
+        assert kinds("Tree's Rules")["agree"] == said["overlap"]
 
 
 def test_optimism():
+    said = figures(3)
     with lesson("3-optimism") as (widgets, run):
         assert not widgets["CN2 EVC Rules"].learner.refine
         for title in "Real Classes", "Shuffled Classes":
@@ -83,14 +85,22 @@ def test_optimism():
             assert names == ACCURACIES
             raw, corrected, unseen = np.nanmean(lines.X, axis=0)
             assert raw - unseen > 0.05 and abs(corrected - unseen) < raw - unseen
-        assert lines.X[:, 0].max() == 1 and (corrected, unseen) == pytest.approx((0.5, 0.5), 0.2)
+        assert lines.X[:, 0].max() == 1 and corrected == pytest.approx(said["guess"], abs=0.05)
+
+        # A rule that guesses on n unseen rows has an accuracy with the variance ¼ / n.
+        table = widgets["Chance Rules"]
+        n = table.model.coverage(table.data).sum(axis=0)
+        error = np.sqrt(np.sum(0.25 / n[n > 0])) / np.count_nonzero(n)
+        assert error == pytest.approx(said["standard_error"], abs=0.02)
+        assert unseen == pytest.approx(said["guess"], abs=3 * error)
+
         assert widgets["CN2 EVC, Shuffled"].model.rules == []
         learned, unseen = widgets["CN2 EVC Rules"].data, widgets["Real Rules"].data
         assert not set(learned.ids) & set(unseen.ids)
 
         chance = widgets["Chance Rules"].model
         pure = [rule for rule in chance.rules if rule.accuracy == 1]
-        assert np.median([r.coverage for r in pure]) < stated(answers(3), "fewer than # rows")
+        assert np.median([r.coverage for r in pure]) < said["pure_coverage"]
         assert all(r.quality == pytest.approx(chance.base_rate(r), abs=0.1) for r in pure)
 
         def means():
@@ -134,14 +144,15 @@ def test_correlated_rules():
 
 
 def test_trust():
+    said = figures(5)
     with lesson("5-trust") as (widgets, _):
         stability, nomogram = widgets["Rule Stability"].stability, widgets["Rule Nomogram"]
         rules = stability.model.rules
         assert len(rules) == widgets["Rule Size Curve"].curve.suggested_size
         assert rules[np.argmax(stability.recurrence)].premise == "famhist = Present"
-        assert nomogram.row_number == stated(page(5), "take the man in row # and")
+        assert nomogram.row_number == said["older_row"]
         low, high = nomogram.view.sheet.case.spread
-        assert 100 * (high[1] - low[1]) > stated(answers(5), "over # percentage points")
+        assert 100 * (high[1] - low[1]) > said["band_width"]
 
 
 def test_a_lesson_saved_by_the_first_release_still_finds_its_grid(tmp_path):
