@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 from Orange.data import Variable
 
-from ..rounding import as_decimal
+from .standalone import as_decimal
 from .text import spell_column, spell_cut, spell_name
 
 
@@ -79,7 +79,7 @@ class Interval(Condition):
         # A cut on a value of single precision is read as that value is.
         for name, end in ("low", self.low), ("high", self.high):
             if end is not None:
-                object.__setattr__(self, name, as_decimal(end))
+                object.__setattr__(self, name, as_decimal(float(end)))
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)

@@ -5,33 +5,11 @@ from abc import ABC, abstractmethod
 from typing import Any
 
 import numpy as np
-from scipy.special import expit, exprel, log_softmax, logit
+from scipy.special import expit, exprel, log_softmax, logit, softmax
 
-
-class Arithmetic:
-    """What a formula may use besides + − * /. This class computes, on rows × outputs.
-
-    An export puts a `Notation` in its place, which writes the same formula out as code.
-    """
-
-    def exp(self, values: Any) -> Any:
-        return np.exp(values)
-
-    def max(self, values: Any) -> Any:
-        """Over the outputs, of values that have a name."""
-        return values.max(axis=1, keepdims=True)
-
-    def sum(self, values: Any) -> Any:
-        """Over the outputs, of values that have a name."""
-        return values.sum(axis=1, keepdims=True)
-
-    def named(self, name: str, values: Any) -> Any:
-        """The same values, which exported code computes as a step of this name."""
-        return values
-
-    def constant(self, name: str, values: np.ndarray) -> Any:
-        """A number for each output, which is the same in all rows."""
-        return values
+#: Named steps from `score` to the answer, which is the last. Each is an expression with + - * /
+#: and `exp`, for one output. `max(name)` and `sum(name)` go over all outputs.
+Formula = tuple[tuple[str, str], ...]
 
 
 class Link(ABC):
@@ -48,14 +26,12 @@ class Link(ABC):
     steepest = math.inf
     #: With several outputs, what each one's score stands for, before they are compared.
     relative: "Link"
+    #: The `inverse` for exports, which write it out as SQL, Python and cells.
+    formula: Formula
 
     @abstractmethod
-    def formula(self, scores: Any, ops: Arithmetic) -> Any:
-        """From the outputs' scores, what people read for each. Predicting and exports use it."""
-
     def inverse(self, scores: np.ndarray) -> np.ndarray:
-        """The `formula` for rows × outputs of scores."""
-        return self.formula(scores, Arithmetic())
+        """From rows × outputs of scores, what people read for each."""
 
     def slopes(self, scores: np.ndarray, usual: np.ndarray, own: np.ndarray) -> np.ndarray:
         """Rows × outputs: factors that turn `scores − usual` into the change of one output's total.
@@ -93,9 +69,10 @@ class Log(Link):
     """What people read is the exponential of the score."""
 
     unit, reading = "log weight", "weight"
+    formula = (("weight", "exp(score)"),)
 
-    def formula(self, scores: Any, ops: Arithmetic) -> Any:
-        return ops.exp(scores)
+    def inverse(self, scores: np.ndarray) -> np.ndarray:
+        return np.exp(scores)
 
     def value(self, total: Any) -> Any:
         return np.exp(total)
@@ -123,15 +100,15 @@ class LogOdds(Link):
 
     unit, reading, symbol = "log odds", "probability", "%"
     reach, steepest, relative = 7.0, 0.25, LOG
+    formula = ("odds", "exp(score - max(score))"), ("probability", "odds / sum(odds)")
     _PERCENTS = (50, 10, 90, 1, 99, 30, 70, 0.1, 99.9, 5, 95, 20, 80, 40, 60, 2, 98, 0.01, 99.99)
     _FINE_PERCENTS = (
         *(50, 10, 90, 30, 70, 1, 99, 5, 95, 20, 80, 40, 60, 0.1, 99.9, 2, 98, 0.5, 99.5),
         *(*range(1, 10), *range(10, 90, 5), *range(90, 100)),
     )
 
-    def formula(self, scores: Any, ops: Arithmetic) -> Any:
-        odds = ops.named("odds", ops.exp(scores - ops.max(scores)))
-        return odds / ops.sum(odds)
+    def inverse(self, scores: np.ndarray) -> np.ndarray:
+        return softmax(scores, axis=1)
 
     def slopes(self, scores: np.ndarray, usual: np.ndarray, own: np.ndarray) -> np.ndarray:
         """Log odds are not linear in the scores, but logarithmic means make the sum exact."""

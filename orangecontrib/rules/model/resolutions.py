@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from .conditions import Condition
-from .links import LOG_ODDS, Arithmetic, Link, logarithmic_mean
+from .links import LOG_ODDS, Formula, Link, logarithmic_mean
 from .rule import Rule
 
 
@@ -23,6 +23,8 @@ class Resolution:
     is_log_odds: ClassVar[bool] = False
     #: None where the probabilities are no function of the scores alone.
     link: ClassVar[Link | None] = None
+    #: For a sum, from the scores to the probabilities.
+    formula: ClassVar[Formula] = ()
 
     intercepts: np.ndarray
 
@@ -43,10 +45,6 @@ class Resolution:
         """The class index and the probabilities of each row."""
         raise NotImplementedError
 
-    def formula(self, scores: Any, ops: Arithmetic) -> Any:
-        """See `Link.formula`. Only a sum has one."""
-        raise NotImplementedError
-
     def slopes(self, scores: np.ndarray, usual: np.ndarray, own: np.ndarray) -> np.ndarray:
         """See `Link.slopes`. Only a sum has them."""
         raise NotImplementedError
@@ -55,13 +53,11 @@ class Resolution:
 class _Linked(Resolution):
     is_log_odds = True
     link: ClassVar[Link] = LOG_ODDS
+    formula = link.formula
 
     def decide(self, rules: Sequence[Rule], firing: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         probabilities = self.link.inverse(self.scores(rules, firing))
         return probabilities.argmax(axis=1), probabilities
-
-    def formula(self, scores: Any, ops: Arithmetic) -> Any:
-        return self.link.formula(scores, ops)
 
     def slopes(self, scores: np.ndarray, usual: np.ndarray, own: np.ndarray) -> np.ndarray:
         return self.link.slopes(scores, usual, own)
@@ -84,19 +80,18 @@ class Vote(Resolution):
     """A firing rule casts its weight as votes for its class."""
 
     name = "vote"
+    formula = (("probability", "(score + prior) / (sum(score) + 1)"),)
 
     prior: np.ndarray
     default_class: int
 
     def decide(self, rules: Sequence[Rule], firing: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         votes = self.scores(rules, firing)
+        total = votes.sum(axis=1, keepdims=True)
         leading = np.isclose(votes, votes.max(axis=1, keepdims=True), rtol=1e-12, atol=0)
         winners = np.where(leading, self.prior, -1).argmax(axis=1)
-        values = np.where(votes.sum(axis=1) > 0, winners, self.default_class)
-        return values, self.formula(votes, Arithmetic())
-
-    def formula(self, scores: Any, ops: Arithmetic) -> Any:
-        return (scores + ops.constant("share in training", self.prior)) / (ops.sum(scores) + 1)
+        values = np.where(total[:, 0] > 0, winners, self.default_class)
+        return values, (votes + self.prior) / (total + 1)
 
     def slopes(self, scores: np.ndarray, usual: np.ndarray, own: np.ndarray) -> np.ndarray:
         """The total is the logarithm of the class's votes over those of all the others."""

@@ -19,7 +19,7 @@ from orangecontrib.rules import (
     GivenRulesLearner,
     RuleClassifier,
 )
-from orangecontrib.rules.model.export.standalone import as_decimal
+from orangecontrib.rules.model.standalone import as_decimal
 from orangecontrib.rules.rounding import as_decimals
 from tests.model.export.engines import (
     CASE_BLIND,

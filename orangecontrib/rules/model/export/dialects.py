@@ -5,9 +5,9 @@ import unicodedata
 from collections.abc import Iterable
 from itertools import permutations, product
 
+from ..standalone import SECONDS, UNKNOWN, Column, is_date_like
 from ..text import spell_name, spell_number
 from .scoring import alike_names, other_spellings
-from .standalone import SECONDS, UNKNOWN, Column, is_date_like
 
 _NUMBER = r"^ *[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)? *$"
 _DAY = "[0-9]{4}-[0-9]{2}-[0-9]{2}"

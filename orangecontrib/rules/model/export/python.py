@@ -3,8 +3,10 @@
 from importlib.resources import files
 from typing import Any
 
+from .. import standalone
+from ..links import Formula
 from ..rule_model import RuleModel
-from .scoring import headline, plain, scorer_of
+from .scoring import headline, plain, scorer_of, written
 
 _USE = """\
 # predict_proba(row) gives each class's probability, and predict(row) the class. The row is a dict
@@ -19,17 +21,36 @@ def to_python(model: RuleModel) -> str:
     That of a score card also has `total_points(row)`.
     """
     model = plain(model)
-    source = files(__package__).joinpath("standalone.py").read_text(encoding="utf-8")
+    scorer, formula = scorer_of(model), model.resolution.formula
+    source = files(standalone.__package__).joinpath("standalone.py").read_text(encoding="utf-8")
+    source = source[source.index("\nfrom __future__") :].replace("  # noqa: UP017", "")
+    if formula:
+        source = source.replace("from math import ", "from math import exp, ") + _function(formula)
+        scorer = scorer._replace(formula=_Name("from_scores"))  # type: ignore[arg-type]
     # A comment in the first two lines could be taken to name the file's encoding.
     return (
         '"""A rule model that needs only the standard library."""\n\n'
         + "".join(f"# {line}\n" for line in headline(model))
         + _USE
-        + source.partition("\n")[2].replace("  # noqa: UP017", "")
-        + f"\n\nMODEL = {_spelled(scorer_of(model), '')}\n"
+        + source
+        + f"\n\nMODEL = {_spelled(scorer, '')}\n"
         + "predict_proba, predict = MODEL.predict_proba, MODEL.predict\n"
         + "total_points = MODEL.total_points\n" * (model.points is not None)
     )
+
+
+class _Name(str):
+    __repr__ = str.__str__  # with no quotes
+
+
+def _function(formula: Formula) -> str:
+    def value(name: str) -> str:
+        return "MODEL.prior[k]" if name == "prior" else f"{name}[k]"
+
+    lines = ["def from_scores(score: list[float]) -> list[float]:", "outputs = range(len(score))"]
+    for name, expression in formula:
+        lines.append(f"{name} = [{written(expression, value, '{}({})'.format)} for k in outputs]")
+    return "\n\n" + "\n    ".join([*lines, f"return {name}"]) + "\n"
 
 
 def _spelled(value: Any, indent: str, label: str = "") -> str:

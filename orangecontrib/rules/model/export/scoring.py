@@ -1,6 +1,8 @@
-"""What the SQL, the Python and the workbook all compute: for each condition, a table of cases."""
+"""What the SQL, the Python and the workbook all compute: tables of cases, and one formula."""
 
+import ast
 from collections import Counter, defaultdict
+from collections.abc import Callable
 from itertools import groupby
 from math import inf, isfinite
 
@@ -12,11 +14,7 @@ from ..lineage import source
 from ..resolutions import FirstMatch, Vote
 from ..restating.undoing import MET, UNDECIDED, Undone
 from ..rule_model import RuleModel
-from ..text import is_dated, spell_name
-from ..unknown_codes import UnknownCodes, codes_of
-from .description import describe
-from .rebuilding import rebuilt
-from .standalone import (
+from ..standalone import (
     Column,
     Range,
     Rule,
@@ -27,6 +25,10 @@ from .standalone import (
     folded,
     single,
 )
+from ..text import is_dated, spell_name
+from ..unknown_codes import UnknownCodes, codes_of
+from .description import describe
+from .rebuilding import rebuilt
 
 
 def plain(model: RuleModel) -> RuleModel:
@@ -59,9 +61,33 @@ def scorer_of(model: RuleModel) -> Scorer:
         prior = tuple(resolution.prior.tolist())
         return scorer._replace(prior=prior, default=resolution.default_class)
     if isinstance(resolution, FirstMatch):
-        outcomes = tuple(map(tuple, resolution.probabilities.tolist()))
-        return scorer._replace(outcomes=outcomes, default=resolution.default_class)
+        by_rule = tuple(map(tuple, resolution.probabilities.tolist()))
+        return scorer._replace(by_rule=by_rule, default=resolution.default_class)
     return scorer
+
+
+def written(
+    expression: str,
+    value: Callable[[str], str],
+    over_outputs: Callable[[str, str], str],
+    exp: str = "exp({})",
+) -> str:
+    """A step of a `Formula` in another language.
+
+    `value` spells a name, and `over_outputs` spells "max" or "sum" of a name.
+    """
+
+    class Writer(ast.NodeTransformer):
+        def visit_Name(self, node: ast.Name) -> ast.Name:
+            return ast.Name(value(node.id))
+
+        def visit_Call(self, node: ast.Call) -> ast.Name:
+            function, argument = ast.unparse(node.func), ast.unparse(node.args[0])
+            if function == "exp":
+                return ast.Name(exp.format(written(argument, value, over_outputs, exp)))
+            return ast.Name(over_outputs(function, argument))
+
+    return ast.unparse(Writer().visit(ast.parse(expression)))
 
 
 def headline(model: RuleModel) -> list[str]:
@@ -76,6 +102,15 @@ def headline(model: RuleModel) -> list[str]:
         name = spell_name(target.values[index])
         lines.append(f"The prediction is {name} from a probability of {probability:.6g} up.")
     return lines
+
+
+def comparisons(values: Range) -> list[tuple[str, float]]:
+    """The sign and the cut of each end that some number fails."""
+    ends = [
+        (">=" if values.low_closed else ">", values.low),
+        ("<=" if values.high_closed else "<", values.high),
+    ]
+    return [end for end in ends if end not in ((">=", -inf), ("<=", inf))]
 
 
 def other_spellings(column: Column) -> tuple[dict[str, str], dict[float, str]]:

@@ -1,15 +1,16 @@
 """The cells of the workbook. Names and values stand only in text cells, which formulas refer to."""
 
 import unicodedata
-from math import inf, isinf, isnan
+from functools import partial
+from math import isinf, isnan
 from typing import NamedTuple
 
 from xlsxwriter.utility import xl_col_to_name as letter
 
 from ..rule import Rule
 from ..rule_model import RuleModel
-from .scoring import alike_names, other_readings, other_spellings, scorer_of
-from .standalone import SECONDS, SLACK, UNKNOWN, Column, Range, Test, is_date_like
+from ..standalone import SECONDS, SLACK, UNKNOWN, Column, Range, Test, is_date_like
+from .scoring import alike_names, comparisons, other_readings, other_spellings, scorer_of, written
 
 #: Stands for the row's number in the formulas of Scores.
 ROW = "§"
@@ -50,14 +51,14 @@ class Sheets:
         self._lookups: dict[Test, str] = {}
 
         n_columns = len(scorer.columns)
-        self._shares = range(1, 1 + len(scorer.classes))
-        self.state = self._shares.stop + (scorer.points is not None)
+        self._probabilities = range(1, 1 + len(scorer.classes))
+        self.state = self._probabilities.stop + (scorer.points is not None)
         self._reads = range(self.state + 1 + n_columns, self.state + 1 + 2 * n_columns)
         self._firings = range(self._reads.stop, self._reads.stop + len(scorer.rules))
         self._read_of = {c.name: _cell(j) for c, j in zip(scorer.columns, self._reads)}
         reads = [self._read(c, _cell(self.state + 1 + j)) for j, c in enumerate(scorer.columns)]
         firings = ["*".join(map(self._test, rule.tests)) or "1" for rule in scorer.rules]
-        steps, probabilities, prediction = self._resolved()
+        steps, probabilities, prediction = self._resolved(dict(model.resolution.formula))
         ok = f'LEFT({_cell(self.state)},2)="ok"'
         columns = [
             ("prediction", f'IF({ok},{prediction},"")'),
@@ -87,18 +88,18 @@ class Sheets:
             return [text, name, *facts, *[None] * (len(head) - 2 - len(facts)), *numbers]
 
         def facts(rule: Rule) -> list[Cell]:
-            figures = rule.coverage, rule.accuracy, rule.quality, model.base_rate(rule)
+            figures = rule.coverage, *model.outcome.summary(rule)
             return [None if isnan(figure) else figure for figure in figures]
 
-        word = "probability of" if scorer.outcomes else "adds to"
+        word = "probability of" if scorer.by_rule else "adds to"
         rows: list[list[Cell]] = [[*head, *(f"{word} {name}" for name in scorer.classes)]]
         for i, rule in enumerate(model.rules):
             weights = [rule.weight * (k == rule.target) for k in indices]
-            numbers = scorer.outcomes[i] if scorer.outcomes else weights
+            numbers = scorer.by_rule[i] if scorer.by_rule else weights
             points = [int(model.points[i])] if has_points else []
             rows.append(line(f"{i + 1}. {rule}", rule.class_name, [*numbers], facts(rule) + points))
         default = None if model.resolution.link else scorer.classes[scorer.default]
-        start = scorer.outcomes[-1] if scorer.outcomes else scorer.intercepts
+        start = scorer.by_rule[-1] if scorer.by_rule else scorer.intercepts
         rows.append(line("when no rule fires", default, [*start], []))
         order = scorer.candidates()[::-1]
         ranks: list[Cell] = [order.index(k) + 1 if k in order else 0 for k in indices]
@@ -215,12 +216,12 @@ class Sheets:
             state = f'IF({bad},"cannot read "&INDEX({self._names},{bad}-{self._reads[0]}),{state})'
         return _if_filled(state)
 
-    def _resolved(self) -> tuple[list[tuple[str, str]], list[str], str]:
+    def _resolved(self, formula: dict[str, str]) -> tuple[list[tuple[str, str]], list[str], str]:
         """The last steps with their titles, each class's probability, and the prediction."""
         scorer, start = self.scorer, len(self.scorer.rules) + 2
         columns = [letter(self._first_class + k) for k in range(len(scorer.classes))]
         own = range(self._firings.stop, self._firings.stop + len(columns))
-        firings, scores, ps = _span(self._firings), _span(own), _span(self._shares)
+        firings, scores, ps = _span(self._firings), _span(own), _span(self._probabilities)
 
         def best(values: str) -> str:
             ranks = f"Rules!${columns[0]}${start + 1}:${columns[-1]}${start + 1}"
@@ -231,21 +232,28 @@ class Sheets:
             added = f"+SUMPRODUCT(MMULT({firings},Rules!${c}$2:${c}${start - 1}))"
             return f"Rules!${c}${start}" + added * bool(scorer.rules)
 
+        def value(k: int | None, name: str) -> str:
+            """For one class, or with None for all. Earlier steps are written out in place."""
+            if name == "score":
+                return scores if k is None else _cell(own[k])
+            if name == "prior":
+                return f"Rules!${columns[k or 0]}${start + 2}"
+            return f"({written(formula[name], partial(value, k), over_outputs, 'EXP({})')})"
+
+        def over_outputs(function: str, name: str) -> str:
+            return f"{'MAX' if function == 'max' else 'SUMPRODUCT'}({value(None, name)})"
+
         steps = [(f"score of {name}", score(c)) for name, c in zip(scorer.classes, columns)]
-        if scorer.outcomes:
+        if scorer.by_rule:
             first = f"IFERROR(MATCH(1,{firings},0),{start - 1})" if scorer.rules else "1"
             steps = [("first rule that fires", first)]
             prediction, *probabilities = (
                 f"INDEX(Rules!${c}$2:${c}${start},{_cell(own[0])})" for c in ["B", *columns]
             )
-        elif scorer.prior:
-            priors = (f"Rules!${c}${start + 2}" for c in columns)
-            probabilities = [f"({_cell(j)}+{p})/(SUM({scores})+1)" for j, p in zip(own, priors)]
-            prediction = f"IF(SUM({scores})>0,{best(scores)},Rules!$B${start})"
         else:
-            total = f"SUMPRODUCT(EXP({scores}-MAX({scores})))"
-            probabilities = [f"EXP({_cell(j)}-MAX({scores}))/{total}" for j in own]
-            prediction = best(ps)
+            probabilities = [value(k, [*formula][-1]).replace(" ", "") for k in range(len(own))]
+            by_votes = f"IF(SUM({scores})>0,{best(scores)},Rules!$B${start})"
+            prediction = by_votes if scorer.prior else best(ps)
         if scorer.threshold is not None:
             target, row = scorer.threshold[1], len(self.rules)
             reached = f"{_cell(1 + target)}>=Rules!${columns[target]}${row}-{SLACK:.0E}"
@@ -281,21 +289,16 @@ def _folded(text: str) -> str:
 
 
 def _within(cell: str, values: Range) -> str:
-    ends = []
-    if not (values.low == -inf and values.low_closed):
-        low, below = _cut(values.low, not values.low_closed)
-        ends.append(f"({cell}{'>' if below else '>='}{low})")
-    if not (values.high == inf and values.high_closed):
-        high, below = _cut(values.high, values.high_closed)
-        ends.append(f"({cell}{'<=' if below else '<'}{high})")
+    ends = [f"({cell}{_compared(sign, cut)})" for sign, cut in comparisons(values)]
     return "*".join([*ends, *["1"] * (len(ends) < 2)])
 
 
-def _cut(cut: float, is_below: bool) -> tuple[str, bool]:
+def _compared(sign: str, cut: float) -> str:
     """Spreadsheets compare 15 digits, so a cut beside a short number goes onto that number."""
     if isinf(cut):
-        return f"{'-' * (cut < 0)}9E+307", is_below
+        return f"{sign}{'-' * (cut < 0)}9E+307"
     near = float(f"{cut:.15g}")
     if near != cut and near == float(f"{cut:.13g}"):
-        cut, is_below = near, near < cut
-    return repr(cut).removesuffix(".0").upper(), is_below
+        is_met = near < cut if sign[0] == "<" else near > cut
+        sign, cut = sign[0] + "=" * is_met, near
+    return sign + repr(cut).removesuffix(".0").upper()

@@ -2,11 +2,13 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from math import inf
+from functools import partial
 from typing import Any
 
+from ..links import Formula
 from ..matching.names import name_list
 from ..rule_model import RuleModel
+from ..standalone import SLACK, Range, Rule, Scorer, Test
 from .dialects import (
     BREAK,
     DIALECTS,
@@ -18,8 +20,7 @@ from .dialects import (
     literal,
     literals,
 )
-from .scoring import headline, other_readings, plain, scorer_of
-from .standalone import SLACK, Range, Rule, Scorer, Test
+from .scoring import comparisons, headline, other_readings, plain, scorer_of, written
 
 #: The engines refuse an expression that is 1,000 deep, and SQLite a function of 128 arguments.
 MAX_RULES, MAX_CLASSES, MAX_COLUMNS = 900, 100, 1500
@@ -45,8 +46,8 @@ def to_sql(model: RuleModel, table: str | Sequence[str], dialect: str = "sqlite"
         raise ValueError(f"dialect must be one of {name_list(DIALECTS)}, not {dialect!r}.")
     model = plain(model)
     scorer = scorer_of(model)
-    steps, prediction = _steps(scorer, sql)
-    outputs = {f"p_{name}": f"share_{k + 1}" for k, name in enumerate(scorer.classes)}
+    steps, prediction = _steps(scorer, model.resolution.formula, sql)
+    outputs = {f"p_{name}": f"probability_{k}" for k, name in enumerate(scorer.classes, 1)}
     outputs["prediction"] = prediction
     if scorer.points is not None:
         steps, outputs[_TOTAL] = _with_total(steps, scorer.points), _TOTAL
@@ -125,8 +126,8 @@ def _listed(items: list[str]) -> list[str]:
     return [f"{item}," for item in items[:-1]] + items[-1:]
 
 
-def _steps(scorer: Scorer, sql: PostgreSQL) -> tuple[list[Step], str]:
-    """The steps up to the probabilities `share_1`, …, and the prediction from the last."""
+def _steps(scorer: Scorer, formula: Formula, sql: PostgreSQL) -> tuple[list[Step], str]:
+    """The steps up to the probabilities `probability_1`, …, and the prediction from the last."""
     tests = [test for rule in scorer.rules for test in rule.tests]
     telling = {test.column for test in tests if test.otherwise != test.unknown}
     inputs = [
@@ -137,18 +138,13 @@ def _steps(scorer: Scorer, sql: PostgreSQL) -> tuple[list[Step], str]:
         f"-- {rule.text}{BREAK}{_firing(rule, sql)} AS rule_{number}"
         for number, rule in enumerate(scorer.rules, 1)
     ]
-    settle = {"first-match": _first_match, "vote": _vote}.get(scorer.resolution, _softmax)
-    steps, carried, probabilities, prediction = settle(scorer, sql)
+    steps, prediction = _sum(scorer, formula, sql) if formula else _first_match(scorer, sql)
     if scorer.threshold is not None:
         least, target = scorer.threshold
-        reached = (
-            f"share_{target + 1} >= {sql.number(least)} - {SLACK}",
-            literal(scorer.classes[target]),
-        )
-        carried, prediction = [], case([reached], _likeliest(scorer, sql))
-    last = [*carried, *(f"{p} AS share_{k}" for k, p in enumerate(probabilities, 1))]
+        reached = f"probability_{target + 1} >= {sql.number(least)} - {SLACK}"
+        prediction = case([(reached, literal(scorer.classes[target]))], _likeliest(scorer, sql))
     reading = [("rule_inputs", inputs), *_rereading(scorer, sql)]
-    return [*reading, ("rule_firings", firings), *steps, ("class_shares", last)], prediction
+    return [*reading, ("rule_firings", firings), *steps], prediction
 
 
 def _rereading(scorer: Scorer, sql: PostgreSQL) -> list[Step]:
@@ -194,69 +190,60 @@ def _test(test: Test, sql: PostgreSQL) -> str:
 def _within(name: str, values: Range | tuple[str, ...], sql: PostgreSQL) -> str:
     if not isinstance(values, Range):
         return f"{name} IN {literals(values)}"
-    ends = []
-    if not (values.low == -inf and values.low_closed):
-        ends.append(f"{name} {'>=' if values.low_closed else '>'} {sql.number(values.low)}")
-    if not (values.high == inf and values.high_closed):
-        ends.append(f"{name} {'<=' if values.high_closed else '<'} {sql.number(values.high)}")
+    ends = [f"{name} {sign} {sql.number(cut)}" for sign, cut in comparisons(values)]
     return " AND ".join(ends) or f"{name} IS NOT NULL"
 
 
-#: More steps; what the prediction needs of them; each class's probability; the prediction.
-Settled = tuple[list[Step], list[str], list[str], str]
+def _sum(scorer: Scorer, formula: Formula, sql: PostgreSQL) -> tuple[list[Step], str]:
+    def value(k: int, name: str) -> str:
+        return sql.number(scorer.prior[k]) if name == "prior" else f"{name}_{k + 1}"
 
+    def over_outputs(function: str, name: str) -> str:
+        names = _names(name, scorer)
+        return _greatest(names, sql) if function == "max" else f"({' + '.join(names)})"
 
-def _softmax(scorer: Scorer, sql: PostgreSQL) -> Settled:
-    scores, odds = _names("score", scorer), _names("odds", scorer)
-    top = _greatest(scores, sql)
-    # PostgreSQL takes an underflow for an error.
-    powers = [f"exp({sql.greatest}({s} - {top}, -700)) AS {o}" for s, o in zip(scores, odds)]
-    probabilities = [f"{of_class} / ({' + '.join(odds)})" for of_class in odds]
-    return (
-        [_scores(scorer, sql), ("class_odds", powers)],
-        [],
-        probabilities,
-        _likeliest(scorer, sql),
-    )
+    terms = [[sql.real(sql.number(intercept))] for intercept in scorer.intercepts]
+    for number, rule in enumerate(scorer.rules, 1):
+        terms[rule.target].append(f"+ {sql.number(rule.weight)} * rule_{number}")
+    steps = [_step("score", [block(first, rest) for first, *rest in terms])]
+    exp = f"exp({sql.greatest}({{}}, -700))"  # PostgreSQL takes an underflow for an error
+    for name, expression in formula:
+        values = (partial(value, k) for k in range(len(scorer.classes)))
+        steps.append(_step(name, [written(expression, v, over_outputs, exp) for v in values]))
+    if scorer.resolution != "vote":
+        return steps, _likeliest(scorer, sql)
 
-
-def _vote(scorer: Scorer, sql: PostgreSQL) -> Settled:
-    scores = _names("score", scorer)
-    total, top = " + ".join(scores), _greatest(scores, sql)
-    probabilities = [
-        f"({s} + {sql.number(p)}) / ({total} + 1)" for s, p in zip(scores, scorer.prior)
-    ]
+    scores, top = _names("score", scorer), over_outputs("max", "score")
+    steps[-1][1].extend(scores)
+    no_votes = f"{over_outputs('sum', 'score')} <= 0", literal(scorer.classes[scorer.default])
     leading = [
         (f"{scores[k]} >= {top} * (1 - {SLACK})", literal(scorer.classes[k]))
         for k in scorer.candidates()
     ]
-    prediction = case([(f"{total} <= 0", literal(scorer.classes[scorer.default])), *leading])
-    return [_scores(scorer, sql)], scores, probabilities, prediction
+    return steps, case([no_votes, *leading])
 
 
-def _first_match(scorer: Scorer, sql: PostgreSQL) -> Settled:
+def _first_match(scorer: Scorer, sql: PostgreSQL) -> tuple[list[Step], str]:
     def by_rule(values: list[str]) -> str:
         return case([(str(n), v) for n, v in enumerate(values[:-1], 1)], values[-1], "first_rule")
 
     first = case([(f"rule_{n} > 0", str(n)) for n in range(1, len(scorer.rules) + 1)], "0")
-    probabilities = [sql.real(by_rule(list(map(sql.number, p)))) for p in zip(*scorer.outcomes)]
+    probabilities = [sql.real(by_rule(list(map(sql.number, p)))) for p in zip(*scorer.by_rule)]
     targets = [*(rule.target for rule in scorer.rules), scorer.default]
     prediction = by_rule([literal(scorer.classes[k]) for k in targets])
-    return [("rule_order", [f"{first} AS first_rule"])], ["first_rule"], probabilities, prediction
+    last = _step("probability", probabilities, ["first_rule"])
+    return [("rule_order", [f"{first} AS first_rule"]), last], prediction
 
 
-def _scores(scorer: Scorer, sql: PostgreSQL) -> Step:
-    terms = [[sql.real(sql.number(intercept))] for intercept in scorer.intercepts]
-    for number, rule in enumerate(scorer.rules, 1):
-        terms[rule.target].append(f"+ {sql.number(rule.weight)} * rule_{number}")
-    sums = (block(first, rest) for first, *rest in terms)
-    return "class_scores", [f"{total} AS {n}" for total, n in zip(sums, _names("score", scorer))]
+def _step(name: str, values: list[str], handed_on: Sequence[str] = ()) -> Step:
+    """A column for each output, such as `score_1`."""
+    return f"class_{name}", [*handed_on, *(f"{v} AS {name}_{k}" for k, v in enumerate(values, 1))]
 
 
 def _likeliest(scorer: Scorer, sql: PostgreSQL) -> str:
     *others, last = classes = scorer.candidates()
-    top = _greatest([f"share_{k + 1}" for k in classes], sql)
-    branches = [(f"share_{k + 1} = {top}", literal(scorer.classes[k])) for k in others]
+    top = _greatest([f"probability_{k + 1}" for k in classes], sql)
+    branches = [(f"probability_{k + 1} = {top}", literal(scorer.classes[k])) for k in others]
     return case(branches, literal(scorer.classes[last]))
 
 

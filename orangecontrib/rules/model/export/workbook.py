@@ -90,11 +90,11 @@ def _style(book: Workbook, sheets: Sheets) -> None:
     for sheet in book.worksheets():
         sheet.set_row(0, None, head)
         sheet.freeze_panes(1, 0)
-    general, share, step = look(), look(num_format="0.000"), look(font_color="#777777")
+    general, decimal, step = look(), look(num_format="0.000"), look(font_color="#777777")
     columns, first_step = sheets.scorer.columns, sheets.state + 1 + len(sheets.scorer.columns)
     for j, title in enumerate(sheets.titles):
         style = (
-            share if 0 < j <= len(sheets.scorer.classes) else step if j >= first_step else general
+            decimal if 0 < j <= len(sheets.scorer.classes) else step if j >= first_step else general
         )
         scores.set_column(j, j, 32 if j == sheets.state else width(title), style)
     for j, column in enumerate(columns):
@@ -105,7 +105,7 @@ def _style(book: Workbook, sheets: Sheets) -> None:
     scores.set_column(0, 0, max(map(width, sheets.scorer.classes)), general)
     for j, cells in enumerate(zip(*sheets.rules)):
         texts = [cell for cell in cells if isinstance(cell, str)]
-        style = general if cells[0] in ("coverage", "points") else share
+        style = general if cells[0] in ("coverage", "points") else decimal
         rules.set_column(j, j, max(map(width, texts)), style if j else None)
     values.set_column(0, 1, 24)
     rules.activate()  # it says what to do

@@ -6,8 +6,9 @@ import numpy as np
 from Orange.base import Model
 from Orange.data import Domain
 
+from ..standalone import folded
 from .cells import category_codes
-from .names import MatchError, MatchWarning, folded, name_list, quoted
+from .names import MatchError, MatchWarning, name_list, quoted
 
 
 def in_coding_of(

@@ -1,8 +1,8 @@
 """Reading a column by its values, whatever type Orange or pandas guessed for it."""
 
 import re
-from collections.abc import Callable, Sequence
-from datetime import UTC, datetime, timedelta
+from collections.abc import Sequence
+from datetime import timedelta
 from math import isnan, nan
 from typing import NamedTuple
 
@@ -11,18 +11,20 @@ import pandas as pd
 from Orange.data import Table, TimeVariable, Variable
 from pandas.api import types
 
-from ...rounding import as_decimal, as_decimals
+from ...rounding import as_decimals
+from ..standalone import (
+    SECONDS,
+    as_number,
+    category_number,
+    find_categories,
+    is_unknown,
+    iso_seconds,
+    may_mark_thousands,
+)
 from ..text import EPOCH, is_dated
-from .names import MatchError, folded, quoted, unique_keys
+from .names import MatchError, quoted
 
-#: Orange's spellings of an unknown value, and those of spreadsheets and databases.
-_UNKNOWN = frozenset({"", "?", ".", "~", "na", "nan", "n/a", "#n/a", "<na>", "nat", "null"})
-_DATE_LIKE = re.compile(r"\s*\d{4}-\d\d")
-_TRUTH = {"false": 0.0, "true": 1.0}
 _WITH_COMMA = re.compile(r"\s*[-−+]?\d*,\d+([eE][-+]?\d+)?\s*")
-_MAYBE_THOUSANDS = re.compile(r"\s*[-−+]?[1-9]\d{0,2},\d{3}\s*")
-#: Years, 20240131 and a spreadsheet's day numbers are below this range, and milliseconds above.
-_SECONDS_SINCE_1970 = 1e8, 1e11
 
 
 class Cells(NamedTuple):
@@ -72,7 +74,7 @@ class Cells(NamedTuple):
         if self.texts is not None:
             return self._parsed(is_dated(variable))
         if self.dated != is_dated(variable) and not np.isnan(self.values).all():
-            least, most = _SECONDS_SINCE_1970
+            least, most = SECONDS
             if self.dated and not variable.is_time:
                 raise MatchError(
                     f"The column {quoted(self.name)} should hold numbers, but holds dates or "
@@ -111,12 +113,13 @@ class Cells(NamedTuple):
         codes, texts = self.distinct()
         commas = [text for text in texts if _WITH_COMMA.fullmatch(text)]
         # 1,250 alone could be either. Beside 12,5 it is not, unless beside 1.250 as well.
-        decimal_comma = not all(map(_MAYBE_THOUSANDS.fullmatch, commas)) and not any(
-            "." in text and not isnan(_number(text, False)) for text in texts
+        decimal_comma = not all(map(may_mark_thousands, commas)) and not any(
+            "." in text and not isnan(as_number(text)) for text in texts
         )
         numbers = np.full(len(texts) + 1, nan)
         for index, text in enumerate(texts):
-            numbers[index] = _moment(text) if dated else _number(text, decimal_comma)
+            with_point = text.replace(",", ".") if decimal_comma else text
+            numbers[index] = _moment(text) if dated else as_number(with_point)
             if isnan(numbers[index]) and not is_unknown(text):
                 raise self._unreadable(int(np.argmax(codes == index)), text, dated)
         return _usable(numbers)[codes]
@@ -138,17 +141,8 @@ def category_codes(
     texts: Sequence[str], categories: Sequence[str], dated: bool = False
 ) -> np.ndarray:
     """For each text, the index of the one category that it stands for, as a float; else NaN."""
-    codes = np.full(len(texts), nan)
-    by_text: list[Callable[[str], object]] = [str, str.strip, folded]
-    for reading in *by_text, _moment if dated else _category_number:
-        if len(unmatched := np.flatnonzero(np.isnan(codes))):
-            index = unique_keys(categories if reading is str.strip else map(reading, categories))
-            codes[unmatched] = [index.get(reading(texts[i]), nan) for i in unmatched]
-    return codes
-
-
-def is_unknown(text: str) -> bool:
-    return text.strip().lower() in _UNKNOWN
+    value_of = _moment if dated else category_number
+    return np.array(find_categories(texts, categories, value_of), dtype=float)
 
 
 def _usable(numbers: np.ndarray) -> np.ndarray:
@@ -161,27 +155,10 @@ def _spelled(number: float) -> str:
     return repr(float(number)).removesuffix(".0")
 
 
-def _number(text: str, decimal_comma: bool) -> float:
-    text = text.replace("−", "-")
-    try:
-        return float(text.replace(",", ".") if decimal_comma else text)
-    except ValueError:
-        return _TRUTH.get(text.strip().lower(), nan)
-
-
-def _category_number(text: str) -> float:
-    if _DATE_LIKE.match(text):
-        return _moment(text)
-    return as_decimal(_number(text, decimal_comma=not _MAYBE_THOUSANDS.fullmatch(text)))
-
-
 def _moment(text: str) -> float:
-    """Seconds since 1970. As in Orange, a time without a zone is in UTC."""
+    """Seconds since 1970. Orange reads a few more forms, such as a month or a time of day."""
     try:
-        moment = datetime.fromisoformat(text.strip())
-        return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+        seconds = iso_seconds(text)
+        return TimeVariable("moment").parse_exact_iso(text.strip()) if isnan(seconds) else seconds
     except ValueError:
-        try:
-            return TimeVariable("moment").parse_exact_iso(text.strip())
-        except ValueError:
-            return nan
+        return nan

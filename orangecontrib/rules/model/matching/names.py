@@ -1,7 +1,6 @@
 """Telling names apart, and saying what could not be matched."""
 
-import unicodedata
-from collections.abc import Collection, Hashable, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from difflib import get_close_matches
 from numbers import Integral
 from typing import Any
@@ -9,6 +8,8 @@ from typing import Any
 import numpy as np
 from Orange.data import Variable
 from Orange.data.table import DomainTransformationError
+
+from ..standalone import folded, unique_keys
 
 
 class MatchError(DomainTransformationError, ValueError):
@@ -48,19 +49,6 @@ class AbsentColumns(MatchError):
             f"use.{hints} Rename a column with Edit Domain, or add an empty one if its values "
             "are unknown."
         )
-
-
-def folded(name: str) -> str:
-    """A name apart from its letter case, its spacing and how its accents are encoded."""
-    return " ".join(unicodedata.normalize("NFC", name).casefold().split())
-
-
-def unique_keys(keys: Iterable[Hashable]) -> dict[Hashable, int]:
-    """The index of each key that occurs once. NaN is no key."""
-    places: dict[Hashable, int] = {}
-    for index, key in enumerate(keys):
-        places[key] = -1 if key in places else index
-    return {key: index for key, index in places.items() if index >= 0 and key == key}
 
 
 def quoted(text: str, most: int = 60) -> str:

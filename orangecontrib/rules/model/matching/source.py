@@ -10,8 +10,9 @@ from Orange.data import Domain, Instance, Table, Variable
 from Orange.data.sql.table import AUTO_DL_LIMIT, SqlTable
 
 from ..lineage import change_of_meaning, family_names
+from ..standalone import folded
 from .cells import Cells
-from .names import AbsentColumns, MatchError, folded, name_list, quoted
+from .names import AbsentColumns, MatchError, name_list, quoted
 from .other_frames import as_pandas
 
 #: Frames of other libraries do too.

@@ -6,6 +6,7 @@ from datetime import date, datetime, time
 
 from Orange.data import Variable
 
+from ..standalone import may_mark_thousands
 from ..text import EPOCH, is_dated, time_zone
 
 _SIGNS = str.maketrans({"−": "-", "–": "-", "∞": "inf"})
@@ -13,7 +14,6 @@ _PLAIN = re.compile(r"[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|inf(?:inity)?)",
 _GROUPED = re.compile(
     r"[-+]?[1-9]\d{0,2}([,.'’ \u00a0\u2009\u202f])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?"
 )
-_TWO_WAYS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 #: No rule prints a zero at the end, so this was typed, and perhaps for thousands.
 _PADDED = re.compile(r"[-+−]?[1-9]\d{0,2}\.\d\d0")
 _RANGE = re.compile(r"(\d[\d.,]*?)\s*(?:[-–]|\.\.+|to)\s*(\d[\d.,]*)")
@@ -50,7 +50,7 @@ def read_cut(variable: Variable, text: str) -> float:
 
 def read_number(text: str) -> float:
     number = text.translate(_SIGNS)
-    if _TWO_WAYS.fullmatch(number):
+    if may_mark_thousands(number):
         raise ValueError(
             f"'{text}' could have a decimal comma or a thousands separator. "
             f"Write {float(number.replace(',', '.')):g} or {number.replace(',', '')}."

@@ -1,18 +1,23 @@
-"""Scoring with only the standard library. `to_python` copies this file, but for this line."""
+"""Reading values and firing rules, with only the standard library.
+
+`to_python` copies this file from its imports on, so it must run on older Pythons too. `matching`
+reads values with the same functions, so a model and its export agree.
+"""
 
 from __future__ import annotations
 
 import re
 import struct
 import unicodedata
-from collections.abc import Mapping
-from datetime import datetime, time, timedelta, timezone
-from math import exp, inf, isinf, isnan, nan, prod
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from datetime import datetime, timedelta, timezone
+from math import inf, isinf, isnan, nan, prod
 from typing import Any, NamedTuple
 
-#: Spellings of an unknown value, in lower case.
+#: Orange's spellings of an unknown value, and those of spreadsheets and databases, in lower case.
 UNKNOWN = ("", "?", ".", "~", "na", "nan", "n/a", "#n/a", "<na>", "nat", "null")
 #: A number in a column of dates is seconds since 1970 if its size is in this range.
+#: Years, 20240131 and a spreadsheet's day numbers are below it, and milliseconds above.
 SECONDS = (1e8, 1e11)
 #: Sums and exponentials differ in the last digit between programs, which must not break a tie.
 SLACK = 1e-12
@@ -30,16 +35,19 @@ class Column(NamedTuple):
         if value is None:
             return None
         text = str(value)
-        if self.kind == "category" and (category := self.category(text)) is not None:
-            return category
-        if text.strip().lower() in UNKNOWN:
+        if self.kind == "category":
+            [index] = find_categories([text], self.categories, category_number)
+            if index is not None:
+                return self.categories[index]
+        if is_unknown(text):
             return None
         if self.kind == "category":
             return text
         if isinstance(value, timedelta):
             number = value.total_seconds()
         elif self.kind == "date":
-            number = as_seconds(text)
+            number = as_number(text)
+            number = number if SECONDS[0] <= abs(number) < SECONDS[1] else as_seconds(text)
         else:
             number = float(value) if hasattr(value, "as_integer_ratio") else as_number(text)
         if isnan(number):
@@ -49,18 +57,6 @@ class Column(NamedTuple):
             )
         number = as_decimal(number)
         return None if isinf(number) or number in self.codes else number
-
-    def category(self, text: str) -> str | None:
-        """The one category with this name, or with this name in another case, or of this value."""
-        for spelling in text, text.strip():
-            if spelling in self.categories:
-                return spelling
-        for key in (folded, category_number):
-            wanted = key(text)
-            found = [name for name in self.categories if key(name) == wanted]
-            if len(found) == 1:
-                return found[0]
-        return None
 
 
 class Range(NamedTuple):
@@ -102,10 +98,12 @@ class Scorer(NamedTuple):
     rules: tuple[Rule, ...]
     resolution: str
     intercepts: tuple[float, ...]
+    #: From the classes' scores to their probabilities.
+    formula: Callable[[list[float]], list[float]] = list
     #: For the vote, the classes' shares in training.
     prior: tuple[float, ...] = ()
     #: For first match, the probabilities that each rule gives; last, those when none fires.
-    outcomes: tuple[tuple[float, ...], ...] = ()
+    by_rule: tuple[tuple[float, ...], ...] = ()
     #: For both, the class when no rule fires.
     default: int = 0
     #: A probability, and the class that is predicted from there up.
@@ -145,17 +143,15 @@ class Scorer(NamedTuple):
         scores = list(self.intercepts)
         for index, (rule, firing) in enumerate(zip(self.rules, self.firings(row))):
             if firing and self.resolution == "first-match":
-                return rule.target, list(self.outcomes[index])
+                return rule.target, list(self.by_rule[index])
             scores[rule.target] += firing * rule.weight
         if self.resolution == "first-match":
-            return self.default, list(self.outcomes[-1])
-        top, total = max(scores), sum(scores)
+            return self.default, list(self.by_rule[-1])
+        probabilities = self.formula(scores)
         if self.resolution == "vote":
-            leading = (k for k in self.candidates() if scores[k] >= top * (1 - SLACK))
-            best = next(leading, self.default) if total > 0 else self.default
-            return best, [(votes + p) / (total + 1) for votes, p in zip(scores, self.prior)]
-        odds = [exp(score - top) for score in scores]
-        return odds.index(max(odds)), [share / sum(odds) for share in odds]
+            leading = (k for k in self.candidates() if scores[k] >= max(scores) * (1 - SLACK))
+            return next(leading, self.default) if sum(scores) > 0 else self.default, probabilities
+        return probabilities.index(max(probabilities)), probabilities
 
     def key(self, name: str, row: Mapping[str, Any]) -> str:
         """The row's key for a column: its name, or the only one in another case or spacing."""
@@ -170,7 +166,32 @@ class Scorer(NamedTuple):
         return sum(folded(column.name) == folded(name) for column in self.columns) > 1
 
 
+def is_unknown(text: str) -> bool:
+    return text.strip().lower() in UNKNOWN
+
+
+def find_categories(
+    texts: Sequence[str], categories: Sequence[str], value_of: Callable[[str], float]
+) -> list[int | None]:
+    """For each text, the one category with this name, or this name in another case, or value."""
+    found: list[int | None] = [None] * len(texts)
+    for reading in str, str.strip, folded, value_of:
+        if None in found:
+            index = unique_keys(categories if reading is str.strip else map(reading, categories))
+            found = [index.get(reading(t)) if k is None else k for t, k in zip(texts, found)]
+    return found
+
+
+def unique_keys(keys: Iterable[Hashable]) -> dict[Hashable, int]:
+    """The index of each key that occurs once. NaN is no key."""
+    places: dict[Hashable, int] = {}
+    for index, key in enumerate(keys):
+        places[key] = -1 if key in places else index
+    return {key: index for key, index in places.items() if index >= 0 and key == key}
+
+
 def folded(text: str) -> str:
+    """A name apart from its letter case, its spacing and how its accents are encoded."""
     return " ".join(unicodedata.normalize("NFC", text).casefold().split())
 
 
@@ -202,20 +223,24 @@ def category_number(text: str) -> float:
     """A date is its seconds. A comma marks decimals, unless it could mark thousands."""
     if is_date_like(text):
         return as_seconds(text.strip() + "-01" * (len(text.strip()) == len("2024-01")))
-    unclear = re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", text.strip())
-    return as_decimal(as_number(text if unclear else text.replace(",", ".")))
+    return as_decimal(as_number(text if may_mark_thousands(text) else text.replace(",", ".")))
+
+
+def may_mark_thousands(text: str) -> bool:
+    """Whether its comma could be for decimals or for thousands, as in 1,250."""
+    return bool(re.fullmatch(r"\s*[-\N{MINUS SIGN}+]?[1-9]\d{0,2},\d{3}\s*", text))
 
 
 def as_seconds(text: str) -> float:
-    """Since 1970, of an ISO date or time. One without a zone is in UTC."""
-    if SECONDS[0] <= abs(as_number(text)) < SECONDS[1]:
-        return as_number(text)
+    """Since 1970, of an ISO date or time of day."""
     text = text.strip().replace("Z", "+00:00")
+    return iso_seconds(f"1970-01-01 {text}" if text[2:3] == ":" else text)
+
+
+def iso_seconds(text: str) -> float:
+    """Since 1970, of an ISO date with any time after it. One without a zone is in UTC."""
     try:
-        if text[2:3] == ":":
-            moment = datetime.combine(datetime(1970, 1, 1), time.fromisoformat(text))
-        else:
-            moment = datetime.fromisoformat(text)
+        moment = datetime.fromisoformat(text.strip())
     except ValueError:
         return nan
     return moment.replace(tzinfo=moment.tzinfo or timezone.utc).timestamp()  # noqa: UP017
