@@ -85,6 +85,12 @@ class Interval(Condition):
         vars(self).update(state)
         self.__post_init__()
 
+    @property
+    def ends(self) -> list[tuple[float, bool]]:
+        """Each cut, the low one first, and whether its own number goes with those below it."""
+        both = (self.low, not self.low_closed), (self.high, self.high_closed)
+        return [(cut, is_below) for cut, is_below in both if cut is not None]
+
     def meets(self, column: np.ndarray) -> np.ndarray:
         high = np.inf if self.high is None else self.high
         met = column <= high if self.high_closed else column < high

@@ -7,6 +7,7 @@ import scipy.sparse as sp
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, StringVariable, Table
 from Orange.data.util import get_unique_names
 
+from .links import LOG_ODDS
 from .matching import Data
 from .matching.columns import Columns
 from .matching.names import class_index
@@ -40,13 +41,13 @@ def contributions_table(model: RuleModel, data: Data, target: str | int | None =
         causes = Explanation(model, converted.X, targets, data).sentences()
     else:
         causes = _deciding_rules(model, X)
-    class_var = model.domain.class_var
+    class_var, link = model.domain.class_var, model.resolution.link or LOG_ODDS
     events = [f"{class_var.name} = {value}" for value in class_var.values]
     chances = probabilities[np.arange(len(X)), targets].tolist()
     added = np.empty((len(X), probabilities.shape[1] + 2), dtype=object)
     added[:, :-1] = np.column_stack([predicted, probabilities])
     added[:, -1] = [
-        f"{events[target]}: {percent(chance)}. {cause}"
+        f"{events[target]}: {link.text(chance)}. {cause}"
         for target, chance, cause in zip(targets.tolist(), chances, causes)
     ]
 

@@ -7,7 +7,7 @@ from Orange.projection import PCA
 
 from orangecontrib.rules import CN2EVCUnorderedLearner, GivenRulesLearner
 from orangecontrib.rules.model.reading.lines import read_rules
-from orangecontrib.rules.model.restating.rules import restated
+from orangecontrib.rules.model.restating import restated
 
 IRIS = Table("iris")
 

@@ -63,7 +63,7 @@ class PostgreSQL:
     spaces = " || ".join(f"chr({code})" for code in _SPACES)
 
     def name_key(self, name: str) -> bytes:
-        """What the engine tells a column's name by."""
+        """The part of a column's name that the engine compares."""
         return name.encode()[:63].decode(errors="ignore").encode()
 
     def number(self, value: float) -> str:
@@ -120,7 +120,7 @@ class PostgreSQL:
         return _is_known(text), self._error(f"{message} || {text}")
 
     def _category(self, column: Column, cell: str, tells_unknown: bool) -> str:
-        """In the order of `Column.category`: by name, by folded name, and by value."""
+        """In the order of `find_categories`: by name, by folded name, and by value."""
         text, (texts, numbers) = self._text(cell), other_spellings(column)
         named = case([(_is_known(text), text)] * tells_unknown)
         if numbers:

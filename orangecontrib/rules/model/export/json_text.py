@@ -11,7 +11,7 @@ from .rebuilding import rebuilt
 #: In bytes. That is room for some ten thousand long rules.
 MAX_SIZE = 20_000_000
 _LIMIT = f"the limit is {MAX_SIZE // 10**6} MB"
-#: What can follow the last whole value of a text that was cut short.
+#: The unfinished value at the end of a text that was cut short.
 _STUMP = re.compile(r'\s*("(\\.|[^"\\])*\\?|[\w.+\\-]{0,6})\s*')
 
 

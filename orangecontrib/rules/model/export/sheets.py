@@ -232,16 +232,19 @@ class Sheets:
             added = f"+SUMPRODUCT(MMULT({firings},Rules!${c}$2:${c}${start - 1}))"
             return f"Rules!${c}${start}" + added * bool(scorer.rules)
 
-        def value(k: int | None, name: str) -> str:
-            """For one class, or with None for all. Earlier steps are written out in place."""
+        def cells(k: int | None, name: str) -> str:
+            """A name of the formula, for one class or for all. Its steps get no columns."""
             if name == "score":
                 return scores if k is None else _cell(own[k])
             if name == "prior":
                 return f"Rules!${columns[k or 0]}${start + 2}"
-            return f"({written(formula[name], partial(value, k), over_outputs, 'EXP({})')})"
+            return written(formula[name], partial(operand, k), over_outputs, "EXP({})")
+
+        def operand(k: int | None, name: str) -> str:
+            return f"({cells(k, name)})" if name in formula else cells(k, name)
 
         def over_outputs(function: str, name: str) -> str:
-            return f"{'MAX' if function == 'max' else 'SUMPRODUCT'}({value(None, name)})"
+            return f"{'MAX' if function == 'max' else 'SUMPRODUCT'}({cells(None, name)})"
 
         steps = [(f"score of {name}", score(c)) for name, c in zip(scorer.classes, columns)]
         if scorer.by_rule:
@@ -251,7 +254,7 @@ class Sheets:
                 f"INDEX(Rules!${c}$2:${c}${start},{_cell(own[0])})" for c in ["B", *columns]
             )
         else:
-            probabilities = [value(k, [*formula][-1]).replace(" ", "") for k in range(len(own))]
+            probabilities = [cells(k, [*formula][-1]).replace(" ", "") for k in range(len(own))]
             by_votes = f"IF(SUM({scores})>0,{best(scores)},Rules!$B${start})"
             prediction = by_votes if scorer.prior else best(ps)
         if scorer.threshold is not None:

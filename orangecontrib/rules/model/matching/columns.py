@@ -8,8 +8,8 @@ from Orange.data import Domain, Variable
 
 from ...rounding import as_decimals
 from ..unknown_codes import codes_of
+from .given import Data
 from .matcher import Matcher
-from .source import Data
 
 
 class Columns:

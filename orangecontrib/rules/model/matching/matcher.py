@@ -12,9 +12,9 @@ from Orange.data import DiscreteVariable, Domain, Table, Variable, table_from_fr
 from Orange.data.util import get_unique_names
 
 from ..lineage import family_names, inputs, is_chosen_by_cur, is_retyped
+from .given import Data, GivenData
 from .names import AbsentColumns, MatchError, MatchWarning, name_list, quoted
 from .other_units import rescaled_twice
-from .source import Data, Source
 
 
 class Matcher:
@@ -41,9 +41,9 @@ class Matcher:
         marked: Collection[Variable] = (),
     ) -> None:
         self._domain, self._original = domain, domain if original is None else original
-        self._source = Source(data, [self._domain, self._original])
+        self._given = GivenData(data, [self._domain, self._original])
         #: A Table or a DataFrame.
-        self.data = self._source.data
+        self.data = self._given.data
         self._marked = marked
         #: The columns found so far; those derived from them are computed when asked for.
         self._read: dict[Variable, np.ndarray] = {}
@@ -55,10 +55,10 @@ class Matcher:
     def check(self, needed: Sequence[Variable]) -> list[str]:
         """Raise a MatchError unless all these can be had. Returns sentences on what is doubtful."""
         try:
-            found = self._find_all([v for v in needed if not self._source.has_exactly(v)])
+            found = self._find_all([v for v in needed if not self._given.has_exactly(v)])
         except AbsentColumns as error:
             self._refuse_foreign()
-            raise AbsentColumns(error.names, self._source.spare_names) from None
+            raise AbsentColumns(error.names, self._given.spare_names) from None
         if not needed:
             self._refuse_foreign()
         doubts = [doubt for variable in dict.fromkeys(found) if (doubt := self._doubt(variable))]
@@ -67,7 +67,7 @@ class Matcher:
     def matrix(self, needed: Sequence[Variable]) -> tuple[Domain, np.ndarray | sp.spmatrix]:
         """A matrix that has these columns, and its domain: the table's own, if that will do."""
         self._require(needed)
-        if self._source.is_table and all(map(self._source.has_exactly, needed)):
+        if self._given.is_table and all(map(self._given.has_exactly, needed)):
             return self.data.domain, self.data.X
         return Domain(needed), self._columns(needed)
 
@@ -79,16 +79,16 @@ class Matcher:
         """Any variable's values, a text meta's too; unknown if they cannot be had."""
         is_primitive = variable.is_primitive()
         with suppress(MatchError):
-            return self.column(variable) if is_primitive else self._source.cells(variable).strings()
+            return self.column(variable) if is_primitive else self._given.cells(variable).strings()
         return np.full(len(self.data), variable.Unknown, float if is_primitive else object)
 
     def table(self, needed: Sequence[Variable]) -> Table:
         """The rows in the model's domain. A column that is not needed may be left unknown."""
         data, domain = self.data, self._domain
-        if self._source.is_in(domain):
+        if self._given.is_in(domain):
             return data
         self._require(needed)
-        if self._source.is_table and sp.issparse(data.X) and not self._has_mended(needed):
+        if self._given.is_table and sp.issparse(data.X) and not self._has_mended(needed):
             return data.transform(domain)
         there = [index for index, v in enumerate(domain.attributes) if self._can_find(v)]
         X = np.full((len(data), len(domain.attributes)), np.nan, order="F")
@@ -101,7 +101,7 @@ class Matcher:
         ]
         if any(ours is not theirs for ours, theirs in zip(features, domain.attributes)):
             domain = Domain(features, domain.class_vars, domain.metas)
-        if not self._source.is_table:
+        if not self._given.is_table:
             return Table.from_numpy(domain, X, Y, metas)
         table = Table.from_numpy(domain, X, Y, metas, data.W, data.attributes, data.ids)
         table.name = data.name
@@ -148,7 +148,7 @@ class Matcher:
         """Read the variable, or else what it is computed from. Returns the variables read."""
         if variable in self._read:
             return [variable]
-        if variable.compute_value is None or self._source.has(variable):
+        if variable.compute_value is None or self._given.has(variable):
             return self._take(variable)
         if is_retyped(variable) and self._can_take(variable):
             return [variable]
@@ -179,7 +179,7 @@ class Matcher:
         return variable in self._read
 
     def _take(self, variable: Variable) -> list[Variable]:
-        cells = self._source.cells(variable)
+        cells = self._given.cells(variable)
         if not variable.is_primitive():
             self._read[variable] = cells.strings()
         elif not variable.is_discrete:
@@ -191,7 +191,7 @@ class Matcher:
         return [variable]
 
     def _compute_as_orange_does(self, variable: Variable) -> list[Variable]:
-        data = self.data if self._source.is_table else table_from_frame(self.data)
+        data = self.data if self._given.is_table else table_from_frame(self.data)
         alone = Domain([], metas=[variable])
         self._read[variable] = data.transform(alone).get_column(variable)
         self._opaque.add(variable)
@@ -199,9 +199,9 @@ class Matcher:
 
     def _has_mended(self, needed: Sequence[Variable]) -> bool:
         """Whether Orange's own conversion could give other values."""
-        sources = self._find_all([v for v in needed if not self._source.has_exactly(v)])
+        sources = self._find_all([v for v in needed if not self._given.has_exactly(v)])
         return not all(
-            source in self._opaque or self._source.has_exactly(source) for source in sources
+            source in self._opaque or self._given.has_exactly(source) for source in sources
         )
 
     def _can_find(self, variable: Variable) -> bool:
@@ -213,12 +213,12 @@ class Matcher:
 
     def _refuse_foreign(self) -> None:
         features = (*self._original.attributes, *self._domain.attributes)
-        if not features or any(map(self._source.has_exactly, features)):
+        if not features or any(map(self._given.has_exactly, features)):
             return
-        shares_a_name = any(map(self._source.has_name_like, family_names(features)))
+        shares_a_name = any(map(self._given.has_name_like, family_names(features)))
         if not shares_a_name and not any(map(self._can_find, features)):
             wanted = [variable.name for variable in self._original.attributes]
-            raise AbsentColumns(wanted, self._source.names, foreign=True) from None
+            raise AbsentColumns(wanted, self._given.names, foreign=True) from None
 
     def _is_unseen(self, variable: Variable) -> np.ndarray:
         if not self._unseen.get(variable):

@@ -1,4 +1,4 @@
-"""A text of rules, with its comments, titles and limits."""
+"""A text of rules, with its comments, titles, rules of several lines, and limits."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -11,9 +11,8 @@ from Orange.data import Domain
 
 from ..rule import Rule
 from . import scanner as signs
-from .parser import Parsed, RuleParser, RuleTextError
+from .parser import LABEL, Parsed, RuleParser, RuleTextError
 from .printouts import PRINTED, as_copied, is_note, is_title
-from .wrapping import last_line, without_comment
 
 MAX_CHARACTERS = 1_000_000
 MAX_LINES = 10_000
@@ -22,6 +21,14 @@ _IN_PRINTOUT = ("skipped as part of a printout",)
 _INVISIBLE = str.maketrans(dict.fromkeys("\ufeff\u200b\x1a", " "))
 _BLANK = re.compile(rf"[-\s=_*,;`]*(?:$|{signs.COMMENT.pattern})")
 _NUMBERED = re.compile(r"\s*(#\d+):?\s+(?=if\b)", re.IGNORECASE)
+_JOINTS = f"{signs.AND.pattern}|{signs.OR.pattern}|{signs.THEN.pattern}"
+_OPEN_END = re.compile(rf"(?:{_JOINTS}|(?<!\S)(?:if|else|otherwise)|[,({{])$", re.IGNORECASE)
+_BEFORE_CLASS = re.compile(rf"(?:{signs.THEN.pattern}|^else|^otherwise)$", re.IGNORECASE)
+_OPEN_START = re.compile(rf"{_JOINTS}|[)}}]", re.IGNORECASE)
+_NEW_RULE = re.compile(
+    rf"(?:(?:{LABEL.pattern})\s*)?(?:{signs.IF.pattern}|else\b|otherwise\b)", re.IGNORECASE
+)
+_QUOTES_OR_COMMENT = re.compile(rf'"(?:[^"\\]|\\.)*"|(?<!\S)((?:{signs.COMMENT.pattern}).*)')
 
 
 class Line(NamedTuple):
@@ -89,7 +96,7 @@ class RuleReader:
             elif is_title(text, parsed, begun, "".join(clean[index + 1 : index + 2])):
                 yield line._replace(is_title=True)
             else:
-                begun, last = True, last_line(clean, index)
+                begun, last = True, _last_line(clean, index)
                 yield from self._joined(typed[index : last + 1], clean[index : last + 1], index + 1)
 
     def _joined(self, typed: list[str], clean: list[str], number: int) -> list[Line]:
@@ -98,7 +105,7 @@ class RuleReader:
         # A # may be part of a name, so it is taken for a comment only if it has to be.
         parsed = self._parsed(" ".join(clean))
         if not isinstance(parsed, Parsed):
-            parsed = self._parsed(" ".join([*map(without_comment, clean[:-1]), clean[-1]]))
+            parsed = self._parsed(" ".join([*map(_without_comment, clean[:-1]), clean[-1]]))
         if isinstance(parsed, Parsed):
             return [Line(number, "\n".join(typed), parsed.rule, skipped=parsed.skipped), *lines[1:]]
         at, start = 0, parsed.start
@@ -171,3 +178,47 @@ def load_text(path: str | PathLike) -> str:
 
 def _too_long(size: str, limit: int) -> ValueError:
     return ValueError(f"The rule text has {size}; the limit is {limit:,}. Keep fewer rules.")
+
+
+def _last_line(lines: list[str], first: int) -> int:
+    """The index of the last line of the rule that `lines[first]` begins and does not finish.
+
+    Lines belong together only across a joining word, so two rules are never read as one.
+    """
+    last, above, after_gap = first, _words(lines[first]), False
+    opens_with_if = _NEW_RULE.match(above)
+    for index in range(first + 1, len(lines)):
+        below = _words(lines[index])
+        if not below:
+            after_gap = after_gap or not lines[index].strip()
+            continue
+        joint = _OPEN_START.match(below)
+        if _has_class(above) or _NEW_RULE.match(below) or not (joint or _OPEN_END.search(above)):
+            break
+        # With no IF, what stands below an empty line may be a rule of its own.
+        if after_gap and not opens_with_if and not (joint and joint[0].isalpha()):
+            break
+        if _BEFORE_CLASS.search(above):
+            return index
+        last, above, after_gap = index, below, False
+    return last
+
+
+def _without_comment(line: str) -> str:
+    """Spaces take its place, so that places in a text stay as they are."""
+    return _QUOTES_OR_COMMENT.sub(lambda found: " " * len(found[1]) if found[1] else found[0], line)
+
+
+def _words(line: str) -> str:
+    """The line without its comment, and with nothing in quotes that could be taken for a sign."""
+    return _QUOTES_OR_COMMENT.sub(lambda found: "" if found[1] else "_", line).strip()
+
+
+def _has_class(words: str) -> bool:
+    for clause in map(str.strip, signs.AND.split(words)):
+        sign = signs.OPERATOR.search(clause)
+        is_at_least = sign and sign[0] == "=>" and sign.start()  # age => 30
+        then = signs.THEN.search(clause, sign.end() if sign and is_at_least else 0)
+        if then and then.end() < len(clause):
+            return True
+    return False

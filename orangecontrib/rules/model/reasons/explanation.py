@@ -24,7 +24,7 @@ NO_REASONS = (
 _CELLS_AT_ONCE = 2**21
 #: How many reasons a sentence gives.
 _NAMED = 3
-#: In log odds. Less than this is rounding error.
+#: An effect below this is rounding error.
 _NEGLIGIBLE = 1e-9
 
 
@@ -91,7 +91,7 @@ class Explanation:
         for index, term in enumerate(self._terms):
             by_column.setdefault(term.column, []).append(index)
         n_rows, targets = X.shape[0], np.broadcast_to(targets, X.shape[0])
-        #: The raw columns that the rules test, and rows × those columns, in log odds.
+        #: The raw columns that the rules test, and rows × those columns, in the link's unit.
         self.names, self.effects = list(by_column), np.zeros((n_rows, len(by_column)))
         #: Rows × columns: the term that does most for the effect, whose cut the reason names.
         self._leading = np.zeros(self.effects.shape, dtype=np.intp)

@@ -29,23 +29,17 @@ def phrases(variable: Variable, values: np.ndarray, interval: Interval | None) -
     """Such as "age is 61, above 50", for each value."""
     name, spell = column_label(variable), _speller(variable)
     sides = _DATED_SIDES if is_dated(variable) else _SIDES
-    # Each cut, and whether its own number goes with the values above it.
-    ends = (
-        []
-        if interval is None
-        else [(interval.low, interval.low_closed), (interval.high, not interval.high_closed)]
-    )
-    cuts = [(cut, spell(cut), with_above) for cut, with_above in ends if cut is not None]
+    cuts = [(cut, spell(cut), is_below) for cut, is_below in (interval.ends if interval else ())]
 
     def bounds(passed: int, text: str = "") -> str:
         """The nearest cut on either side, unless it only repeats the value's `text`."""
         near = [(cut, 1) for cut in cuts[:passed][-1:]] + [(cut, 0) for cut in cuts[passed:][:1]]
-        words = [f"{sides[up, closed == up]} {cut}" for (_, cut, closed), up in near if cut != text]
+        words = [f"{sides[up, below != up]} {cut}" for (_, cut, below), up in near if cut != text]
         return f", {' and '.join(words)}" if words else ""
 
     passed = np.zeros(len(values), dtype=int)
-    for cut, _, with_above in cuts:
-        passed += values >= cut if with_above else values > cut
+    for cut, _, is_below in cuts:
+        passed += values > cut if is_below else values >= cut
     usual, spelled = [bounds(count) for count in range(3)], [text for _, text, _ in cuts]
     texts = ["" if math.isnan(value) else spell(value) for value in values.tolist()]
     return [

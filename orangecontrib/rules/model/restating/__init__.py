@@ -1,5 +1,5 @@
 """Undoing preprocessors."""
 
-from .rules import restated
+from .readable import restated
 
 __all__ = ["restated"]

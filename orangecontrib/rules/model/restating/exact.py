@@ -1,7 +1,7 @@
-"""Undoing preprocessors so that every row gets the same verdicts, unknown values included.
+"""Undoing preprocessors so that each rule fires on the same rows, also on unknown values.
 
-Imputation is part of what a rule means, so it stays, as a column of the origin's name and units.
-Bins stay only where the conditions are not intervals.
+Imputation changes where a rule fires, so it stays, in a column with the raw one's name and units.
+Bins stay only where the conditions cannot be written as intervals.
 """
 
 from collections import defaultdict
@@ -113,7 +113,7 @@ def _filled(column: Variable, fill: float) -> Variable:
 
 
 def _on_numbers(tests: Sequence[Undone], origin: Variable) -> list[Condition] | None:
-    """None unless intervals can say it all, with one number for an unknown value."""
+    """The tests as intervals, with one number imputed for unknown values; None if impossible."""
     plain = [
         replace(condition, share=test.condition.share, training_share=test.condition.frequency)
         for test in tests
@@ -174,7 +174,7 @@ def _joined(conditions: list[Condition]) -> tuple[Condition, ...]:
 
 
 def _typical(column: Variable, tests: Sequence[Undone], typical: dict[str, float]) -> float:
-    """A value of `column` that makes the most of the model's own columns typical."""
+    """The value of `column` that gives most of the columns made from it their typical value."""
     known = {name: test for test in tests if (name := test.condition.variable.name) in typical}
     origin, scaled = tests[0].origin, [name for name, test in known.items() if not test.sorter]
     if not known:

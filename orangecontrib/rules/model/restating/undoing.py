@@ -72,17 +72,9 @@ class Undone:
 
     def edges(self) -> list[float]:
         """The numbers of the origin whose verdict may differ from that of the number before."""
-        condition = self.condition
-        if self.sorter is not None:
-            edges = list(getattr(self.sorter, "points", ()))
-        elif isinstance(condition, Interval):
-            ends = (
-                (condition.low, not condition.low_closed),
-                (condition.high, condition.high_closed),
-            )
-            edges = [_after(cut) if after else cut for cut, after in ends if cut is not None]
-        else:
-            edges = []
+        edges = list(getattr(self.sorter, "points", ()))
+        if self.sorter is None and isinstance(self.condition, Interval):
+            edges = [_after(cut) if is_below else cut for cut, is_below in self.condition.ends]
         return [self.unscaled(edge) for edge in edges]
 
     def unscaled(self, value: float) -> float:

@@ -10,7 +10,7 @@ import numpy as np
 from ..conditions import Condition, Interval, Missing, ValueSet
 from ..rule_model import RuleModel
 from ..text import spell_cut
-from .cells import cells, cuts
+from .cells import cuts, trial_values
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,5 +74,5 @@ def bands(model: RuleModel, amounts: Mapping[int, float]) -> list[Band]:
 def nearest_value(chosen: Sequence[Band], present: float) -> float:
     """A round value in one of the bands, as close to `present` as they allow."""
     conditions = [band.values for band in chosen]
-    values = cells(list(enumerate(conditions)), present).values
+    values = trial_values(list(enumerate(conditions)), present).values
     return float(values[np.any([c.meets(values) for c in conditions], axis=0).argmax()])

@@ -13,7 +13,7 @@ from ..reasons import Explanation
 from ..rule_model import RuleModel
 from ..unknown_codes import codes_of
 from .case_search import find_case
-from .cells import cells, conditions_by_column
+from .cells import conditions_by_column, trial_values
 from .probability_range import ProbabilityRange, probability_range
 
 
@@ -63,14 +63,14 @@ class Case:
     def typical(cls, model: RuleModel) -> "Case":
         """The training rows' medians and modes.
 
-        A model without `typical` gets made-up values that side with most of the training rows
-        on the rules' conditions.
+        A model without `typical` gets made-up values, which meet the conditions that most
+        training rows meet, and fail the others.
         """
         if model.typical:
             return cls.of_values(model, model.typical)
         values = {}
         for name, conditions in conditions_by_column(model.rules).items():
-            column = cells(conditions, np.nan)
+            column = trial_values(conditions, np.nan)
             agreement = sum(
                 np.where(c.meets(column.values), c.frequency, 1 - c.frequency)
                 for _, c in conditions
@@ -125,13 +125,13 @@ class Case:
             return self
         decided = np.flatnonzero(~self.undecided).tolist() if others_stay else []
         wanted = {**{index: bool(self.firing[index]) for index in decided}, **markers}
-        verdict = find_case(self.model.rules, wanted, self.values)
-        if verdict.values is not None:
-            return self.with_values(verdict.values)
+        found = find_case(self.model.rules, wanted, self.values)
+        if found.values is not None:
+            return self.with_values(found.values)
         firing, undecided = self.firing.copy(), self.undecided.copy()
         firing[list(markers)], undecided[list(markers)] = list(markers.values()), False
         moved = replace(self, firing=firing, undecided=undecided)
-        return replace(moved, possible=verdict.possible, conflict=verdict.conflict)
+        return replace(moved, possible=found.possible, conflict=found.conflict)
 
     @cached_property
     def contributions(self) -> np.ndarray:

@@ -10,16 +10,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..rule import Rule
-from .cells import bit_set, cells, conditions_by_column
+from .cells import bit_set, conditions_by_column, trial_values
 
 MAX_STEPS = 2000
 
-#: By column name, a bit set over the column's telling values.
+#: By column name, a bit set over the column's trial values.
 _Choices = dict[str, int]
 
 
 @dataclass(frozen=True)
-class Verdict:
+class SearchResult:
     #: None if the search gave up.
     possible: bool | None
     #: If possible, the values of such a case.
@@ -30,7 +30,7 @@ class Verdict:
 
 def find_case(
     rules: Sequence[Rule], markers: Mapping[int, bool], near: Mapping[str, float] | None = None
-) -> Verdict:
+) -> SearchResult:
     """Look for values on which each rule in `markers` fires (True) or fails for certain (False).
 
     The other rules may do anything. Values stay those of `near` where the markers allow.
@@ -39,10 +39,12 @@ def find_case(
     try:
         choices = search.run(list(markers))
     except _TooManySteps:
-        return Verdict(None)
+        return SearchResult(None)
     if choices is None:
-        return Verdict(False, conflict=search.conflict())
-    return Verdict(True, {name: search.first_value(name, bits) for name, bits in choices.items()})
+        return SearchResult(False, conflict=search.conflict())
+    return SearchResult(
+        True, {name: search.first_value(name, bits) for name, bits in choices.items()}
+    )
 
 
 class _TooManySteps(Exception):
@@ -54,15 +56,17 @@ class _Search:
         self, rules: Sequence[Rule], markers: Mapping[int, bool], near: Mapping[str, float]
     ) -> None:
         self.markers, self.steps_left = markers, MAX_STEPS
-        self.cells = {
-            name: cells(conditions, near.get(name, np.nan))
+        self.columns = {
+            name: trial_values(conditions, near.get(name, np.nan))
             for name, conditions in conditions_by_column(rules).items()
         }
         #: A firing rule needs its values in all its columns, a failing rule in any one.
         self.needs: dict[int, _Choices] = {index: {} for index in markers}
         # Unknown columns come first: filling in a value is a smaller change than altering one.
-        for name in sorted(self.cells, key=lambda name: not np.isnan(self.cells[name].values[0])):
-            column = self.cells[name]
+        for name in sorted(
+            self.columns, key=lambda name: not np.isnan(self.columns[name].values[0])
+        ):
+            column = self.columns[name]
             for index in column.met.keys() & markers.keys():
                 flags = column.met[index] if markers[index] else column.failed[index]
                 self.needs[index][name] = bit_set(flags)
@@ -70,11 +74,11 @@ class _Search:
         self.branched: set[int] = set()
 
     def first_value(self, name: str, bits: int) -> float:
-        return float(self.cells[name].values[(bits & -bits).bit_length() - 1])
+        return float(self.columns[name].values[(bits & -bits).bit_length() - 1])
 
     def run(self, indices: list[int]) -> _Choices | None:
         """Choices whose first values obey these rules' markers, or None if there are none."""
-        choices = {name: (1 << len(column.values)) - 1 for name, column in self.cells.items()}
+        choices = {name: (1 << len(column.values)) - 1 for name, column in self.columns.items()}
         for index in indices:
             if self.markers[index]:
                 for name, bits in self.needs[index].items():

@@ -15,8 +15,8 @@ _DAY, _MINUTE = 86400.0, 60.0
 
 
 @dataclass(frozen=True, eq=False)
-class Cells:
-    """How the rules that test one column take each of its telling values."""
+class TrialValues:
+    """How the rules that test one column take each of its trial values."""
 
     #: The present value first, then the others by their distance from it; NaN among them.
     values: np.ndarray
@@ -41,7 +41,7 @@ def conditions_by_column(rules: Sequence[Rule]) -> dict[str, list[tuple[int, Con
     return columns
 
 
-def cells(conditions: Sequence[tuple[int, Condition]], present: float) -> Cells:
+def trial_values(conditions: Sequence[tuple[int, Condition]], present: float) -> TrialValues:
     variable = conditions[0][1].variable
     if variable.is_discrete:
         values = np.arange(len(variable.values), dtype=float)
@@ -55,13 +55,13 @@ def cells(conditions: Sequence[tuple[int, Condition]], present: float) -> Cells:
         meets = condition.meets(values)
         met[index] = met.get(index, True) & meets
         failed[index] = failed.get(index, False) | ~(meets | condition.undecided(values))
-    return Cells(values, met, failed)
+    return TrialValues(values, met, failed)
 
 
 def cuts(conditions: Iterable[Condition]) -> list[float]:
     """The finite ends of the intervals among the conditions, in order."""
-    ends = {end for c in conditions if isinstance(c, Interval) for end in (c.low, c.high)}
-    return sorted(end for end in ends if end is not None and math.isfinite(end))
+    ends = {cut for c in conditions if isinstance(c, Interval) for cut, _ in c.ends}
+    return sorted(filter(math.isfinite, ends))
 
 
 def bit_set(flags: np.ndarray) -> int:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..rule_model import RuleModel
-from .cells import bit_set, cells, conditions_by_column
+from .cells import bit_set, conditions_by_column, trial_values
 
 MAX_PATTERNS = 3000
 
@@ -51,7 +51,7 @@ def _allowed_by_value(model: RuleModel, names: list[str]) -> list[np.ndarray]:
     """For each column, its known values × rules: whether the value lets the rule fire."""
     by_column, tables = conditions_by_column(model.rules), []
     for name in names:
-        column = cells(by_column[name], np.nan)
+        column = trial_values(by_column[name], np.nan)
         table = np.ones((len(column.values), len(model.rules)), dtype=bool)
         for index, met in column.met.items():
             table[:, index] = met

@@ -12,8 +12,8 @@ from Orange.data.sql.table import AUTO_DL_LIMIT, SqlTable
 from ..lineage import change_of_meaning, family_names
 from ..standalone import folded
 from .cells import Cells
+from .frames import as_pandas
 from .names import AbsentColumns, MatchError, name_list, quoted
-from .other_frames import as_pandas
 
 #: Frames of other libraries do too.
 Data: TypeAlias = Table | Instance | pd.DataFrame | pd.Series
@@ -33,7 +33,7 @@ def in_memory(data: Table | Instance) -> Table:
     return Table(data)
 
 
-class Source:
+class GivenData:
     """`data` as a Table or a DataFrame, for a model whose columns are in `domains`."""
 
     def __init__(self, data: Data, domains: Sequence[Domain]) -> None:
