@@ -16,8 +16,8 @@ from Orange.data import Table
 from benchmarks.planted import planted
 from benchmarks.protocol import folds
 from orangecontrib.rules import ExtractedRulesLearner, SequentialCoveringLearner
-from orangecontrib.rules.analysis.measures import row_losses
 from orangecontrib.rules.learners.sequential.learner import DIRECTIONS
+from orangecontrib.rules.model.outcomes import Classes
 
 LEAST_SPEEDUP = 50
 
@@ -72,7 +72,7 @@ def losses(data: Table) -> np.ndarray:
         stock = KeptCN2()
         summed = ExtractedRulesLearner(stock)(data[train])
         for index, model in enumerate([*stock.models, summed]):
-            by_row[index, test] = row_losses(y[test], model(data[test], Model.Probs))
+            by_row[index, test] = Classes.losses(y[test], model(data[test], Model.Probs))
     return by_row.mean(axis=1)
 
 

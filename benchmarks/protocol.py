@@ -15,7 +15,7 @@ from scipy.special import log_softmax
 from sklearn.model_selection import StratifiedKFold
 
 from orangecontrib.rules.analysis.likeness import alike
-from orangecontrib.rules.analysis.measures import mean_auc, row_losses
+from orangecontrib.rules.model.outcomes import Classes
 
 #: By name, a number, or one for each rule.
 Figures = Mapping[str, float | Sequence[float]]
@@ -90,9 +90,9 @@ def evaluate(fit: Fit, data: Table) -> dict[str, float]:
     tested = np.sort(np.concatenate([test for _, test in splits]))
     y, probabilities, base_rates = y[tested], probabilities[tested], base_rates[tested]
     return {
-        "log loss": float(row_losses(y, probabilities).mean()),
-        "base rates": float(row_losses(y, base_rates).mean()),
-        "AUC": mean_auc(y, probabilities),
+        "log loss": float(Classes.losses(y, probabilities).mean()),
+        "base rates": float(Classes.losses(y, base_rates).mean()),
+        "AUC": Classes.discrimination(y, probabilities),
         "accuracy": float(np.mean(probabilities.argmax(axis=1) == y)),
         "slope": slope(y, probabilities),
         **means([*by_fold, {"stability": shares_alike(coverages)}]),

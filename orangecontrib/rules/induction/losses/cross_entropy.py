@@ -70,6 +70,11 @@ class _SecondOfTwo(CrossEntropy):
         return np.vstack([1 - means, means])
 
 
+def two_class_losses(log_odds: np.ndarray, hits: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """The same loss for many models at once. `log_odds` is … × groups."""
+    return np.logaddexp(0, log_odds) @ sizes - log_odds @ hits
+
+
 @kernel
 def _cross_entropy(scores: np.ndarray, hits: np.ndarray, sizes: np.ndarray, implied: int) -> float:
     n_groups, n_classes = scores.shape
