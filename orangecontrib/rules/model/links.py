@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from typing import Any
 
 import numpy as np
-from scipy.special import expit, exprel, log_softmax, logit, softmax
+from scipy.special import expit, exprel, log_softmax, logit, logsumexp, softmax
 
 #: Named steps from `score` to the answer, which is the last. Each is an expression with + - * /
 #: and `exp`, for one output. `max(name)` and `sum(name)` go over all outputs.
@@ -109,6 +109,10 @@ class LogOdds(Link):
 
     def inverse(self, scores: np.ndarray) -> np.ndarray:
         return softmax(scores, axis=1)
+
+    def normalized(self, scores: np.ndarray) -> np.ndarray:
+        """One row's scores, shifted so that they are log probabilities."""
+        return scores - logsumexp(scores)
 
     def slopes(self, scores: np.ndarray, usual: np.ndarray, own: np.ndarray) -> np.ndarray:
         """Log odds are not linear in the scores, but logarithmic means make the sum exact."""

@@ -133,7 +133,7 @@ def random_model(seed, resolution="log-linear", behind="raw", n_rules=8):
     }[resolution]
     default = Rule((), getattr(settled, "default_class", 0), domain, 0.0, counts, 0.5)
     model = RuleModel(
-        domain, rules, settled, counts, ["A note."], None if settled.is_log_odds else default
+        domain, rules, settled, counts, ["A note."], None if settled.link else default
     )
     model.original_domain = DOMAIN
     return model
