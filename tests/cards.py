@@ -41,8 +41,8 @@ def typed(text=RULES, **options):
 def tables_of(card):
     """The cells of each table that has headings, without them."""
     tables = ElementTree.fromstring(f"<card>{card}</card>").iter("table")
-    headed = [table for table in tables if table.find("tr/th") is not None]
-    return [[[cell.text or "" for cell in row] for row in table][1:] for table in headed]
+    headed = [table for table in tables if table.find("thead") is not None]
+    return [[[cell.text or "" for cell in row] for row in table.find("tbody")] for table in headed]
 
 
 def number(text):

@@ -9,6 +9,7 @@ def make() -> QWidget:
     widget = OWExportRules()
     widget.set_model(CN2EVCUnorderedLearner(max_rules=4)(Table("saheart")))
     widget.dialect_combo.setCurrentText("PostgreSQL")
+    widget.dialect_combo.activated.emit(widget.dialect_combo.currentIndex())
     widget.controls.table.setText("patients")
     widget.resize(1200, 560)
     widget.show()

@@ -40,7 +40,7 @@ _LAZY = {
     "to_sql": ".model.export.sql",
     "to_workbook": ".model.export.workbook",
     "save_nomogram": ".widgets.nomogram",
-    "save_score_card": ".widgets.score_card.page",
+    "save_score_card": ".widgets.nomogram.card.page",
     "score_card": ".widgets.nomogram",
 }
 

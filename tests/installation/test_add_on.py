@@ -14,7 +14,7 @@ from orangecanvas.resources import icon_loader
 from orangecanvas.styles import colorthemes
 
 from orangecontrib.rules import CN2EVCUnorderedLearner, widgets
-from orangecontrib.rules.widgets.nomogram.style import contrast
+from orangecontrib.rules.widgets.kit.colors import contrast
 from tests.workflows.running import application, registry
 
 MODULES = [m.name for m in pkgutil.iter_modules(widgets.__path__) if m.name.startswith("ow")]

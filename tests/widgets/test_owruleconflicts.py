@@ -21,8 +21,8 @@ from orangecontrib.rules import GivenRulesLearner
 from orangecontrib.rules.model import Interval, Rule, ValueSet
 from orangecontrib.rules.widgets import owruleconflicts
 from orangecontrib.rules.widgets.conflicts.tables import percent
+from orangecontrib.rules.widgets.kit.colors import ALERT_COLOR
 from orangecontrib.rules.widgets.owruleconflicts import OWRuleConflicts
-from orangecontrib.rules.widgets.rule_table.delegate import ALERT_COLOR
 from tests.analysis.test_conflicts import MODEL, MUSHROOMS, TEXTBOOK
 from tests.widgets.table_models import behind_pca, click, enter, model_of, rule_of, titanic_model
 
@@ -60,7 +60,7 @@ class TestOWRuleConflicts(WidgetTest):
         output, marked = self.get_output("Selected Data"), self.get_output("Data")
         rows = np.flatnonzero(marked.get_column("Selected"))
         assert ([] if output is None else output.ids.tolist()) == data.ids[rows].tolist()
-        assert sorted(self.board.row_view.model().rows) == rows.tolist()
+        assert sorted(self.board.row_view.lines) == rows.tolist()
         return (rows + 1).tolist()
 
     def sort(self, column):
@@ -76,7 +76,7 @@ class TestOWRuleConflicts(WidgetTest):
         assert counts == ["1 11%", "6 67%", "0 0%", "2 22%", "9 100%", ""]
         verdicts = ["poisonous 75%", "edible 56%", "poisonous 70%", "poisonous 67%"]
         assert cells(self.board.row_view) == [[n, "poisonous", "1, 2", *verdicts] for n in "79"]
-        wrong = [self.board.row_view.model().entry(0, column).wrong for column in range(3, 7)]
+        wrong = [column[6].is_wrong for column in self.board.row_view.sheet.columns[3:]]
         assert wrong == [False, True, False, False]
         assert [line[3:] for line in cells(self.board.rule_view)] == [
             ["1.39", "1.85"],

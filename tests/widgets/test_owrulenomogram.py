@@ -24,10 +24,11 @@ from scipy.special import expit, logit
 from benchmarks.nomogram_speed import measure
 from orangecontrib.rules import CN2EVCUnorderedLearner, GivenRulesLearner, rule_stability
 from orangecontrib.rules.model import Interval, ValueSet
+from orangecontrib.rules.widgets.kit.colors import contrast
+from orangecontrib.rules.widgets.kit.drawing import Paragraph, text_width, unbroken
 from orangecontrib.rules.widgets.nomogram.layout import ORDERS, SHOWN
 from orangecontrib.rules.widgets.nomogram.parts.lines import HiddenLine
-from orangecontrib.rules.widgets.nomogram.parts.totals import ProbabilityScale
-from orangecontrib.rules.widgets.nomogram.style import Paragraph, contrast, text_width, unbroken
+from orangecontrib.rules.widgets.nomogram.parts.totals import OneTotal
 from tests.nomogram_models import AGE, DOSE, clinic, model_of, patients, table_of
 from tests.widgets.nomogram.user import NomogramUser
 
@@ -76,7 +77,7 @@ class TestOWRuleNomogram(NomogramUser, WidgetTest):
 
     def test_the_probability_scale_stands_under_its_totals(self):
         self.send(self.model, self.data)
-        ticks = self.totals.probability_ticks()
+        ticks = self.totals.value_ruler.ticks
         assert len(ticks) > 4
         for x, label in ticks:
             assert x == approx(self.totals.axis.x(logit(float(label[:-1]) / 100)))
@@ -208,7 +209,7 @@ class TestOWRuleNomogram(NomogramUser, WidgetTest):
     def test_negative_and_zero_weights(self):
         rules = [([Interval(AGE, low=50)], 1, -1.0), ([Interval(AGE, low=60)], 1, 0.0)]
         self.send(model_of(rules, "naive-bayes"), self.data)
-        assert isinstance(self.totals, ProbabilityScale) and self.totals.total == -1.5
+        assert isinstance(self.totals, OneTotal) and self.totals.total == -1.5
         assert self.line(0).met_x < self.line(0).unmet_x
         self.click(1)
         assert self.line(1).fires and self.totals.total == -1.5

@@ -37,7 +37,7 @@ class TestOWRuleStability(WidgetTest):
         self.process_events()
 
     def column(self, name):
-        model, index = self.widget.view.model(), self.widget.sheet.index_of(name)
+        model, index = self.widget.view.model(), self.widget.view.sheet.index_of(name)
         return [model.index(row, index).data() for row in range(model.rowCount())]
 
     def test_a_kept_rules_recurrence_is_explained(self):
@@ -71,7 +71,7 @@ class TestOWRuleStability(WidgetTest):
 
     def test_every_column_sorts_and_the_order_is_saved(self):
         self.connect()
-        for index in range(len(self.widget.sheet.columns)):
+        for index in range(len(self.widget.view.sheet.columns)):
             self.widget.view.column_clicked.emit(index)
         self.widget.view.column_clicked.emit(index)
         assert self.column("order") == ["3", "2", "1"]

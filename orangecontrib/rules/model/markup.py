@@ -40,13 +40,14 @@ def table(
     styles: Sequence[str] = (),
     selected: Container[int] = (),
     caption: str = "",
+    style: str = "",
 ) -> Html:
     """`styles` is each column's CSS, and `selected` holds the indices of rows to tint."""
 
-    def line(name: str, cells: Sequence[str | Styled], style: str = "") -> Html:
+    def line(name: str, cells: Sequence[str | Styled], tint: str = "") -> Html:
         pairs = zip_longest(cells, styles, fillvalue="")
         styled = (cell if isinstance(cell, Styled) else (cell, css) for cell, css in pairs)
-        return tag("tr", *(tag(name, content, style=css) for content, css in styled), style=style)
+        return tag("tr", *(tag(name, content, style=css) for content, css in styled), style=tint)
 
     body = (line("td", row, _SELECTED * (index in selected)) for index, row in enumerate(rows))
     return tag(
@@ -54,5 +55,5 @@ def table(
         tag("caption", caption) if caption else "",
         tag("thead", line("th", headings)),
         tag("tbody", *body),
-        style="border-collapse:collapse",
+        style=style,
     )

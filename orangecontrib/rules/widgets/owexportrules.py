@@ -1,27 +1,28 @@
 """The Export Rules widget."""
 
-from html import escape
 from pathlib import Path
 from typing import NamedTuple
 
 from AnyQt.QtCore import Qt
-from AnyQt.QtWidgets import QApplication, QComboBox, QFileDialog, QLabel, QWidget
+from AnyQt.QtWidgets import QApplication
 from Orange.base import Model
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
-from Orange.widgets.widget import Input, Msg
+from Orange.widgets.widget import Msg
 from orangecontrib.rules.icons import icon_path
 
-from ..model import RuleModel, display
+from ..model import RuleModel
 from ..model.export.json_text import to_json
 from ..model.export.python import to_python
 from ..model.export.saving import save
 from ..model.export.scoring import plain
 from ..model.export.sql import to_sql
 from ..model.export.workbook import ROWS, checked_sheets, to_workbook
+from ..model.markup import tag
+from .common.controls import ChoiceCombo, path_to_save
 from .common.model_inputs import RuleModelWidget
 from .common.opening_size import open_at
-from .common.reporting import report_items
+from .common.reporting import report_items, report_rules
 from .common.text import wrapping_label
 from .export.preview import Preview
 
@@ -48,9 +49,6 @@ class OWExportRules(RuleModelWidget):
     priority = 90
     keywords = "save, deploy, sql, python, excel, xlsx, spreadsheet, json"
 
-    class Inputs:
-        model = Input("Model", Model)
-
     class Error(RuleModelWidget.Error):
         not_exported = Msg("{}")
         not_saved = Msg("The file was not saved, and an older one is as it was: {}.")
@@ -66,19 +64,24 @@ class OWExportRules(RuleModelWidget):
         super().__init__()
         self.model: RuleModel | None = None
         box = gui.vBox(self.controlArea, "Form")
-        self.form_combo = self._combo(box, "form", {key: f.title for key, f in FORMS.items()})
-        self.hint = _label(box)
+        titles = {key: form.title for key, form in FORMS.items()}
+        self.form_combo = ChoiceCombo(self, "form", self._show, titles)
+        box.layout().addWidget(self.form_combo)
+        self.hint = wrapping_label(box)
         box.setMinimumWidth(14 * self.fontMetrics().height())
 
         self.sql_box = box = gui.vBox(self.controlArea, "Database")
-        self.dialect_combo = self._combo(box, "dialect", DIALECTS)
+        self.dialect_combo = ChoiceCombo(self, "dialect", self._show, DIALECTS)
+        box.layout().addWidget(self.dialect_combo)
         for setting, label in ("table", "Table or view:"), ("schema", "Schema, if it needs one:"):
             gui.lineEdit(box, self, setting, label, callback=self._show, callbackOnType=True)
         self.workbook_box = box = gui.vBox(self.controlArea, "Formulas")
         gui.spin(box, self, "rows", 1, 50_000, 500, label="Rows:", callback=self._show)
         gui.rubber(self.controlArea)
-        self.outcome = _label(self.controlArea)
-        self.copy_button = gui.button(self.buttonsArea, self, "Copy", self.copy, autoDefault=False)
+        self.outcome = wrapping_label(self.controlArea)
+        self.copy_button = gui.button(
+            self.buttonsArea, self, "Copy", self.copy_to_clipboard, autoDefault=False
+        )
         self.save_button = gui.button(self.buttonsArea, self, "Save…", self.save, autoDefault=False)
 
         self.preview = Preview()
@@ -86,53 +89,29 @@ class OWExportRules(RuleModelWidget):
         open_at(self, 1100, 600)
         self.set_model(None)
 
-    @Inputs.model
     def set_model(self, model: Model | None) -> None:
         self.clear_input_messages()
         self.model = self.checked_model(model)
         self._show()
 
-    def copy(self) -> None:
+    def copy_to_clipboard(self) -> None:
         if self.preview.text:
             QApplication.clipboard().setText(self.preview.text)
             self.outcome.setText("Copied the rules." if self.form == "workbook" else "Copied.")
 
-    def copy_to_clipboard(self) -> None:
-        self.copy()
-
     def save(self) -> None:
-        form = FORMS[self.form]
-        dialog = QFileDialog(self, "Export Rules", self.last_folder or str(Path.home()))
-        dialog.setAcceptMode(QFileDialog.AcceptSave)
-        dialog.setNameFilter(f"{form.title} (*{form.suffix})")
-        dialog.setDefaultSuffix(form.suffix)  # added before the question about replacing a file
-        dialog.selectFile(f"rules{form.suffix}")
-        if dialog.exec():
-            self._save_as(Path(dialog.selectedFiles()[0]))
-        dialog.deleteLater()
+        form, folder = FORMS[self.form], Path(self.last_folder or Path.home())
+        if path := path_to_save(self, self.name, form.title, folder / f"rules{form.suffix}"):
+            self._save_as(path)
 
     def send_report(self) -> None:
         items: dict[str, object] = {"Form": FORMS[self.form].title}
         if self.form == "sql":
             items |= {"Database": DIALECTS[self.dialect], "Table": ".".join(self._table())}
         report_items(self, "", items)
-        if self.model is not None:
-            self.report_raw("Rules", display.as_html(self.model))
+        report_rules(self, self.model)
         if self.form == "sql" and self.preview.text:
-            self.report_raw("SQL", f"<pre>{escape(self.preview.text)}</pre>")
-
-    def _combo(self, box: QWidget, setting: str, titles: dict[str, str]) -> QComboBox:
-        def choose() -> None:
-            setattr(self, setting, combo.currentData())
-            self._show()
-
-        combo = QComboBox()
-        for key, title in titles.items():
-            combo.addItem(title, key)
-        combo.setCurrentIndex(combo.findData(getattr(self, setting)))
-        combo.currentIndexChanged.connect(choose)
-        box.layout().addWidget(combo)
-        return combo
+            self.report_raw("SQL", tag("pre", self.preview.text))
 
     def _table(self) -> list[str]:
         return [name.strip() for name in (self.schema, self.table) if name.strip()]
@@ -179,9 +158,3 @@ class OWExportRules(RuleModelWidget):
             self.outcome.setText(f"Saved {path.name}.")
         finally:
             QApplication.restoreOverrideCursor()
-
-
-def _label(box: QWidget) -> QLabel:
-    label = wrapping_label()
-    box.layout().addWidget(label)
-    return label

@@ -32,8 +32,7 @@ class OWExtractRules(ResolutionMixin, RuleLearnerWidget):
     def add_main_layout(self) -> None:
         box = gui.vBox(self.controlArea, "Source")
         box.setMinimumWidth(300)
-        self.source_label = wrapping_label()
-        box.layout().addWidget(self.source_label)
+        self.source_label = wrapping_label(box)
         gui.checkBox(
             box,
             self,

@@ -17,7 +17,7 @@ from ..model import RuleModel, display
 from ..model.export.json_text import MAX_SIZE, from_json
 from ..model.matching.names import name_list
 from .common.background import StatusPanel
-from .common.reporting import report_items
+from .common.reporting import report_items, report_rules
 from .common.text import grey_placeholders
 
 
@@ -85,8 +85,7 @@ class OWLoadRules(OWWidget):
 
     def send_report(self) -> None:
         report_items(self, "", {"File": self.path or "None"})
-        if self.model is not None:
-            self.report_raw("Rules", display.as_html(self.model))
+        report_rules(self, self.model)
 
     def _relate(self, folder: str | None) -> None:
         self.relative_path = ""

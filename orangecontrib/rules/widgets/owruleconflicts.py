@@ -1,12 +1,10 @@
 """The Rule Conflicts widget."""
 
 import numpy as np
-from Orange.base import Model
 from Orange.data import Table
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
 from Orange.widgets.utils.annotated_data import ANNOTATED_DATA_SIGNAL_NAME, create_annotated_table
-from Orange.widgets.utils.concurrent import ConcurrentWidgetMixin, TaskState
 from Orange.widgets.utils.sql import check_sql_input
 from Orange.widgets.widget import Input, Msg, Output
 from orangecontrib.rules.icons import icon_path
@@ -14,35 +12,27 @@ from orangewidget.utils.signals import LazyValue
 
 from ..analysis.conflicts import RuleConflicts, rule_conflicts
 from ..learners.weighing import RESOLUTIONS
-from ..model import RuleModel
 from ..model.display import row_count
-from .common.background import StatusPanel, progress_callback, show_error
+from .common.background import BackgroundWidget, show_error
 from .common.model_inputs import RuleModelWidget
 from .common.opening_size import open_at
 from .common.reporting import report_items
 from .common.text import add_text_size
 from .conflicts.board import MATRIX_KEY, SUMMARY_KEY, Board
 from .conflicts.matrix import matrix_html
-from .conflicts.tables import LINES
-from .rule_table.export import sheet_html
 
 #: A printed page holds no more of the matrix and of the selected rows.
 REPORTED_RULES, REPORTED_ROWS = 30, 50
 
 
-def run(model: RuleModel, data: Table, test_data: Table | None, state: TaskState) -> RuleConflicts:
-    return rule_conflicts(model, data, test_data, progress_callback=progress_callback(state))
-
-
-class OWRuleConflicts(RuleModelWidget, ConcurrentWidgetMixin):
+class OWRuleConflicts(RuleModelWidget, BackgroundWidget):
     name = "Rule Conflicts"
     description = "See where rules overlap, leave gaps and disagree, and four ways to settle that."
     icon = icon_path("RuleConflicts.svg")
     priority = 80
     keywords = "overlap, coverage, resolution, first match, vote, naive bayes, log-linear"
 
-    class Inputs:
-        model = Input("Model", Model)
+    class Inputs(RuleModelWidget.Inputs):
         data = Input("Data", Table, default=True)
         test_data = Input("Test Data", Table)
 
@@ -70,30 +60,19 @@ class OWRuleConflicts(RuleModelWidget, ConcurrentWidgetMixin):
     auto_send: bool = Setting(True)
 
     def __init__(self) -> None:
-        RuleModelWidget.__init__(self)
-        ConcurrentWidgetMixin.__init__(self)
-        self.model: Model | None = None
+        super().__init__()
         self.data: Table | None = None
         self.test_data: Table | None = None
         self.conflicts: RuleConflicts | None = None
 
         open_at(self, 1440, 700)
-        self.board = Board()
-        self.board.sort_rows(self.sort_column, self.sort_descending)
+        self.board = Board(sorting=self)
         self.board.selection_edited.connect(self._selection_edited)
-        self.board.column_clicked.connect(self._sort_by)
         self.controlArea.layout().addWidget(self.board, 1)
-        self.status_panel = StatusPanel()
-        self.status_panel.cancel_clicked.connect(self._cancel)
-        self.status_panel.restart_clicked.connect(self.handleNewSignals)
         self.buttonsArea.layout().addWidget(self.status_panel, 1)
         add_text_size(self.buttonsArea, self, self.board.show_in)
         gui.auto_send(self.buttonsArea, self, "auto_send").button.setAutoDefault(False)
         self.handleNewSignals()
-
-    @Inputs.model
-    def set_model(self, model: Model | None) -> None:
-        self.model = model
 
     @Inputs.data
     @check_sql_input
@@ -112,7 +91,7 @@ class OWRuleConflicts(RuleModelWidget, ConcurrentWidgetMixin):
         errors.foreign_test_data.clear()
         errors.not_weighed.clear()
         self._show(None)
-        model = self.checked_model(self.model)
+        model = self.checked_model(self.model_input)
         if model is None or not model.rules or self.has_idle_link("Data", "Test Data"):
             return
         if self.test_data is not None and self.checked_data(model, self.test_data) is None:
@@ -122,12 +101,7 @@ class OWRuleConflicts(RuleModelWidget, ConcurrentWidgetMixin):
         data = getattr(model, "instances", None) if self.data is None else self.data
         self.Information.no_data(shown=data is None)
         if self.checked_data(model, data) is not None:
-            self.status_panel.show_running("Weighing the rules four ways…")
-            self.start(run, model, data, self.test_data)
-
-    def _cancel(self) -> None:
-        self.cancel()
-        self.status_panel.show_cancelled()
+            self.work("Weighing the rules four ways…", rule_conflicts, model, data, self.test_data)
 
     def on_done(self, conflicts: RuleConflicts) -> None:
         unscored = len(conflicts.data) and np.isnan(conflicts.classes).all()
@@ -166,12 +140,6 @@ class OWRuleConflicts(RuleModelWidget, ConcurrentWidgetMixin):
         self.selected_rules = [self.board.sheet.names[index] for index in self.board.rules]
         self.commit.deferred()
 
-    def _sort_by(self, column: str) -> None:
-        again = column == self.sort_column
-        self.sort_descending = not self.sort_descending if again else column not in ("row", "class")
-        self.sort_column = column
-        self.board.sort_rows(column, self.sort_descending)
-
     @gui.deferred
     def commit(self) -> None:
         conflicts, rows = self.conflicts, self.board.selected_rows
@@ -187,21 +155,20 @@ class OWRuleConflicts(RuleModelWidget, ConcurrentWidgetMixin):
 
     def send_report(self) -> None:
         board, conflicts = self.board, self.conflicts
-        if conflicts is None or board.sheet is None or self.model is None:
+        if conflicts is None or board.sheet is None or self.model_input is None:
             return
-        report_items(self, "", {"Model": self.model.name, "Rows": self._headline()})
-        self.report_raw("Rules", sheet_html(board.sheet, board.rule_view.lines, board.rules))
+        report_items(self, "", {"Model": self.model_input.name, "Rows": self._headline()})
+        self.report_raw("Rules", board.sheet.as_html(board.rule_view.lines, board.rules))
         self.report_raw("Rows that two rules share", matrix_html(conflicts, REPORTED_RULES))
         cut = f"The first {REPORTED_RULES} rules. " * (len(conflicts.rules) > REPORTED_RULES)
         self.report_paragraph(cut + MATRIX_KEY)
-        summary = board.summary.model().as_html(len(LINES) + bool(board.rules), board.summary_line)
+        scores = board.summary.sheet
+        summary = scores.as_html(range(scores.n_selectable), board.summary.selected)
         self.report_raw(board.summary_title, summary)
         self.report_paragraph(SUMMARY_KEY)
-        if n_rows := board.row_view.model().rowCount():
-            self.report_raw(board.selection_text, board.row_view.model().as_html(REPORTED_ROWS))
-            if n_rows > REPORTED_ROWS:
+        if rows := board.row_view.lines:
+            self.report_raw(
+                board.selection_text, board.row_view.sheet.as_html(rows[:REPORTED_ROWS])
+            )
+            if len(rows) > REPORTED_ROWS:
                 self.report_paragraph(f"The first {REPORTED_ROWS} rows.")
-
-    def onDeleteWidget(self) -> None:
-        self.shutdown()
-        super().onDeleteWidget()

@@ -1,9 +1,9 @@
 """The Rule Editor widget."""
 
 import os
-from html import escape
 
 from AnyQt.QtCore import QTimer
+from AnyQt.QtWidgets import QFileDialog, QMessageBox
 from Orange.base import Model
 from Orange.data import Table
 from Orange.widgets import gui
@@ -17,20 +17,22 @@ from ..learners.starting_rules import starting_rules
 from ..model.display import row_count
 from ..model.export.saving import save
 from ..model.line_counts import TextCounts
+from ..model.markup import tag
 from ..model.reading.example import example_rule
 from ..model.reading.lines import load_text, split_lines
 from ..model.rule_model import row_weights
 from .common.learner_base import RuleLearnerWidget
 from .common.opening_size import open_at
+from .common.reporting import report_texts
 from .common.resolution_box import ResolutionMixin
 from .common.text import wrapping_label
-from .editor import files
 from .editor.live_counts import LiveCounts
 from .editor.text_area import RuleTextArea
 
 #: The counts follow every key, but the model waits for a pause of so many milliseconds.
 APPLY_DELAY = 600
 MODEL_HEADER = "# Taken from a model"
+FILE_KINDS = "Rule text (*.txt *.rules);;All files (*)"
 PLAIN_HINT = "Type a rule, in the form\nIF column = value AND column > number THEN class"
 
 
@@ -90,9 +92,8 @@ class OWRuleEditor(ResolutionMixin, RuleLearnerWidget):  # type: ignore[call-arg
         self.editor.edited.connect(self._edited)
         self.editor.refused.connect(self.Error.refused)
         self.editor.cursorPositionChanged.connect(self._show_footer)
-        self.footer = wrapping_label(margin=4)
         self.mainArea.layout().addWidget(self.editor, 1)
-        self.mainArea.layout().addWidget(self.footer)
+        self.footer = wrapping_label(self.mainArea, margin=4)
         self._set_font_size()
         self.editor.setFocus()
 
@@ -102,10 +103,6 @@ class OWRuleEditor(ResolutionMixin, RuleLearnerWidget):  # type: ignore[call-arg
         self.apply_timer = QTimer(self, singleShot=True, interval=APPLY_DELAY)
         self.apply_timer.timeout.connect(self.settings_changed)
         self._show_data()
-
-    def add_bottom_buttons(self) -> None:
-        super().add_bottom_buttons()
-        gui.rubber(self.controlArea)
 
     @Inputs.start_model
     def set_start_model(self, model: Model | None) -> None:
@@ -144,7 +141,7 @@ class OWRuleEditor(ResolutionMixin, RuleLearnerWidget):  # type: ignore[call-arg
         return super().idle_text() if self.text.strip() else "Type a rule"
 
     def load(self) -> None:
-        if path := files.path_to_load(self, self.last_path):
+        if path := QFileDialog.getOpenFileName(self, "Load Rules", self.last_path, FILE_KINDS)[0]:
             self.last_path = path
             try:
                 self._put(load_text(path))
@@ -152,7 +149,8 @@ class OWRuleEditor(ResolutionMixin, RuleLearnerWidget):  # type: ignore[call-arg
                 self.Error.refused(f"The file was not loaded. {error}")
 
     def save(self) -> None:
-        if path := files.path_to_save(self, self.last_path):
+        start = self.last_path or "rules.txt"
+        if path := QFileDialog.getSaveFileName(self, "Save Rules", start, FILE_KINDS)[0]:
             self.last_path = path
             self.Error.refused.clear()
             try:
@@ -169,11 +167,23 @@ class OWRuleEditor(ResolutionMixin, RuleLearnerWidget):  # type: ignore[call-arg
         return self.text.strip() not in ("", self.model_text.strip())
 
     def _put(self, text: str) -> bool:
-        replace = files.should_replace(self) if self._holds_typed_text() else True
+        replace = self._should_replace() if self._holds_typed_text() else True
         if replace is not None:
             self.Error.refused.clear()
             self.editor.put(text, replace)
         return replace is not None
+
+    def _should_replace(self) -> bool | None:
+        """Whether new rules replace the typed ones or go below them; None if the user cancels."""
+        box = QMessageBox(
+            QMessageBox.Question, self.name, "The editor already holds rules.", parent=self
+        )
+        below = box.addButton("Add Below", QMessageBox.AcceptRole)
+        replace = box.addButton("Replace", QMessageBox.DestructiveRole)
+        box.addButton(QMessageBox.Cancel)
+        box.setDefaultButton(below)
+        box.exec()
+        return {below: False, replace: True}.get(box.clickedButton())
 
     def _usable_data(self) -> Table | None:
         if self.data is None or domain_problem(self.data.domain):
@@ -251,10 +261,10 @@ class OWRuleEditor(ResolutionMixin, RuleLearnerWidget):  # type: ignore[call-arg
             self.apply_timer.stop()
             self.settings_changed()
         super().send_report()
-        self.report_raw("Text", f'<pre style="white-space:pre-wrap">{escape(self.text)}</pre>')
+        self.report_raw("Text", tag("pre", self.text, style="white-space:pre-wrap"))
         for message in self.Error.not_learned, self.Warning.optimistic:
             if message.is_shown():
-                self.report_paragraph(escape(str(message)))
+                report_texts(self, str(message))
 
     def onDeleteWidget(self) -> None:
         self.apply_timer.stop()

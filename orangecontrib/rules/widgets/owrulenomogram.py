@@ -1,11 +1,9 @@
 """The Rule Nomogram widget."""
 
-from html import escape
 from typing import Any
 
 from AnyQt.QtCore import Qt, QTimer
 from AnyQt.QtWidgets import QGraphicsScene, QScrollArea
-from Orange.base import Model
 from Orange.data import Domain, Table
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
@@ -16,13 +14,14 @@ from orangewidget.io import PdfFormat, PngFormat, SvgFormat
 from orangewidget.utils.signals import LazyValue
 
 from ..model import RuleModel
-from ..model.contributions import contributions_table, percent
+from ..model.contributions import contributions_table
 from ..model.display import summary
 from ..model.what_if.case import Case
 from .common.model_inputs import RuleModelWidget
 from .common.opening_size import open_at
-from .common.reporting import report_items
+from .common.reporting import report_items, report_texts
 from .nomogram import readout
+from .nomogram.card.text import card_beside
 from .nomogram.controls.cut_off_box import CutOffMixin
 from .nomogram.controls.display import NomogramControlsMixin
 from .nomogram.controls.print_dialog import PRINT_OPTIONS, PrintDialog
@@ -30,7 +29,6 @@ from .nomogram.controls.what_if_panel import WhatIfPanel, decode_values, encode_
 from .nomogram.export import paper_palette, whole_scene
 from .nomogram.layout import Sheet, choose_lines, class_of_row
 from .nomogram.scale import NOT_A_SUM, Scale
-from .nomogram.score_card import card_beside
 from .nomogram.view import NomogramView
 
 
@@ -43,8 +41,7 @@ class OWRuleNomogram(NomogramControlsMixin, CutOffMixin, RuleModelWidget):
         "nomogram, rules, explain, what if, reasons, contributions, cut-off, threshold, print"
     )
 
-    class Inputs:
-        model = Input("Model", Model)
+    class Inputs(RuleModelWidget.Inputs):
         data = Input("Data", Table)
 
     class Outputs:
@@ -76,7 +73,6 @@ class OWRuleNomogram(NomogramControlsMixin, CutOffMixin, RuleModelWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self._model_input: Model | None = None
         self._data_input: Table | None = None
         self._last_domain: Domain | None = None
         #: What the user had in view when the data last changed, in case it comes back.
@@ -96,7 +92,7 @@ class OWRuleNomogram(NomogramControlsMixin, CutOffMixin, RuleModelWidget):
             self.buttonsArea, self, "Blank for Print…", self._open_print, autoDefault=False
         )
         self.view = NomogramView(self)
-        self.view.set_zoom(self.text_size / 100)
+        self._zoom()
         self.view.marker_moved.connect(self._move_marker)
         self.view.value_picked.connect(self._pick_value)
         self.view.totals.dragged.connect(self._drag_cut_off)
@@ -115,12 +111,8 @@ class OWRuleNomogram(NomogramControlsMixin, CutOffMixin, RuleModelWidget):
         self.mend_button.setToolTip("Keep your latest moves, and let the other markers follow.")
         self.panel = WhatIfPanel()
         self.panel.edited.connect(self._edit_value)
-        self.panel.refused.connect(self._refuse_value)
+        self.panel.refused.connect(self.Warning.unreadable_value)
         self.what_if_box.layout().addWidget(self.panel)
-
-    @Inputs.model
-    def set_model(self, model: Model | None) -> None:
-        self._model_input = model
 
     @Inputs.data
     @check_sql_input
@@ -145,7 +137,7 @@ class OWRuleNomogram(NomogramControlsMixin, CutOffMixin, RuleModelWidget):
 
     def handleNewSignals(self) -> None:
         self.clear_input_messages()
-        self.model = model = self.checked_model(self._model_input)
+        self.model = model = self.checked_model(self.model_input)
         self.data = data = self.checked_data(model, self._data_input)
         self.Warning.no_rows(shown=data is not None and not len(data))
         self.Warning.not_a_sum(shown=model is not None and not model.resolution.is_sum)
@@ -185,7 +177,7 @@ class OWRuleNomogram(NomogramControlsMixin, CutOffMixin, RuleModelWidget):
         drawn = model if model is not None and model.resolution.is_sum else None
         self.list_rows(len(data or ()) if drawn else 0, self.row_number)
         self.list_choices(model)
-        self.set_cut_off_inputs(model, data)
+        self.reset_cut_off_box()
         self.what_if_box.setEnabled(drawn is not None)
         self.print_button.setEnabled(drawn is not None)
         self.panel.set_model(drawn, drawn.columns(data) if drawn and data else None)
@@ -283,9 +275,6 @@ class OWRuleNomogram(NomogramControlsMixin, CutOffMixin, RuleModelWidget):
         dialog.setAttribute(Qt.WA_DeleteOnClose)
         dialog.open()
 
-    def _refuse_value(self, reason: str) -> None:
-        self.Warning.unreadable_value(reason)
-
     def _mend(self) -> None:
         assert self._edited is not None
         markers = list(self._markers().items())
@@ -314,14 +303,14 @@ class OWRuleNomogram(NomogramControlsMixin, CutOffMixin, RuleModelWidget):
     def send_report(self) -> None:
         view, sheet = self.view, self.view.sheet
         if sheet is None:
-            self.report_paragraph(escape(view.message.text()))
+            report_texts(self, view.message.text())
             return
         model = sheet.scale.model
         items = {
             "Model": summary(model),
             "Target class": sheet.scale.event,
             "Case": sheet.title,
-            "Probability": percent(sheet.case.probabilities[sheet.scale.target]),
+            "Probability": sheet.scale.link.text(sheet.case.probabilities[sheet.scale.target]),
             "Result": view.accessibleDescription(),
         }
         report_items(self, "", items)

@@ -1,5 +1,6 @@
 """The Rule Size Curve widget."""
 
+from collections.abc import Callable
 from copy import copy
 
 from AnyQt.QtCore import QSignalBlocker, Qt
@@ -8,17 +9,16 @@ from Orange.data import Table
 from Orange.util import wrap_callback
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
-from Orange.widgets.utils.concurrent import TaskState
 from Orange.widgets.widget import Msg, Output, OWWidget
 from orangecontrib.rules.icons import icon_path
 
 from ..analysis.size_curve import SizeCurve, size_curve
 from ..learners.evc import CN2EVCUnorderedLearner
 from ..model import RuleModel, display
-from .common.background import error_text, progress_callback, show_error
+from .common.background import error_text, show_error
 from .common.opening_size import open_at
 from .common.refitting_base import RefittingWidget
-from .common.reporting import report_data, report_items
+from .common.reporting import report_data, report_items, report_rules
 from .size_curve.plot import SizePlot, rule_count
 
 
@@ -33,16 +33,16 @@ def run(
     folds: int,
     curve: SizeCurve | None,
     chosen: int | None,
-    state: TaskState,
+    progress_callback: Callable,
 ) -> tuple[SizeCurve, CN2EVCUnorderedLearner, RuleModel]:
     """The curve, unless it is known already, and then a fit to all the rows."""
-    report, share = progress_callback(state), 0.0
+    report, done = progress_callback, 0.0
     if curve is None:
-        share = folds / (folds + 1)
-        curve = size_curve(learner, data, folds, progress_callback=wrap_callback(report, 0, share))
+        done = folds / (folds + 1)
+        curve = size_curve(learner, data, folds, progress_callback=wrap_callback(report, 0, done))
     learner = copy(learner)
     learner.max_rules = limit_on(curve, chosen)
-    return curve, learner, learner(data, wrap_callback(report, share, 1))
+    return curve, learner, learner(data, wrap_callback(report, done, 1))
 
 
 class OWRuleSizeCurve(RefittingWidget):
@@ -109,7 +109,6 @@ class OWRuleSizeCurve(RefittingWidget):
             callback=self.handleNewSignals,
             tooltip="Each part of the rows is predicted by rules learned from the other parts.",
         )
-        self.status_panel.restart_clicked.connect(self._start)
         gui.vBox(self.controlArea, "Model").layout().addWidget(self.status_panel)
         gui.rubber(self.controlArea)
 
@@ -121,9 +120,9 @@ class OWRuleSizeCurve(RefittingWidget):
 
     def handleNewSignals(self) -> None:
         self._set_curve(None)
-        self._start()
+        self.restart()
 
-    def _start(self) -> None:
+    def restart(self) -> None:
         self.cancel()
         self.model = None
         self.Outputs.learner.send(None)
@@ -131,13 +130,13 @@ class OWRuleSizeCurve(RefittingWidget):
         if not self.check_inputs(CN2EVCUnorderedLearner):
             self.status_panel.show_result("No model")
             return
-        self.status_panel.show_running("Learning…" if self.curve else "Cross-validating…")
-        self.start(run, self.learner, self.data, self.folds, self.curve, self.max_rules)
+        headline = "Learning…" if self.curve else "Cross-validating…"
+        self.work(headline, run, self.learner, self.data, self.folds, self.curve, self.max_rules)
 
     def _choose(self, limit: int | None) -> None:
         self.max_rules = limit
         self._show_limit()
-        self._start()
+        self.restart()
 
     def on_done(self, result: tuple[SizeCurve, CN2EVCUnorderedLearner, RuleModel]) -> None:
         curve, learner, self.model = result
@@ -187,5 +186,4 @@ class OWRuleSizeCurve(RefittingWidget):
         report_items(self, "", {**items, "Most rules": self.limit_spin.value()})
         self.report_plot()
         report_data(self, self.data)
-        if self.model is not None:
-            self.report_raw("Rules", display.as_html(self.model))
+        report_rules(self, self.model)

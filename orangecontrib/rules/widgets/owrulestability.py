@@ -1,40 +1,29 @@
 """The Rule Stability widget."""
 
-from html import escape
-
 from AnyQt.QtCore import Qt
-from AnyQt.QtWidgets import QApplication
 from Orange.data import Table
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
-from Orange.widgets.utils.concurrent import TaskState
 from Orange.widgets.widget import Msg, Output, OWWidget
 from orangecontrib.rules.icons import icon_path
 
 from ..analysis.stability import MAX_REFITS, RuleStability, rule_stability
 from ..learners.base import RuleLearner
 from ..model import RuleModel, display
-from .common.background import progress_callback, show_error
+from .common.background import show_error
 from .common.model_notes import split_notes
 from .common.opening_size import open_at
 from .common.refitting_base import RefittingWidget
-from .common.reporting import report_data, report_items
+from .common.reporting import report_data, report_items, report_texts
 from .common.text import add_text_size, wrapping_label
-from .rule_table.export import sheet_html, sheet_text
-from .rule_table.sheet import RuleSheet
 from .rule_table.view import RuleView
 from .stability.columns import stability_sheet
-from .stability.strips import StripsDelegate
 
 MEANING = (
     "Each refit learns from a random half of the rows. A rule recurs where a refit has a like "
     "rule: one that covers nearly the same rows, or nearly all the others."
 )
 KEY = "A dot is a like rule, the band holds the middle 90% of them, and the bar is the model's own."
-
-
-def run(learner: RuleLearner, data: Table, refits: int, state: TaskState) -> RuleStability:
-    return rule_stability(learner, data, refits, progress_callback=progress_callback(state))
 
 
 class OWRuleStability(RefittingWidget):
@@ -68,14 +57,11 @@ class OWRuleStability(RefittingWidget):
     def __init__(self) -> None:
         super().__init__()
         self.stability: RuleStability | None = None
-        self.sheet: RuleSheet | None = None
 
-        self.view = RuleView(StripsDelegate)
-        self.view.column_clicked.connect(self._sort_by)
+        self.view = RuleView(sorting=self)
         self.view.copy_requested.connect(self.copy_to_clipboard)
         self.controlArea.layout().addWidget(self.view, 1)
-        self.controlArea.layout().addWidget(wrapping_label(text=f"{MEANING} {KEY}"))
-        self.status_panel.restart_clicked.connect(self.handleNewSignals)
+        wrapping_label(self.controlArea, text=f"{MEANING} {KEY}")
         bar = self.buttonsArea
         bar.layout().addWidget(self.status_panel, 1)
         gui.widgetLabel(bar, "Refits:")
@@ -99,8 +85,7 @@ class OWRuleStability(RefittingWidget):
         self.cancel()
         self._show(None)
         if self.check_inputs(RuleLearner):
-            self.status_panel.show_running("Learning…")
-            self.start(run, self.learner, self.data, self.refits)
+            self.work("Learning…", rule_stability, self.learner, self.data, self.refits)
 
     def on_done(self, stability: RuleStability) -> None:
         stability.model.instances = self.data
@@ -112,8 +97,8 @@ class OWRuleStability(RefittingWidget):
 
     def _show(self, stability: RuleStability | None) -> None:
         self.stability = stability
-        self.sheet = stability_sheet(stability) if stability else None
-        self._arrange()
+        sheet = stability_sheet(stability) if stability else None
+        self.view.show_lines(sheet, sheet.matching() if sheet else [], [])
         faults, _ = split_notes(stability.model if stability else None)
         self.Warning.doubtful_columns("\n".join(faults), shown=bool(faults))
         headline = display.summary(stability.model) if stability else "No model"
@@ -127,35 +112,17 @@ class OWRuleStability(RefittingWidget):
         model = self.stability.model
         return ([] if model.rules else split_notes(model)[1]) + self.stability.notes
 
-    def _arrange(self) -> None:
-        sheet, column, lines = self.sheet, None, []
-        if sheet is not None:
-            column = sheet.index_of(self.sort_column)
-            lines = sheet.ordered(list(range(sheet.last)), column, self.sort_descending)
-        self.view.show_lines(sheet, lines, [])
-        self.view.show_sorting(column, self.sort_descending)
-
-    def _sort_by(self, index: int) -> None:
-        assert self.sheet is not None
-        column = self.sheet.columns[index]
-        again = column.name == self.sort_column
-        self.sort_descending = not self.sort_descending if again else column.highest_first
-        self.sort_column = column.name
-        self._arrange()
-
     def copy_to_clipboard(self) -> None:
-        if self.sheet is not None:
-            QApplication.clipboard().setText(sheet_text(self.sheet, self.view.chosen_lines))
+        self.view.copy()
 
     def send_report(self) -> None:
-        if self.stability is None or self.sheet is None:
+        if self.stability is None:
             return
         summary = display.summary(self.stability.model)
         report_items(
             self, "", {"Learner": self.learner.name, "Model": summary, "Refits": self.refits}
         )
-        self.report_raw(sheet_html(self.sheet, self.view.lines, []))
+        self.report_raw(self.view.sheet.as_html(self.view.lines))
         notes = split_notes(self.stability.model)[0] + self._notes()
-        for text in MEANING, "Brackets hold the middle 90% of the like rules.", *notes:
-            self.report_paragraph(escape(text))
+        report_texts(self, MEANING, "Brackets hold the middle 90% of the like rules.", *notes)
         report_data(self, self.data)

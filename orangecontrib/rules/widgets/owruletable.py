@@ -1,10 +1,7 @@
 """The Rule Table widget."""
 
-from html import escape
-
 import numpy as np
-from AnyQt.QtWidgets import QApplication, QComboBox, QLineEdit
-from Orange.base import Model
+from AnyQt.QtWidgets import QComboBox, QLineEdit
 from Orange.data import Table
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
@@ -19,12 +16,12 @@ from ..analysis.inputs import seen_rows, training_rows
 from ..model import FirstMatch, RuleModel, display
 from ..model.features import feature_domain
 from ..model.rule_model import row_weights
+from .common.controls import ChoiceCombo, narrow
 from .common.model_inputs import RuleModelWidget
 from .common.opening_size import open_at
-from .common.reporting import report_items
+from .common.reporting import report_items, report_texts
 from .common.text import add_text_size, wrapping_label
 from .rule_table.columns import data_columns, model_columns
-from .rule_table.export import sheet_html, sheet_text
 from .rule_table.sheet import RuleSheet
 from .rule_table.view import RuleView
 
@@ -43,8 +40,7 @@ class OWRuleTable(RuleModelWidget):
     priority = 20
     keywords = "rule viewer, rule list, coverage, rule features"
 
-    class Inputs:
-        model = Input("Model", Model)
+    class Inputs(RuleModelWidget.Inputs):
         data = Input("Data", Table)
 
     class Outputs:
@@ -73,7 +69,6 @@ class OWRuleTable(RuleModelWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self._model_input: Model | None = None
         self._data_input: Table | None = None
         self.model: RuleModel | None = None
         #: The Data input or, without one, the rows that a learner widget fitted the model to.
@@ -81,13 +76,12 @@ class OWRuleTable(RuleModelWidget):
         self.drift: RuleDrift | None = None
         self.sheet: RuleSheet | None = None
         self._add_filter_bar()
-        self.view = RuleView()
+        self.view = RuleView(sorting=self)
         self.view.selection_edited.connect(self._selection_edited)
-        self.view.column_clicked.connect(self._sort_by)
+        self.view.column_clicked.connect(lambda: self.restore_button.setEnabled(True))
         self.view.copy_requested.connect(self.copy_to_clipboard)
         self.controlArea.layout().addWidget(self.view, 1)
-        self.notes_label = wrapping_label()
-        self.controlArea.layout().addWidget(self.notes_label)
+        self.notes_label = wrapping_label(self.controlArea)
         self._add_output_bar()
         open_at(self, 1200, 640)
         self.handleNewSignals()
@@ -99,12 +93,8 @@ class OWRuleTable(RuleModelWidget):
         self.filter_edit.setClearButtonEnabled(True)
         self.filter_edit.setToolTip("Show the rules that hold all of these words.")
         self.filter_edit.textChanged.connect(self._filter_edited)
-        self.class_combo = QComboBox(
-            toolTip="Show the rules for this class.",
-            minimumContentsLength=10,
-            sizeAdjustPolicy=QComboBox.AdjustToMinimumContentsLengthWithIcon,
-        )
-        self.class_combo.activated.connect(self._class_chosen)
+        self.class_combo = ChoiceCombo(self, "filter_class", self._arrange, **narrow(10))
+        self.class_combo.setToolTip("Show the rules for this class.")
         bar.layout().addWidget(self.summary_label, 2)
         gui.widgetLabel(bar, "Filter:")
         bar.layout().addWidget(self.filter_edit, 1)
@@ -129,9 +119,9 @@ class OWRuleTable(RuleModelWidget):
     def _add_output_bar(self) -> None:
         bar = gui.hBox(self.controlArea)
         gui.widgetLabel(bar, "Output rows that")
-        self.mode_combo = QComboBox(sizeAdjustPolicy=QComboBox.AdjustToContents)
+        self.mode_combo = ChoiceCombo(self, "row_mode", self._rows_changed)
+        self.mode_combo.setSizeAdjustPolicy(QComboBox.AdjustToContents)
         self.mode_combo.setToolTip("Which rows go to Selected Data.")
-        self.mode_combo.activated.connect(self._mode_chosen)
         self.selection_label = wrapping_label(indent=6)
         bar.layout().addWidget(self.mode_combo)
         bar.layout().addWidget(self.selection_label, 1)
@@ -148,10 +138,6 @@ class OWRuleTable(RuleModelWidget):
         gui.rubber(bar)
         gui.auto_send(bar, self, "auto_send").button.setAutoDefault(False)
 
-    @Inputs.model
-    def set_model(self, model: Model | None) -> None:
-        self._model_input = model
-
     @Inputs.data
     @check_sql_input
     def set_data(self, data: Table | None) -> None:
@@ -159,7 +145,7 @@ class OWRuleTable(RuleModelWidget):
 
     def handleNewSignals(self) -> None:
         self.clear_input_messages()
-        self.model = model = self.checked_model(self._model_input)
+        self.model = model = self.checked_model(self.model_input)
         has_data = self._data_input is not None or self.has_idle_link("Data")
         data = self._data_input if has_data else getattr(model, "instances", None)
         self.data = self.checked_data(model, data)
@@ -171,7 +157,8 @@ class OWRuleTable(RuleModelWidget):
         self._list_choices()
         names = self.sheet.names if self.sheet else []
         saved = set(self.selected_rules)
-        self._arrange([line for line, name in enumerate(names) if name in saved])
+        self.view.selected = [line for line, name in enumerate(names) if name in saved]
+        self._arrange()
         self.Outputs.rules.send(None if model is None else (self.drift or model).to_table())
         self._send_features()
         self.commit.now()
@@ -203,46 +190,38 @@ class OWRuleTable(RuleModelWidget):
                 notes[0] += f" {rows} its rows are training rows, which flatter the rules."
         if model.threshold is not None:
             probability, target = model.threshold
-            name = f"{model.domain.class_var.name} = {model.domain.class_var.values[target]}"
+            name = model.outcome.event(target)
             notes.append(
                 f"Threshold: {name} is predicted from a probability of {probability:.4g} up."
             )
         return notes + model.notes
 
     def _list_choices(self) -> None:
-        """A saved choice that this model does not offer is passed over, but not forgotten."""
-        self.class_combo.clear()
-        self.class_combo.addItem("All classes", None)
-        for name in self.sheet.classes if self.sheet else ():
-            self.class_combo.addItem(name, name)
-        self.class_combo.setCurrentIndex(max(self.class_combo.findData(self.filter_class), 0))
+        outputs = self.model.outcome.outputs if self.model else ()
+        self.class_combo.set_choices({None: "All classes"} | {name: name for name in outputs})
         in_order = self.model is not None and isinstance(self.model.resolution, FirstMatch)
-        self.mode_combo.clear()
-        for mode, text in ROW_MODES.items():
-            if mode != "first" or in_order:
-                self.mode_combo.addItem(text, mode)
-        self.mode_combo.setCurrentIndex(max(self.mode_combo.findData(self.row_mode), 0))
+        self.mode_combo.set_choices(
+            {mode: text for mode, text in ROW_MODES.items() if mode != "first" or in_order}
+        )
 
-    def _arrange(self, selected: list[int]) -> None:
-        sheet, column, lines, summary = self.sheet, None, [], "No rule model"
+    def _arrange(self) -> None:
+        sheet, lines, summary = self.sheet, [], "No rule model"
         if sheet is not None:
-            lines = sheet.matching(self.filter_text, self.class_combo.currentData())
-            summary = display.summary(sheet.model)
-            if len(lines) < sheet.last:
+            lines = sheet.matching(self.filter_text, self.class_combo.chosen)
+            summary, n_rules = display.summary(sheet.model), len(sheet.model.rules)
+            if len(lines) < n_rules:
                 summary = f"{len(lines)} of {summary}"
-            column = sheet.index_of(self.sort_column)
-            lines = [*sheet.ordered(lines, column, self.sort_descending), sheet.last]
-        self.view.show_lines(sheet, lines, selected)
-        self.view.show_sorting(column, self.sort_descending)
+            lines.append(n_rules)  # the footer
+        self.view.show_lines(sheet, lines, self.view.selected)
         self.summary_label.setText(summary)
-        self.restore_button.setEnabled(column is not None)
+        self.restore_button.setEnabled(self.view.sorted_column is not None)
         self.copy_button.setEnabled(sheet is not None)
         self._describe_selection()
 
     def _selected_rows(self) -> np.ndarray:
         if self.sheet is None or not self.view.selected:
             return np.zeros(0, dtype=int)
-        return self.sheet.rows(self.view.selected, self.mode_combo.currentData())
+        return self.sheet.rows(self.view.selected, self.mode_combo.chosen)
 
     def _describe_selection(self) -> None:
         if self.sheet is None:
@@ -260,32 +239,18 @@ class OWRuleTable(RuleModelWidget):
 
     def _filter_edited(self, text: str) -> None:
         self.filter_text = text
-        self._arrange(self.view.selected)
-
-    def _class_chosen(self) -> None:
-        self.filter_class = self.class_combo.currentData()
-        self._arrange(self.view.selected)
-
-    def _sort_by(self, index: int) -> None:
-        assert self.sheet is not None
-        column = self.sheet.columns[index]
-        again = column.name == self.sort_column
-        self.sort_descending = not self.sort_descending if again else column.highest_first
-        self.sort_column = column.name
-        self._arrange(self.view.selected)
+        self._arrange()
 
     def _restore_order(self) -> None:
         self.sort_column = None
-        self._arrange(self.view.selected)
+        self._arrange()
 
     def _selection_edited(self) -> None:
         assert self.sheet is not None
         self.selected_rules = [self.sheet.names[line] for line in self.view.selected]
-        self._describe_selection()
-        self.commit.deferred()
+        self._rows_changed()
 
-    def _mode_chosen(self) -> None:
-        self.row_mode = self.mode_combo.currentData()
+    def _rows_changed(self) -> None:
         self._describe_selection()
         self.commit.deferred()
 
@@ -305,8 +270,7 @@ class OWRuleTable(RuleModelWidget):
         self.Outputs.rule_features.send(features)
 
     def copy_to_clipboard(self) -> None:
-        if self.sheet is not None:
-            QApplication.clipboard().setText(sheet_text(self.sheet, self.view.chosen_lines))
+        self.view.copy()
 
     def send_report(self) -> None:
         if self.sheet is None:
@@ -315,12 +279,11 @@ class OWRuleTable(RuleModelWidget):
         items = {
             "Model": self.sheet.model.name,
             "Rules": self.summary_label.text(),
-            "Classes": " : ".join(self.sheet.classes),
+            "Classes": " : ".join(self.sheet.model.outcome.outputs),
             "Filter": self.filter_text or None,
-            "Class shown": self.class_combo.currentData(),
+            "Class shown": self.class_combo.chosen,
             "Selected rows": rows if self.view.selected and self.data is not None else None,
         }
         report_items(self, "", items)
-        self.report_raw(sheet_html(self.sheet, self.view.lines, self.view.selected))
-        for note in self._notes() or self.sheet.model.notes:
-            self.report_paragraph(escape(note))
+        self.report_raw(self.sheet.as_html(self.view.lines, self.view.selected))
+        report_texts(self, *(self._notes() or self.sheet.model.notes))

@@ -1,9 +1,10 @@
 """The Score Card widget."""
 
+from pathlib import Path
+
 from AnyQt.QtCore import Qt
 from AnyQt.QtGui import QPageLayout
 from AnyQt.QtPrintSupport import QPrintDialog, QPrinter
-from AnyQt.QtWidgets import QFileDialog, QFormLayout
 from Orange.base import Learner
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
@@ -12,14 +13,14 @@ from Orange.widgets.widget import Input, Msg
 from orangecontrib.rules.icons import icon_path
 
 from ..learners.score_card.learner import MAX_POINTS, MAX_RULES, ScoreCardLearner
-from .common.class_combo import ClassCombo
+from ..model.markup import paragraphs
+from .common.controls import ClassCombo, form_box, path_to_save
 from .common.idle_links import idle_link
 from .common.learner_base import RuleLearnerWidget
 from .common.opening_size import open_at
 from .common.text import wrapping_label
-from .score_card.card import card_html
-from .score_card.markup import paragraph
-from .score_card.page import CardView, print_on, save_score_card
+from .nomogram.card.page import CardView, print_on, save_score_card
+from .nomogram.card.text import score_card
 
 DEFAULT_SOURCE = "CN2 EVC Rules, with its defaults"
 
@@ -53,14 +54,12 @@ class OWScoreCard(RuleLearnerWidget):
         open_at(self, 1200, 680)
 
     def add_main_layout(self) -> None:
-        form = QFormLayout(fieldGrowthPolicy=QFormLayout.AllNonFixedFieldsGrow)
-        gui.widgetBox(self.controlArea, "Card", orientation=form)
+        form = form_box(self.controlArea, "Card")
         self.source_label = wrapping_label(text=DEFAULT_SOURCE)
         self.source_label.setToolTip("Connect a rule learner to take the rules from it.")
         form.addRow("Rules from:", self.source_label)
-        self.target_combo = ClassCombo("(automatic)")
+        self.target_combo = ClassCombo(self, self.settings_changed, "(automatic)")
         self.target_combo.setToolTip("The class that the points are for, against the rest.")
-        self.target_combo.chosen.connect(self._target_chosen)
         form.addRow("Target class:", self.target_combo)
         for label, setting, most in (
             ("Most rules:", "max_rules", MAX_RULES),
@@ -69,17 +68,13 @@ class OWScoreCard(RuleLearnerWidget):
             options = {"alignment": Qt.AlignRight, "keyboardTracking": False}
             spin = gui.spin(None, self, setting, 1, most, callback=self.settings_changed, **options)
             form.addRow(label, spin)
-        self._list_classes()
+        self.target_combo.list_classes(self.data)
 
         self.paper_box = gui.hBox(self.controlArea)
         gui.button(self.paper_box, self, "Save PDF…", self.save_pdf, autoDefault=False)
         gui.button(self.paper_box, self, "Print…", self.print_card, autoDefault=False)
         self.view = CardView()
         self.mainArea.layout().addWidget(self.view)
-
-    def add_bottom_buttons(self) -> None:
-        super().add_bottom_buttons()
-        gui.rubber(self.controlArea)
 
     @Inputs.source
     def set_source(self, learner: Learner | None) -> None:
@@ -88,7 +83,7 @@ class OWScoreCard(RuleLearnerWidget):
         self.source_label.setText(default if learner is None else learner.name)
 
     def handleNewSignals(self) -> None:
-        self._list_classes()
+        self.target_combo.list_classes(self.data)
         super().handleNewSignals()
 
     def create_learner(self) -> ScoreCardLearner:
@@ -101,18 +96,18 @@ class OWScoreCard(RuleLearnerWidget):
     def model_changed(self) -> None:
         self.Warning.not_saved.clear()
         self.paper_box.setEnabled(self.model is not None)
-        waiting = paragraph("Connect data to see its card.") if self.data is None else ""
+        waiting = paragraphs("Connect data to see its card.") if self.data is None else ""
         self.view.show_card(self._html() or waiting)
 
     def save_pdf(self) -> None:
-        dialog = QFileDialog(self, "Save Score Card", filter="PDF (*.pdf)", defaultSuffix="pdf")
-        dialog.setAcceptMode(QFileDialog.AcceptSave)
-        dialog.selectFile("score-card.pdf")
-        model = self.model
-        if model is not None and dialog.exec():
+        model, path = (
+            self.model,
+            path_to_save(self, "Save Score Card", "PDF", Path("score-card.pdf")),
+        )
+        if model is not None and path is not None:
             self.Warning.not_saved.clear()
             try:
-                save_score_card(model, dialog.selectedFiles()[0])
+                save_score_card(model, path)
             except (OSError, ValueError) as error:
                 self.Warning.not_saved(getattr(error, "strerror", error))
 
@@ -136,11 +131,4 @@ class OWScoreCard(RuleLearnerWidget):
             self.report_raw("Score card", self._html())
 
     def _html(self) -> str:
-        return "" if self.model is None else card_html(self.model)
-
-    def _list_classes(self) -> None:
-        self.target_class = self.target_combo.list_classes(self.data, self.target_class)
-
-    def _target_chosen(self, name: str | None) -> None:
-        self.target_class = name
-        self.settings_changed()
+        return "" if self.model is None else score_card(self.model)

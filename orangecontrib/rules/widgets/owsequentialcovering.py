@@ -3,7 +3,6 @@
 from html import escape
 
 from Orange.data import Table
-from Orange.widgets import gui
 from Orange.widgets.settings import Setting
 from Orange.widgets.utils.annotated_data import ANNOTATED_DATA_SIGNAL_NAME
 from Orange.widgets.utils.owlearnerwidget import OWBaseLearner
@@ -53,10 +52,6 @@ class OWSequentialCovering(CoveringControlsMixin, ResolutionMixin, RuleLearnerWi
         self.mainArea.layout().addWidget(self.stepper)
         self.stepper.view.setFocus()
         open_at(self, 1150, 720)
-
-    def add_bottom_buttons(self) -> None:
-        super().add_bottom_buttons()
-        gui.rubber(self.controlArea)
 
     def handleNewSignals(self) -> None:
         has_classes = self.data is not None and self.data.domain.has_discrete_class

@@ -13,7 +13,7 @@ from orangewidget.workflow.discovery import widget_desc_from_module
 
 from orangecontrib.rules.learners.base import RuleLearner
 from orangecontrib.rules.widgets.common import learner_base
-from orangecontrib.rules.widgets.nomogram.style import contrast
+from orangecontrib.rules.widgets.kit.colors import contrast
 from orangecontrib.rules.widgets.owruleeditor import OWRuleEditor
 from tests.widgets.table_models import click, tick, titanic_model
 

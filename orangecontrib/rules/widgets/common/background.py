@@ -1,17 +1,18 @@
-"""What the widgets that work in the background share: a progress callback and a status panel."""
+"""The base of the widgets that work in the background, and their status panel."""
 
 from collections.abc import Callable, Iterable
 from concurrent.futures import CancelledError
 
-from AnyQt.QtCore import Qt, Signal
+from AnyQt.QtCore import Qt
 from AnyQt.QtWidgets import QGridLayout, QPushButton, QWidget
-from Orange.widgets.utils.concurrent import TaskState
+from Orange.widgets.utils.concurrent import ConcurrentWidgetMixin, TaskState
+from Orange.widgets.widget import OWWidget
 
 from .text import wrapping_label
 
 
-def progress_callback(state: TaskState) -> Callable[[float, str], None]:
-    """A learner's callback that reports to the widget, and raises once the task is cancelled."""
+def _run(work: Callable, arguments: tuple, state: TaskState) -> object:
+    """Its progress callback reports to the widget, and raises once the task is cancelled."""
     shown = ""
 
     def report(fraction: float, message: str = "") -> None:
@@ -23,7 +24,7 @@ def progress_callback(state: TaskState) -> Callable[[float, str], None]:
             shown = message
             state.set_status(message)
 
-    return report
+    return work(*arguments, progress_callback=report)
 
 
 def error_text(error: BaseException) -> str:
@@ -41,22 +42,16 @@ def show_error(message: Callable, error: Exception) -> None:
 class StatusPanel(QWidget):
     """A headline with plain-text details, and a button that cancels or restarts the work."""
 
-    cancel_clicked = Signal()
-    restart_clicked = Signal()
-
-    def __init__(self, parent: QWidget | None = None) -> None:
-        super().__init__(parent)
-        self.headline, self.details = wrapping_label(), wrapping_label()
+    def __init__(self) -> None:
+        super().__init__()
+        self.headline, self.details = wrapping_label(), wrapping_label(alignment=Qt.AlignTop)
         self.details.setTextInteractionFlags(Qt.TextSelectableByMouse)
-        self.details.setAlignment(Qt.AlignTop)
         font = self.headline.font()
         font.setBold(True)
         self.headline.setFont(font)
 
-        self.cancel_button = QPushButton("Cancel", autoDefault=False, clicked=self.cancel_clicked)
-        self.restart_button = QPushButton(
-            "Restart", autoDefault=False, clicked=self.restart_clicked
-        )
+        self.cancel_button = QPushButton("Cancel", autoDefault=False)
+        self.restart_button = QPushButton("Restart", autoDefault=False)
         # As high as the buttons, so that the window keeps still when they come and go.
         self.headline.setMinimumHeight(self.cancel_button.sizeHint().height())
         layout = QGridLayout(self)
@@ -67,11 +62,9 @@ class StatusPanel(QWidget):
         layout.addWidget(self.restart_button, 0, 2)
         layout.addWidget(self.details, 1, 0, 1, 3)
         layout.setColumnStretch(0, 1)
-        self._running = False
         self.show_result("")
 
     def show_result(self, headline: str, details: Iterable[str] = ()) -> None:
-        self._running = False
         self.headline.setText(headline)
         self._show_details("\n".join(details))
         self.cancel_button.hide()
@@ -79,12 +72,11 @@ class StatusPanel(QWidget):
 
     def show_running(self, headline: str) -> None:
         self.show_result(headline)
-        self._running = True
         self.cancel_button.show()
 
     def show_stage(self, message: str) -> None:
         """Say what the work is doing now."""
-        if self._running:
+        if not self.cancel_button.isHidden():
             self._show_details(message)
 
     def show_cancelled(self) -> None:
@@ -94,3 +86,32 @@ class StatusPanel(QWidget):
     def _show_details(self, text: str) -> None:
         self.details.setText(text)
         self.details.setVisible(bool(text))
+
+
+class BackgroundWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):  # type: ignore[call-arg]
+    """A subclass places `status_panel`, calls `work`, and has `on_done` and `on_exception`."""
+
+    def __init__(self) -> None:
+        ConcurrentWidgetMixin.__init__(self)
+        super().__init__()
+        self.status_panel = StatusPanel()
+        self.status_panel.cancel_button.clicked.connect(self.cancel_work)
+        self.status_panel.restart_button.clicked.connect(self.restart)
+        self.statusMessageChanged.connect(self.status_panel.show_stage)
+
+    def work(self, headline: str, function: Callable, *arguments: object) -> None:
+        """Call the function in a thread, with these arguments and a `progress_callback`."""
+        self.status_panel.show_running(headline)
+        self.start(_run, function, arguments)
+
+    def cancel_work(self) -> None:
+        if self.task is not None:
+            self.cancel()
+            self.status_panel.show_cancelled()
+
+    def restart(self) -> None:
+        self.handleNewSignals()
+
+    def onDeleteWidget(self) -> None:
+        self.shutdown()
+        super().onDeleteWidget()

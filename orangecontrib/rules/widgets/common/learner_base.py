@@ -3,25 +3,19 @@
 from typing import Any
 
 from Orange.base import Learner
-from Orange.data import Table
 from Orange.widgets import gui
-from Orange.widgets.utils.concurrent import ConcurrentWidgetMixin, TaskState
 from Orange.widgets.utils.owlearnerwidget import OWBaseLearner
 from Orange.widgets.widget import Msg
 
 from ...model import RuleModel, display
 from ...model.matching.names import name_list
-from .background import StatusPanel, progress_callback, show_error
+from .background import BackgroundWidget, show_error
 from .model_notes import split_notes
-from .reporting import report_data, report_items
+from .reporting import report_data, report_items, report_rules
 from .text import grey_placeholders
 
 
-def fit(learner: Learner, data: Table, state: TaskState) -> RuleModel:
-    return learner(data, progress_callback(state))
-
-
-class RuleLearnerWidget(OWBaseLearner, ConcurrentWidgetMixin, openclass=True):  # type: ignore[call-arg]
+class RuleLearnerWidget(OWBaseLearner, BackgroundWidget, openclass=True):  # type: ignore[call-arg]
     """Fits in the background, and says what came of it.
 
     A subclass sets `name` and `LEARNER`, and implements:
@@ -53,9 +47,8 @@ class RuleLearnerWidget(OWBaseLearner, ConcurrentWidgetMixin, openclass=True):  
     model: RuleModel | None
 
     def __init__(self) -> None:
-        ConcurrentWidgetMixin.__init__(self)
         self._applied = False
-        OWBaseLearner.__init__(self)
+        super().__init__()
         grey_placeholders(self)
 
     def model_changed(self) -> None:
@@ -66,21 +59,22 @@ class RuleLearnerWidget(OWBaseLearner, ConcurrentWidgetMixin, openclass=True):  
         return "Connect data to see its rules" if self.data is None else "No model"
 
     def add_bottom_buttons(self) -> None:
-        self.status_panel = StatusPanel()
-        self.status_panel.cancel_clicked.connect(self.cancel_fit)
-        self.status_panel.restart_clicked.connect(lambda: self.commit.now())
-        self.statusMessageChanged.connect(self.status_panel.show_stage)
         self.status_panel.show_result("Connect data to see its rules")
         gui.vBox(self.controlArea, "Model").layout().addWidget(self.status_panel)
         self.apply_button = gui.auto_apply(self.buttonsArea, self, commit=self.commit)
+        if self.want_main_area:
+            gui.rubber(self.controlArea)
 
     def handleNewSignals(self) -> None:
+        self.commit.now()
+
+    def restart(self) -> None:
         self.commit.now()
 
     def settings_changed(self, *_: Any) -> None:
         if not self.auto_apply:
             self.Warning.outdated_learner()
-            self.cancel_fit()
+            self.cancel_work()
         self.commit.deferred()
 
     def apply(self) -> None:
@@ -104,13 +98,7 @@ class RuleLearnerWidget(OWBaseLearner, ConcurrentWidgetMixin, openclass=True):  
     def update_model(self) -> None:
         self._set_model(None)
         if self.data is not None and self.learner is not None:
-            self.status_panel.show_running("Learning…")
-            self.start(fit, self.learner, self.data)
-
-    def cancel_fit(self) -> None:
-        if self.task is not None:
-            self.cancel()
-            self.status_panel.show_cancelled()
+            self.work("Learning…", self.learner, self.data)
 
     def on_done(self, model: RuleModel) -> None:
         model.name, model.instances = self.effective_learner_name(), self.data
@@ -156,9 +144,4 @@ class RuleLearnerWidget(OWBaseLearner, ConcurrentWidgetMixin, openclass=True):  
         report_data(self, self.data)
         if self.commit.dirty:
             self.report_paragraph("The last changes to the settings have not been applied.")
-        if self.model is not None:
-            self.report_raw("Rules", display.as_html(self.model))
-
-    def onDeleteWidget(self) -> None:
-        self.shutdown()
-        super().onDeleteWidget()
+        report_rules(self, self.model)

@@ -3,7 +3,7 @@
 from Orange.base import Model
 from Orange.classification import CalibratedClassifier, ThresholdClassifier
 from Orange.data import Table
-from Orange.widgets.widget import Msg, OWWidget
+from Orange.widgets.widget import Input, Msg, OWWidget
 
 from ...model import RuleModel
 from ...model.rule_model import row_weights
@@ -28,6 +28,9 @@ def _with_own_threshold(model: Model | None) -> Model | None:
 class RuleModelWidget(OWWidget, openclass=True):  # type: ignore[call-arg]
     """Says what is wrong with its inputs. Call `clear_input_messages`, then call the checks."""
 
+    class Inputs:
+        model = Input("Model", Model)
+
     class Error(OWWidget.Error):
         not_rules = Msg(
             "This model is not a rule model of this add-on. Connect CN2 EVC Rules, "
@@ -46,6 +49,12 @@ class RuleModelWidget(OWWidget, openclass=True):  # type: ignore[call-arg]
     class Information(OWWidget.Information):
         no_model = Msg("Connect a rule model, such as the Model output of CN2 EVC Rules.")
         no_rules = Msg("{}")
+
+    model_input: Model | None = None
+
+    @Inputs.model
+    def set_model(self, model: Model | None) -> None:
+        self.model_input = model
 
     def clear_input_messages(self) -> None:
         # The error about an SQL table belongs to the input, and goes when that changes.

@@ -2,17 +2,16 @@
 
 from Orange.base import Learner
 from Orange.data import Table
-from Orange.widgets.utils.concurrent import ConcurrentWidgetMixin
 from Orange.widgets.utils.sql import check_sql_input
 from Orange.widgets.widget import Input, Msg, OWWidget
 
 from ...learners.evc import CN2EVCUnorderedLearner
-from .background import StatusPanel
+from .background import BackgroundWidget
 from .idle_links import idle_link
 
 
-class RefittingWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):  # type: ignore[call-arg]
-    """A subclass adds `Error.other_learner`, places `status_panel` and connects its Restart."""
+class RefittingWidget(BackgroundWidget, openclass=True):  # type: ignore[call-arg]
+    """A subclass adds `Error.other_learner`."""
 
     class Inputs:
         data = Input("Data", Table)
@@ -25,13 +24,9 @@ class RefittingWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):  # type:
         no_data = Msg("Connect data with a categorical target.")
 
     def __init__(self) -> None:
-        OWWidget.__init__(self)
-        ConcurrentWidgetMixin.__init__(self)
+        super().__init__()
         self.data: Table | None = None
         self.learner: Learner = CN2EVCUnorderedLearner()
-        self.status_panel = StatusPanel()
-        self.status_panel.cancel_clicked.connect(self._cancel)
-        self.statusMessageChanged.connect(self.status_panel.show_stage)
 
     @Inputs.data
     @check_sql_input
@@ -50,11 +45,3 @@ class RefittingWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):  # type:
         self.Error.other_learner(shown=not is_right)
         self.Information.no_data(shown=self.data is None)
         return is_right and not idle and self.data is not None
-
-    def _cancel(self) -> None:
-        self.cancel()
-        self.status_panel.show_cancelled()
-
-    def onDeleteWidget(self) -> None:
-        self.shutdown()
-        super().onDeleteWidget()

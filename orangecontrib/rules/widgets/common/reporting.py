@@ -7,6 +7,8 @@ from Orange.data import Table
 from Orange.widgets.report import bool_str, describe_data
 from Orange.widgets.widget import OWWidget
 
+from ...model import RuleModel, display
+
 Items = Mapping[str, object] | Iterable[tuple[str, object]]
 
 
@@ -24,3 +26,13 @@ def report_items(widget: OWWidget, title: str, items: Items) -> None:
 def report_data(widget: OWWidget, data: Table | None) -> None:
     described = describe_data(data).items()
     report_items(widget, "Data", [(name, value) for name, value in described if value is not False])
+
+
+def report_rules(widget: OWWidget, model: RuleModel | None) -> None:
+    if model is not None:
+        widget.report_raw("Rules", display.as_html(model))
+
+
+def report_texts(widget: OWWidget, *texts: str) -> None:
+    for text in texts:
+        widget.report_paragraph(escape(text))

@@ -5,20 +5,13 @@ from functools import partial
 from typing import Any
 
 from AnyQt.QtCore import Qt
-from AnyQt.QtWidgets import (
-    QComboBox,
-    QDoubleSpinBox,
-    QFormLayout,
-    QFrame,
-    QLabel,
-    QScrollArea,
-    QWidget,
-)
+from AnyQt.QtWidgets import QDoubleSpinBox, QFormLayout, QFrame, QLabel, QScrollArea, QWidget
 from Orange.data import Table
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
 
 from ...learners.checks import MAX_CLASSES
+from .controls import ChoiceCombo
 
 #: Each resolution's title and explanation.
 RESOLUTION_TEXTS = {
@@ -44,11 +37,8 @@ class ResolutionMixin:
 
     def add_resolution_box(self, parent: QWidget, changed: Callable[[], object]) -> None:
         self._resolution_changed = changed
-        self.resolution_combo = QComboBox()
-        for name, (title, _) in RESOLUTION_TEXTS.items():
-            self.resolution_combo.addItem(title, name)
-        self.resolution_combo.setCurrentIndex(self.resolution_combo.findData(self.resolution))
-        self.resolution_combo.currentIndexChanged.connect(self._choose_resolution)
+        titles = {name: title for name, (title, _) in RESOLUTION_TEXTS.items()}
+        self.resolution_combo = ChoiceCombo(self, "resolution", self._choose_resolution, titles)
         self._resolution_hint = QLabel(wordWrap=True)
         self._weights_area = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
         layout = gui.vBox(parent, "When rules conflict").layout()
@@ -97,7 +87,6 @@ class ResolutionMixin:
         return pairs
 
     def _choose_resolution(self) -> None:
-        self.resolution = self.resolution_combo.currentData()
         self._show_resolution()
         self._resolution_changed()
 

@@ -1,4 +1,4 @@
-"""Text in Qt: measured, wrapped in a narrow window, and larger for a projector."""
+"""Text in Qt: wrapped in a narrow window, and larger for a projector."""
 
 from collections.abc import Callable
 
@@ -9,17 +9,14 @@ from Orange.widgets import gui
 from Orange.widgets.widget import OWWidget
 
 
-def qt_length(text: str) -> int:
-    """Qt counts a character such as an emoji as two."""
-    return len(text.encode("utf-16-le", "surrogatepass")) // 2
-
-
-def wrapping_label(**properties: object) -> QLabel:
-    """It takes the width that is left, and as many lines as it then needs."""
+def wrapping_label(box: QWidget | None = None, **properties: object) -> QLabel:
+    """It takes the width that is left, and as many lines as it then needs. `box` gets it."""
     label = QLabel(**{"textFormat": Qt.PlainText, "wordWrap": True, **properties})
     policy = label.sizePolicy()
     policy.setHorizontalPolicy(QSizePolicy.Ignored)
     label.setSizePolicy(policy)
+    if box is not None:
+        box.layout().addWidget(label)
     return label
 
 

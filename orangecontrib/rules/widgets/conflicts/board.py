@@ -9,13 +9,14 @@ from AnyQt.QtWidgets import QLabel, QSplitter, QTableView, QVBoxLayout, QWidget
 
 from ...analysis.conflicts import RuleConflicts
 from ..common.text import wrapping_label
-from ..rule_table.delegate import ALERT_COLOR
+from ..kit.colors import ALERT_COLOR
+from ..kit.sheet import widest
+from ..kit.table import PAD, SheetView, Sorting
 from ..rule_table.sheet import RuleSheet
 from ..rule_table.view import RuleView
-from .grid import GridView
+from .looks import DETAIL_WIDTH, DOT_WIDTH
 from .matrix import AGREE_COLOR, MatrixView
-from .rule_list import rule_list
-from .tables import LINES, ROW_COLUMNS, RowsModel, SummaryModel, rules_title
+from .tables import LINES, Summary, rows_sheet, rule_list, rules_title
 
 MATRIX_KEY = (
     f'<span style="color:{ALERT_COLOR.name()}">■</span>&nbsp;different&nbsp;classes &nbsp;'
@@ -30,32 +31,24 @@ class Board(QSplitter):
     """The selection is one of `LINES`, or else the rows that all of `rules` cover."""
 
     selection_edited = Signal()
-    column_clicked = Signal(str)
 
-    def __init__(self) -> None:
+    def __init__(self, sorting: Sorting) -> None:
         super().__init__(Qt.Horizontal, childrenCollapsible=False)
         self.conflicts: RuleConflicts | None = None
         self.sheet: RuleSheet | None = None
         self.group: str | None = None
         self.rules: list[int] = []
-        self._sorting, self._arranging = (ROW_COLUMNS[0], False), False
         self._wanted = 0
 
         self.rule_view = RuleView()
-        self.rule_view.horizontalHeader().setSectionsClickable(False)
         self.rule_view.selection_edited.connect(lambda: self._edit(None, self.rule_view.selected))
         self.matrix = MatrixView()
         self.matrix.cell_chosen.connect(lambda *pair: self._edit(None, sorted(set(pair))))
-        self.summary = GridView(SummaryModel())
+        self.summary, self.row_view = SheetView(), SheetView(sorting)
         self.summary.setSelectionMode(QTableView.SingleSelection)
-        self.summary.horizontalHeader().setSectionsClickable(False)
-        self.summary.selectionModel().selectionChanged.connect(self._line_chosen)
-        self.row_view = GridView(RowsModel())
+        self.summary.selection_edited.connect(self._line_chosen)
+        self.summary.setMinimumWidth(560)
         self.row_view.setSelectionMode(QTableView.NoSelection)
-        self.row_view.horizontalHeader().setSortIndicatorShown(True)
-        self.row_view.horizontalHeader().sectionClicked.connect(
-            lambda column: self.column_clicked.emit(ROW_COLUMNS[column])
-        )
 
         self.summary_label, self.rows_label = _caption(""), _caption("")
         #: The list cannot always show both rules of a cell at once.
@@ -68,6 +61,7 @@ class Board(QSplitter):
         self._right.addWidget(_column(self.rows_label, self.pair_label, self.row_view))
         self.addWidget(self._left)
         self.addWidget(_column(self.summary_label, self.summary, self._right))
+        self.show_conflicts(None)
         self._place_matrix(0)
 
     def show_in(self, font: QFont) -> None:
@@ -82,13 +76,16 @@ class Board(QSplitter):
         self._divide(*self._fit_columns())
 
     def show_conflicts(self, conflicts: RuleConflicts | None) -> None:
-        self.conflicts, self._arranging = conflicts, True
+        self.conflicts = conflicts
         self.sheet = None if conflicts is None else rule_list(conflicts)
-        self.rule_view.show_lines(self.sheet, list(range(self.sheet.last if self.sheet else 0)), [])
+        self.rule_view.show_lines(self.sheet, self.sheet.matching() if self.sheet else [], [])
         if conflicts is not None:
             self._place_matrix(len(conflicts.rules))
         self.matrix.show_conflicts(conflicts)
-        self.summary.model().set_conflicts(conflicts)
+        lines = list(range(len(LINES) + 1 if conflicts else 0))
+        self._scores = Summary(conflicts)
+        self.summary.show_lines(self._scores, lines, [])
+        self.row_view.show_lines(rows_sheet(conflicts), [], [])
         self.summary_label.setText(f"<b>{self.summary_title}</b> &nbsp; {SUMMARY_KEY}")
         needed, wanted = self._fit_columns()
         if conflicts is not None and wanted != self._wanted:  # else a dragged divider stays put
@@ -100,28 +97,17 @@ class Board(QSplitter):
         return "Scores" + (f" on {self.conflicts.scored_on}" if self.conflicts else "")
 
     def select(self, group: str | None, rules: Sequence[int]) -> None:
-        self.group, self.rules, self._arranging = group, list(rules), True
-        if self.conflicts is not None:
-            if self.rule_view.selected != self.rules:
-                self._select_in_list()
-            self.matrix.mark(self.rules)
-            self.summary.model().set_rules(self.rules)
-            if self.summary_line is None:
-                self.summary.clearSelection()
-            else:
-                self.summary.selectionModel().setCurrentIndex(
-                    self.summary.model().index(self.summary_line, 0),
-                    QItemSelectionModel.ClearAndSelect | QItemSelectionModel.Rows,
-                )
-        self._arranging = False
+        self.group, self.rules = group, list(rules)
+        if self.rule_view.selected != self.rules:
+            self.rule_view.select(self.rules)
+            for rule in reversed(self.rules):
+                self.rule_view.scrollTo(self.rule_view.model().index(rule, 0))
+        self.matrix.mark(self.rules)
+        self._select_in_summary()
         pair = self.rules if len(self.rules) <= 2 else []
         rules_of = self.conflicts.rules if self.conflicts else []
         self.pair_label.setText("\n".join(f"{index + 1}: {rules_of[index]}" for index in pair))
         self.pair_label.setVisible(bool(pair))
-        self._show_rows()
-
-    def sort_rows(self, column: str, reverse: bool) -> None:
-        self._sorting = column, reverse
         self._show_rows()
 
     @property
@@ -144,7 +130,7 @@ class Board(QSplitter):
     def selection_text(self) -> str:
         if self.summary_line is None:
             return "Click a count, a cell or a rule to select rows"
-        count = self.row_view.model().rowCount()
+        count = len(self.row_view.lines)
         title = rules_title(self.rules) if self.group is None else LINES[self.group]
         return f"{title}: {count} row{'s' * (count != 1)}"
 
@@ -168,47 +154,47 @@ class Board(QSplitter):
 
         Returns the width that they need, and that at which every class has its whole name.
         """
-        model, width_for = self.summary.model(), self.summary.width_for
-        counts = [model.entry(line, 1).text for line in range(model.rowCount())]
-        titles = max(map(width_for, LINES.values()))
-        count = max(width_for(text, has_detail=True) for text in (*counts, "000"))
-        score = width_for("100%", has_detail=True)
-        base, *scores = (max(score, width_for(title)) for title in model.titles[2:])
-        self.summary.set_least_widths([titles, count, base, *scores])
-        n_rows = len(self.conflicts.data) if self.conflicts else 0
-        row = max(width_for("Row  "), width_for(str(n_rows)))
+        metrics, columns = self.summary.fontMetrics(), self.summary.sheet.columns
+        detail, dot = (round(ems * metrics.height()) for ems in (DETAIL_WIDTH, DOT_WIDTH))
+
+        def width_for(*texts: str) -> int:
+            return widest(texts, metrics) + 2 * PAD + 2
+
+        titles = width_for(*LINES.values())
+        count = width_for("000", *(cell.text for cell in columns[1].cells)) + detail
+        base, *scores = (max(width_for("100%") + detail, width_for(c.title)) for c in columns[2:])
+        row = width_for("Row  ", str(len(self.conflicts.data) if self.conflicts else 0))
         rest = titles + count + base - row
-        names = self.conflicts.class_var.values if self.conflicts else ()
-        true_class = min(self.row_view.class_width(names), rest - width_for("00 +00"))
-        self.row_view.set_least_widths([row, true_class, rest - true_class, *scores])
-        lacking = max(self.row_view.class_width(names, ">99%") - min(scores), 0)
+        name = (width_for(*self.conflicts.class_var.values) if self.conflicts else 0) + dot + 4
+        true_class = min(name, rest - width_for("00 +00"))
+        self.summary.widths = [titles, count, base, *scores]
+        self.row_view.widths = [row, true_class, rest - true_class, *scores]
+        self.summary.fit()
+        self.row_view.fit()
+        lacking = max(name + metrics.horizontalAdvance(">99%") - min(scores), 0)
         needed = titles + count + base + sum(scores) + 45
         return needed, needed + len(scores) * lacking
 
-    def _select_in_list(self) -> None:
-        bar = self.rule_view.verticalScrollBar()
-        position = bar.value()
-        self.rule_view.show_lines(self.sheet, self.rule_view.lines, self.rules)
-        bar.setValue(position)
-        for rule in reversed(self.rules):
-            self.rule_view.scrollTo(self.rule_view.model().index(rule, 0))
+    def _select_in_summary(self) -> None:
+        summary, line = self.summary, self.summary_line
+        self._scores.set_rules(self.rules)
+        summary.viewport().update()
+        summary.select([] if line is None else [line])
+        if line is not None:  # the arrow keys go on from there
+            index = summary.model().index(line, 0)
+            summary.selectionModel().setCurrentIndex(index, QItemSelectionModel.NoUpdate)
 
     def _show_rows(self) -> None:
-        column, reverse = self._sorting
-        self.row_view.model().set_rows(self.conflicts, self.selected_rows, column, reverse)
-        self.row_view.horizontalHeader().setSortIndicator(
-            ROW_COLUMNS.index(column), Qt.DescendingOrder if reverse else Qt.AscendingOrder
-        )
+        self.row_view.show_lines(self.row_view.sheet, self.selected_rows.tolist(), [])
         key = "The class predicted, and its probability. Mistakes are tinted."
         self.rows_label.setText(
-            f"<b>{self.selection_text}</b> &nbsp; {key * bool(self.row_view.model().rowCount())}"
+            f"<b>{self.selection_text}</b> &nbsp; {key * bool(self.row_view.lines)}"
             if self.conflicts
             else "<b>Rows</b>"
         )
 
     def _line_chosen(self) -> None:
-        lines = [index.row() for index in self.summary.selectionModel().selectedRows()]
-        if not self._arranging and lines != [len(LINES)]:
+        if (lines := self.summary.selected) != [len(LINES)]:
             self._edit(list(LINES)[lines[0]] if lines else None, [])
 
     def _edit(self, group: str | None, rules: Sequence[int]) -> None:

@@ -17,14 +17,13 @@ from AnyQt.QtWidgets import (
 
 from ...analysis.conflicts import RuleConflicts
 from ...model.display import row_count
-from ..nomogram.style import mix, text_width
-from ..rule_table.delegate import ALERT_COLOR, class_color
-from ..rule_table.view import tooltip_html
-from .grid import ink_on
+from ...model.markup import BOLD, Styled, table
+from ..kit.colors import ALERT_COLOR, class_colors, ink_on, mix
+from ..kit.drawing import text_width
+from ..kit.table import ROOT, tooltip_html
 
 AGREE_COLOR = QColor("#8c939c")
 _SMALLEST_FONT = 9
-_ROOT = QModelIndex()
 _MOVES = Qt.Key_Left, Qt.Key_Right, Qt.Key_Up, Qt.Key_Down
 
 
@@ -32,32 +31,31 @@ def cell_color(conflicts: RuleConflicts, first: int, second: int, paper: QColor)
     """The stronger, the more of the smaller rule lies inside the other."""
     overlap, rules = conflicts.overlap, conflicts.rules
     if first == second:
-        return class_color(conflicts.class_var, rules[first].target)
+        return class_colors(conflicts.class_var)[rules[first].target]
     if not overlap[first, second]:
         return paper
-    share = overlap[first, second] / min(overlap[first, first], overlap[second, second])
+    inside = overlap[first, second] / min(overlap[first, first], overlap[second, second])
     agree = rules[first].target == rules[second].target
-    return mix(paper, AGREE_COLOR if agree else ALERT_COLOR, 0.2 + 0.8 * share)
+    return mix(paper, AGREE_COLOR if agree else ALERT_COLOR, 0.2 + 0.8 * inside)
 
 
 def matrix_html(conflicts: RuleConflicts, n_rules: int) -> str:
     """Of the first so many rules."""
+
+    def cell(first: int, second: int) -> Styled:
+        color = cell_color(conflicts, first, second, QColor(Qt.white))
+        style = f"background:{color.name()};color:{ink_on(color).name()};text-align:center"
+        return Styled(row_count(conflicts.overlap[first, second]), f"{style};padding:2px 3px")
+
     indices = range(min(n_rules, len(conflicts.rules)))
-    lines = ["<th></th>" + "".join(f"<th>{index + 1}</th>" for index in indices)]
-    for first in indices:
-        lines.append(f"<th>{first + 1}</th>")
-        for second in indices:
-            color = cell_color(conflicts, first, second, QColor(Qt.white))
-            style = f"background:{color.name()};color:{ink_on(color).name()};text-align:center"
-            count = row_count(conflicts.overlap[first, second])
-            lines[-1] += f'<td style="{style};padding:2px 3px">{count}</td>'
-    return "<table>" + "".join(f"<tr>{line}</tr>" for line in lines) + "</table>"
+    rows = ([Styled(str(i + 1), BOLD), *(cell(i, j) for j in indices)] for i in indices)
+    return table(["", *(str(index + 1) for index in indices)], rows)
 
 
 class _MatrixModel(QAbstractTableModel):
     conflicts: RuleConflicts | None = None
 
-    def rowCount(self, parent: QModelIndex = _ROOT) -> int:
+    def rowCount(self, parent: QModelIndex = ROOT) -> int:
         return 0 if parent.isValid() or self.conflicts is None else len(self.conflicts.rules)
 
     columnCount = rowCount
@@ -176,7 +174,7 @@ class _Numbers(QHeaderView):
             strip = QRectF(box.right() - 6, box.y(), 4, box.height() - 1)
             box.setRight(strip.left())
         conflicts = view.conflicts
-        painter.fillRect(strip, class_color(conflicts.class_var, conflicts.rules[section].target))
+        painter.fillRect(strip, class_colors(conflicts.class_var)[conflicts.rules[section].target])
         font = QFont(view.number_font)
         font.setBold(section in view.marked)
         painter.setFont(font)

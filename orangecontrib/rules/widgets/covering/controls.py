@@ -1,15 +1,15 @@
 """The settings of the Sequential Covering widget, and the controls that change them."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
 from typing import Any
 
 from AnyQt.QtCore import Qt
-from AnyQt.QtWidgets import QComboBox, QFormLayout, QSpinBox, QWidget
+from AnyQt.QtWidgets import QWidget
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
 
 from ...learners.sequential.learner import RULE_SIG, TESTED_ROWS, SequentialCoveringLearner
+from ..common.controls import ChoiceCombo, form_box, narrow
 from .picture import MEASURE_TEXTS
 
 _DEFAULTS = SequentialCoveringLearner().params
@@ -50,26 +50,26 @@ _RANGES = {
 }
 
 
-def _choices(classes: Sequence[str]) -> dict[str, list[tuple[str, Any]]]:
-    """Each combo box's titles and values."""
+def _choices(classes: Sequence[str]) -> dict[str, list[tuple[Any, str]]]:
+    """Each combo box's values and titles."""
     return {
         "direction": [
-            ("General to specific", "general-to-specific"),
-            ("Specific to general", "specific-to-general"),
+            ("general-to-specific", "General to specific"),
+            ("specific-to-general", "Specific to general"),
         ],
-        "measure": [(title, name) for name, (title, _) in MEASURE_TEXTS.items()],
+        "measure": [(name, title) for name, (title, _) in MEASURE_TEXTS.items()],
         "rule_sig": [
-            ("Automatic", "auto"),
-            *((str(level), level) for level in (0.001, 0.01, 0.05, 0.2, 0.5)),
-            ("No test", 1.0),
+            ("auto", "Automatic"),
+            *((level, str(level)) for level in (0.001, 0.01, 0.05, 0.2, 0.5)),
+            (1.0, "No test"),
         ],
         "class_order": [
-            ("Rarest first", "rarest-first"),
-            ("Commonest first", "commonest-first"),
-            ("As listed in the data", "as-listed"),
-            *((f"Begin with {name}", [name]) for name in classes),
+            ("rarest-first", "Rarest first"),
+            ("commonest-first", "Commonest first"),
+            ("as-listed", "As listed in the data"),
+            *(([name], f"Begin with {name}") for name in classes),
         ],
-        "default_class": [("Commonest uncovered", None), *((name, name) for name in classes)],
+        "default_class": [(None, "Commonest uncovered"), *((name, name) for name in classes)],
     }
 
 
@@ -93,11 +93,9 @@ class CoveringControlsMixin:
         self._covering_changed = changed
         self.fields: dict[str, Any] = {}
         for title, texts in _BOXES.items():
-            form = QFormLayout(fieldGrowthPolicy=QFormLayout.AllNonFixedFieldsGrow)
-            gui.widgetBox(parent, title, orientation=form)
-            form.setVerticalSpacing(3)
+            form = form_box(parent, title, spacing=3)
             for name, (label, tip) in texts.items():
-                self.fields[name] = self._spin(name) if name in _RANGES else self._combo(name)
+                self.fields[name] = self._field(name)
                 self.fields[name].setToolTip(f"<p>{tip}</p>")
                 form.addRow(f"{label}:", self.fields[name])
         self.fields["class_percent"].setSuffix(" %")
@@ -109,20 +107,15 @@ class CoveringControlsMixin:
         if classes is None:
             first = self.class_order if isinstance(self.class_order, list) else []
             classes = [n for n in dict.fromkeys([*first, self.default_class]) if n is not None]
-        self._values = {}
-        for name, pairs in _choices(classes).items():
-            self._values[name] = values = [value for _, value in pairs]
-            self.fields[name].clear()
-            self.fields[name].addItems([title for title, _ in pairs])
-            saved = getattr(self, name)
-            self.fields[name].setCurrentIndex(values.index(saved) if saved in values else 0)
+        for name, choices in _choices(classes).items():
+            self.fields[name].set_choices(choices)
 
     def covering_arguments(self) -> dict[str, Any]:
         """The settings in force, as the learner takes them."""
         arguments = {name: getattr(self, name) for name in _RANGES}
         arguments["width"] = arguments.pop("search_width")
         arguments["class_share"] = arguments.pop("class_percent") / 100
-        return arguments | {name: self._chosen(name) for name in self._values}
+        return arguments | {name: self.fields[name].chosen for name in _choices(())}
 
     def covering_parameters(self) -> list[tuple[str, str]]:
         """Plain-text pairs for a report."""
@@ -133,24 +126,13 @@ class CoveringControlsMixin:
             if (field := self.fields[name]).isEnabled()
         ]
 
-    def _spin(self, name: str) -> QSpinBox:
-        spin = QSpinBox(alignment=Qt.AlignRight, keyboardTracking=False)
-        spin.setRange(*_RANGES[name])
-        spin.setValue(getattr(self, name))
-        spin.valueChanged.connect(partial(self._set, name))
-        return spin
+    def _field(self, name: str) -> QWidget:
+        if name not in _RANGES:
+            return ChoiceCombo(self, name, self._field_changed, **narrow(15))
+        options = {"alignment": Qt.AlignRight, "keyboardTracking": False}
+        return gui.spin(None, self, name, *_RANGES[name], callback=self._field_changed, **options)
 
-    def _combo(self, name: str) -> QComboBox:
-        combo = QComboBox(minimumContentsLength=15)
-        combo.setSizeAdjustPolicy(QComboBox.AdjustToMinimumContentsLengthWithIcon)
-        combo.activated.connect(lambda: self._set(name, self._chosen(name)))
-        return combo
-
-    def _chosen(self, name: str) -> Any:
-        return self._values[name][self.fields[name].currentIndex()]
-
-    def _set(self, name: str, value: Any) -> None:
-        setattr(self, name, value)
+    def _field_changed(self) -> None:
         self._enable_fields()
         self._covering_changed()
 

@@ -11,7 +11,7 @@ from AnyQt.QtWidgets import QGraphicsScene
 
 from ...learners.sequential.steps import Move, Step
 from ...model.display import fixed, row_count
-from ..rule_table.delegate import faded
+from ..kit.colors import class_colors, faded
 
 #: Each measure's title, and the decimals that tell its values apart.
 MEASURE_TEXTS = {
@@ -58,7 +58,7 @@ class CoveringPicture(QGraphicsScene):
 
     def draw_move(self, steps: Sequence[Step], index: int, move: int, measure: str) -> None:
         step = steps[index]
-        self._colors = [QColor(*map(int, rgb)) for rgb in step.rule.domain.class_var.colors]
+        self._colors = class_colors(step.rule.domain.class_var)
         goal = f"{step.rule.domain.class_var.name} = {step.rule.class_name}"
         title = "The default rule" if step.is_default else f"Rule {index + 1}, for {goal}"
         self._text(title, QRectF(_MARGIN, 10, 540, 48), 22, bold=True)

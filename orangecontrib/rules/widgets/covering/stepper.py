@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from AnyQt.QtCore import QEvent, QSize, Qt, Signal
-from AnyQt.QtGui import QColor, QIcon, QKeyEvent, QMouseEvent, QPainter, QPixmap, QResizeEvent
+from AnyQt.QtCore import QEvent, QSignalBlocker, QSize, Qt, Signal
+from AnyQt.QtGui import QIcon, QKeyEvent, QMouseEvent, QPainter, QPixmap, QResizeEvent
 from AnyQt.QtWidgets import (
     QGraphicsView,
     QHBoxLayout,
@@ -17,6 +17,7 @@ from AnyQt.QtWidgets import (
 )
 
 from ...learners.sequential.steps import Step
+from ..kit.colors import class_colors
 from .picture import CoveringPicture
 
 
@@ -138,20 +139,18 @@ class CoveringStepper(QWidget):
         self.step_index = step if 0 <= step < len(self.steps) else len(self.steps) - 1
         n_moves = len(self.steps[self.step_index].moves)
         self.move_index = move if 0 <= move < n_moves else n_moves - 1
-        self.rule_list.blockSignals(True)
-        self.rule_list.setCurrentRow(self.step_index)
-        self.rule_list.blockSignals(False)
+        with QSignalBlocker(self.rule_list):
+            self.rule_list.setCurrentRow(self.step_index)
         self._draw()
 
     def _list_rules(self) -> None:
-        self.rule_list.blockSignals(True)
-        self.rule_list.clear()
+        with QSignalBlocker(self.rule_list):
+            self.rule_list.clear()
         for number, step in enumerate(self.steps, start=1):
             rule, swatch = step.rule, QPixmap(12, 12)
-            swatch.fill(QColor(*map(int, rule.domain.class_var.colors[rule.target])))
+            swatch.fill(class_colors(rule.domain.class_var)[rule.target])
             text = f"{'Default' if step.is_default else number}:  {rule}"
             self.rule_list.addItem(QListWidgetItem(QIcon(swatch), text))
-        self.rule_list.blockSignals(False)
 
     def _draw(self) -> None:
         picture, step, move = self.view.picture, self.step_index, self.move_index

@@ -6,7 +6,7 @@ from AnyQt.QtWidgets import QCompleter, QPlainTextEdit
 from Orange.data import Domain
 
 from ...model.reading.completion import Completions
-from ..common.text import qt_length
+from ..kit.drawing import qt_length
 
 
 class RuleCompleter(QCompleter):

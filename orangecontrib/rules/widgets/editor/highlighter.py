@@ -6,8 +6,8 @@ from AnyQt.QtGui import QColor, QFont, QPalette, QSyntaxHighlighter, QTextCharFo
 from AnyQt.QtWidgets import QPlainTextEdit
 
 from ...model.reading import scanner as signs
-from ..common.text import qt_length
-from ..rule_table.delegate import faded
+from ..kit.colors import faded
+from ..kit.drawing import qt_length
 
 _KEYWORDS = (signs.IF, signs.THEN, signs.AND, signs.OPERATOR)
 _PARTS = re.compile(

@@ -9,12 +9,12 @@ from AnyQt.QtGui import QColor, QPainter
 from ...model.display import fixed, row_count
 from ...model.line_counts import Counts
 from ...model.reading.lines import Line
-from ..rule_table.delegate import faded
+from ..kit.colors import class_colors, faded
+from ..kit.sheet import ON_LEFT, ON_RIGHT
 from .highlighter import Colors
 
 #: Each column's title, and its width in widths of a digit.
 COLUMNS = {"Covers": 8.5, "Accuracy": 10.5, "Base": 7, "Weight": 8}
-_LEFT, _RIGHT = Qt.AlignLeft | Qt.AlignVCenter, Qt.AlignRight | Qt.AlignVCenter
 
 
 class Row(NamedTuple):
@@ -58,7 +58,7 @@ class Margins:
         if remarks:
             self._write(above_text, f"* {' '.join(remarks)}", self._colors.notice)
         else:
-            self._write(above_text, "Rules", self._colors.muted, _LEFT)
+            self._write(above_text, "Rules", self._colors.muted, ON_LEFT)
         for cell, title in zip(
             self._cells(head.top(), head.height()), [*COLUMNS][:-1] + [last_title]
         ):
@@ -80,26 +80,26 @@ class Margins:
         covers, accuracy, base, weight = self._cells(row.top, self._height)
         whole = covers.united(weight).adjusted(self._digit, 0, 0, 0)
         if error:
-            self._write(whole, f"✗ {error.reason}", colors.error, _LEFT)
+            self._write(whole, f"✗ {error.reason}", colors.error, ON_LEFT)
         elif line and line.is_title:
             self._write(whole, "skipped as a title", colors.muted)
         elif row.skipped and not row.counts:
             self._write(whole, row.skipped[0], colors.muted)
         elif line and line.rule and row.counts:
             if row.skipped:
-                self._write(covers.adjusted(self._digit / 4, 0, 0, 0), "*", colors.notice, _LEFT)
+                self._write(covers.adjusted(self._digit / 4, 0, 0, 0), "*", colors.notice, ON_LEFT)
             self._write(covers, row_count(row.counts.covered), colors.text)
             if row.counts.covered:
-                rgb = line.rule.domain.class_var.colors[line.rule.target]
-                self._paint_bar(accuracy, row.counts.accuracy, QColor(*map(int, rgb)))
+                color = class_colors(line.rule.domain.class_var)[line.rule.target]
+                self._paint_bar(accuracy, row.counts.accuracy, color)
             self._write(accuracy.adjusted(0, 0, -4, 0), fixed(row.counts.accuracy, 3), colors.text)
             self._write(base, fixed(row.counts.base_rate, 3), colors.muted)
             self._write(weight, row.weight, colors.text)
 
-    def _paint_bar(self, cell: QRectF, share: float, color: QColor) -> None:
+    def _paint_bar(self, cell: QRectF, fraction: float, color: QColor) -> None:
         bar = cell.adjusted(1.5 * self._digit, 1, 0, -2)
         self._painter.setPen(Qt.NoPen)
-        for width, fill in (1, faded(color, 0.13)), (share, faded(color, 0.5)):
+        for width, fill in (1, faded(color, 0.13)), (fraction, faded(color, 0.5)):
             self._painter.setBrush(fill)
             self._painter.drawRoundedRect(bar.adjusted(0, 0, (width - 1) * bar.width(), 0), 2, 2)
 
@@ -111,7 +111,7 @@ class Margins:
         return cells
 
     def _write(
-        self, cell: QRectF, text: str, color: QColor, side: Qt.AlignmentFlag = _RIGHT
+        self, cell: QRectF, text: str, color: QColor, side: Qt.AlignmentFlag = ON_RIGHT
     ) -> None:
         self._painter.setPen(color)
         shown = self._painter.fontMetrics().elidedText(text, Qt.ElideRight, int(cell.width()))

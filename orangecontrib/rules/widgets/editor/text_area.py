@@ -2,7 +2,6 @@
 
 from collections import defaultdict, deque
 from collections.abc import Iterator
-from html import escape
 
 from AnyQt.QtCore import QEvent, QMimeData, QRectF, Qt, Signal
 from AnyQt.QtGui import QKeyEvent, QKeySequence, QPainter, QPaintEvent, QTextCharFormat, QTextCursor
@@ -11,9 +10,10 @@ from AnyQt.QtWidgets import QPlainTextEdit, QTextEdit, QToolTip, QWidget
 from ...model import FirstMatch, RuleModel
 from ...model.display import fixed, row_count
 from ...model.line_counts import Counts, TextCounts
+from ...model.markup import paragraphs
 from ...model.reading.lines import Line, check_text, split_lines
 from ...model.reading.parser import SKIPPED_ELSE
-from ..common.text import qt_length
+from ..kit.drawing import qt_length
 from .completer import RuleCompleter
 from .highlighter import Colors, RuleHighlighter
 from .margins import COLUMNS, Margins, Row, paint_guide
@@ -139,10 +139,9 @@ class RuleTextArea(QPlainTextEdit):
         for row in self.rows():
             if row.line and row.top <= y < row.top + row.height:
                 if row.line.error:
-                    return f"<p>{escape(row.line.error.reason)}</p>"
+                    return paragraphs(row.line.error.reason)
                 if row.line.rule and row.counts:
-                    skipped = "".join(f"<p>{reason}</p>" for reason in row.skipped)
-                    return f"<p>{escape(str(row.line.rule))}</p>{_in_words(row.counts)}{skipped}"
+                    return paragraphs(str(row.line.rule), _in_words(row.counts), *row.skipped)
         return ""
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -231,7 +230,7 @@ def _first_line(line: Line) -> str:
 
 def _in_words(counts: Counts) -> str:
     return (
-        f"Right on {row_count(counts.right)} of {row_count(counts.covered)} rows.<br>"
+        f"Right on {row_count(counts.right)} of {row_count(counts.covered)} rows. "
         f"Its class has {fixed(counts.base_rate, 3)} of all rows, "
         f"so the lift is {fixed(counts.lift)}."
     )

@@ -120,7 +120,7 @@ def blank_scene(
 
 
 def blank_title(scale: Scale) -> str:
-    one = scale.has_probability_scale
+    one = scale.has_one_total
     return f"Nomogram for {scale.event if one else scale.model.domain.class_var.name}"
 
 

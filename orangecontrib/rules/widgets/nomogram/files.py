@@ -39,12 +39,17 @@ def application() -> Iterator[None]:
         sip.delete(own)
 
 
-def _content(write: Callable, scene: QGraphicsScene, width: float | None) -> bytes:
+def written(write: Callable, *arguments: object) -> bytes:
+    """What `write(buffer, *arguments)` puts in the buffer."""
     buffer = QBuffer()
     buffer.open(QIODevice.WriteOnly)
-    cm_per_pixel = 1 / _SCREEN_PIXELS_PER_CM if width is None else width / scene.width()
-    write(scene, buffer, scene.sceneRect().size() * cm_per_pixel)
+    write(buffer, *arguments)
     return bytes(buffer.data())
+
+
+def _content(write: Callable, scene: QGraphicsScene, width: float | None) -> bytes:
+    cm_per_pixel = 1 / _SCREEN_PIXELS_PER_CM if width is None else width / scene.width()
+    return written(write, scene, scene.sceneRect().size() * cm_per_pixel)
 
 
 def _render(scene: QGraphicsScene, device: QPaintDevice, area: QRectF | None = None) -> None:
@@ -52,7 +57,7 @@ def _render(scene: QGraphicsScene, device: QPaintDevice, area: QRectF | None = N
         scene.render(painter, area or QRectF(0, 0, device.width(), device.height()))
 
 
-def _write_png(scene: QGraphicsScene, buffer: QBuffer, cm: QSizeF) -> None:
+def _write_png(buffer: QBuffer, scene: QGraphicsScene, cm: QSizeF) -> None:
     per_cm = min(_PRINT_PIXELS_PER_CM, _MOST_PIXELS / max(cm.height(), 4 * cm.width()))
     image = QImage((cm * per_cm).toSize(), QImage.Format_ARGB32_Premultiplied)
     image.fill(scene.backgroundBrush().color())
@@ -62,7 +67,7 @@ def _write_png(scene: QGraphicsScene, buffer: QBuffer, cm: QSizeF) -> None:
     image.save(buffer, "PNG")
 
 
-def _write_svg(scene: QGraphicsScene, buffer: QBuffer, cm: QSizeF) -> None:
+def _write_svg(buffer: QBuffer, scene: QGraphicsScene, cm: QSizeF) -> None:
     svg = QSvgGenerator()
     svg.setOutputDevice(buffer)
     svg.setTitle("Rule nomogram")
@@ -72,7 +77,7 @@ def _write_svg(scene: QGraphicsScene, buffer: QBuffer, cm: QSizeF) -> None:
     _render(scene, svg, scene.sceneRect())
 
 
-def _write_pdf(scene: QGraphicsScene, buffer: QBuffer, cm: QSizeF) -> None:
+def _write_pdf(buffer: QBuffer, scene: QGraphicsScene, cm: QSizeF) -> None:
     pdf = QPdfWriter(buffer)
     pdf.setPageSize(QPageSize(cm * 10, QPageSize.Millimeter, "", QPageSize.ExactMatch))
     pdf.setPageMargins(QMarginsF())

@@ -1,11 +1,11 @@
 """The nomogram's words."""
 
 from collections.abc import Sequence
-from html import escape
 
 from ...model import Rule, RuleModel
-from ...model.contributions import in_words, percent
+from ...model.contributions import in_words
 from ...model.display import fixed, row_count
+from ...model.markup import paragraphs
 from ...model.reasons.wording import column_label, value_text
 from .layout import CutOff, Sheet
 from .scale import Scale
@@ -32,7 +32,7 @@ def verdict(sheet: Sheet) -> str:
         count = "The rule fires"
     if undecided:
         count += f", and {undecided} {'is' if undecided == 1 else 'are'} undecided"
-    text = f"{count}. The model predicts {scale.class_text(sheet.predicted)}"
+    text = f"{count}. The model predicts {scale.model.outcome.event(sheet.predicted)}"
     if sheet.true_class is None:
         return f"{text}."
     if sheet.true_class == sheet.predicted:
@@ -49,7 +49,7 @@ def reasons(sheet: Sheet) -> str:
 def spread(sheet: Sheet) -> str:
     if sheet.case.spread is None:
         return ""
-    low, high = (percent(end[sheet.scale.target]) for end in sheet.case.spread)
+    low, high = (sheet.scale.link.text(end[sheet.scale.target]) for end in sheet.case.spread)
     return f"The band is the spread over refits: {low} to {high}."
 
 
@@ -57,26 +57,25 @@ def cut_off(model: RuleModel, chosen: CutOff | None) -> str:
     """The cut-off, and what it does on the data."""
     if chosen is None:
         return ""
-    class_var, (probability, target) = model.domain.class_var, chosen.threshold
-    event = f"{class_var.name} = {class_var.values[target]}"
-    text = f"Cut-off: {event} from {round(100 * probability, 2):g}% up."
+    probability, target = chosen.threshold
+    text = f"Cut-off: {model.outcome.event(target)} from {round(100 * probability, 2):g}% up."
     if (counts := chosen.outcomes) is None:
         return text
 
-    def share(part: float, whole: float, noun: str) -> str:
+    def out_of(part: float, whole: float, noun: str) -> str:
         counted = f"{row_count(part)} {noun}{'' if part == 1 else 's'}"
         return f"{counted} ({part / whole:.0%} of {row_count(whole)})" if whole else counted
 
     cases, others = counts.hits + counts.misses, counts.false_alarms + counts.correct_rejections
     if cases or others:
         text += (
-            f" On the data: {share(counts.hits, cases, 'hit')} and "
-            f"{share(counts.false_alarms, others, 'false alarm')}"
+            f" On the data: {out_of(counts.hits, cases, 'hit')} and "
+            f"{out_of(counts.false_alarms, others, 'false alarm')}"
         )
         text += f"; the errors cost {counts.cost(*chosen.costs):.10g}." if chosen.costs else "."
     if counts.unknown:
         text += (
-            f" It flags {share(counts.unknown_flagged, counts.unknown, 'row')} of unknown class."
+            f" It flags {out_of(counts.unknown_flagged, counts.unknown, 'row')} of unknown class."
         )
     return text
 
@@ -87,14 +86,14 @@ def uncertainty(sheet: Sheet) -> str:
     if spread is None:
         return ""
     one = len(spread.unknown) == 1
-    low, high = (percent(end[target]) for end in (spread.low, spread.high))
+    low, high = (sheet.scale.link.text(end[target]) for end in (spread.low, spread.high))
     outcome = f"{'could be from' if spread.exact else 'would stay within'} {low} to {high}"
     text = (
         f"{_listed(spread.unknown)} {'is' if one else 'are'} unknown. "
         f"With {'it' if one else 'them'} known, the probability of {sheet.scale.event} "
         f"{'would stay ' + low if low == high else outcome}."
     )
-    if not sheet.scale.model.resolution.is_log_odds:
+    if sheet.scale.counts_votes:
         text += " An undecided rule casts no vote."
     return text
 
@@ -125,11 +124,11 @@ def total_sum(sheet: Sheet) -> str:
 
 def class_tag(scale: Scale, rule: Rule) -> str:
     """With one total, a rule's side and colour tell its class, unless its weight hides it."""
-    return "" if scale.has_probability_scale and rule.weight > 0 else f"→ {rule.class_name}"
+    return "" if scale.has_one_total and rule.weight > 0 else f"→ {rule.class_name}"
 
 
 def column_tag(scale: Scale, line: int) -> str:
-    return "" if scale.has_probability_scale else f"→ {scale.model.rules[line].class_name}"
+    return "" if scale.has_one_total else f"→ {scale.model.rules[line].class_name}"
 
 
 def rule_numbers(indices: Sequence[int]) -> str:
@@ -139,7 +138,7 @@ def rule_numbers(indices: Sequence[int]) -> str:
 def hidden_label(sheet: Sheet) -> str:
     count, scale = len(sheet.hidden), sheet.scale
     label = f"{count} {'other ' if sheet.lines else ''}rule{'s' if count > 1 else ''}"
-    if scale.has_probability_scale:
+    if scale.has_one_total:
         return label
     pairs = zip(scale.classes, sheet.hidden_sums())
     sums = [f"{name} {scale.number(amount, sign=True)}" for name, amount in pairs if amount]
@@ -158,18 +157,18 @@ def values_caption(sheet: Sheet) -> str:
 
 def rule_tooltip(sheet: Sheet, index: int) -> str:
     rule, scale = sheet.case.model.rules[index], sheet.scale
+    observed, expected, base = map(fixed, scale.model.outcome.summary(rule))
     lines = [
         f"Rule {index + 1}: {rule}",
         f"Adds {scale.number(rule.weight)} {scale.unit} to {rule.class_name} when it fires.",
         f"Covers {row_count(rule.coverage)} training rows, with accuracy "
-        f"{fixed(rule.accuracy)} ({fixed(rule.quality)} corrected), "
-        f"against a base rate of {fixed(scale.model.base_rate(rule))}.",
+        f"{observed} ({expected} corrected), against a base rate of {base}.",
     ]
     if (stability := scale.model.stability) is not None:
         lines.append(f"A like rule came back in {stability.recurrence[index]:.0%} of the refits.")
     if sheet.case.undecided[index]:
         lines.append(f"Undecided by an unknown value: counts {sheet.case.firing[index]:.0%}.")
-    return "".join(f"<p>{escape(line)}</p>" for line in lines)
+    return paragraphs(*lines)
 
 
 def column_tooltip(sheet: Sheet, line: int) -> str:
@@ -178,7 +177,7 @@ def column_tooltip(sheet: Sheet, line: int) -> str:
         f"Rule {index + 1}: {rules[index]} adds {scale.number(rules[index].weight)} {scale.unit}."
         for index in scale.members(line)
     ]
-    return "".join(f"<p>{escape(text)}</p>" for text in lines)
+    return paragraphs(*lines)
 
 
 def _rules(numbers: Sequence[str]) -> str:

@@ -1,6 +1,5 @@
 """The nomogram's units and axes, in numbers."""
 
-import math
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -9,6 +8,7 @@ import numpy as np
 
 from ...model import Missing, RuleModel
 from ...model.display import fixed
+from ...model.links import LOG_ODDS
 from ...model.reasons.wording import column_label
 from ...model.restating.exact import on_raw_columns
 from ...model.what_if.bands import Band, bands
@@ -20,8 +20,6 @@ NOT_A_SUM = (
 )
 #: The ends of a rule's line. "Yes" and "no" would read as classes.
 MET, UNMET = "met", "not met"
-#: Log odds of 0.1% and 99.9%. The total's axis goes further only when the total does.
-USEFUL_LOG_ODDS = 7.0
 #: A column's largest group of categories is "all others" if it has more than so many.
 _MOST_NAMED = 6
 
@@ -48,20 +46,22 @@ class Scale:
         if not model.resolution.is_sum:
             raise ValueError(NOT_A_SUM)
         self.model, self.target, self.by_column = model, target, by_column
-        self.classes: tuple[str, ...] = model.domain.class_var.values
+        self.classes: tuple[str, ...] = model.outcome.outputs
         self.weights = np.array([rule.weight for rule in model.rules], dtype=float)
         self.targets = np.array([rule.target for rule in model.rules], dtype=int)
         self.sides = np.where(self.targets == target, 1, -1)
-        log_odds = model.resolution.is_log_odds
-        #: Only then does one total give the probability.
-        self.has_probability_scale = log_odds and len(self.classes) == 2
+        self.counts_votes = model.resolution.link is None
+        #: Votes have no link, but their probabilities are printed like any others.
+        self.link = model.resolution.link or LOG_ODDS
+        #: Whether one total gives the prediction. If not, each class has a total.
+        self.has_one_total = not self.counts_votes and len(self.classes) == 2
         #: For each rule, the class whose total shows it.
-        self.owners = np.where(self.has_probability_scale, target, self.targets)
+        self.owners = np.where(self.has_one_total, target, self.targets)
         #: For each rule, 1 if that total grows to the right, and −1 if it grows to the left.
         self.ways = np.where(self.owners == target, 1, -1)
-        self.points = points and log_odds
-        self.unit = "points" if self.points else "log odds" if log_odds else "votes"
-        whole_votes = not log_odds and np.all(self.weights == self.weights.round())
+        self.points = points and not self.counts_votes
+        self.unit = "points" if self.points else "votes" if self.counts_votes else self.link.unit
+        whole_votes = self.counts_votes and np.all(self.weights == self.weights.round())
         self.decimals = 0 if self.points or whole_votes else 2
 
     def __eq__(self, other: object) -> bool:
@@ -113,7 +113,7 @@ class Scale:
         return self._shown(scores) - self.zero
 
     def _shown(self, scores: np.ndarray) -> np.ndarray:
-        return scores - scores[::-1] if self.has_probability_scale else scores
+        return scores - scores[::-1] if self.has_one_total else scores
 
     def places(self, case: Case) -> np.ndarray:
         """For each rule, how far it puts its line's marker from 0."""
@@ -125,10 +125,7 @@ class Scale:
 
     @property
     def event(self) -> str:
-        return self.class_text(self.target)
-
-    def class_text(self, index: int) -> str:
-        return f"{self.model.domain.class_var.name} = {self.classes[index]}"
+        return self.model.outcome.event(self.target)
 
     @property
     def reaches(self) -> np.ndarray:
@@ -207,17 +204,12 @@ class Scale:
         return column_label(rule.conditions[0].variable) if line in self.joined else rule.premise
 
     def lead(self, scores: np.ndarray) -> float:
-        """With two classes, the target's log odds."""
-        return float(scores[self.target] - scores[1 - self.target])
+        """The one total, before `zero` is taken off."""
+        return float(self._shown(scores)[self.target])
 
     def number(self, value: float, sign: bool = False) -> str:
         text = fixed(value * self.factor, self.decimals)
         return ("+" if sign and float(text) > 0 else "") + text.replace("-", "−")
-
-    def ticks(self, low: float, high: float, most: float) -> list[tuple[float, str]]:
-        """Round numbers of the shown unit, with their places in the model's unit."""
-        marks = round_ticks(low * self.factor, high * self.factor, most, whole=not self.decimals)
-        return [(mark / self.factor, f"{mark:g}".replace("-", "−")) for mark in marks]
 
     def rule_span(self) -> tuple[float, float]:
         reaches = [0.0, *(mark.reach for marks in self.marks.values() for mark in marks)]
@@ -225,23 +217,8 @@ class Scale:
         return (low, high) if low < high else (-1, 1)
 
     def total_span(self, *included: float) -> tuple[float, float]:
-        """The log odds that the rules can reach, as far as they are useful, and these too."""
+        """The totals that the rules can give, within the link's reach, and these too."""
         start, reaches = self.lead(self.model.intercepts), self.reaches
-        low = np.clip(start + reaches[reaches < 0].sum(), -USEFUL_LOG_ODDS, -1)
-        high = np.clip(start + reaches[reaches > 0].sum(), 1, USEFUL_LOG_ODDS)
+        low = np.clip(start + reaches[reaches < 0].sum(), -self.link.reach, -1)
+        high = np.clip(start + reaches[reaches > 0].sum(), 1, self.link.reach)
         return min(low, min(included, default=0)), max(high, max(included, default=0))
-
-
-def round_step(length: float, most: float, whole: bool) -> float:
-    """A round number that goes into `length` about `most` times or fewer."""
-    rough = length / max(most, 2)
-    power = 10.0 ** math.floor(math.log10(rough))
-    step = next(m * power for m in (1, 2, 5, 10) if m * power >= rough)
-    return max(step, 1) if whole else step
-
-
-def round_ticks(low: float, high: float, most: float, whole: bool) -> list[float]:
-    step = round_step(high - low, most, whole)
-    return [
-        n * step for n in range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)
-    ]

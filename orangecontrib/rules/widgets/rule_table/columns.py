@@ -1,51 +1,64 @@
 """The Rule Table's columns: what the rules say, what training found, and what new data shows."""
 
+from collections.abc import Callable, Iterable
+
 import numpy as np
 
 from ...analysis.drift import RuleDrift
-from ...model import FirstMatch, Rule, RuleModel, Vote
+from ...model import FirstMatch, Rule, RuleModel
 from ...model.display import fixed, row_count
 from ...model.text import spell_name
 from ..common.rule_order import by_cuts
-from .cells import Cell, Column, Look
-from .sheet import lines_of
+from ..kit.colors import class_colors
+from ..kit.sheet import Cell, Column
+from .looks import BarColumn, ConditionsColumn, DistributionColumn, WrappedColumn
 
 _MOVED = "▲ or ▼ marks a move from training that is more than chance."
 
 
 def rule_columns(model: RuleModel) -> list[Column]:
     """Each rule's number, conditions and class."""
+    outcome, colors = model.outcome, class_colors(model.domain.class_var)
     if model.default_rule:
         otherwise = Cell("Otherwise (no other rule covers the row)")
     else:
-        classes = map(spell_name, model.domain.class_var.values)
+        classes = map(spell_name, outcome.outputs)
         *pairs, last = (f"{fixed(b)} for {name}" for name, b in zip(classes, model.intercepts))
         parts = "Intercepts:", *(f"{pair}," for pair in pairs), last
         otherwise = Cell(" ".join(parts), parts=parts)
     order = "The rule's place in the model."
     if isinstance(model.resolution, FirstMatch):
         order += " The first rule that covers a row decides it."
+    numbers = [Cell(str(n + 1), n) for n in range(len(model.rules))]
+    then = f"THEN {spell_name(model.domain.class_var.name)} = "
+    outputs = [
+        Cell(name, index, color=colors[index], copied=then + spell_name(name))
+        for index, name in enumerate(outcome.outputs)
+    ]
     return [
-        Column("order", "#", order, [Cell(str(n + 1), n) for n in range(len(model.rules))]),
-        Column(
+        Column("order", "#", order, numbers, highest_first=False),
+        ConditionsColumn(
             "conditions",
             "IF conditions",
             "A rule covers the rows that meet all its conditions.",
             [*map(_conditions, model.rules), otherwise],
-            Look.CONDITIONS,
         ),
-        Column(
+        WrappedColumn(
             "class",
-            "THEN\nclass",
-            "The class that the rule speaks for.",
-            [Cell(rule.class_name, rule.target) for rule in model.rules_with_default],
-            Look.CLASS,
+            f"THEN\n{outcome.output_title}",
+            f"The {outcome.output_title} that the rule speaks for.",
+            [outputs[rule.target] for rule in model.rules_with_default],
         ),
     ]
 
 
 def model_columns(model: RuleModel) -> list[Column]:
-    rules, total = model.rules_with_default, model.class_counts.sum()
+    outcome = model.outcome
+    summaries = [outcome.summary(rule) for rule in model.rules_with_default]
+    observed, expected, base = ((title.replace(" ", "\n"), tip) for title, tip in outcome.columns)
+    # The intercepts count for all rows.
+    footer = model.default_rule.distribution if model.default_rule else outcome.counts
+    tallies = [*(rule.distribution for rule in model.rules), footer]
     return [
         *rule_columns(model),
         *_weight_columns(model),
@@ -54,35 +67,22 @@ def model_columns(model: RuleModel) -> list[Column]:
             "coverage",
             "Coverage",
             "How many of the training rows the rule covers, and their share of all.",
-            [_coverage(rule.coverage, total) for rule in lines_of(model)],
+            [_coverage(outcome.size(tally), outcome.size(outcome.counts)) for tally in tallies],
             detail_title="Coverage %",
         ),
-        Column(
+        DistributionColumn(
             "distribution",
             "Distribution",
             "The classes of the training rows that the rule covers. "
             "Sorts by the share of the first class.",
-            [*map(_distribution, lines_of(model))],
-            Look.DISTRIBUTION,
+            [_distribution(model, tally) for tally in tallies],
         ),
-        Column(
-            "accuracy",
-            "Raw\naccuracy",
-            "The share of the covered training rows that are in the rule's class.",
-            [Cell(fixed(rule.accuracy, 3), rule.accuracy) for rule in rules],
-        ),
-        Column(
-            "corrected accuracy",
-            "Corrected\naccuracy",
-            "The accuracy to expect on new rows, with good or bad luck taken off the raw one.",
-            [Cell(fixed(rule.quality, 3), rule.quality) for rule in rules],
-        ),
+        Column("accuracy", *observed, [_figure(summary.observed) for summary in summaries]),
+        Column("corrected accuracy", *expected, [_figure(s.expected) for s in summaries]),
         Column(
             "lift",
-            "Base\nrate",
-            "The share of all training rows that are in the rule's class. Below it is the lift: "
-            "how many times as high the corrected accuracy is. Sorts by the lift.",
-            [_base_rate(model.base_rate(rule), rule.quality) for rule in rules],
+            *base,
+            [_base_rate(summary.base, summary.expected) for summary in summaries],
             detail_title="Lift",
             detail_name="lift",
         ),
@@ -91,13 +91,13 @@ def model_columns(model: RuleModel) -> list[Column]:
 
 def recurrence_column(model: RuleModel) -> Column:
     stability = model.stability
-    return Column(
+    return BarColumn(
         "recurrence",
         "Recurrence",
         f"In how many of {len(stability.refits)} refits, each on half of the rows, a like rule "
         "came back.",
-        [Cell(f"{share:.0%}", share) for share in stability.recurrence],
-        Look.SHARE,
+        _bars(model, stability.recurrence, "{:.0%}".format),
+        is_fraction=True,
     )
 
 
@@ -136,27 +136,38 @@ def data_columns(drift: RuleDrift, total: float) -> list[Column]:
 
 
 def _weight_columns(model: RuleModel) -> list[Column]:
-    if isinstance(model.resolution, FirstMatch):
-        cells = [Cell(row_count(count), count) for count in model.resolution.decided.sum(axis=1)]
+    resolution = model.resolution
+    if isinstance(resolution, FirstMatch):
+        cells = _bars(model, resolution.decided.sum(axis=1), row_count)
         tooltip = "How many training rows the rule is the first to cover."
-        return [Column("weight", "Decides", tooltip, cells, Look.WEIGHT)]
-    cells = [Cell(fixed(rule.weight), rule.weight) for rule in model.rules]
-    if isinstance(model.resolution, Vote):
-        tooltip = "The votes that the rule casts for its class."
-        return [Column("weight", "Votes", tooltip, cells, Look.WEIGHT)]
-    tooltip = "What the rule adds to its class's score, in log odds, when it covers a row."
+        return [BarColumn("weight", "Decides", tooltip, cells)]
+    cells = _bars(model, (rule.weight for rule in model.rules), fixed)
+    if resolution.link is None:
+        return [BarColumn("weight", "Votes", "The votes that the rule casts for its class.", cells)]
+    unit = resolution.link.unit
+    tooltip = f"What the rule adds to its class's score, in {unit}, when it covers a row."
     if model.points is None:
-        return [Column("weight", "Weight", tooltip, cells, Look.WEIGHT)]
-    points = [Cell(f"{count:g}", count) for count in model.points]
+        return [BarColumn("weight", "Weight", tooltip, cells)]
+    points = _bars(model, model.points, "{:g}".format)
     return [
-        Column("points", "Points", "The rule's points on the score card.", points, Look.WEIGHT),
+        BarColumn("points", "Points", "The rule's points on the score card.", points),
         Column("weight", "Weight", tooltip, cells),
     ]
 
 
+def _bars(model: RuleModel, values: Iterable[float], text: Callable[[float], str]) -> list[Cell]:
+    """A value for each rule, in the colour of its class."""
+    colors, pairs = class_colors(model.domain.class_var), zip(model.rules_with_default, values)
+    return [Cell(text(value), value, color=colors[rule.target]) for rule, value in pairs]
+
+
+def _figure(value: float) -> Cell:
+    return Cell(fixed(value, 3), value)
+
+
 def _conditions(rule: Rule) -> Cell:
     parts = tuple(f"AND {c}" if index else str(c) for index, c in enumerate(rule.conditions))
-    return Cell(rule.premise, by_cuts(rule), parts=parts)
+    return Cell(rule.premise, by_cuts(rule), parts=parts, copied=f"IF {rule.premise}")
 
 
 def _coverage(count: float, total: float, moved: int = 0) -> Cell:
@@ -164,11 +175,11 @@ def _coverage(count: float, total: float, moved: int = 0) -> Cell:
     return Cell(row_count(count), count, share, moved=moved)
 
 
-def _distribution(rule: Rule) -> Cell:
-    first = rule.distribution[0] / rule.coverage if rule.coverage else np.nan
-    counts = zip(rule.domain.class_var.values, rule.distribution)
-    tooltip = "\n".join(f"{name}: {row_count(n)}" for name, n in counts if n) or "No rows"
-    return Cell(" : ".join(map(row_count, rule.distribution)), first, tooltip=tooltip)
+def _distribution(model: RuleModel, tally: np.ndarray) -> Cell:
+    parts = list(zip(model.outcome.outputs, tally, class_colors(model.domain.class_var)))
+    tooltip = "\n".join(f"{name}: {row_count(n)}" for name, n, _ in parts if n) or "No rows"
+    first = model.outcome.mean(tally, 0)
+    return Cell(" : ".join(map(row_count, tally)), first, tooltip=tooltip, parts=parts)
 
 
 def _base_rate(base: float, accuracy: float) -> Cell:

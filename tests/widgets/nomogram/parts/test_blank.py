@@ -13,13 +13,13 @@ from scipy.special import expit, logit
 from orangecontrib.rules import Case, GivenRulesLearner, ScoreCardLearner
 from orangecontrib.rules.model.restating.readable import in_raw_units
 from orangecontrib.rules.widgets.nomogram import files
+from orangecontrib.rules.widgets.nomogram.card.text import card_beside
 from orangecontrib.rules.widgets.nomogram.export import blank_scene, paper_style
 from orangecontrib.rules.widgets.nomogram.layout import Sheet, choose_lines
-from orangecontrib.rules.widgets.nomogram.parts.blank import BlankAxis, Ruler
+from orangecontrib.rules.widgets.nomogram.parts.blank import BlankAxis, RulerRow
 from orangecontrib.rules.widgets.nomogram.parts.frame import Frame
 from orangecontrib.rules.widgets.nomogram.parts.totals import make_totals
 from orangecontrib.rules.widgets.nomogram.scale import Scale
-from orangecontrib.rules.widgets.nomogram.score_card import card_beside
 from tests.cards import number, tables_of
 from tests.nomogram_models import GRID, random_models, table_of
 
@@ -71,18 +71,20 @@ def fits(label, model, line, row):
 
 def read_with_a_ruler(parts, model, data):
     """For each total, the rows' points and what stands under them: log odds, or a log weight."""
-    rulers = [index for index, part in enumerate(parts) if isinstance(part, Ruler)]
+    rulers = [index for index, part in enumerate(parts) if isinstance(part, RulerRow)]
     two, rows = len(model.class_counts) == 2, model.data_to_model_domain(data).X
     for first, total, result in zip(rulers[::3], rulers[1::3], rulers[2::3]):
         start = 0 if two else float(re.search(r"start with (\d+)", parts[first - 1].words.text)[1])
-        points, sums = along(parts[first]), np.full(len(rows), start, dtype=float)
+        points, sums = along(parts[first].ruler), np.full(len(rows), start, dtype=float)
         for axis in parts[first + 1 : total]:
             for index, row in enumerate(rows):
                 [x] = [x for x, label in axis.marks if fits(label, model, axis.line, row)]
                 assert -1e-6 < points(x) < 100 + 1e-6
                 sums[index] += points(x)
-        offset, slope = along(parts[total]).coef
-        outcome = along(parts[result], (lambda percent: logit(percent / 100)) if two else np.log)
+        offset, slope = along(parts[total].ruler).coef
+        outcome = along(
+            parts[result].ruler, (lambda percent: logit(percent / 100)) if two else np.log
+        )
         yield sums, outcome((sums - offset) / slope)
 
 
@@ -98,7 +100,7 @@ def on_screen(scale, case):
 
 
 @pytest.mark.parametrize("by_column", [False, True])
-@given(random_models().filter(lambda model: model.resolution.is_log_odds))
+@given(random_models().filter(lambda model: model.resolution.link))
 def test_a_ruler_gives_the_models_probability_and_the_screens_total(by_column, model):
     scale, raw = Scale(model, 1, True, by_column), in_raw_units(model)
     printed = Scale(raw, 1, True, by_column)
@@ -108,7 +110,7 @@ def test_a_ruler_gives_the_models_probability_and_the_screens_total(by_column, m
     _scene, parts = blank_parts(scale)
     sums, readings = map(np.array, zip(*read_with_a_ruler(parts, raw, table_of(model, KNOWN))))
     expected = model(table_of(model, KNOWN), model.Probs)
-    if scale.has_probability_scale:
+    if scale.has_one_total:
         assert expit(readings[0]) == pytest.approx(expected[:, 1], abs=1e-5)
     else:  # a class without rules has its weight in words
         odds = np.log(expected[:, drawn]).T
@@ -117,10 +119,10 @@ def test_a_ruler_gives_the_models_probability_and_the_screens_total(by_column, m
     for row, on_paper in zip(KNOWN[::6], sums.T[::6]):
         case = Case.of_row(model, table_of(model, [row]))
         totals = on_screen(scale, case)
-        if scale.has_probability_scale:
+        if scale.has_one_total:
             assert totals.total * scale.factor == pytest.approx(on_paper[0], abs=1e-4)
-            ticks = [(x, label.replace("−", "-")) for x, label in totals.total_ticks()]
-            at_marker = along(SimpleNamespace(ticks=ticks))(totals.axis.x(totals.log_odds))
+            ticks = [(x, label.replace("−", "-")) for x, label in totals.total_ruler.ticks]
+            at_marker = along(SimpleNamespace(ticks=ticks))(totals.axis.x(totals.score))
             assert at_marker == pytest.approx(on_paper[0], abs=1e-4)
             (start, *_), _ = tables_of(card_beside(model, 1, by_column))
             on_card = number(start[1]) + case.firing @ scale.reaches * scale.factor

@@ -4,11 +4,11 @@ import pytest
 from Orange.data import DiscreteVariable
 
 from orangecontrib.rules.model import Missing, ValueSet
+from orangecontrib.rules.widgets.kit.drawing import text_width
 from orangecontrib.rules.widgets.nomogram import files
 from orangecontrib.rules.widgets.nomogram.export import paper_style
 from orangecontrib.rules.widgets.nomogram.parts.marks import MarkLabels
 from orangecontrib.rules.widgets.nomogram.scale import Scale
-from orangecontrib.rules.widgets.nomogram.style import text_width
 from tests.nomogram_models import clinic, model_of
 
 AIRPORT = DiscreteVariable("airport", [f"A{index}" for index in range(80)])

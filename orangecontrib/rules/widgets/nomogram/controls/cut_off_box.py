@@ -3,21 +3,24 @@
 from collections.abc import Callable
 
 from AnyQt.QtCore import QSignalBlocker, Qt
-from AnyQt.QtWidgets import QComboBox, QDoubleSpinBox, QFormLayout, QSizePolicy, QWidget
+from AnyQt.QtWidgets import QComboBox, QDoubleSpinBox, QSizePolicy, QWidget
 from Orange.data import Table
-from Orange.widgets import gui
 from Orange.widgets.settings import Setting
 
 from ....model import RuleModel, Threshold
 from ....model.contributions import fixed_target
 from ....model.what_if.cut_off import CutOffCounter, cut_off_from_costs
+from ...common.controls import form_box, narrow
 from ..layout import CutOff
 
 _SOURCES = {"model": "As in the model", "hand": "By hand", "costs": "From costs"}
 
 
 class CutOffMixin:
-    """List it before the widget's base class."""
+    """List it before the base class of a widget that has `model` and `data`."""
+
+    model: RuleModel | None
+    data: Table | None
 
     # A cut-off changes the output's decisions, so a new widget must not inherit the last one's.
     cut_off_source = Setting("model", schema_only=True)
@@ -32,21 +35,12 @@ class CutOffMixin:
     ) -> None:
         """`target` gives the class in view, which a first cut-off is for."""
         self._cut_off_changed, self._target_in_view = changed, target
-        self._cut_off_model: RuleModel | None = None
-        self._cut_off_data: Table | None = None
         self._counter: CutOffCounter | None = None
-        form = QFormLayout(fieldGrowthPolicy=QFormLayout.AllNonFixedFieldsGrow, verticalSpacing=4)
-        self.cut_off_box, self._cut_off_form = (
-            gui.widgetBox(parent, "Cut-off", orientation=form),
-            form,
-        )
+        self._cut_off_form = form = form_box(parent, "Cut-off", spacing=4)
         self.source_combo = QComboBox(toolTip="The Model output predicts with this cut-off.")
         self.source_combo.addItems(_SOURCES.values())
         self.source_combo.activated.connect(lambda index: self._set(list(_SOURCES)[index]))
-        self.cut_off_class_combo = QComboBox(minimumContentsLength=8)
-        self.cut_off_class_combo.setSizeAdjustPolicy(
-            QComboBox.AdjustToMinimumContentsLengthWithIcon
-        )
+        self.cut_off_class_combo = QComboBox(**narrow(8))
         self.cut_off_class_combo.textActivated.connect(lambda name: self._set(cut_off_class=name))
         self.cut_off_spin = _spin(0, 100, "Or drag the marker on the probability scale.", "%")
         self.cut_off_spin.valueChanged.connect(
@@ -62,9 +56,10 @@ class CutOffMixin:
         form.addRow("A miss costs", self.miss_spin)
         form.addRow("A false alarm", self.false_alarm_spin)
 
-    def set_cut_off_inputs(self, model: RuleModel | None, data: Table | None) -> None:
-        self._cut_off_model, self._cut_off_data, self._counter = model, data, None
-        self.cut_off_box.setEnabled(model is not None)
+    def reset_cut_off_box(self) -> None:
+        """For a new model or new data."""
+        model, self._counter = self.model, None
+        self._cut_off_form.parentWidget().setEnabled(model is not None)
         self.cut_off_class_combo.clear()
         self.cut_off_class_combo.addItems(model.domain.class_var.values if model else ())
         self._show_cut_off()
@@ -72,13 +67,13 @@ class CutOffMixin:
     @property
     def cut_off_waits(self) -> bool:
         """Whether the user's cut-off is for a class that the model lacks."""
-        if (model := self._cut_off_model) is None or self.cut_off_source == "model":
+        if (model := self.model) is None or self.cut_off_source == "model":
             return False
         return self.cut_off_class not in model.domain.class_var.values
 
     @property
     def threshold(self) -> Threshold | None:
-        model = self._cut_off_model
+        model = self.model
         if model is None or self.cut_off_source == "model" or self.cut_off_waits:
             return None if model is None else model.threshold
         probability = self.cut_off_probability
@@ -88,7 +83,7 @@ class CutOffMixin:
 
     def cut_off(self) -> CutOff | None:
         """The threshold, with what it does on the data."""
-        model, data, threshold = self._cut_off_model, self._cut_off_data, self.threshold
+        model, data, threshold = self.model, self.data, self.threshold
         if model is None or threshold is None:
             return None
         if data and (self._counter is None or self._counter.target != threshold.target):
@@ -103,7 +98,7 @@ class CutOffMixin:
 
     def _set(self, source: str | None = None, announce: bool = True, **settings: object) -> None:
         """Start from the cut-off in view, so that only what the user touched changes."""
-        model = self._cut_off_model
+        model = self.model
         assert model is not None
         first = next(t for t in (self._target_in_view(), fixed_target(model), 0) if t is not None)
         self.cut_off_probability, target = self.threshold or (self.cut_off_probability, first)
@@ -116,7 +111,7 @@ class CutOffMixin:
             self._cut_off_changed()
 
     def _show_cut_off(self) -> None:
-        threshold, model = self.threshold, self._cut_off_model
+        threshold, model = self.threshold, self.model
         has_own = model is not None and model.threshold is not None
         self.source_combo.setItemText(0, _SOURCES["model"] if has_own else "None")
         self.source_combo.setCurrentIndex(list(_SOURCES).index(self.cut_off_source))

@@ -3,12 +3,13 @@
 from collections.abc import Callable
 
 from AnyQt.QtCore import QSignalBlocker, Qt
-from AnyQt.QtWidgets import QComboBox, QFormLayout, QSpinBox, QWidget
+from AnyQt.QtWidgets import QComboBox, QSpinBox, QWidget
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
 
 from ....model import RuleModel
 from ....model.contributions import fixed_target
+from ...common.controls import ChoiceCombo, form_box, narrow
 from ..layout import ORDERS, SHOWN
 
 _VIEWS = {"rules": "By rule", "columns": "By column"}
@@ -50,10 +51,9 @@ class NomogramControlsMixin:
         retargeted: Callable[[], object],
     ) -> None:
         self._display_changed, self._retargeted = changed, retargeted
-        form = QFormLayout(fieldGrowthPolicy=QFormLayout.AllNonFixedFieldsGrow, verticalSpacing=4)
-        self.display_box = gui.widgetBox(parent, "Display", orientation=form)
-        self.target_combo = QComboBox(minimumContentsLength=8)
-        self.target_combo.setSizeAdjustPolicy(QComboBox.AdjustToMinimumContentsLengthWithIcon)
+        form = form_box(parent, "Display", spacing=4)
+        self.display_box = form.parentWidget()
+        self.target_combo = QComboBox(**narrow(8))
         self.target_combo.setToolTip("The class whose rules point right.")
         self.target_combo.activated.connect(self._choose_target)
         self.view_combo = self._combo("view_by", _VIEWS, "By column, its rules share an axis.")
@@ -90,30 +90,23 @@ class NomogramControlsMixin:
         self.target_combo.clear()
         if model is None:
             return
-        classes = model.domain.class_var.values
+        classes = model.outcome.outputs
         target = fixed_target(model, self.target_class if self.target_class in classes else None)
         for index, name in enumerate(classes):
             self.target_combo.addItem(name, index)
         if len(classes) != 2:
             self.target_combo.addItem("(as predicted)")
         self.target_combo.setCurrentIndex(len(classes) if target is None else target)
-        log_odds = model.resolution.is_log_odds
-        self.units_combo.setEnabled(log_odds)
-        self.units_combo.setCurrentIndex(list(_UNITS).index(self.units) if log_odds else -1)
+        has_link = model.resolution.link is not None
+        self.units_combo.setEnabled(has_link)
+        self.units_combo.setCurrentIndex(list(_UNITS).index(self.units) if has_link else -1)
 
     def _combo(self, setting: str, choices: dict[str, str], tooltip: str) -> QComboBox:
-        """The setting holds the choice's key, which stays when its label or place changes."""
+        return ChoiceCombo(self, setting, self._display_chosen, choices, toolTip=tooltip)
 
-        def choose(index: int) -> None:
-            setattr(self, setting, list(choices)[index])
-            self.strongest_spin.setVisible(self.shown_rules == "strongest")
-            self._display_changed()
-
-        combo = QComboBox(toolTip=tooltip)
-        combo.addItems(choices.values())
-        combo.setCurrentText(choices[getattr(self, setting)])
-        combo.activated.connect(choose)
-        return combo
+    def _display_chosen(self) -> None:
+        self.strongest_spin.setVisible(self.shown_rules == "strongest")
+        self._display_changed()
 
     @property
     def chosen_class(self) -> str | None:

@@ -2,7 +2,6 @@
 
 import math
 from bisect import bisect_left
-from html import escape
 
 import numpy as np
 from AnyQt.QtCore import QEvent, QObject, QSignalBlocker, Qt
@@ -11,12 +10,14 @@ from AnyQt.QtWidgets import QComboBox, QGridLayout, QHBoxLayout, QLabel, QLineEd
 from Orange.data import Variable
 
 from ....model import RuleModel
+from ....model.markup import paragraphs
 from ....model.matching.columns import Columns
 from ....model.reading.literals import read_cut
 from ....model.reasons.wording import column_label, value_text
 from ....model.text import is_dated
 from ....model.what_if.case import Case
 from ....model.what_if.cells import conditions_by_column, cuts
+from ...common.controls import narrow
 from ...common.text import grey_placeholders
 
 _LABEL_WIDTH = 150
@@ -27,10 +28,8 @@ class CategoryField(QComboBox):
     edited = Signal(float)
 
     def __init__(self, variable: Variable) -> None:
-        super().__init__()
+        super().__init__(**narrow(8))
         self.addItems([*variable.values, "(unknown)"])
-        self.setSizeAdjustPolicy(QComboBox.AdjustToMinimumContentsLengthWithIcon)
-        self.setMinimumContentsLength(8)
         self.activated.connect(self._choose)
 
     def set_value(self, value: float) -> None:
@@ -148,7 +147,7 @@ class WhatIfPanel(QWidget):
         name, text = variable.name, column_label(variable)
         label = QLabel(textFormat=Qt.PlainText)
         label.setText(self.fontMetrics().elidedText(text, Qt.ElideMiddle, _LABEL_WIDTH))
-        label.setToolTip(f"<p>{escape(text)}</p>")
+        label.setToolTip(paragraphs(text))
         # Room for bold, so that a change does not shift a slider that is being dragged.
         label.setFixedWidth(round(label.sizeHint().width() * 1.17))
         field.setAccessibleName(text)

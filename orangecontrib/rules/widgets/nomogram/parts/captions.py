@@ -3,10 +3,7 @@
 from AnyQt.QtCore import Qt
 from AnyQt.QtGui import QFontMetricsF, QPainter
 
-from .. import readout
-from ..layout import Sheet
-from ..style import (
-    CENTER,
+from ...kit.drawing import (
     LEFT,
     RIGHT,
     Paragraph,
@@ -14,7 +11,10 @@ from ..style import (
     draw_text,
     text_width,
 )
+from .. import readout
+from ..layout import Sheet
 from .frame import Frame, SheetPart
+from .ruler import ABOVE, Ruler
 
 
 class Heading(SheetPart):
@@ -36,22 +36,13 @@ class Heading(SheetPart):
             return
         self._draw_directions(painter, 1.35 * em)
         y = bottom - 0.95 * em
-        draw_text(
-            painter,
-            "Columns and rules" if scale.joined else "Rules",
-            frame.left,
-            y,
-            style.small,
-            style.muted,
-            LEFT,
-        )
+        kinds = "Columns and rules" if scale.joined else "Rules"
+        draw_text(painter, kinds, frame.left, y, style.small, style.muted, LEFT)
         draw_text(painter, scale.unit, frame.right, y, style.small, style.muted, RIGHT)
-        for value, label in frame.rule_ticks:
-            x = frame.rule_axis.x(value)
-            # With class totals the left is not negative: a rule there adds to another class.
-            label = label if scale.has_probability_scale else label.removeprefix("−")
-            draw_text(painter, label, x, y, style.small, style.muted, CENTER)
-            draw_line(painter, (x, bottom - 0.25 * em, x, bottom), style.muted)
+        ruler = frame.ruler
+        if not scale.has_one_total:  # the left is not negative: it adds to another class
+            ruler = Ruler(ruler.axis, [(x, label.removeprefix("−")) for x, label in ruler.ticks])
+        ruler.draw(painter, style, bottom, ABOVE, 0.25)
         draw_line(painter, (frame.left, bottom, frame.right, bottom), style.wash(style.ink, 0.3))
 
     def _draw_directions(self, painter: QPainter, y: float) -> None:
@@ -59,7 +50,7 @@ class Heading(SheetPart):
         gap, axis = 0.7 * style.em, frame.rule_axis
         two = len(scale.classes) == 2
         other_ink = style.inks[1 - scale.target] if two else style.muted
-        other = scale.class_text(1 - scale.target) if two else "other classes"
+        other = scale.model.outcome.event(1 - scale.target) if two else "other classes"
         texts = [f"← {other}" if axis.low < 0 else "", f"{scale.event} →" if axis.high > 0 else ""]
         start = frame.left + self._title.width + 2 * gap
         room = frame.right - start - 2 * gap
@@ -82,13 +73,10 @@ class Readout(SheetPart):
         super().__init__(sheet, frame)
         style = self.style
         impossible = readout.impossibility(sheet)
+        verdict = f"{readout.verdict(sheet)} {readout.spread(sheet)}".strip()
         texts = [
             (impossible, style.alert, style.bold),
-            (
-                "" if impossible else f"{readout.verdict(sheet)} {readout.spread(sheet)}".strip(),
-                style.ink,
-                style.font,
-            ),
+            ("" if impossible else verdict, style.ink, style.font),
             (readout.reasons(sheet), style.ink, style.font),
             (readout.uncertainty(sheet), style.ink, style.font),
             (readout.cut_off(sheet.scale.model, sheet.cut_off), style.ink, style.font),

@@ -8,10 +8,15 @@ from AnyQt.QtGui import QPainter
 from AnyQt.QtWidgets import QGraphicsSceneMouseEvent
 
 from ....model.what_if.bands import nearest_value
+from ...kit.drawing import (
+    RIGHT,
+    draw_line,
+    draw_text,
+    unbroken,
+)
 from .. import readout
 from ..layout import Sheet
 from ..scale import Mark
-from ..style import RIGHT, draw_line, draw_text, unbroken
 from .frame import Frame
 from .lines import HiddenLine, Line, LiveLine
 from .marks import MarkLabels
@@ -51,7 +56,7 @@ class ColumnLine(LiveLine):
     def draw(self, painter: QPainter) -> None:
         style, axis, scale = self.style, self.frame.rule_axis, self.sheet.scale
         reach, y, owner = self.reach, self.marker.y(), int(scale.targets[self.index])
-        if scale.has_probability_scale:
+        if scale.has_one_total:
             owner = scale.target if reach >= 0 else 1 - scale.target
         self.draw_highlight(painter, None)
         self.draw_ground(painter)

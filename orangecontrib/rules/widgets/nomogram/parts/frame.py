@@ -2,37 +2,22 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import pyqtgraph as pg
 from AnyQt.QtCore import QRectF
 from AnyQt.QtGui import QPainter
 from AnyQt.QtWidgets import QGraphicsScene
 
+from ...kit.drawing import (
+    text_width,
+)
 from ..layout import Sheet
 from ..readout import class_tag
-from ..style import Style, text_width
+from ..style import Style
+from .ruler import Axis, total_ruler
 
 #: Below this many ems there is no room for the scales, so the text gets smaller.
 NARROWEST = 42
-
-
-@dataclass(frozen=True)
-class Axis:
-    """Maps values from `low` to `high` onto pixels from `left` to `right`."""
-
-    low: float
-    high: float
-    left: float
-    right: float
-
-    def x(self, value: float) -> float:
-        return self.left + (value - self.low) / (self.high - self.low) * (self.right - self.left)
-
-    def value(self, x: float) -> float:
-        """The value at `x`, or at the nearer end."""
-        share = min(max((x - self.left) / (self.right - self.left), 0), 1)
-        return self.low + share * (self.high - self.low)
 
 
 class Frame:
@@ -50,8 +35,7 @@ class Frame:
         self.label_right = min(wanted, max(0.46 * width, width - 36 * em))
         # The margins hold a line's words on either side, and the numbers on the right.
         self.rule_axis = Axis(*sheet.rule_span(), self.label_right + 4.6 * em, self.right - 7 * em)
-        room = self.rule_axis.right - self.rule_axis.left
-        self.rule_ticks = sheet.scale.ticks(*sheet.rule_span(), room / (2.7 * em))
+        self.ruler = total_ruler(scale, self.rule_axis, 2.7 * em)
 
     @property
     def label_width(self) -> float:

@@ -4,23 +4,24 @@ from AnyQt.QtCore import QPointF, QRectF, Qt
 from AnyQt.QtGui import QColor, QPainter, QPen
 from AnyQt.QtWidgets import QGraphicsSceneHoverEvent, QGraphicsSceneMouseEvent
 
-from .. import readout
-from ..layout import Sheet
-from ..style import (
+from ...kit.drawing import (
     CENTER,
     RIGHT,
     Paragraph,
+    Runs,
     draw_line,
     draw_text,
     fill_rounded,
 )
+from .. import readout
+from ..layout import Sheet
 from .frame import Frame, SheetPart
 
 
 class Line(SheetPart):
     """A row with a label on the left, over the grid."""
 
-    def __init__(self, sheet: Sheet, frame: Frame, runs: list[tuple[str, QColor]]) -> None:
+    def __init__(self, sheet: Sheet, frame: Frame, runs: Runs) -> None:
         super().__init__(sheet, frame)
         self.label = Paragraph(runs, self.style.font, frame.label_width)
         self.height = self.least_height = round(self.label.height + 0.7 * self.style.em)
@@ -31,9 +32,9 @@ class Line(SheetPart):
 
     def draw_ground(self, painter: QPainter) -> None:
         style, frame, height = self.style, self.frame, self.height
-        for value, _ in frame.rule_ticks:
-            color = style.grid if value else style.wash(style.ink, 0.45)
-            painter.fillRect(QRectF(frame.rule_axis.x(value) - 0.5, 0, 1, height), color)
+        for x, label in frame.ruler.ticks:
+            color = style.wash(style.ink, 0.45) if label == "0" else style.grid
+            painter.fillRect(QRectF(x - 0.5, 0, 1, height), color)
         painter.fillRect(QRectF(frame.left, height - 1, frame.right - frame.left, 1), style.panel)
         self.label.draw(painter, frame.label_left, (height - self.label.height) / 2)
 
@@ -59,9 +60,7 @@ class HiddenLine(Line):
 class LiveLine(Line):
     """A line that answers to the mouse and the keys. `index` is that of its first rule."""
 
-    def __init__(
-        self, sheet: Sheet, frame: Frame, index: int, runs: list[tuple[str, QColor]]
-    ) -> None:
+    def __init__(self, sheet: Sheet, frame: Frame, index: int, runs: Runs) -> None:
         super().__init__(sheet, frame, runs)
         self.index, self.hovered, self.has_key_focus = index, False, False
         self.setAcceptHoverEvents(True)

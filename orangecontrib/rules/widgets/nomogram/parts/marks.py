@@ -8,8 +8,14 @@ import numpy as np
 from AnyQt.QtCore import QRectF, QSizeF
 from AnyQt.QtGui import QColor, QPainter
 
-from ..style import CENTER, Paragraph, Style, draw_line, text_width, unbroken
-from .frame import Axis
+from ...kit.drawing import (
+    CENTER,
+    Paragraph,
+    draw_line,
+    text_width,
+    unbroken,
+)
+from ..style import Style
 
 #: In ems: from the axis to the labels, the most that leaders add to that, and between two labels.
 _RISE, _LEADERS, _GAP = 0.6, 1.5, 0.8
@@ -97,21 +103,6 @@ class MarkLabels:
     def _leader_end(self, x: float, box: QRectF) -> float:
         inset = min(box.width() / 2, 2 * self._style.em)
         return min(max(x, box.left() + inset), box.right() - inset)
-
-
-def fitting_ticks(
-    wanted: Sequence[tuple[float, str]], axis: Axis, style: Style
-) -> list[tuple[float, str]]:
-    """Of these values and labels, the x and label of each that the earlier ones leave room for."""
-    ticks: list[tuple[float, str]] = []
-    for value, label in wanted:
-        x = axis.x(value)
-        if axis.low <= value <= axis.high and all(
-            abs(x - other) > text_width(label + text, style.small) / 2 + style.em / 2
-            for other, text in ticks
-        ):
-            ticks.append((x, label))
-    return ticks
 
 
 def _apart(centres: list[float], widths: list[float], left: float, right: float) -> np.ndarray:

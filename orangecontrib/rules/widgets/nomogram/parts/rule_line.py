@@ -2,22 +2,23 @@
 
 from AnyQt.QtCore import QPointF, Qt
 from AnyQt.QtCore import pyqtSignal as Signal
-from AnyQt.QtGui import QColor, QPainter
+from AnyQt.QtGui import QPainter
 from AnyQt.QtWidgets import QGraphicsSceneMouseEvent
 
 from ....model import Rule
-from .. import readout
-from ..layout import Sheet
-from ..scale import MET, UNMET
-from ..style import (
+from ...kit.drawing import (
     LEFT,
     RIGHT,
-    Style,
+    Runs,
     draw_line,
     draw_text,
     text_width,
     unbroken,
 )
+from .. import readout
+from ..layout import Sheet
+from ..scale import MET, UNMET
+from ..style import Style
 from .frame import Frame
 from .lines import LiveLine
 
@@ -44,7 +45,7 @@ class RuleLine(LiveLine):
         self._direction = (1 if reach > 0 else -1) if reach else int(sheet.scale.sides[index])
         #: The class whose colour the line has.
         self._class = sheet.case.model.rules[index].target
-        if sheet.scale.has_probability_scale and sheet.scale.weights[index] < 0:
+        if sheet.scale.has_one_total and sheet.scale.weights[index] < 0:
             self._class = 1 - self._class
         self._dragged_to: float | None = None
 
@@ -94,7 +95,7 @@ class RuleLine(LiveLine):
         start = event.buttonDownPos(Qt.LeftButton).x()
         if self._dragged_to is None and abs(event.pos().x() - start) < _DRAG_PIXELS:
             return
-        self._dragged_to = min(max(self._share_at(event.pos().x()), 0), 1)
+        self._dragged_to = min(max(self._fraction_at(event.pos().x()), 0), 1)
         self._move(self._dragged_to > 0.5)
         self.update()
 
@@ -104,11 +105,11 @@ class RuleLine(LiveLine):
         if self._dragged_to is None:
             left, right = sorted((self.unmet_x, self.met_x))
             by_line = left - 4 * em < x < right + 4 * em and abs(x - self.marker.x()) > 0.7 * em
-            self._move(self._share_at(x) > 0.5 if by_line else not self.fires)
+            self._move(self._fraction_at(x) > 0.5 if by_line else not self.fires)
         self._dragged_to = None
         self.update()
 
-    def _share_at(self, x: float) -> float:
+    def _fraction_at(self, x: float) -> float:
         return (x - self.unmet_x) * self._direction / max(abs(self.met_x - self.unmet_x), 1)
 
     def _move(self, fires: bool) -> None:
@@ -116,7 +117,7 @@ class RuleLine(LiveLine):
             self.moved.emit(self.index, bool(fires))
 
 
-def premise_runs(rule: Rule, style: Style, width: float) -> list[tuple[str, QColor]]:
+def premise_runs(rule: Rule, style: Style, width: float) -> Runs:
     """The conditions, which wrap only before an AND where they can."""
     font, room = style.font, width - text_width("AND ", style.font)
     runs = []

@@ -5,13 +5,10 @@ from itertools import accumulate
 
 import numpy as np
 from AnyQt.QtCore import QPointF, QRectF, Qt
-from AnyQt.QtGui import QColor, QLinearGradient, QPainter, QPen
-from scipy.special import expit, logit
+from AnyQt.QtGui import QLinearGradient, QPainter, QPen
 
-from ....model.contributions import percent
-from .. import readout
-from ..layout import Sheet
-from ..style import (
+from ...kit.colors import faded, mix
+from ...kit.drawing import (
     CENTER,
     LEFT,
     RIGHT,
@@ -19,15 +16,14 @@ from ..style import (
     draw_line,
     draw_text,
     fill_rounded,
-    mix,
     text_width,
     unbroken,
 )
-from .frame import Axis, Frame, SheetPart
-from .marks import fitting_ticks
+from .. import readout
+from ..layout import Sheet
+from .frame import Frame, SheetPart
+from .ruler import ABOVE, BELOW, SPACING, Axis, total_ruler, value_ruler
 
-#: In the order in which they get a label, while there is room.
-_PERCENTS = (50, 10, 90, 1, 99, 30, 70, 0.1, 99.9, 5, 95, 20, 80, 40, 60, 2, 98, 0.01, 99.99)
 #: How far from the cut-off's marker, in ems, the mouse still takes hold of it.
 _GRIP = 0.9
 
@@ -39,7 +35,7 @@ class Totals(SheetPart):
         super().__init__(sheet, frame)
         style, scale = self.style, sheet.scale
         event = unbroken(scale.event, style.font, self.caption_width())
-        runs = [("probability that ", style.muted), (event, style.ink)]
+        runs = [(f"{scale.link.reading} that ", style.muted), (event, style.ink)]
         self._caption = Paragraph(runs, style.font, self.caption_width())
         self.height = 5 * style.em + self._caption.height
 
@@ -50,7 +46,7 @@ class Totals(SheetPart):
         style, frame, target = self.style, self.frame, self.sheet.scale.target
         painter.fillRect(self.boundingRect(), style.panel)
         ink = style.inks[target] if self.sheet.case.possible else style.muted
-        text = percent(self.sheet.case.probabilities[target])
+        text = self.sheet.scale.link.text(self.sheet.case.probabilities[target])
         draw_text(painter, text, frame.left, 2.4 * style.em, style.huge, ink, LEFT)
         self._caption.draw(painter, frame.left, 4 * style.em)
 
@@ -83,19 +79,21 @@ class Totals(SheetPart):
             painter.drawPolygon([QPointF(*corner) for corner in corners])
 
 
-class ProbabilityScale(Totals):
-    """Two classes: one ruler, with the total above it and the probability below."""
+class OneTotal(Totals):
+    """A band with the total above it, and below it what the link makes of that."""
 
     def __init__(self, sheet: Sheet, frame: Frame) -> None:
         super().__init__(sheet, frame)
         em, scale = self.style.em, sheet.scale
-        self.log_odds = scale.lead(sheet.case.scores)
+        self.score = scale.lead(sheet.case.scores)
         #: As it is shown, but in the model's unit.
-        self.total = self.log_odds - scale.zero
-        span = scale.total_span(self.log_odds, *filter(np.isfinite, logit(self._marked())))
+        self.total = self.score - scale.zero
+        span = scale.total_span(self.score, *filter(np.isfinite, scale.link.total(self._marked())))
         self.axis = Axis(*span, frame.left + 21 * em, frame.right - 1.2 * em)
         self.height = max(self.height, 7.9 * em)
-        self._ruler = QRectF(self.axis.left, 3.75 * em, self.axis.right - self.axis.left, 0.8 * em)
+        self._band = QRectF(self.axis.left, 3.75 * em, self.axis.width, 0.8 * em)
+        self.total_ruler = total_ruler(scale, self.axis, SPACING * em, scale.zero)
+        self.value_ruler = value_ruler(scale.link, self.axis, self.style)
 
     def _marked(self) -> list[float]:
         """The other probabilities that the ruler must hold."""
@@ -110,10 +108,10 @@ class ProbabilityScale(Totals):
         if self.sheet.cut_off is None:
             return None
         probability = self._for_cut_off(self.sheet.cut_off.threshold.probability)
-        return QPointF(self._x(probability), self._ruler.center().y())
+        return QPointF(self._x(probability), self._band.center().y())
 
     def cut_off_at(self, x: float) -> float:
-        return self._for_cut_off(float(expit(self.axis.value(x))))
+        return self._for_cut_off(float(self.sheet.scale.link.value(self.axis.value(x))))
 
     def _for_cut_off(self, probability: float) -> float:
         """From the cut-off's class to the ruler's, or back."""
@@ -121,23 +119,20 @@ class ProbabilityScale(Totals):
         same = self.sheet.cut_off.threshold.target == self.sheet.scale.target
         return probability if same else 1 - probability
 
-    def _x(self, probability: float) -> float:
-        return self.axis.x(float(np.clip(logit(probability), self.axis.low, self.axis.high)))
+    def _x(self, value: float) -> float:
+        total = self.sheet.scale.link.total(value)
+        return self.axis.x(float(np.clip(total, self.axis.low, self.axis.high)))
 
     def draw(self, painter: QPainter) -> None:
         super().draw(painter)
-        style, axis, scale = self.style, self.axis, self.sheet.scale
-        em = style.em
-        band = self._ruler
+        style, axis, scale, band = self.style, self.axis, self.sheet.scale, self._band
+        em, link, x = style.em, scale.link, axis.x(self.score)
         above, below = band.top() - 0.95 * em, band.bottom() + 0.95 * em
-        for text, y in (("Total", above), ("Probability", below)):
+        for text, y in (("Total", above), (link.reading.capitalize(), below)):
             draw_text(painter, text, axis.left - 1.6 * em, y, style.small, style.ink, RIGHT)
-        self._draw_ruler(painter, band)
-        x = axis.x(self.log_odds)
-        for place, label in self.total_ticks():
-            self._draw_tick(painter, place, band.top(), above, label)
-        for place, label in self.probability_ticks():
-            self._draw_tick(painter, place, band.bottom(), below, label)
+        self._draw_band(painter, band)
+        self.total_ruler.draw(painter, style, band.top(), ABOVE, 0.266)
+        self.value_ruler.draw(painter, style, band.bottom(), BELOW, 0.266)
         self.draw_cut_off(painter, 0.85 * em)
 
         painter.setPen(QPen(style.paper, 0.14 * em))
@@ -145,24 +140,14 @@ class ProbabilityScale(Totals):
         painter.drawEllipse(QPointF(x, band.center().y()), 0.56 * em, 0.56 * em)
         total = f"{scale.number(self.total, sign=not scale.points)} {scale.unit}"
         tag = self._draw_tag(painter, total, x, above - 1.4 * em, 1)
-        chance = self._draw_tag(painter, percent(expit(self.log_odds)), x, below + 1.4 * em, -1)
-        self._name_cut_off(painter, chance)
+        value = link.text(link.value(self.score))
+        self._name_cut_off(painter, self._draw_tag(painter, value, x, below + 1.4 * em, -1))
         parts, y = readout.total_sum(self.sheet), tag.center().y()
         left, right = tag.left() - 0.5 * em, tag.right() + 0.5 * em
         if left - text_width(parts, style.small) > self.frame.left + 13 * em:
             draw_text(painter, f"{parts} =", left, y, style.small, style.muted, RIGHT)
         else:
             draw_text(painter, f"= {parts}", right, y, style.small, style.muted, LEFT)
-
-    def total_ticks(self) -> list[tuple[float, str]]:
-        axis, scale = self.axis, self.sheet.scale
-        most = self._ruler.width() / (3.2 * self.style.em)
-        ticks = scale.ticks(axis.low - scale.zero, axis.high - scale.zero, most)
-        return [(axis.x(total + scale.zero), label) for total, label in ticks]
-
-    def probability_ticks(self) -> list[tuple[float, str]]:
-        wanted = [(logit(value / 100), f"{value:g}%") for value in _PERCENTS]
-        return fitting_ticks(wanted, self.axis, self.style)
 
     def _name_cut_off(self, painter: QPainter, tag: QRectF) -> None:
         """Under its marker, or beside the case's tag if that stands there."""
@@ -176,21 +161,17 @@ class ProbabilityScale(Totals):
         x = min(x, self.frame.width - half)
         draw_text(painter, "cut-off", x, tag.center().y(), style.small, style.ink, CENTER)
 
-    def _draw_ruler(self, painter: QPainter, band: QRectF) -> None:
+    def _draw_band(self, painter: QPainter, band: QRectF) -> None:
         style, axis, target = self.style, self.axis, self.sheet.scale.target
         gradient = QLinearGradient(band.topLeft(), band.topRight())
-        for share in np.linspace(0, 1, 25):
-            p = expit(axis.low + share * (axis.high - axis.low))
+        for place in np.linspace(0, 1, 25):
+            p = self.sheet.scale.link.value(axis.low + place * (axis.high - axis.low))
             color = style.colors[target if p > 0.5 else 1 - target]
-            gradient.setColorAt(share, mix(style.wash(style.ink, 0.13), color, abs(2 * p - 1)))
+            gradient.setColorAt(place, mix(style.wash(style.ink, 0.13), color, abs(2 * p - 1)))
         painter.setPen(Qt.NoPen)
         painter.setBrush(gradient)
         painter.drawRoundedRect(band, 0.2 * style.em, 0.2 * style.em)
         _draw_spreads(painter, self, target, self._x, band)
-
-    def _draw_tick(self, painter: QPainter, x: float, edge: float, y: float, label: str) -> None:
-        draw_line(painter, (x, edge, x, edge + (y - edge) * 0.28), self.style.muted)
-        draw_text(painter, label, x, y, self.style.small, self.style.muted, CENTER)
 
     def _draw_tag(self, painter: QPainter, text: str, x: float, y: float, down: int) -> QRectF:
         """A label that points at the ruler."""
@@ -226,7 +207,7 @@ class ClassTotals(Totals):
             "rules": [scale.number(value, sign=True) if value else "" for value in added],
             "total": [scale.number(value) for value in totals],
         }
-        if not scale.model.resolution.is_log_odds:
+        if scale.counts_votes:
             self.columns = {"votes": self.columns["total"]}
         elif room < 30 * em:
             del self.columns["rules"]
@@ -252,8 +233,8 @@ class ClassTotals(Totals):
     def draw(self, painter: QPainter) -> None:
         super().draw(painter)
         style, case, em = self.style, self.sheet.case, self.style.em
-        places = self._places
-        for x, heading in zip([*places, self.frame.right], [*self.columns, "probability"]):
+        places, link = self._places, self.sheet.scale.link
+        for x, heading in zip([*places, self.frame.right], [*self.columns, link.reading]):
             draw_text(painter, heading, x, 1.2 * em, style.small, style.muted, RIGHT)
         for index, (name, top) in enumerate(zip(self._names, self._tops)):
             y = top + name.height / 2
@@ -263,15 +244,15 @@ class ClassTotals(Totals):
                     (style.bold, style.ink) if x == places[-1] else (style.font, style.muted)
                 )
                 draw_text(painter, numbers[index], x, y, font, ink, RIGHT)
-            self._draw_bar(painter, self.bar, y, index)
+            self._draw_bar(painter, y, index)
             font = style.bold if index == self.sheet.predicted else style.font
-            text = percent(case.probabilities[index])
+            text = link.text(case.probabilities[index])
             draw_text(painter, text, self.frame.right, y, font, style.ink, RIGHT)
         self.draw_cut_off(painter, 0.75 * em)
 
-    def _draw_bar(self, painter: QPainter, bar: Axis, y: float, index: int) -> None:
-        style, case = self.style, self.sheet.case
-        box = QRectF(bar.left, y - 0.4 * style.em, bar.right - bar.left, 0.8 * style.em)
+    def _draw_bar(self, painter: QPainter, y: float, index: int) -> None:
+        style, case, bar = self.style, self.sheet.case, self.bar
+        box = QRectF(bar.left, y - 0.4 * style.em, bar.width, 0.8 * style.em)
         fill_rounded(painter, box, style.grid, 0.2 * style.em)
         box.setRight(bar.x(case.probabilities[index]))
         fill_rounded(painter, box, style.colors[index], 0.2 * style.em)
@@ -279,7 +260,7 @@ class ClassTotals(Totals):
 
 
 def make_totals(sheet: Sheet, frame: Frame) -> Totals:
-    return (ProbabilityScale if sheet.scale.has_probability_scale else ClassTotals)(sheet, frame)
+    return (OneTotal if sheet.scale.has_one_total else ClassTotals)(sheet, frame)
 
 
 def _draw_spreads(
@@ -289,10 +270,9 @@ def _draw_spreads(
     style, case = totals.style, totals.sheet.case
     if case.spread is not None:
         left, right = (x_of(end[index]) for end in case.spread)
-        veil, margin = QColor(style.ink), 0.2 * style.em
-        veil.setAlphaF(0.25)
+        margin = 0.2 * style.em
         painter.setPen(QPen(style.ink, 1))
-        painter.setBrush(veil)
+        painter.setBrush(faded(style.ink, 0.25))
         box = QRectF(left, bar.top() - margin, right - left, bar.height() + 2 * margin)
         painter.drawRoundedRect(box, margin, margin)
     if (unknown := case.probability_range) is not None:

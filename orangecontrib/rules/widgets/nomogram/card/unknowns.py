@@ -5,13 +5,12 @@ from collections.abc import Callable, Iterable
 import numpy as np
 from Orange.data import Domain, Table, Variable
 
-from ...model import Missing, Rule, RuleModel
-from ...model.matching.names import name_list
-from ...model.text import spell_cut, spell_name
-from ...model.units import GUESS_VALUES, source
-from ...model.unknown_codes import codes_of
+from ....model import Missing, Rule, RuleModel
+from ....model.lineage import GUESS_VALUES, lineage, origin, source
+from ....model.matching.names import name_list
+from ....model.text import spell_cut, spell_name
+from ....model.unknown_codes import codes_of
 
-HEADING = "If unknown"
 _LISTED_VALUES = 100
 
 
@@ -63,9 +62,7 @@ class Unknowns:
 def code_sentences(variables: Iterable[Variable]) -> list[str]:
     """Which numbers mean unknown in these columns, or in those that they were made from."""
     sentences = []
-    for variable in variables:
-        while not codes_of(variable) and (earlier := source(variable)) is not None:
-            variable = earlier
+    for variable in (origin(used, until=codes_of) for used in variables):
         if variable.is_continuous and (codes := codes_of(variable)):
             listed = " or ".join(spell_cut(variable, code) for code in codes)
             sentences.append(f"For {spell_name(variable.name)}, {listed} means unknown.")
@@ -77,7 +74,5 @@ def _values(variable: Variable, unseen: frozenset[int]) -> str:
     return name_list(seen, _LISTED_VALUES)
 
 
-def _is_guessed(variable: Variable | None) -> bool:
-    while variable is not None and not isinstance(variable.compute_value, GUESS_VALUES):
-        variable = source(variable)
-    return variable is not None
+def _is_guessed(variable: Variable) -> bool:
+    return any(isinstance(column.compute_value, GUESS_VALUES) for column in lineage(variable))

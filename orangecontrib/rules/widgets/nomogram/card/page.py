@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from AnyQt.QtCore import QBuffer, QIODevice, QLocale, QMarginsF, QSizeF
+from AnyQt.QtCore import QBuffer, QLocale, QMarginsF, QSizeF
 from AnyQt.QtGui import (
     QAbstractTextDocumentLayout,
     QColor,
@@ -19,10 +19,10 @@ from AnyQt.QtGui import (
 )
 from AnyQt.QtWidgets import QApplication, QTextBrowser
 
-from ...model import RuleModel
-from ...model.export.saving import save
-from ..nomogram import score_card
-from ..nomogram.files import application
+from ....model import RuleModel
+from ....model.export.saving import save
+from ..files import application, written
+from .text import score_card
 
 #: The letters' heights in pixels. Below the last the screen scrolls, and paper is scaled.
 _SIZES = range(24, 11, -1)
@@ -61,20 +61,17 @@ def save_score_card(model: RuleModel, path: str | os.PathLike) -> None:
     if path.suffix.lower() != ".pdf":
         raise ValueError(f"A card is saved as a PDF, so end '{path.name}' in .pdf.")
     with application():
-        content = _as_pdf(html)
+        content = written(_write_pdf, html)
     save(path, content)
 
 
-def _as_pdf(html: str) -> bytes:
-    buffer = QBuffer()
-    buffer.open(QIODevice.WriteOnly)
+def _write_pdf(buffer: QBuffer, html: str) -> None:
     pdf = QPdfWriter(buffer)
     pdf.setTitle("Score card")
     imperial = QLocale().measurementSystem() == QLocale.ImperialUSSystem
     pdf.setPageSize(QPageSize(QPageSize.Letter if imperial else QPageSize.A4))
     pdf.setPageOrientation(QPageLayout.Landscape)
     print_on(pdf, html)
-    return bytes(buffer.data())
 
 
 def print_on(paper: QPagedPaintDevice, html: str) -> None:

@@ -1,0 +1,1 @@
+"""What the widgets draw with: colours, text and lines, and a table."""

@@ -1,0 +1,1 @@
+"""A model as a card that a person can print and add up by hand."""

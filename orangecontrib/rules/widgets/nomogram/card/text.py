@@ -1,0 +1,235 @@
+"""A card as HTML: the rules with their points, and a table from the total to what it means."""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from textwrap import TextWrapper
+
+import numpy as np
+
+from ....learners.score_card.risks import card_class, risk_table
+from ....model import Rule, RuleModel, Vote, markup
+from ....model.contributions import fixed_target
+from ....model.display import row_count
+from ....model.markup import joined, paragraphs, tag
+from ...common.rule_order import card_order
+from ..scale import Scale
+from .unknowns import Unknowns
+
+_BLANK, _IF_UNKNOWN = "______", "If unknown"
+_HEADINGS, _TOTAL = ["Rule", "Points", _IF_UNKNOWN, "Yours"], ["Total", "", "", _BLANK]
+_CELL = "white-space:pre;padding:2px 8px;border-bottom:1px solid #bbb;vertical-align:top"
+_SIDE = "vertical-align:top;text-align:left;white-space:normal;border:none;padding-right:20px"
+_SMALL = "font-size:small"
+_LINE_LENGTH, _TOTALS_IN_A_TABLE, _SHARE_DECIMALS = 48, 30, 3
+
+
+def score_card(model: RuleModel, target_class: str | int | None = None) -> str:
+    """HTML with every rule in whole points, or in votes, and the way to a probability.
+
+    A model of `ScoreCardLearner` gives its own card, for the class that it was learned for.
+    """
+    return card_beside(model, fixed_target(model, target_class) or 0, by_column=False)
+
+
+def card_beside(model: RuleModel, target: int, by_column: bool) -> str:
+    """The card whose totals are those of this view of the nomogram."""
+    if model.points is not None:
+        return _learned_card(model)
+    scale = Scale(model, target, True, by_column)
+    if isinstance(model.resolution, Vote):
+        return _votes(scale, model.resolution)
+    return (_one_total if scale.has_one_total else _class_totals)(scale, Unknowns(model))
+
+
+def _learned_card(model: RuleModel) -> str:
+    """Its rules and their own points, and beside them each total's risk."""
+    title = f"Risk that {model.outcome.event(card_class(model))}"
+    rules = _learned_rules(model) if model.rules else paragraphs(*model.notes)
+    sides = joined(rules, paragraphs(_about_risks(model), style=_SMALL)), *_risks(model)
+    return joined(
+        paragraphs(title, style=f"font-size:x-large;{markup.BOLD}"),
+        tag("table", tag("tr", *(tag("td", side, style=_SIDE) for side in sides))),
+    )
+
+
+def _learned_rules(model: RuleModel) -> str:
+    def amount(index: int, share: float) -> str:
+        return str(round(model.points[index] * share))
+
+    unknowns = Unknowns(model)
+    rows = [
+        [text, amount(index, 1), if_unknown, _BLANK]
+        for index, text, if_unknown in _rule_lines(model, unknowns, amount)
+    ]
+    how = (
+        "Add the points of each rule whose conditions all hold. If none of them fails but a value "
+        f"is unknown, add the number on its line under “{_IF_UNKNOWN}”"
+    )
+    several = any(len(rule.conditions) > 1 for rule in model.rules)
+    how += "; of several unknown values, only the lowest." if several else "."
+    notes = paragraphs(how, unknowns.notes(model.rules), style=_SMALL)
+    return joined(_table(_HEADINGS, [*rows, _TOTAL], bold=1), notes)
+
+
+def _risks(model: RuleModel) -> list[str]:
+    """One table, or several where one would be too long for a page."""
+    risks, text = risk_table(model).X, model.resolution.link.text
+    rows = [
+        [f"{total:.0f}", text(risk), "–" if np.isnan(seen) else f"{seen:.0%}", row_count(count)]
+        for total, risk, seen, count in risks
+    ]
+    headings = ["Total", "Predicted", "Observed", "Rows"][: 4 if risks[:, 3].any() else 2]
+    height = math.ceil(len(rows) / math.ceil(math.sqrt(len(rows) / _TOTALS_IN_A_TABLE)))
+    return [_table(headings, rows[i : i + height], bold=1) for i in range(0, len(rows), height)]
+
+
+def _about_risks(model: RuleModel) -> str:
+    outcome = model.outcome
+    text = (
+        f"Learned from {row_count(outcome.size(outcome.counts))} rows, of which "
+        f"{outcome.mean(outcome.counts, card_class(model)):.0%} are in this class. "
+        "The observed risks are from those same rows, and so can flatter the card."
+    )
+    if model.threshold is not None:
+        probability, target = model.threshold
+        least = model.resolution.link.text(probability)
+        text += f" It predicts {outcome.outputs[target]} from {least} up."
+    return text
+
+
+def _one_total(scale: Scale, unknowns: Unknowns) -> str:
+    link, start = scale.link, scale.totals(scale.model.intercepts)[scale.target]
+    rows = [["Start with", scale.number(start, sign=True), "", scale.number(start, sign=True)]]
+    for index, text, if_unknown in _scaled_lines(scale, unknowns, scale.reaches):
+        rows.append([text, scale.number(scale.reaches[index], sign=True), if_unknown, _BLANK])
+    even = -scale.zero * scale.factor
+    totals = sorted({round(even + total * scale.factor) for total in link.landmarks()})
+    lookup = [
+        [scale.number(total / scale.factor), link.text(link.value((total - even) / scale.factor))]
+        for total in totals
+    ]
+    return joined(
+        paragraphs("Tick each rule whose conditions all hold, copy its points, and add them up."),
+        _table(_HEADINGS, [*rows, _TOTAL]),
+        paragraphs(
+            _about_unknowns(scale, unknowns),
+            f"Then find the total here, to read the {link.reading} that {scale.event}. "
+            f"It is {link.in_points(even, scale.factor)}.",
+        ),
+        _table(["Total", link.reading.capitalize()], lookup),
+        paragraphs(_about_rounding(scale, unknowns, scale.reaches, [start])),
+    )
+
+
+def _votes(scale: Scale, vote: Vote) -> str:
+    how = (
+        "A condition on an unknown value does not hold. "
+        "A tie goes to the class with the larger prior, and with no votes the class is "
+        f"{scale.classes[vote.default_class]}. For a class's probability, add "
+        "its prior to its total, and divide by the sum of all totals plus 1."
+    )
+    priors = [[name, f"{p:.3f}"] for name, p in zip(scale.classes, vote.prior)]
+    return joined(_by_class(scale, None), paragraphs(how), _table(["Class", "Prior"], priors))
+
+
+def _class_totals(scale: Scale, unknowns: Unknowns) -> str:
+    relative, starts = scale.link.relative, scale.totals(scale.model.intercepts)
+    gaps = sorted({round(-total * scale.factor) for total in relative.landmarks()})
+    lookup = [[str(gap), f"{100 * relative.value(-gap / scale.factor):.0f}"] for gap in gaps]
+    return joined(
+        _by_class(scale, unknowns),
+        paragraphs(
+            _about_unknowns(scale, unknowns),
+            "For the probabilities, see how far each class is behind the highest total and look "
+            f"up its share, which is 100 × exp(−points behind / {scale.factor:.5g}). "
+            "Divide each share by the sum of all shares.",
+        ),
+        _table(["Points behind", "Share"], lookup),
+        paragraphs(_about_rounding(scale, unknowns, scale.weights, starts)),
+    )
+
+
+def _by_class(scale: Scale, unknowns: Unknowns | None) -> str:
+    rows = [["Start with", *map(scale.number, scale.totals(scale.model.intercepts)), ""]]
+    for index, text, if_unknown in _scaled_lines(scale, unknowns, scale.weights):
+        cells = [""] * len(scale.classes)
+        cells[scale.targets[index]] = scale.number(scale.weights[index], sign=True)
+        rows.append([text, *cells, if_unknown])
+    rows.append(["Total", *[_BLANK] * len(scale.classes), ""])
+    how = (
+        f"Tick each rule whose conditions all hold, and add up its {scale.unit} in its class's "
+        "column. The class with the highest total wins."
+    )
+    headings = ["Rule", *scale.classes, *[_IF_UNKNOWN] * bool(unknowns)]
+    return joined(paragraphs(how), _table(headings, rows))
+
+
+def _scaled_lines(
+    scale: Scale, unknowns: Unknowns | None, amounts: np.ndarray
+) -> Iterable[tuple[int, str, str]]:
+    def amount(index: int, share: float) -> str:
+        has_several = len(scale.model.rules[index].conditions) > 1
+        factor = f" (× {share:.{_SHARE_DECIMALS}f})" if has_several else ""
+        return scale.number(amounts[index] * share, sign=True) + factor
+
+    return _rule_lines(scale.model, unknowns, amount)
+
+
+def _rule_lines(
+    model: RuleModel, unknowns: Unknowns | None, amount: Callable[[int, float], str]
+) -> Iterable[tuple[int, str, str]]:
+    """Each rule's index, its conditions, and what `amount(index, share)` gives if one is open."""
+    for index in card_order(model.rules):
+        rule = model.rules[index]
+        lines = _conditions(rule, f"Rule {index + 1}: " if model.points is None else "")
+        if_unknown = unknowns.cell(rule, lines, partial(amount, index)) if unknowns else ""
+        yield index, "\n".join(lines), if_unknown
+
+
+def _conditions(rule: Rule, label: str) -> list[str]:
+    """A tick box, and each condition on a line of its own, or on more if it is long."""
+    starts = [f"☐ {label}", *["    AND "] * len(rule.conditions)]
+    wrapper = TextWrapper(
+        _LINE_LENGTH, subsequent_indent=" " * 8, break_long_words=False, break_on_hyphens=False
+    )
+    return [wrapper.fill(f"{a}{b}") for a, b in zip(starts, rule.conditions or [rule.premise])]
+
+
+def _about_unknowns(scale: Scale, unknowns: Unknowns) -> str:
+    return (
+        "If none of a rule's conditions fails but a value is unknown, take the points on its "
+        f"line under “{_IF_UNKNOWN}”. With several unknown, multiply the rule's points by each "
+        f"one's factor. {unknowns.notes(scale.model.rules)}"
+    )
+
+
+def _about_rounding(
+    scale: Scale, unknowns: Unknowns, amounts: np.ndarray, starts: Iterable[float]
+) -> str:
+    def errors(exact: np.ndarray) -> np.ndarray:
+        return np.round(exact * scale.factor) / scale.factor - exact
+
+    spans = [errors(np.array([start, 0])) for start in starts]
+    for rule, amount in zip(scale.model.rules, amounts):
+        shares = unknowns.shares(rule)
+        span = errors(amount * np.array([1, 0, *shares]))
+        if len(shares) > 1:
+            slack = (abs(amount) + abs(span[0])) * len(shares) * 0.5 * 10.0**-_SHARE_DECIMALS
+            span = np.array([min(span) - slack, max(span) + slack])
+        spans.append(span)
+    up, down = sum(map(max, spans)), -sum(map(min, spans))
+    worst = scale.link.steepest * (max(up, down) if scale.has_one_total else up + down)
+    return (
+        f"Rounding to whole points moves a probability by at most {math.ceil(1000 * worst) / 10:g} "
+        "percentage points."
+    )
+
+
+def _table(headings: Sequence[str], rows: Iterable[Sequence[str]], bold: int | None = None) -> str:
+    """Cells with no heading are left out. `bold` is the index of a column."""
+    styles = [f"{_CELL};{markup.RIGHT if i else markup.LEFT}" for i in range(len(headings))]
+    if bold is not None:
+        styles[bold] += f";{markup.BOLD}"
+    shown = (row[: len(headings)] for row in rows)
+    return markup.table(headings, shown, styles, style="border-collapse:collapse")
