@@ -92,6 +92,14 @@ class TestOWRuleConflicts(WidgetTest):
         click_cell(self.board.summary, 4, 1, Qt.ControlModifier)
         assert self.selected() == []
 
+    def test_the_arrow_keys_go_through_the_counts_and_the_blank_line_takes_no_click(self):
+        self.connect()
+        QTest.keyClick(self.board.summary, Qt.Key_Up)
+        assert self.board.group == "agree"
+        QTest.keyClick(self.board.summary, Qt.Key_Up)
+        click_cell(self.board.summary, 5, 1)
+        assert self.selected() == [1, 2, 3, 4, 5, 8]
+
     def test_a_cell_outputs_its_rows_and_the_views_follow(self):
         self.connect(titanic_model(TITANIC), TITANIC)
         click_cell(self.board.matrix, 2, 0)

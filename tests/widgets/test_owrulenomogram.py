@@ -87,12 +87,12 @@ class TestOWRuleNomogram(NomogramUser, WidgetTest):
         self.click(0)
         assert self.case.probabilities[1] == approx(expit(0.5))
         assert self.widget.panel.fields["age"].edit.text() == "50"
-        assert "row 1, changed" in self.view.sheet.title
+        assert "row 1, changed" in self.view.chart.title
         self.click(0, self.line(0).unmet_x - 20)
         self.click(0, button=Qt.RightButton)
         assert not self.line(0).fires
         self.click(0, self.line(0).met_x)
-        assert self.case.values["age"] == 55 and self.view.sheet.title == "Row 1 of 4"
+        assert self.case.values["age"] == 55 and self.view.chart.title == "Row 1 of 4"
         self.click(2, 60)
         assert self.widget.panel.fields["smoker"].currentText() == "never"
 
@@ -126,7 +126,7 @@ class TestOWRuleNomogram(NomogramUser, WidgetTest):
         self.send(self.model, self.data)
         for key in (Qt.Key_Right, Qt.Key_Right, Qt.Key_Left, Qt.Key_Down, Qt.Key_Down):
             QTest.keyClick(self.view, key)
-        assert self.view.sheet.title == "Row 2 of 4" and self.line(1).fires
+        assert self.view.chart.title == "Row 2 of 4" and self.line(1).fires
         QTest.keyClick(self.view, Qt.Key_Space)
         assert not self.line(1).fires
 
@@ -186,19 +186,19 @@ class TestOWRuleNomogram(NomogramUser, WidgetTest):
             simulate.combobox_activate_item(self.widget.shown_combo, SHOWN["strongest"])
             shown, hidden = self.view.rules.parts
             assert shown.index == 0 and isinstance(hidden, HiddenLine)
-            assert hidden.label.text == label and self.view.sheet.hidden_reach() == 1
+            assert hidden.label.text == label and self.view.chart.hidden_reach() == 1
             assert self.case.scores[1] == 2.5
         simulate.combobox_activate_item(self.widget.shown_combo, SHOWN["firing"])
-        assert self.view.sheet.lines == [0, 2]
+        assert self.view.chart.lines == [0, 2]
 
     def test_points_and_the_predicted_target(self):
         model = clinic(classes=("no", "yes", "maybe"))
         self.send(model, patients(model))
         simulate.combobox_activate_item(self.widget.units_combo, "Points")
         assert self.totals.columns["total"] == ["25", "150", "−25"]
-        assert self.view.sheet.scale.target == 1
+        assert self.view.chart.scale.target == 1
         self.next_row()
-        assert self.view.sheet.scale.target == 0
+        assert self.view.chart.scale.target == 0
 
     def test_vote_has_totals_but_no_probability_scale(self):
         self.send(clinic("vote"), self.data)
@@ -217,7 +217,7 @@ class TestOWRuleNomogram(NomogramUser, WidgetTest):
     def test_first_match_says_that_it_is_no_sum(self):
         self.send(self.model, self.data)
         self.send(clinic("first-match"), self.data)
-        assert self.view.sheet is None and "no sum" in self.view.message.text()
+        assert self.view.chart is None and "no sum" in self.view.message.text()
         assert self.output().X[0].tolist() == [1, 0, 0, 0]
 
     def test_models_behind_preprocessors_take_raw_rows(self):
@@ -266,7 +266,7 @@ class TestOWRuleNomogram(NomogramUser, WidgetTest):
     def test_the_typical_case_says_what_it_is(self):
         data = Table("heart_disease")
         self.send(GivenRulesLearner("cholesterol > 400 -> 1")(data))
-        assert "medians" in self.view.sheet.title
+        assert "medians" in self.view.chart.title
         assert self.widget.panel.fields["cholesterol"].edit.text() == "241"
 
     def test_the_same_data_comes_back_with_its_row_and_changes(self):
@@ -277,17 +277,17 @@ class TestOWRuleNomogram(NomogramUser, WidgetTest):
         before = self.case.values
         for again in (self.data, patients(self.model)):
             self.send(self.model, None)
-            assert "What if" not in self.view.sheet.title
+            assert "What if" not in self.view.chart.title
             self.send(None, None)
             self.send(self.model, again)
-            assert self.view.sheet.title == "What if: row 2, changed" and self.case.values == before
+            assert self.view.chart.title == "What if: row 2, changed" and self.case.values == before
         self.send(self.model, None)
         self.send(self.model, self.data[::-1])
-        assert self.view.sheet.title == "Row 1 of 4"
+        assert self.view.chart.title == "Row 1 of 4"
 
     def test_no_mark_reads_as_a_class_and_a_tooltip_has_the_base_rate(self):
         self.send(self.model, self.data)
-        marks = {mark.text for marks in self.view.sheet.scale.marks.values() for mark in marks}
+        marks = {mark.text for marks in self.view.chart.scale.marks.values() for mark in marks}
         assert len(marks) == 2 and not marks & {"yes", "no"}
         assert "base rate of 0.50" in self.line(0).tooltip()
 
@@ -308,7 +308,7 @@ class TestOWRuleNomogram(NomogramUser, WidgetTest):
             self.send(shown, data[3:4])
             ends = [end[1] for end in self.case.spread] + [0.02] * bool(shown.threshold)
             axis = self.totals.axis
-            assert min(logit(ends)) < self.view.sheet.scale.total_span()[0]
+            assert min(logit(ends)) < self.view.chart.scale.total_span()[0]
             assert axis.low <= min(logit(ends)) and max(logit(ends)) <= axis.high
 
     def test_long_values_are_whole_in_their_boxes(self):
@@ -323,10 +323,10 @@ class TestOWRuleNomogram(NomogramUser, WidgetTest):
     def test_settings_of_release_0_1_0(self):
         self.open(**SETTINGS_0_1_0)
         self.send(self.model, self.data)
-        sheet = self.view.sheet
-        assert (sheet.title, sheet.lines) == ("What if: row 2, changed", [0, 1])
-        assert (sheet.scale.target, sheet.scale.unit, sheet.scale.joined) == (0, "points", {})
-        assert self.case.values == {"age": 25, "dose": 4, "smoker": 2} and sheet.cut_off is None
+        chart = self.view.chart
+        assert (chart.title, chart.lines) == ("What if: row 2, changed", [0, 1])
+        assert (chart.scale.target, chart.scale.unit, chart.scale.joined) == (0, "points", {})
+        assert self.case.values == {"age": 25, "dose": 4, "smoker": 2} and chart.cut_off is None
 
     def test_bad_inputs_leave_nothing_stale(self):
         cases = [(None, "Connect a rule model"), (MajorityLearner()(self.data), "not a rule model")]
@@ -341,7 +341,7 @@ class TestOWRuleNomogram(NomogramUser, WidgetTest):
             assert message in self.widget.report_html
         self.send(self.model, Table("zoo"))
         assert self.widget.Error.foreign_data.is_shown() and self.output() is None
-        assert "made-up" in self.view.sheet.title
+        assert "made-up" in self.view.chart.title
         self.send(self.model, self.data[:0])
         assert self.widget.Warning.no_rows.is_shown() and not self.widget.Error.active
         self.send(self.model, self.data[:, 0])
@@ -357,14 +357,14 @@ class TestOWRuleNomogram(NomogramUser, WidgetTest):
         self.click(0)
         simulate.combobox_activate_item(self.widget.target_combo, "no")
         simulate.combobox_activate_item(self.widget.order_combo, ORDERS["text"])
-        before, words = self.view.sheet, self.words
+        before, words = self.view.chart, self.words
         saved = ast.literal_eval(repr(self.widget.settingsHandler.pack_data(self.widget)))
         for first in ((self.model, None), (None, self.data)):
             self.widget.hide()
             self.open(**saved)
             self.send(*first)
             self.send(self.model, self.data)
-            after = self.view.sheet
+            after = self.view.chart
             assert (after.title, after.lines, after.scale) == (
                 before.title,
                 before.lines,

@@ -19,7 +19,7 @@ from ..model.export.scoring import plain
 from ..model.export.sql import to_sql
 from ..model.export.workbook import ROWS, checked_sheets, to_workbook
 from ..model.markup import tag
-from .common.controls import ChoiceCombo, path_to_save
+from .common.controls import ChoiceCombo, add_button, path_to_save
 from .common.model_inputs import RuleModelWidget
 from .common.opening_size import open_at
 from .common.reporting import report_items, report_rules
@@ -79,10 +79,8 @@ class OWExportRules(RuleModelWidget):
         gui.spin(box, self, "rows", 1, 50_000, 500, label="Rows:", callback=self._show)
         gui.rubber(self.controlArea)
         self.outcome = wrapping_label(self.controlArea)
-        self.copy_button = gui.button(
-            self.buttonsArea, self, "Copy", self.copy_to_clipboard, autoDefault=False
-        )
-        self.save_button = gui.button(self.buttonsArea, self, "Save…", self.save, autoDefault=False)
+        self.copy_button = add_button(self.buttonsArea, "Copy", self.copy_to_clipboard)
+        self.save_button = add_button(self.buttonsArea, "Save…", self.save)
 
         self.preview = Preview()
         self.mainArea.layout().addWidget(self.preview)

@@ -17,6 +17,7 @@ from ..model import RuleModel, display
 from ..model.export.json_text import MAX_SIZE, from_json
 from ..model.matching.names import name_list
 from .common.background import StatusPanel
+from .common.controls import add_button
 from .common.reporting import report_items, report_rules
 from .common.text import grey_placeholders
 
@@ -49,8 +50,8 @@ class OWLoadRules(OWWidget):
         self.file_line = QLineEdit(readOnly=True, placeholderText="No file", minimumWidth=260)
         grey_placeholders(self)
         box.layout().addWidget(self.file_line, 1)
-        self.open_button = gui.button(box, self, "Open…", self.browse, autoDefault=False)
-        self.reload_button = gui.button(box, self, "Reload", self.load, autoDefault=False)
+        self.open_button = add_button(box, "Open…", self.browse)
+        self.reload_button = add_button(box, "Reload", self.load)
         self.status_panel = StatusPanel()
         gui.vBox(self.controlArea, "Model").layout().addWidget(self.status_panel)
         folder = self.workflowEnv().get("basedir")

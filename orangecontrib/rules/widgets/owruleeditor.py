@@ -21,6 +21,7 @@ from ..model.markup import tag
 from ..model.reading.example import example_rule
 from ..model.reading.lines import load_text, split_lines
 from ..model.rule_model import row_weights
+from .common.controls import add_button
 from .common.learner_base import RuleLearnerWidget
 from .common.opening_size import open_at
 from .common.reporting import report_texts
@@ -81,9 +82,9 @@ class OWRuleEditor(ResolutionMixin, RuleLearnerWidget):  # type: ignore[call-arg
         self.add_resolution_box(self.controlArea, self.settings_changed)
         box = gui.vBox(self.controlArea, "Text")
         row = gui.hBox(box)
-        self.load_button = gui.button(row, self, "Load…", self.load, autoDefault=False)
-        self.save_button = gui.button(row, self, "Save…", self.save, autoDefault=False)
-        self.model_button = gui.button(box, self, "From Model", self.take_model, autoDefault=False)
+        self.load_button = add_button(row, "Load…", self.load)
+        self.save_button = add_button(row, "Save…", self.save)
+        self.model_button = add_button(box, "From Model", self.take_model)
         self.model_button.setToolTip("Write out the rules of the model on the Model input.")
         self.model_button.setEnabled(False)
         gui.spin(box, self, "font_size", 7, 28, label="Font size:", callback=self._set_font_size)

@@ -17,6 +17,7 @@ from ..model import RuleModel
 from ..model.contributions import contributions_table
 from ..model.display import summary
 from ..model.what_if.case import Case
+from .common.controls import add_button
 from .common.model_inputs import RuleModelWidget
 from .common.opening_size import open_at
 from .common.reporting import report_items, report_texts
@@ -27,7 +28,7 @@ from .nomogram.controls.display import NomogramControlsMixin
 from .nomogram.controls.print_dialog import PRINT_OPTIONS, PrintDialog
 from .nomogram.controls.what_if_panel import WhatIfPanel, decode_values, encode_values
 from .nomogram.export import paper_palette, whole_scene
-from .nomogram.layout import Sheet, choose_lines, class_of_row
+from .nomogram.layout import Chart, choose_lines, class_of_row
 from .nomogram.scale import NOT_A_SUM, Scale
 from .nomogram.view import NomogramView
 
@@ -88,9 +89,7 @@ class OWRuleNomogram(NomogramControlsMixin, CutOffMixin, RuleModelWidget):
         self.add_cut_off_box(self.controlArea, self._update, self._target)
         self._add_what_if_box()
         gui.rubber(self.controlArea)
-        self.print_button = gui.button(
-            self.buttonsArea, self, "Blank for Print…", self._open_print, autoDefault=False
-        )
+        self.print_button = add_button(self.buttonsArea, "Blank for Print…", self._open_print)
         self.view = NomogramView(self)
         self._zoom()
         self.view.marker_moved.connect(self._move_marker)
@@ -104,10 +103,8 @@ class OWRuleNomogram(NomogramControlsMixin, CutOffMixin, RuleModelWidget):
     def _add_what_if_box(self) -> None:
         self.what_if_box = gui.vBox(self.controlArea, "What if")
         buttons = gui.hBox(self.what_if_box)
-        self.reset_button = gui.button(
-            buttons, self, "Reset", self._reset, autoDefault=False, tooltip="Undo all changes."
-        )
-        self.mend_button = gui.button(buttons, self, "Make Possible", self._mend, autoDefault=False)
+        self.reset_button = add_button(buttons, "Reset", self._reset, "Undo all changes.")
+        self.mend_button = add_button(buttons, "Make Possible", self._mend)
         self.mend_button.setToolTip("Keep your latest moves, and let the other markers follow.")
         self.panel = WhatIfPanel()
         self.panel.edited.connect(self._edit_value)
@@ -217,19 +214,19 @@ class OWRuleNomogram(NomogramControlsMixin, CutOffMixin, RuleModelWidget):
             return
         model = original.model
         scale = Scale(model, target, self.units == "points", self.view_by == "columns")
-        if self.view.sheet is not None and self.view.sheet.scale == scale:
-            scale = self.view.sheet.scale  # which knows its marks already
+        if self.view.chart is not None and self.view.chart.scale == scale:
+            scale = self.view.chart.scale  # which knows its marks already
         case = self._edited.with_markers(self._markers())
         if lines is None:
             lines = choose_lines(scale, case, self.order, self.shown_rules, self.n_strongest)
         changed = case is not original
         title = readout.title(model, self.row_spin.value(), len(self.data or ()), changed)
         true_class = None if changed or row is None else class_of_row(model, row)
-        sheet = Sheet(scale, case, lines, title, true_class, self.cut_off())
-        self.view.show_sheet(sheet)
+        chart = Chart(scale, case, lines, title, true_class, self.cut_off())
+        self.view.show_chart(chart)
         self.panel.show_values(case.values, original.values)
         self.Warning.unreadable_value.clear()
-        self.Warning.impossible(readout.impossibility(sheet), shown=not case.possible)
+        self.Warning.impossible(readout.impossibility(chart), shown=not case.possible)
         self.reset_button.setEnabled(changed)
         self.mend_button.setEnabled(not case.possible)
 
@@ -244,21 +241,21 @@ class OWRuleNomogram(NomogramControlsMixin, CutOffMixin, RuleModelWidget):
         self._change_values({})
 
     def _move_marker(self, index: int, fires: bool) -> None:
-        case, sheet = self._edited, self.view.sheet
-        assert case is not None and sheet is not None
+        case, chart = self._edited, self.view.chart
+        assert case is not None and chart is not None
         self.moved_markers = [move for move in self.moved_markers if move[0] != index]
         if case.undecided[index] or bool(case.firing[index]) != fires:
             self.moved_markers.append((index, str(case.model.rules[index]), fires))
         # The lines stay where they are, under the mouse, even if the order goes by firing.
-        self._redraw(sheet.lines)
+        self._redraw(chart.lines)
 
     def _edit_value(self, name: str, value: float, lines: list[int] | None = None) -> None:
-        assert self.view.sheet is not None
-        self._change_values({**self.view.sheet.case.values, name: value}, lines)
+        assert self.view.chart is not None
+        self._change_values({**self.view.chart.case.values, name: value}, lines)
 
     def _pick_value(self, name: str, value: float) -> None:
-        assert self.view.sheet is not None
-        self._edit_value(name, value, self.view.sheet.lines)
+        assert self.view.chart is not None
+        self._edit_value(name, value, self.view.chart.lines)
 
     def _drag_cut_off(self, probability: float, is_over: bool) -> None:
         # The widgets further on hear only of where the marker comes to rest.
@@ -267,9 +264,9 @@ class OWRuleNomogram(NomogramControlsMixin, CutOffMixin, RuleModelWidget):
             self._redraw()
 
     def _open_print(self) -> None:
-        sheet, model = self.view.sheet, self._with_cut_off()
-        assert sheet is not None and model is not None
-        scale = Scale(model, sheet.scale.target, by_column=sheet.scale.by_column)
+        chart, model = self.view.chart, self._with_cut_off()
+        assert chart is not None and model is not None
+        scale = Scale(model, chart.scale.target, by_column=chart.scale.by_column)
         order = "strength" if self.order == "firing" else self.order
         dialog = PrintDialog(self, scale, order, self.print_options)
         dialog.setAttribute(Qt.WA_DeleteOnClose)
@@ -296,27 +293,27 @@ class OWRuleNomogram(NomogramControlsMixin, CutOffMixin, RuleModelWidget):
     def picture(self) -> QGraphicsScene | None:
         """The whole nomogram, for Save Image and the clipboard."""
         view = self.view
-        if view.sheet is None:
+        if view.chart is None:
             return None
-        return whole_scene(view.sheet, view.drawing_style(view.palette()), view.drawing_width())
+        return whole_scene(view.chart, view.drawing_style(view.palette()), view.drawing_width())
 
     def send_report(self) -> None:
-        view, sheet = self.view, self.view.sheet
-        if sheet is None:
+        view, chart = self.view, self.view.chart
+        if chart is None:
             report_texts(self, view.message.text())
             return
-        model = sheet.scale.model
+        model = chart.scale.model
         items = {
             "Model": summary(model),
-            "Target class": sheet.scale.event,
-            "Case": sheet.title,
-            "Probability": sheet.scale.link.text(sheet.case.probabilities[sheet.scale.target]),
+            "Target class": chart.scale.event,
+            "Case": chart.title,
+            "Probability": chart.scale.link.text(chart.case.probabilities[chart.scale.target]),
             "Result": view.accessibleDescription(),
         }
         report_items(self, "", items)
         style = view.drawing_style(paper_palette())
-        self.report_plot(whole_scene(sheet, style, view.drawing_width()))
-        self.report_raw("Score card", card_beside(model, sheet.scale.target, sheet.scale.by_column))
+        self.report_plot(whole_scene(chart, style, view.drawing_width()))
+        self.report_raw("Score card", card_beside(model, chart.scale.target, chart.scale.by_column))
 
 
 def _row_texts(data: Table, number: int) -> list[str]:

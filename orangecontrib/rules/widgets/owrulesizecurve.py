@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from copy import copy
 
-from AnyQt.QtCore import QSignalBlocker, Qt
+from AnyQt.QtCore import QSignalBlocker
 from AnyQt.QtWidgets import QLabel, QSpinBox
 from Orange.data import Table
 from Orange.util import wrap_callback
@@ -16,6 +16,7 @@ from ..analysis.size_curve import SizeCurve, size_curve
 from ..learners.evc import CN2EVCUnorderedLearner
 from ..model import RuleModel, display
 from .common.background import error_text, show_error
+from .common.controls import SPIN, add_button
 from .common.opening_size import open_at
 from .common.refitting_base import RefittingWidget
 from .common.reporting import report_data, report_items, report_rules
@@ -80,35 +81,26 @@ class OWRuleSizeCurve(RefittingWidget):
         self.limit_box = gui.vBox(self.controlArea, "Limit")
         row = gui.hBox(self.limit_box)
         gui.widgetLabel(row, "Most rules:")
-        self.limit_spin = QSpinBox(minimum=1, keyboardTracking=False, alignment=Qt.AlignRight)
+        self.limit_spin = QSpinBox(minimum=1, **SPIN)
         self.limit_spin.setToolTip("The limit of the Learner and the Model. Or click the plot.")
         self.limit_spin.valueChanged.connect(self._choose)
         row.layout().addWidget(self.limit_spin)
-        self.suggest_button = gui.button(
+        self.suggest_button = add_button(
             self.limit_box,
-            self,
             "Use the Suggested Limit",
             lambda: self._choose(None),
-            autoDefault=False,
-            tooltip="<p>The fewest rules whose log loss is in the blue band, "
+            "<p>The fewest rules whose log loss is in the blue band, "
             "which reaches one standard error above the lowest.</p>",
         )
         self.landmarks_label = QLabel()
         self.limit_box.layout().addWidget(self.landmarks_label)
         key = "The blue band is within one standard error of the lowest log loss."
         self.limit_box.layout().addWidget(QLabel(key, wordWrap=True))
-        gui.spin(
-            gui.vBox(self.controlArea, "Cross-validation"),
-            self,
-            "folds",
-            2,
-            20,
-            label="Folds:",
-            alignment=Qt.AlignRight,
-            keyboardTracking=False,
-            callback=self.handleNewSignals,
-            tooltip="Each part of the rows is predicted by rules learned from the other parts.",
+        box = gui.vBox(self.controlArea, "Cross-validation")
+        spin = gui.spin(
+            box, self, "folds", 2, 20, label="Folds:", callback=self.handleNewSignals, **SPIN
         )
+        spin.setToolTip("Each part of the rows is predicted by rules learned from the other parts.")
         gui.vBox(self.controlArea, "Model").layout().addWidget(self.status_panel)
         gui.rubber(self.controlArea)
 

@@ -1,6 +1,5 @@
 """The Rule Stability widget."""
 
-from AnyQt.QtCore import Qt
 from Orange.data import Table
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
@@ -11,6 +10,7 @@ from ..analysis.stability import MAX_REFITS, RuleStability, rule_stability
 from ..learners.base import RuleLearner
 from ..model import RuleModel, display
 from .common.background import show_error
+from .common.controls import SPIN
 from .common.model_notes import split_notes
 from .common.opening_size import open_at
 from .common.refitting_base import RefittingWidget
@@ -20,10 +20,10 @@ from .rule_table.view import RuleView
 from .stability.columns import stability_sheet
 
 MEANING = (
-    "Each refit learns from a random half of the rows. A rule recurs where a refit has a like "
-    "rule: one that covers nearly the same rows, or nearly all the others."
+    "Each refit learns from a random half of the rows. A rule recurs where a refit has a "
+    "similar rule: one that covers nearly the same rows, or nearly all the others."
 )
-KEY = "A dot is a like rule, the band holds the middle 90% of them, and the bar is the model's own."
+KEY = "A dot is a similar rule, the band holds their middle 90%, and the bar is the model's own."
 
 
 class OWRuleStability(RefittingWidget):
@@ -65,18 +65,8 @@ class OWRuleStability(RefittingWidget):
         bar = self.buttonsArea
         bar.layout().addWidget(self.status_panel, 1)
         gui.widgetLabel(bar, "Refits:")
-        gui.spin(
-            bar,
-            self,
-            "refits",
-            10,
-            MAX_REFITS,
-            10,
-            alignment=Qt.AlignRight,
-            keyboardTracking=False,
-            callback=self.handleNewSignals,
-            tooltip="More refits give steadier figures, and take longer.",
-        )
+        spin = gui.spin(bar, self, "refits", 10, MAX_REFITS, 10, callback=self.restart, **SPIN)
+        spin.setToolTip("More refits give steadier figures, and take longer.")
         add_text_size(bar, self, self.view.show_in)
         open_at(self, 1240, 640)
         self.handleNewSignals()
@@ -124,5 +114,5 @@ class OWRuleStability(RefittingWidget):
         )
         self.report_raw(self.view.sheet.as_html(self.view.lines))
         notes = split_notes(self.stability.model)[0] + self._notes()
-        report_texts(self, MEANING, "Brackets hold the middle 90% of the like rules.", *notes)
+        report_texts(self, MEANING, "Brackets hold the middle 90% of the similar rules.", *notes)
         report_data(self, self.data)

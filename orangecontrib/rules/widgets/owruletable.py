@@ -16,7 +16,7 @@ from ..analysis.inputs import seen_rows, training_rows
 from ..model import FirstMatch, RuleModel, display
 from ..model.features import feature_domain
 from ..model.rule_model import row_weights
-from .common.controls import ChoiceCombo, narrow
+from .common.controls import ChoiceCombo, add_button, narrow
 from .common.model_inputs import RuleModelWidget
 from .common.opening_size import open_at
 from .common.reporting import report_items, report_texts
@@ -99,21 +99,14 @@ class OWRuleTable(RuleModelWidget):
         gui.widgetLabel(bar, "Filter:")
         bar.layout().addWidget(self.filter_edit, 1)
         bar.layout().addWidget(self.class_combo)
-        self.restore_button = gui.button(
-            bar,
-            self,
-            "Restore Order",
-            self._restore_order,
-            autoDefault=False,
-            tooltip="List the rules in the model's own order.",
+        self.restore_button = add_button(
+            bar, "Restore Order", self._restore_order, "List the rules in the model's own order."
         )
-        self.copy_button = gui.button(
+        self.copy_button = add_button(
             bar,
-            self,
             "Copy",
             self.copy_to_clipboard,
-            autoDefault=False,
-            tooltip="Copy the selected rules, or all on show, for a spreadsheet.",
+            "Copy the selected rules, or all on show, for a spreadsheet.",
         )
 
     def _add_output_bar(self) -> None:

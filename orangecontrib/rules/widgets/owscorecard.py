@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from AnyQt.QtCore import Qt
 from AnyQt.QtGui import QPageLayout
 from AnyQt.QtPrintSupport import QPrintDialog, QPrinter
 from Orange.base import Learner
@@ -14,7 +13,7 @@ from orangecontrib.rules.icons import icon_path
 
 from ..learners.score_card.learner import MAX_POINTS, MAX_RULES, ScoreCardLearner
 from ..model.markup import paragraphs
-from .common.controls import ClassCombo, form_box, path_to_save
+from .common.controls import SPIN, ClassCombo, add_button, form_box, path_to_save
 from .common.idle_links import idle_link
 from .common.learner_base import RuleLearnerWidget
 from .common.opening_size import open_at
@@ -65,14 +64,13 @@ class OWScoreCard(RuleLearnerWidget):
             ("Most rules:", "max_rules", MAX_RULES),
             ("Most points per rule:", "max_points", MAX_POINTS),
         ):
-            options = {"alignment": Qt.AlignRight, "keyboardTracking": False}
-            spin = gui.spin(None, self, setting, 1, most, callback=self.settings_changed, **options)
+            spin = gui.spin(None, self, setting, 1, most, callback=self.settings_changed, **SPIN)
             form.addRow(label, spin)
         self.target_combo.list_classes(self.data)
 
         self.paper_box = gui.hBox(self.controlArea)
-        gui.button(self.paper_box, self, "Save PDF…", self.save_pdf, autoDefault=False)
-        gui.button(self.paper_box, self, "Print…", self.print_card, autoDefault=False)
+        add_button(self.paper_box, "Save PDF…", self.save_pdf)
+        add_button(self.paper_box, "Print…", self.print_card)
         self.view = CardView()
         self.mainArea.layout().addWidget(self.view)
 

@@ -40,7 +40,7 @@ class NomogramUser:
 
     @property
     def case(self):
-        return self.view.sheet.case
+        return self.view.chart.case
 
     @property
     def words(self):
@@ -73,10 +73,10 @@ class NomogramUser:
 
     def drawn_probabilities(self):
         """From nothing but the markers' places on the axis, and the starting values."""
-        sheet = self.view.sheet
-        scores, target = sheet.scale.model.intercepts.copy(), sheet.scale.target
+        chart = self.view.chart
+        scores, target = chart.scale.model.intercepts.copy(), chart.scale.target
         for line in self.view.rule_lines:
-            axis, rule = line.frame.rule_axis, sheet.scale.model.rules[line.index]
+            axis, rule = line.frame.rule_axis, chart.scale.model.rules[line.index]
             reach = (line.marker.x() - axis.x(0)) / (axis.x(1) - axis.x(0))
             scores[rule.target] += reach if rule.target == target else -reach
         if len(scores) == 2:

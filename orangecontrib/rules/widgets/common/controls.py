@@ -4,12 +4,20 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from AnyQt.QtWidgets import QComboBox, QFileDialog, QFormLayout, QWidget
+from AnyQt.QtCore import Qt
+from AnyQt.QtWidgets import QComboBox, QFileDialog, QFormLayout, QPushButton, QWidget
 from Orange.data import Table
 from Orange.widgets import gui
 
 #: Each choice's key and title.
 Choices = Mapping[Any, str] | Iterable[tuple[Any, str]]
+#: A spin box's properties. It reports a typed number only once that is complete.
+SPIN: dict[str, Any] = {"alignment": Qt.AlignRight, "keyboardTracking": False}
+
+
+def add_button(box: QWidget, text: str, clicked: Callable, tooltip: str = "") -> QPushButton:
+    """Unlike Orange's own, it is not pressed by Enter in another control."""
+    return gui.button(box, None, text, clicked, autoDefault=False, tooltip=tooltip)
 
 
 def form_box(parent: QWidget, title: str | bool, spacing: int | None = None) -> QFormLayout:

@@ -3,13 +3,12 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from AnyQt.QtCore import Qt
 from AnyQt.QtWidgets import QWidget
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
 
 from ...learners.sequential.learner import RULE_SIG, TESTED_ROWS, SequentialCoveringLearner
-from ..common.controls import ChoiceCombo, form_box, narrow
+from ..common.controls import SPIN, ChoiceCombo, form_box, narrow
 from .picture import MEASURE_TEXTS
 
 _DEFAULTS = SequentialCoveringLearner().params
@@ -129,8 +128,7 @@ class CoveringControlsMixin:
     def _field(self, name: str) -> QWidget:
         if name not in _RANGES:
             return ChoiceCombo(self, name, self._field_changed, **narrow(15))
-        options = {"alignment": Qt.AlignRight, "keyboardTracking": False}
-        return gui.spin(None, self, name, *_RANGES[name], callback=self._field_changed, **options)
+        return gui.spin(None, self, name, *_RANGES[name], callback=self._field_changed, **SPIN)
 
     def _field_changed(self) -> None:
         self._enable_fields()

@@ -18,7 +18,7 @@ from ...model.matching import Data
 from ...model.restating.readable import in_raw_units
 from ...model.what_if.case import Case
 from . import files, readout
-from .layout import CutOff, Sheet, choose_lines, class_of_row
+from .layout import Chart, CutOff, choose_lines, class_of_row
 from .parts.blank import BlankAxis, Page
 from .parts.captions import Heading, Readout
 from .parts.column_line import make_lines
@@ -91,18 +91,18 @@ def save_nomogram(
         if blank:
             scene, width = blank_scene(scale, style, title, DEFAULT_WIDTH if size is None else size)
         elif size is None:
-            sheet = _sheet(scale, case, title)
-            scene, width = whole_scene(sheet, style, _WIDTH_IN_EMS * style.em), None
+            chart = _chart(scale, case, title)
+            scene, width = whole_scene(chart, style, _WIDTH_IN_EMS * style.em), None
         else:
-            scene, width = _sized(partial(_parts, _sheet(scale, case, title), style), style, size)
+            scene, width = _sized(partial(_parts, _chart(scale, case, title), style), style, size)
         content = write(scene, width)
         sip.delete(scene)
     save(path, content)
 
 
-def whole_scene(sheet: Sheet, style: Style, width: float) -> QGraphicsScene:
+def whole_scene(chart: Chart, style: Style, width: float) -> QGraphicsScene:
     """Every part at its full height, also those that the widget has scrolled away."""
-    return _scene(_parts(sheet, style, width), style)
+    return _scene(_parts(chart, style, width), style)
 
 
 def blank_scene(
@@ -136,22 +136,22 @@ def paper_palette(dark: bool = False) -> QPalette:
     return palette
 
 
-def _sheet(scale: Scale, case: Case, title: str | None) -> Sheet:
+def _chart(scale: Scale, case: Case, title: str | None) -> Chart:
     model, row = scale.model, case.data
     if title is None:
         title = readout.title(model) if row is None else "A row of data"
     true_class = None if row is None else class_of_row(model, row)
     cut_off = None if model.threshold is None else CutOff(model.threshold)
-    return Sheet(scale, case, choose_lines(scale, case), title, true_class, cut_off)
+    return Chart(scale, case, choose_lines(scale, case), title, true_class, cut_off)
 
 
-def _parts(sheet: Sheet, style: Style, width: float) -> list[Part]:
-    frame = Frame(sheet, style, width)
+def _parts(chart: Chart, style: Style, width: float) -> list[Part]:
+    frame = Frame(chart, style, width)
     return [
-        Heading(sheet, frame),
-        *make_lines(sheet, frame, {}),
-        make_totals(sheet, frame),
-        Readout(sheet, frame, with_values=True),
+        Heading(chart, frame),
+        *make_lines(chart, frame, {}),
+        make_totals(chart, frame),
+        Readout(chart, frame, with_values=True),
     ]
 
 

@@ -26,13 +26,13 @@ SHOWN = {"all": "All rules", "strongest": "The strongest", "firing": "Those that
 class CutOff:
     threshold: Threshold
     #: What it does on the data, if there is any.
-    outcomes: Outcomes | None = None
+    counts: Outcomes | None = None
     #: Those of a miss and of a false alarm, if it was set from them.
     costs: tuple[float, float] | None = None
 
 
 @dataclass(frozen=True)
-class Sheet:
+class Chart:
     """All that one drawing shows."""
 
     scale: Scale

@@ -7,7 +7,7 @@ from ...model.contributions import in_words
 from ...model.display import fixed, row_count
 from ...model.markup import paragraphs
 from ...model.reasons.wording import column_label, value_text
-from .layout import CutOff, Sheet
+from .layout import Chart, CutOff
 from .scale import Scale
 
 _MOST_LISTED = 8
@@ -21,8 +21,8 @@ def title(model: RuleModel, row_number: int = 0, n_rows: int = 0, changed: bool 
     return "Typical case: medians and modes" if model.typical else "A made-up case"
 
 
-def verdict(sheet: Sheet) -> str:
-    case, scale = sheet.case, sheet.scale
+def verdict(chart: Chart) -> str:
+    case, scale = chart.case, chart.scale
     total, undecided = len(case.firing), int(case.undecided.sum())
     fired = int((~case.undecided & (case.firing > 0)).sum())
     count = (
@@ -32,24 +32,24 @@ def verdict(sheet: Sheet) -> str:
         count = "The rule fires"
     if undecided:
         count += f", and {undecided} {'is' if undecided == 1 else 'are'} undecided"
-    text = f"{count}. The model predicts {scale.model.outcome.event(sheet.predicted)}"
-    if sheet.true_class is None:
+    text = f"{count}. The model predicts {scale.model.outcome.event(chart.predicted)}"
+    if chart.true_class is None:
         return f"{text}."
-    if sheet.true_class == sheet.predicted:
+    if chart.true_class == chart.predicted:
         return f"{text}, which is right."
-    return f"{text}, but the row's class is {scale.classes[sheet.true_class]}."
+    return f"{text}, but the row's class is {scale.classes[chart.true_class]}."
 
 
-def reasons(sheet: Sheet) -> str:
-    if not (sheet.case.possible and sheet.scale.model.rules):
+def reasons(chart: Chart) -> str:
+    if not (chart.case.possible and chart.scale.model.rules):
         return ""
-    return sheet.case.explanation(sheet.scale.target).sentences()[0]
+    return chart.case.explanation(chart.scale.target).sentences()[0]
 
 
-def spread(sheet: Sheet) -> str:
-    if sheet.case.spread is None:
+def spread(chart: Chart) -> str:
+    if chart.case.spread is None:
         return ""
-    low, high = (sheet.scale.link.text(end[sheet.scale.target]) for end in sheet.case.spread)
+    low, high = (chart.scale.link.text(end[chart.scale.target]) for end in chart.case.spread)
     return f"The band is the spread over refits: {low} to {high}."
 
 
@@ -59,7 +59,7 @@ def cut_off(model: RuleModel, chosen: CutOff | None) -> str:
         return ""
     probability, target = chosen.threshold
     text = f"Cut-off: {model.outcome.event(target)} from {round(100 * probability, 2):g}% up."
-    if (counts := chosen.outcomes) is None:
+    if (counts := chosen.counts) is None:
         return text
 
     def out_of(part: float, whole: float, noun: str) -> str:
@@ -80,27 +80,27 @@ def cut_off(model: RuleModel, chosen: CutOff | None) -> str:
     return text
 
 
-def uncertainty(sheet: Sheet) -> str:
+def uncertainty(chart: Chart) -> str:
     """The range under undecided rules, if there are any."""
-    spread, target = sheet.case.probability_range, sheet.scale.target
+    spread, target = chart.case.probability_range, chart.scale.target
     if spread is None:
         return ""
     one = len(spread.unknown) == 1
-    low, high = (sheet.scale.link.text(end[target]) for end in (spread.low, spread.high))
+    low, high = (chart.scale.link.text(end[target]) for end in (spread.low, spread.high))
     outcome = f"{'could be from' if spread.exact else 'would stay within'} {low} to {high}"
     text = (
         f"{_listed(spread.unknown)} {'is' if one else 'are'} unknown. "
-        f"With {'it' if one else 'them'} known, the probability of {sheet.scale.event} "
+        f"With {'it' if one else 'them'} known, the probability of {chart.scale.event} "
         f"{'would stay ' + low if low == high else outcome}."
     )
-    if sheet.scale.counts_votes:
+    if chart.scale.counts_votes:
         text += " An undecided rule casts no vote."
     return text
 
 
-def impossibility(sheet: Sheet) -> str:
+def impossibility(chart: Chart) -> str:
     """Why the markers describe no case, if they do not."""
-    case = sheet.case
+    case = chart.case
     if case.possible:
         return ""
     if case.possible is None:
@@ -116,8 +116,8 @@ def impossibility(sheet: Sheet) -> str:
     return f"This case cannot exist: {reason}."
 
 
-def total_sum(sheet: Sheet) -> str:
-    scale = sheet.scale
+def total_sum(chart: Chart) -> str:
+    scale = chart.scale
     start = scale.number(scale.starts[scale.target])
     return "the lines' sum" if scale.points and start == "0" else f"start {start} + rules"
 
@@ -135,18 +135,18 @@ def rule_numbers(indices: Sequence[int]) -> str:
     return _rules([str(index + 1) for index in indices])
 
 
-def hidden_label(sheet: Sheet) -> str:
-    count, scale = len(sheet.hidden), sheet.scale
-    label = f"{count} {'other ' if sheet.lines else ''}rule{'s' if count > 1 else ''}"
+def hidden_label(chart: Chart) -> str:
+    count, scale = len(chart.hidden), chart.scale
+    label = f"{count} {'other ' if chart.lines else ''}rule{'s' if count > 1 else ''}"
     if scale.has_one_total:
         return label
-    pairs = zip(scale.classes, sheet.hidden_sums())
+    pairs = zip(scale.classes, chart.hidden_sums())
     sums = [f"{name} {scale.number(amount, sign=True)}" for name, amount in pairs if amount]
     return f"{label}: {', '.join(sums)}" if sums else label
 
 
-def values_caption(sheet: Sheet) -> str:
-    case = sheet.case
+def values_caption(chart: Chart) -> str:
+    case = chart.case
     if not case.possible:
         return ""
     return ", ".join(
@@ -155,8 +155,8 @@ def values_caption(sheet: Sheet) -> str:
     )
 
 
-def rule_tooltip(sheet: Sheet, index: int) -> str:
-    rule, scale = sheet.case.model.rules[index], sheet.scale
+def rule_tooltip(chart: Chart, index: int) -> str:
+    rule, scale = chart.case.model.rules[index], chart.scale
     observed, expected, base = map(fixed, scale.model.outcome.summary(rule))
     lines = [
         f"Rule {index + 1}: {rule}",
@@ -165,14 +165,16 @@ def rule_tooltip(sheet: Sheet, index: int) -> str:
         f"{observed} ({expected} corrected), against a base rate of {base}.",
     ]
     if (stability := scale.model.stability) is not None:
-        lines.append(f"A like rule came back in {stability.recurrence[index]:.0%} of the refits.")
-    if sheet.case.undecided[index]:
-        lines.append(f"Undecided by an unknown value: counts {sheet.case.firing[index]:.0%}.")
+        lines.append(
+            f"A similar rule came back in {stability.recurrence[index]:.0%} of the refits."
+        )
+    if chart.case.undecided[index]:
+        lines.append(f"Undecided by an unknown value: counts {chart.case.firing[index]:.0%}.")
     return paragraphs(*lines)
 
 
-def column_tooltip(sheet: Sheet, line: int) -> str:
-    scale, rules = sheet.scale, sheet.scale.model.rules
+def column_tooltip(chart: Chart, line: int) -> str:
+    scale, rules = chart.scale, chart.scale.model.rules
     lines = [
         f"Rule {index + 1}: {rules[index]} adds {scale.number(rules[index].weight)} {scale.unit}."
         for index in scale.members(line)

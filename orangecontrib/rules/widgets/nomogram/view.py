@@ -9,12 +9,11 @@ from AnyQt.QtCore import pyqtSignal as Signal
 from AnyQt.QtGui import QKeyEvent, QMouseEvent, QPalette, QResizeEvent
 from AnyQt.QtWidgets import QGraphicsView, QLabel, QSizePolicy, QWidget
 
-from .layout import Sheet
+from .layout import Chart
 from .parts.captions import Heading, Readout
-from .parts.column_line import ColumnLine, make_lines
+from .parts.column_line import make_lines
 from .parts.frame import NARROWEST, Frame, Part, stack
 from .parts.lines import Line, LiveLine
-from .parts.rule_line import RuleLine
 from .parts.totals import Totals, make_totals
 from .style import Style
 
@@ -22,7 +21,7 @@ from .style import Style
 _READOUT_EMS, _CUT_OFF_EMS = 5.2, 1.6
 
 
-class Strip(pg.GraphicsView):
+class Pane(pg.GraphicsView):
     """Parts from top to bottom, at their own size."""
 
     def __init__(self, parent: QWidget) -> None:
@@ -50,7 +49,7 @@ class Strip(pg.GraphicsView):
             QGraphicsView.resizeEvent(self, event)
 
 
-class TotalsStrip(Strip):
+class TotalsPane(Pane):
     """Follows the mouse itself, since its part is made anew at each move of the cut-off."""
 
     #: The cut-off's probability, and whether the drag is over.
@@ -85,21 +84,20 @@ class TotalsStrip(Strip):
 
 
 class NomogramView(QWidget):
-    #: A rule's index, and whether it is to fire.
+    #: Those of its lines.
     marker_moved = Signal(int, bool)
-    #: A column's name, and the value that the user picked on its axis.
     value_picked = Signal(str, float)
     #: The user asks for the next row (1) or the previous one (-1).
     stepped = Signal(int)
 
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
-        self.sheet: Sheet | None = None
+        self.chart: Chart | None = None
         self.zoom = 1.0
         self._frame: Frame | None = None
         self._focused: int | None = None
-        self.heading, self.rules, self.readout = (Strip(self) for _ in range(3))
-        self.totals = TotalsStrip(self)
+        self.heading, self.rules, self.readout = (Pane(self) for _ in range(3))
+        self.totals = TotalsPane(self)
         self.message = QLabel(self, wordWrap=True, alignment=Qt.AlignCenter, margin=60)
         self.message.setTextFormat(Qt.PlainText)
         self.message.setForegroundRole(QPalette.Text)
@@ -115,21 +113,21 @@ class NomogramView(QWidget):
 
     def show_message(self, text: str) -> None:
         """Words in place of a drawing."""
-        self.sheet = self._frame = self._focused = None
-        for strip in self._strips:
-            strip.set_parts([])
-            strip.hide()
+        self.chart = self._frame = self._focused = None
+        for pane in self._panes:
+            pane.set_parts([])
+            pane.hide()
         self.message.setText(text)
         self.message.show()
         self.setAccessibleDescription(text)
 
-    def show_sheet(self, sheet: Sheet) -> None:
-        old, self.sheet = self.sheet, sheet
+    def show_chart(self, chart: Chart) -> None:
+        old, self.chart = self.chart, chart
         self.message.hide()
-        if old is None or old.scale.model is not sheet.scale.model:
+        if old is None or old.scale.model is not chart.scale.model:
             self._focused = None
             self.rules.verticalScrollBar().setValue(0)
-        alike = old and old.scale == sheet.scale and old.rule_span() == sheet.rule_span()
+        alike = old and old.scale == chart.scale and old.rule_span() == chart.rule_span()
         self._draw(same_frame=bool(alike))
 
     def set_zoom(self, zoom: float) -> None:
@@ -141,8 +139,8 @@ class NomogramView(QWidget):
 
     def drawing_style(self, palette: QPalette) -> Style:
         """At the chosen zoom, or as large as the width allows."""
-        assert self.sheet is not None
-        class_var = self.sheet.scale.model.domain.class_var
+        assert self.chart is not None
+        class_var = self.chart.scale.model.domain.class_var
         style = Style(palette, self.font(), class_var, self.zoom)
         room = self.drawing_width() / (NARROWEST * style.em)
         return style if room >= 1 else Style(palette, self.font(), class_var, self.zoom * room)
@@ -173,34 +171,32 @@ class NomogramView(QWidget):
             super().keyPressEvent(event)
 
     @property
-    def _strips(self) -> tuple[Strip, ...]:
+    def _panes(self) -> tuple[Pane, ...]:
         return self.heading, self.rules, self.totals, self.readout
 
     def _draw(self, same_frame: bool = False) -> None:
-        sheet = self.sheet
-        if sheet is None:
+        chart = self.chart
+        if chart is None:
             return
         kept = {line.index: line for line in self.rule_lines} if same_frame else {}
         if not same_frame or self._frame is None:
-            self._frame = Frame(sheet, self.drawing_style(self.palette()), self.drawing_width())
+            self._frame = Frame(chart, self.drawing_style(self.palette()), self.drawing_width())
         frame = self._frame
-        heading, totals, words = (make(sheet, frame) for make in (Heading, make_totals, Readout))
-        lines = make_lines(sheet, frame, kept)
-        for line in lines:
-            if isinstance(line, LiveLine):
-                line.has_key_focus = line.index == self._focused
-            if isinstance(line, RuleLine) and line.index not in kept:
-                line.moved.connect(self.marker_moved)
-            elif isinstance(line, ColumnLine) and line.index not in kept:
-                line.picked.connect(self.value_picked)
+        heading, totals, words = (make(chart, frame) for make in (Heading, make_totals, Readout))
+        lines = make_lines(chart, frame, kept)
+        for line in (line for line in lines if isinstance(line, LiveLine)):
+            line.has_key_focus = line.index == self._focused
+            if line.index not in kept:
+                line.marker_moved.connect(self.marker_moved)
+                line.value_picked.connect(self.value_picked)
         # A fixed allowance for the readout keeps the lines still while its length changes.
-        allowance = round((_READOUT_EMS + _CUT_OFF_EMS * bool(sheet.cut_off)) * frame.style.em)
+        allowance = round((_READOUT_EMS + _CUT_OFF_EMS * bool(chart.cut_off)) * frame.style.em)
         self._spread(lines, self.height() - heading.height - totals.height - allowance)
-        for strip, parts in zip(self._strips, ([heading], lines, [totals], [words])):
-            strip.set_parts(parts)
-            is_footer = strip in (self.totals, self.readout)
-            strip.setBackground(frame.style.panel if is_footer else frame.style.paper)
-        self._place_strips(allowance)
+        for pane, parts in zip(self._panes, ([heading], lines, [totals], [words])):
+            pane.set_parts(parts)
+            is_footer = pane in (self.totals, self.readout)
+            pane.setBackground(frame.style.panel if is_footer else frame.style.paper)
+        self._place_panes(allowance)
         self.setAccessibleDescription(" ".join(part.text for part in words.paragraphs))
 
     @staticmethod
@@ -209,14 +205,14 @@ class NomogramView(QWidget):
         for line in lines:
             line.set_height(line.least_height + math.floor(min(spare, 2 * line.style.em)))
 
-    def _place_strips(self, readout_allowance: int) -> None:
+    def _place_panes(self, readout_allowance: int) -> None:
         """The rules get what the others leave; a footer of very many classes scrolls too."""
         heading = self.heading.content_height
         totals = min(self.totals.content_height, self.height() * 2 // 5)
         words = min(max(self.readout.content_height, readout_allowance), self.height() // 3)
         rules = max(self.height() - heading - totals - words, 0)
         top = 0
-        for strip, height in zip(self._strips, (heading, rules, totals, words)):
-            strip.setGeometry(0, top, self.width(), height)
-            strip.show()
+        for pane, height in zip(self._panes, (heading, rules, totals, words)):
+            pane.setGeometry(0, top, self.width(), height)
+            pane.show()
             top += height

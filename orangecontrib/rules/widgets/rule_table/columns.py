@@ -94,7 +94,7 @@ def recurrence_column(model: RuleModel) -> Column:
     return BarColumn(
         "recurrence",
         "Recurrence",
-        f"In how many of {len(stability.refits)} refits, each on half of the rows, a like rule "
+        f"In how many of {len(stability.refits)} refits, each on half of the rows, a similar rule "
         "came back.",
         _bars(model, stability.recurrence, "{:.0%}".format),
         is_fraction=True,

@@ -21,7 +21,7 @@ def stability_sheet(stability: RuleStability) -> RuleSheet:
     columns = [*rule_columns(model), recurrence_column(model)]
     if any(stability.cuts):
         tooltip = (
-            "Each cut, and where the like rules put it. The axis spans the middle 90% of the "
+            "Each cut, and where the similar rules put it. The axis spans the middle 90% of the "
             "column's values, or more. Sorts by the widest spread."
         )
         cells = [*map(_cuts, stability.cuts, colors)]
@@ -53,7 +53,7 @@ def _effect_column(stability: RuleStability, colors: list[QColor]) -> Column:
         strip = Strip(effect, text, axis, neutral=0 if is_weight else base)
         cells.append(Cell(text, effect.value, color=color, parts=[strip]))
     tooltip = (
-        f"The rule's {stability.effect_name}, and those of the like rules. "
+        f"The rule's {stability.effect_name}, and those of the similar rules. "
         f"The dotted line is at {'0' if is_weight else 'the base rate'}."
     )
     title = f"{stability.effect_name.capitalize()}, and its spread over refits"

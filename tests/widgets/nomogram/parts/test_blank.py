@@ -15,7 +15,7 @@ from orangecontrib.rules.model.restating.readable import in_raw_units
 from orangecontrib.rules.widgets.nomogram import files
 from orangecontrib.rules.widgets.nomogram.card.text import card_beside
 from orangecontrib.rules.widgets.nomogram.export import blank_scene, paper_style
-from orangecontrib.rules.widgets.nomogram.layout import Sheet, choose_lines
+from orangecontrib.rules.widgets.nomogram.layout import Chart, choose_lines
 from orangecontrib.rules.widgets.nomogram.parts.blank import BlankAxis, RulerRow
 from orangecontrib.rules.widgets.nomogram.parts.frame import Frame
 from orangecontrib.rules.widgets.nomogram.parts.totals import make_totals
@@ -95,8 +95,8 @@ def blank_parts(scale):
 
 
 def on_screen(scale, case):
-    sheet = Sheet(scale, case, choose_lines(scale, case), "")
-    return make_totals(sheet, Frame(sheet, paper_style(scale), 900))
+    chart = Chart(scale, case, choose_lines(scale, case), "")
+    return make_totals(chart, Frame(chart, paper_style(scale), 900))
 
 
 @pytest.mark.parametrize("by_column", [False, True])

@@ -21,7 +21,7 @@ class TestViewByColumn(NomogramUser, WidgetTest):
             for row, expected in zip(data.X, model(data, model.Probs)):
                 assert self.drawn_probabilities() == approx(expected, abs=1e-6)
                 for line in self.view.rule_lines:
-                    if line.index in self.view.sheet.scale.joined and not np.isnan(row).any():
+                    if line.index in self.view.chart.scale.joined and not np.isnan(row).any():
                         assert min(abs(mark.reach - line.reach) for mark in line.marks) < 1e-9
                 self.widget.next_button.click()
 
@@ -43,11 +43,11 @@ class TestViewByColumn(NomogramUser, WidgetTest):
         self.open(units="points")
         self.send(self.model, self.data)
         age, *_ = self.view.rule_lines
-        assert self.view.sheet.scale.number(age.marks[-1].reach - age.marks[0].reach) == "100"
+        assert self.view.chart.scale.number(age.marks[-1].reach - age.marks[0].reach) == "100"
 
     def test_hidden_axes_keep_the_total_true(self):
         self.open(shown_rules="strongest", n_strongest=1)
         self.send(self.model, self.data)
         age, hidden = self.view.rules.parts
         assert hidden.label.text == "2 other rules"
-        assert age.reach + self.view.sheet.hidden_reach() - 0.5 == self.totals.total
+        assert age.reach + self.view.chart.hidden_reach() - 0.5 == self.totals.total

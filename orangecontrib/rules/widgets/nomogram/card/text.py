@@ -11,6 +11,7 @@ from ....learners.score_card.risks import card_class, risk_table
 from ....model import Rule, RuleModel, Vote, markup
 from ....model.contributions import fixed_target
 from ....model.display import row_count
+from ....model.links import LOG_ODDS
 from ....model.markup import joined, paragraphs, tag
 from ...common.rule_order import card_order
 from ..scale import Scale
@@ -74,7 +75,7 @@ def _learned_rules(model: RuleModel) -> str:
 
 def _risks(model: RuleModel) -> list[str]:
     """One table, or several where one would be too long for a page."""
-    risks, text = risk_table(model).X, model.resolution.link.text
+    risks, text = risk_table(model).X, LOG_ODDS.text
     rows = [
         [f"{total:.0f}", text(risk), "–" if np.isnan(seen) else f"{seen:.0%}", row_count(count)]
         for total, risk, seen, count in risks
@@ -93,8 +94,7 @@ def _about_risks(model: RuleModel) -> str:
     )
     if model.threshold is not None:
         probability, target = model.threshold
-        least = model.resolution.link.text(probability)
-        text += f" It predicts {outcome.outputs[target]} from {least} up."
+        text += f" It predicts {outcome.outputs[target]} from {LOG_ODDS.text(probability)} up."
     return text
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from AnyQt.QtCore import QSignalBlocker, Qt
+from AnyQt.QtCore import QSignalBlocker
 from AnyQt.QtWidgets import QComboBox, QDoubleSpinBox, QSizePolicy, QWidget
 from Orange.data import Table
 from Orange.widgets.settings import Setting
@@ -10,7 +10,7 @@ from Orange.widgets.settings import Setting
 from ....model import RuleModel, Threshold
 from ....model.contributions import fixed_target
 from ....model.what_if.cut_off import CutOffCounter, cut_off_from_costs
-from ...common.controls import form_box, narrow
+from ...common.controls import SPIN, form_box, narrow
 from ..layout import CutOff
 
 _SOURCES = {"model": "As in the model", "hand": "By hand", "costs": "From costs"}
@@ -89,9 +89,9 @@ class CutOffMixin:
         if data and (self._counter is None or self._counter.target != threshold.target):
             name = model.domain.class_var.values[threshold.target]
             self._counter = CutOffCounter(model, data, name)
-        outcomes = None if self._counter is None else self._counter.at(threshold.probability)
+        counts = None if self._counter is None else self._counter.at(threshold.probability)
         costs = (self.miss_cost, self.false_alarm_cost) if self.cut_off_source == "costs" else None
-        return CutOff(threshold, outcomes, costs)
+        return CutOff(threshold, counts, costs)
 
     def move_cut_off(self, probability: float, announce: bool = True) -> None:
         self._set("hand", announce, cut_off_probability=probability)
@@ -130,8 +130,7 @@ class CutOffMixin:
 
 
 def _spin(least: float, most: float, tooltip: str, suffix: str = "") -> QDoubleSpinBox:
-    options = {"alignment": Qt.AlignRight, "keyboardTracking": False}
-    spin = QDoubleSpinBox(minimum=least, maximum=most, toolTip=tooltip, suffix=suffix, **options)
+    spin = QDoubleSpinBox(minimum=least, maximum=most, toolTip=tooltip, suffix=suffix, **SPIN)
     # Room for the largest cost would widen all the controls.
     spin.setSizePolicy(QSizePolicy.Ignored, QSizePolicy.Fixed)
     return spin

@@ -1,1 +1,1 @@
-"""The strips from which a nomogram is drawn, one under another."""
+"""The parts from which a nomogram is drawn, one under another."""

@@ -12,24 +12,24 @@ from ...kit.drawing import (
     text_width,
 )
 from .. import readout
-from ..layout import Sheet
-from .frame import Frame, SheetPart
+from ..layout import Chart
+from .frame import ChartPart, Frame
 from .ruler import ABOVE, Ruler
 
 
-class Heading(SheetPart):
+class Heading(ChartPart):
     """The case's title, which way is which, and the rules' axis."""
 
-    def __init__(self, sheet: Sheet, frame: Frame) -> None:
-        super().__init__(sheet, frame)
+    def __init__(self, chart: Chart, frame: Frame) -> None:
+        super().__init__(chart, frame)
         style = self.style
         self._title = Paragraph(
-            [(sheet.title, style.ink)], style.title, frame.label_right - frame.left
+            [(chart.title, style.ink)], style.title, frame.label_right - frame.left
         )
         self.height = round(max(4.1 * style.em, self._title.height + 2.6 * style.em))
 
     def draw(self, painter: QPainter) -> None:
-        style, frame, scale = self.style, self.frame, self.sheet.scale
+        style, frame, scale = self.style, self.frame, self.chart.scale
         em, bottom = style.em, self.height - 0.5
         self._title.draw(painter, frame.left, 0.65 * em)
         if not scale.model.rules:
@@ -46,7 +46,7 @@ class Heading(SheetPart):
         draw_line(painter, (frame.left, bottom, frame.right, bottom), style.wash(style.ink, 0.3))
 
     def _draw_directions(self, painter: QPainter, y: float) -> None:
-        style, frame, scale = self.style, self.frame, self.sheet.scale
+        style, frame, scale = self.style, self.frame, self.chart.scale
         gap, axis = 0.7 * style.em, frame.rule_axis
         two = len(scale.classes) == 2
         other_ink = style.inks[1 - scale.target] if two else style.muted
@@ -66,21 +66,21 @@ class Heading(SheetPart):
         draw_text(painter, texts[1], x + gap, y, style.bold, style.inks[scale.target], LEFT)
 
 
-class Readout(SheetPart):
+class Readout(ChartPart):
     """The result in words. A saved picture has no side panel, so it gets the values too."""
 
-    def __init__(self, sheet: Sheet, frame: Frame, with_values: bool = False) -> None:
-        super().__init__(sheet, frame)
+    def __init__(self, chart: Chart, frame: Frame, with_values: bool = False) -> None:
+        super().__init__(chart, frame)
         style = self.style
-        impossible = readout.impossibility(sheet)
-        verdict = f"{readout.verdict(sheet)} {readout.spread(sheet)}".strip()
+        impossible = readout.impossibility(chart)
+        verdict = f"{readout.verdict(chart)} {readout.spread(chart)}".strip()
         texts = [
             (impossible, style.alert, style.bold),
             ("" if impossible else verdict, style.ink, style.font),
-            (readout.reasons(sheet), style.ink, style.font),
-            (readout.uncertainty(sheet), style.ink, style.font),
-            (readout.cut_off(sheet.scale.model, sheet.cut_off), style.ink, style.font),
-            (readout.values_caption(sheet) if with_values else "", style.muted, style.small),
+            (readout.reasons(chart), style.ink, style.font),
+            (readout.uncertainty(chart), style.ink, style.font),
+            (readout.cut_off(chart.scale.model, chart.cut_off), style.ink, style.font),
+            (readout.values_caption(chart) if with_values else "", style.muted, style.small),
         ]
         self.paragraphs = [
             Paragraph([(text, color)], font, frame.right - frame.left)

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 
 from AnyQt.QtCore import QPointF
-from AnyQt.QtCore import pyqtSignal as Signal
 from AnyQt.QtGui import QPainter
 from AnyQt.QtWidgets import QGraphicsSceneMouseEvent
 
@@ -15,7 +14,7 @@ from ...kit.drawing import (
     unbroken,
 )
 from .. import readout
-from ..layout import Sheet
+from ..layout import Chart
 from ..scale import Mark
 from .frame import Frame
 from .lines import HiddenLine, Line, LiveLine
@@ -24,17 +23,14 @@ from .rule_line import RuleLine
 
 
 class ColumnLine(LiveLine):
-    #: The column's name, and a value in the band that the user chose.
-    picked = Signal(str, float)
-
-    def __init__(self, sheet: Sheet, frame: Frame, index: int) -> None:
-        style, scale = frame.style, sheet.scale
+    def __init__(self, chart: Chart, frame: Frame, index: int) -> None:
+        style, scale = frame.style, chart.scale
         runs = [(scale.label(index), style.ink)]
         if tag := readout.column_tag(scale, index):
             runs.append((f" {tag}", style.inks[scale.targets[index]]))
         numbers = readout.rule_numbers(scale.members(index))
         runs.append(("  " + unbroken(numbers, style.font, frame.label_width), style.muted))
-        super().__init__(sheet, frame, index, runs)
+        super().__init__(chart, frame, index, runs)
         self.marks = scale.marks[index]
         places = [(frame.rule_axis.x(mark.reach), mark.text) for mark in self.marks]
         left = frame.label_left + self.label.width + 0.5 * style.em
@@ -45,8 +41,8 @@ class ColumnLine(LiveLine):
     @property
     def reach(self) -> float:
         """Where the case stands: what the rules add together."""
-        scale = self.sheet.scale
-        return round(float(scale.places(self.sheet.case)[scale.members(self.index)].sum()), 10)
+        scale = self.chart.scale
+        return round(float(scale.places(self.chart.case)[scale.members(self.index)].sum()), 10)
 
     @property
     def marker(self) -> QPointF:
@@ -54,7 +50,7 @@ class ColumnLine(LiveLine):
         return QPointF(self.frame.rule_axis.x(self.reach), y)
 
     def draw(self, painter: QPainter) -> None:
-        style, axis, scale = self.style, self.frame.rule_axis, self.sheet.scale
+        style, axis, scale = self.style, self.frame.rule_axis, self.chart.scale
         reach, y, owner = self.reach, self.marker.y(), int(scale.targets[self.index])
         if scale.has_one_total:
             owner = scale.target if reach >= 0 else 1 - scale.target
@@ -75,7 +71,7 @@ class ColumnLine(LiveLine):
         self._pick(next((m for m in self.marks if m.reach > self.reach + 1e-9), self.marks[0]))
 
     def tooltip(self) -> str:
-        return readout.column_tooltip(self.sheet, self.index)
+        return readout.column_tooltip(self.chart, self.index)
 
     def mouseMoveEvent(self, event: QGraphicsSceneMouseEvent) -> None:
         if event.pos().x() > self.frame.label_right:
@@ -86,19 +82,19 @@ class ColumnLine(LiveLine):
 
     def _pick(self, mark: Mark) -> None:
         name = mark.bands[0].values.variable.name
-        present = self.sheet.case.values[name]
+        present = self.chart.case.values[name]
         if (value := nearest_value(mark.bands, present)) != present:
-            self.picked.emit(name, value)
+            self.value_picked.emit(name, value)
 
 
-def make_lines(sheet: Sheet, frame: Frame, kept: Mapping[int, LiveLine]) -> list[Line]:
+def make_lines(chart: Chart, frame: Frame, kept: Mapping[int, LiveLine]) -> list[Line]:
     """`kept` are lines of the same frame, by their first rules' indices, that are used again."""
     lines: list[Line] = [
         kept.get(index)
-        or (ColumnLine if index in sheet.scale.joined else RuleLine)(sheet, frame, index)
-        for index in sheet.lines
+        or (ColumnLine if index in chart.scale.joined else RuleLine)(chart, frame, index)
+        for index in chart.lines
     ]
     for line in lines:
-        line.sheet = sheet
+        line.chart = chart
         line.update()
-    return [*lines, HiddenLine(sheet, frame)] if sheet.hidden else lines
+    return [*lines, HiddenLine(chart, frame)] if chart.hidden else lines

@@ -11,7 +11,7 @@ from AnyQt.QtWidgets import QGraphicsScene
 from ...kit.drawing import (
     text_width,
 )
-from ..layout import Sheet
+from ..layout import Chart
 from ..readout import class_tag
 from ..style import Style
 from .ruler import Axis, total_ruler
@@ -23,18 +23,18 @@ NARROWEST = 42
 class Frame:
     """From the left: rule numbers, conditions, the lines, and what each rule adds."""
 
-    def __init__(self, sheet: Sheet, style: Style, width: float) -> None:
-        em, rules = style.em, sheet.case.model.rules
+    def __init__(self, chart: Chart, style: Style, width: float) -> None:
+        em, rules = style.em, chart.case.model.rules
         self.style, self.width = style, width
         self.left, self.right = em, width - em
         self.label_left = self.left + text_width(str(len(rules)), style.small) + 0.8 * em
-        scale = sheet.scale
+        scale = chart.scale
         labels = [f"{scale.label(line)} {class_tag(scale, rules[line])}" for line in scale.marks]
         longest = max((text_width(label, style.font) for label in labels), default=0)
         wanted = max(self.label_left + longest + 2, 17 * em)
         self.label_right = min(wanted, max(0.46 * width, width - 36 * em))
         # The margins hold a line's words on either side, and the numbers on the right.
-        self.rule_axis = Axis(*sheet.rule_span(), self.label_right + 4.6 * em, self.right - 7 * em)
+        self.rule_axis = Axis(*chart.rule_span(), self.label_right + 4.6 * em, self.right - 7 * em)
         self.ruler = total_ruler(scale, self.rule_axis, 2.7 * em)
 
     @property
@@ -60,12 +60,12 @@ class Part(pg.GraphicsObject):
         raise NotImplementedError
 
 
-class SheetPart(Part):
+class ChartPart(Part):
     """A part of the drawing of a case."""
 
-    def __init__(self, sheet: Sheet, frame: Frame) -> None:
+    def __init__(self, chart: Chart, frame: Frame) -> None:
         super().__init__(frame.style, frame.width)
-        self.sheet, self.frame = sheet, frame
+        self.chart, self.frame = chart, frame
 
 
 def stack(scene: QGraphicsScene, parts: Sequence[Part]) -> int:

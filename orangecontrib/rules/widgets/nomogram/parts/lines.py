@@ -1,6 +1,6 @@
 """What all lines share, and the line of the rules that are not shown."""
 
-from AnyQt.QtCore import QPointF, QRectF, Qt
+from AnyQt.QtCore import QPointF, QRectF, Qt, Signal
 from AnyQt.QtGui import QColor, QPainter, QPen
 from AnyQt.QtWidgets import QGraphicsSceneHoverEvent, QGraphicsSceneMouseEvent
 
@@ -14,15 +14,15 @@ from ...kit.drawing import (
     fill_rounded,
 )
 from .. import readout
-from ..layout import Sheet
-from .frame import Frame, SheetPart
+from ..layout import Chart
+from .frame import ChartPart, Frame
 
 
-class Line(SheetPart):
+class Line(ChartPart):
     """A row with a label on the left, over the grid."""
 
-    def __init__(self, sheet: Sheet, frame: Frame, runs: Runs) -> None:
-        super().__init__(sheet, frame)
+    def __init__(self, chart: Chart, frame: Frame, runs: Runs) -> None:
+        super().__init__(chart, frame)
         self.label = Paragraph(runs, self.style.font, frame.label_width)
         self.height = self.least_height = round(self.label.height + 0.7 * self.style.em)
 
@@ -42,26 +42,31 @@ class Line(SheetPart):
 class HiddenLine(Line):
     """The rules that have no line of their own, together."""
 
-    def __init__(self, sheet: Sheet, frame: Frame) -> None:
-        super().__init__(sheet, frame, [(readout.hidden_label(sheet), frame.style.muted)])
+    def __init__(self, chart: Chart, frame: Frame) -> None:
+        super().__init__(chart, frame, [(readout.hidden_label(chart), frame.style.muted)])
 
     def draw(self, painter: QPainter) -> None:
         style, axis, y = self.style, self.frame.rule_axis, self.height / 2
         self.draw_ground(painter)
-        reach, size = self.sheet.hidden_reach(), 0.32 * style.em
+        reach, size = self.chart.hidden_reach(), 0.32 * style.em
         x = axis.x(reach)
         draw_line(painter, (axis.x(0), y, x, y), style.muted, 0.3 * style.em)
         fill_rounded(painter, QRectF(x - size, y - size, 2 * size, 2 * size), style.muted, 2)
         if reach:
-            text = self.sheet.scale.number(reach, sign=True)
+            text = self.chart.scale.number(reach, sign=True)
             draw_text(painter, text, self.frame.right, y, style.bold, style.muted, RIGHT)
 
 
 class LiveLine(Line):
     """A line that answers to the mouse and the keys. `index` is that of its first rule."""
 
-    def __init__(self, sheet: Sheet, frame: Frame, index: int, runs: Runs) -> None:
-        super().__init__(sheet, frame, runs)
+    #: A rule's index, and whether it is to fire.
+    marker_moved = Signal(int, bool)
+    #: A column's name, and the value that the user picked on its axis.
+    value_picked = Signal(str, float)
+
+    def __init__(self, chart: Chart, frame: Frame, index: int, runs: Runs) -> None:
+        super().__init__(chart, frame, runs)
         self.index, self.hovered, self.has_key_focus = index, False, False
         self.setAcceptHoverEvents(True)
         self.setCursor(Qt.PointingHandCursor)
@@ -81,7 +86,7 @@ class LiveLine(Line):
         elif self.hovered:
             fill_rounded(painter, box, style.panel, 0.3 * em)
         painter.setBrush(Qt.NoBrush)
-        if set(self.sheet.case.conflict).intersection(self.sheet.scale.members(self.index)):
+        if set(self.chart.case.conflict).intersection(self.chart.scale.members(self.index)):
             painter.setPen(QPen(style.alert, 2))
             painter.drawRoundedRect(box, 0.3 * em, 0.3 * em)
         if self.has_key_focus:
@@ -90,8 +95,8 @@ class LiveLine(Line):
 
     def draw_marker(self, painter: QPainter, center: QPointF, owner: int | None) -> None:
         """Filled with the colour of the class `owner`; small and hollow if that is None."""
-        style, members = self.style, self.sheet.scale.members(self.index)
-        undecided = self.sheet.case.undecided[members].any()
+        style, members = self.style, self.chart.scale.members(self.index)
+        undecided = self.chart.case.undecided[members].any()
         color = style.muted if owner is None else style.colors[owner]
         if undecided:
             radius, edge, fill = 0.56, color, style.paper

@@ -1,7 +1,6 @@
 """The line of one rule."""
 
 from AnyQt.QtCore import QPointF, Qt
-from AnyQt.QtCore import pyqtSignal as Signal
 from AnyQt.QtGui import QPainter
 from AnyQt.QtWidgets import QGraphicsSceneMouseEvent
 
@@ -16,7 +15,7 @@ from ...kit.drawing import (
     unbroken,
 )
 from .. import readout
-from ..layout import Sheet
+from ..layout import Chart
 from ..scale import MET, UNMET
 from ..style import Style
 from .frame import Frame
@@ -28,39 +27,36 @@ _DRAG_PIXELS = 4
 class RuleLine(LiveLine):
     """A rule's conditions, and its marker on a line from "not met" to "met"."""
 
-    #: The rule's index, and whether it is to fire.
-    moved = Signal(int, bool)
-
-    def __init__(self, sheet: Sheet, frame: Frame, index: int) -> None:
-        style, rule = frame.style, sheet.scale.model.rules[index]
+    def __init__(self, chart: Chart, frame: Frame, index: int) -> None:
+        style, rule = frame.style, chart.scale.model.rules[index]
         runs = premise_runs(rule, style, frame.label_width)
-        if tag := readout.class_tag(sheet.scale, rule):
+        if tag := readout.class_tag(chart.scale, rule):
             runs.append(
                 (" " + unbroken(tag, style.font, frame.label_width), style.inks[rule.target])
             )
-        super().__init__(sheet, frame, index, runs)
-        reach = sheet.scale.reaches[index]
-        ends = {mark.text: frame.rule_axis.x(mark.reach) for mark in sheet.scale.marks[index]}
+        super().__init__(chart, frame, index, runs)
+        reach = chart.scale.reaches[index]
+        ends = {mark.text: frame.rule_axis.x(mark.reach) for mark in chart.scale.marks[index]}
         self.unmet_x, self.met_x = ends[UNMET], ends[MET]
-        self._direction = (1 if reach > 0 else -1) if reach else int(sheet.scale.sides[index])
+        self._direction = (1 if reach > 0 else -1) if reach else int(chart.scale.sides[index])
         #: The class whose colour the line has.
-        self._class = sheet.case.model.rules[index].target
-        if sheet.scale.has_one_total and sheet.scale.weights[index] < 0:
+        self._class = chart.case.model.rules[index].target
+        if chart.scale.has_one_total and chart.scale.weights[index] < 0:
             self._class = 1 - self._class
         self._dragged_to: float | None = None
 
     @property
     def fires(self) -> bool:
-        case = self.sheet.case
+        case = self.chart.case
         return bool(case.firing[self.index] and not case.undecided[self.index])
 
     @property
     def marker(self) -> QPointF:
-        share = self.sheet.case.firing[self.index] if self._dragged_to is None else self._dragged_to
+        share = self.chart.case.firing[self.index] if self._dragged_to is None else self._dragged_to
         return QPointF(self.unmet_x + share * (self.met_x - self.unmet_x), self.height / 2)
 
     def draw(self, painter: QPainter) -> None:
-        style, frame, case, index = self.style, self.frame, self.sheet.case, self.index
+        style, frame, case, index = self.style, self.frame, self.chart.case, self.index
         em, y = style.em, self.height / 2
         color, ink = style.colors[self._class], style.inks[self._class]
         self.draw_highlight(painter, color if self.fires else None)
@@ -79,7 +75,7 @@ class RuleLine(LiveLine):
         is_active = self.fires or case.undecided[index]
         self.draw_marker(painter, self.marker, self._class if is_active else None)
 
-        scale = self.sheet.scale
+        scale = self.chart.scale
         if (place := scale.places(case)[index]) or case.firing[index]:
             added = scale.number(place * scale.ways[index], sign=True)
             font = style.bold if self.fires else style.font
@@ -89,7 +85,7 @@ class RuleLine(LiveLine):
         self._move(not self.fires)
 
     def tooltip(self) -> str:
-        return readout.rule_tooltip(self.sheet, self.index)
+        return readout.rule_tooltip(self.chart, self.index)
 
     def mouseMoveEvent(self, event: QGraphicsSceneMouseEvent) -> None:
         start = event.buttonDownPos(Qt.LeftButton).x()
@@ -113,8 +109,8 @@ class RuleLine(LiveLine):
         return (x - self.unmet_x) * self._direction / max(abs(self.met_x - self.unmet_x), 1)
 
     def _move(self, fires: bool) -> None:
-        if fires != self.fires or self.sheet.case.undecided[self.index]:
-            self.moved.emit(self.index, bool(fires))
+        if fires != self.fires or self.chart.case.undecided[self.index]:
+            self.marker_moved.emit(self.index, bool(fires))
 
 
 def premise_runs(rule: Rule, style: Style, width: float) -> Runs:

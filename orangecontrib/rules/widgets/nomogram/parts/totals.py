@@ -20,20 +20,20 @@ from ...kit.drawing import (
     unbroken,
 )
 from .. import readout
-from ..layout import Sheet
-from .frame import Frame, SheetPart
+from ..layout import Chart
+from .frame import ChartPart, Frame
 from .ruler import ABOVE, BELOW, SPACING, Axis, total_ruler, value_ruler
 
 #: How far from the cut-off's marker, in ems, the mouse still takes hold of it.
 _GRIP = 0.9
 
 
-class Totals(SheetPart):
+class Totals(ChartPart):
     """The target's probability in large type, beside the scales of a subclass."""
 
-    def __init__(self, sheet: Sheet, frame: Frame) -> None:
-        super().__init__(sheet, frame)
-        style, scale = self.style, sheet.scale
+    def __init__(self, chart: Chart, frame: Frame) -> None:
+        super().__init__(chart, frame)
+        style, scale = self.style, chart.scale
         event = unbroken(scale.event, style.font, self.caption_width())
         runs = [(f"{scale.link.reading} that ", style.muted), (event, style.ink)]
         self._caption = Paragraph(runs, style.font, self.caption_width())
@@ -43,10 +43,10 @@ class Totals(SheetPart):
         return 13.5 * self.style.em
 
     def draw(self, painter: QPainter) -> None:
-        style, frame, target = self.style, self.frame, self.sheet.scale.target
+        style, frame, target = self.style, self.frame, self.chart.scale.target
         painter.fillRect(self.boundingRect(), style.panel)
-        ink = style.inks[target] if self.sheet.case.possible else style.muted
-        text = self.sheet.scale.link.text(self.sheet.case.probabilities[target])
+        ink = style.inks[target] if self.chart.case.possible else style.muted
+        text = self.chart.scale.link.text(self.chart.case.probabilities[target])
         draw_text(painter, text, frame.left, 2.4 * style.em, style.huge, ink, LEFT)
         self._caption.draw(painter, frame.left, 4 * style.em)
 
@@ -82,10 +82,10 @@ class Totals(SheetPart):
 class OneTotal(Totals):
     """A band with the total above it, and below it what the link makes of that."""
 
-    def __init__(self, sheet: Sheet, frame: Frame) -> None:
-        super().__init__(sheet, frame)
-        em, scale = self.style.em, sheet.scale
-        self.score = scale.lead(sheet.case.scores)
+    def __init__(self, chart: Chart, frame: Frame) -> None:
+        super().__init__(chart, frame)
+        em, scale = self.style.em, chart.scale
+        self.score = scale.lead(chart.case.scores)
         #: As it is shown, but in the model's unit.
         self.total = self.score - scale.zero
         span = scale.total_span(self.score, *filter(np.isfinite, scale.link.total(self._marked())))
@@ -97,35 +97,35 @@ class OneTotal(Totals):
 
     def _marked(self) -> list[float]:
         """The other probabilities that the ruler must hold."""
-        case, cut_off = self.sheet.case, self.sheet.cut_off
+        case, cut_off = self.chart.case, self.chart.cut_off
         ends = [*(case.spread or ())]
         if (unknown := case.probability_range) is not None:
             ends += [unknown.low, unknown.high]
-        marked = [end[self.sheet.scale.target] for end in ends]
+        marked = [end[self.chart.scale.target] for end in ends]
         return marked + ([self._for_cut_off(cut_off.threshold.probability)] if cut_off else [])
 
     def cut_off_place(self) -> QPointF | None:
-        if self.sheet.cut_off is None:
+        if self.chart.cut_off is None:
             return None
-        probability = self._for_cut_off(self.sheet.cut_off.threshold.probability)
+        probability = self._for_cut_off(self.chart.cut_off.threshold.probability)
         return QPointF(self._x(probability), self._band.center().y())
 
     def cut_off_at(self, x: float) -> float:
-        return self._for_cut_off(float(self.sheet.scale.link.value(self.axis.value(x))))
+        return self._for_cut_off(float(self.chart.scale.link.value(self.axis.value(x))))
 
     def _for_cut_off(self, probability: float) -> float:
         """From the cut-off's class to the ruler's, or back."""
-        assert self.sheet.cut_off is not None
-        same = self.sheet.cut_off.threshold.target == self.sheet.scale.target
+        assert self.chart.cut_off is not None
+        same = self.chart.cut_off.threshold.target == self.chart.scale.target
         return probability if same else 1 - probability
 
     def _x(self, value: float) -> float:
-        total = self.sheet.scale.link.total(value)
+        total = self.chart.scale.link.total(value)
         return self.axis.x(float(np.clip(total, self.axis.low, self.axis.high)))
 
     def draw(self, painter: QPainter) -> None:
         super().draw(painter)
-        style, axis, scale, band = self.style, self.axis, self.sheet.scale, self._band
+        style, axis, scale, band = self.style, self.axis, self.chart.scale, self._band
         em, link, x = style.em, scale.link, axis.x(self.score)
         above, below = band.top() - 0.95 * em, band.bottom() + 0.95 * em
         for text, y in (("Total", above), (link.reading.capitalize(), below)):
@@ -142,7 +142,7 @@ class OneTotal(Totals):
         tag = self._draw_tag(painter, total, x, above - 1.4 * em, 1)
         value = link.text(link.value(self.score))
         self._name_cut_off(painter, self._draw_tag(painter, value, x, below + 1.4 * em, -1))
-        parts, y = readout.total_sum(self.sheet), tag.center().y()
+        parts, y = readout.total_sum(self.chart), tag.center().y()
         left, right = tag.left() - 0.5 * em, tag.right() + 0.5 * em
         if left - text_width(parts, style.small) > self.frame.left + 13 * em:
             draw_text(painter, f"{parts} =", left, y, style.small, style.muted, RIGHT)
@@ -162,10 +162,10 @@ class OneTotal(Totals):
         draw_text(painter, "cut-off", x, tag.center().y(), style.small, style.ink, CENTER)
 
     def _draw_band(self, painter: QPainter, band: QRectF) -> None:
-        style, axis, target = self.style, self.axis, self.sheet.scale.target
+        style, axis, target = self.style, self.axis, self.chart.scale.target
         gradient = QLinearGradient(band.topLeft(), band.topRight())
         for place in np.linspace(0, 1, 25):
-            p = self.sheet.scale.link.value(axis.low + place * (axis.high - axis.low))
+            p = self.chart.scale.link.value(axis.low + place * (axis.high - axis.low))
             color = style.colors[target if p > 0.5 else 1 - target]
             gradient.setColorAt(place, mix(style.wash(style.ink, 0.13), color, abs(2 * p - 1)))
         painter.setPen(Qt.NoPen)
@@ -190,17 +190,17 @@ class OneTotal(Totals):
 class ClassTotals(Totals):
     """A row per class, with its total and its exact probability."""
 
-    def __init__(self, sheet: Sheet, frame: Frame) -> None:
-        super().__init__(sheet, frame)
-        style, scale, em = self.style, sheet.scale, self.style.em
+    def __init__(self, chart: Chart, frame: Frame) -> None:
+        super().__init__(chart, frame)
+        style, scale, em = self.style, chart.scale, self.style.em
         self._left = frame.left + self.caption_width() + em
         room = frame.right - self._left
         self._names = [
             Paragraph([(name, ink)], style.bold, 0.26 * room)
             for name, ink in zip(scale.classes, style.inks)
         ]
-        totals, starts = scale.totals(sheet.case.scores), scale.starts
-        added = scale.sums(scale.places(sheet.case)).round(10)
+        totals, starts = scale.totals(chart.case.scores), scale.starts
+        added = scale.sums(scale.places(chart.case)).round(10)
         #: By heading, a number for each class.
         self.columns = {
             "start": [scale.number(value) for value in starts],
@@ -219,9 +219,9 @@ class ClassTotals(Totals):
         self._tops = list(accumulate((n.height + 0.3 * em for n in self._names), initial=2.1 * em))
 
     def cut_off_place(self) -> QPointF | None:
-        if self.sheet.cut_off is None:
+        if self.chart.cut_off is None:
             return None
-        probability, target = self.sheet.cut_off.threshold
+        probability, target = self.chart.cut_off.threshold
         return QPointF(self.bar.x(probability), self._tops[target] + self._names[target].height / 2)
 
     def cut_off_at(self, x: float) -> float:
@@ -232,8 +232,8 @@ class ClassTotals(Totals):
 
     def draw(self, painter: QPainter) -> None:
         super().draw(painter)
-        style, case, em = self.style, self.sheet.case, self.style.em
-        places, link = self._places, self.sheet.scale.link
+        style, case, em = self.style, self.chart.case, self.style.em
+        places, link = self._places, self.chart.scale.link
         for x, heading in zip([*places, self.frame.right], [*self.columns, link.reading]):
             draw_text(painter, heading, x, 1.2 * em, style.small, style.muted, RIGHT)
         for index, (name, top) in enumerate(zip(self._names, self._tops)):
@@ -245,13 +245,13 @@ class ClassTotals(Totals):
                 )
                 draw_text(painter, numbers[index], x, y, font, ink, RIGHT)
             self._draw_bar(painter, y, index)
-            font = style.bold if index == self.sheet.predicted else style.font
+            font = style.bold if index == self.chart.predicted else style.font
             text = link.text(case.probabilities[index])
             draw_text(painter, text, self.frame.right, y, font, style.ink, RIGHT)
         self.draw_cut_off(painter, 0.75 * em)
 
     def _draw_bar(self, painter: QPainter, y: float, index: int) -> None:
-        style, case, bar = self.style, self.sheet.case, self.bar
+        style, case, bar = self.style, self.chart.case, self.bar
         box = QRectF(bar.left, y - 0.4 * style.em, bar.width, 0.8 * style.em)
         fill_rounded(painter, box, style.grid, 0.2 * style.em)
         box.setRight(bar.x(case.probabilities[index]))
@@ -259,15 +259,15 @@ class ClassTotals(Totals):
         _draw_spreads(painter, self, index, bar.x, box)
 
 
-def make_totals(sheet: Sheet, frame: Frame) -> Totals:
-    return (OneTotal if sheet.scale.has_one_total else ClassTotals)(sheet, frame)
+def make_totals(chart: Chart, frame: Frame) -> Totals:
+    return (OneTotal if chart.scale.has_one_total else ClassTotals)(chart, frame)
 
 
 def _draw_spreads(
     painter: QPainter, totals: Totals, index: int, x_of: Callable[[float], float], bar: QRectF
 ) -> None:
     """For one class: a band for the spread over refits, and a bracket for unknown values."""
-    style, case = totals.style, totals.sheet.case
+    style, case = totals.style, totals.chart.case
     if case.spread is not None:
         left, right = (x_of(end[index]) for end in case.spread)
         margin = 0.2 * style.em
