@@ -165,7 +165,8 @@ class Board(QSplitter):
         base, *scores = (max(width_for("100%") + detail, width_for(c.title)) for c in columns[2:])
         row = width_for("Row  ", str(len(self.conflicts.data) if self.conflicts else 0))
         rest = titles + count + base - row
-        name = (width_for(*self.conflicts.class_var.values) if self.conflicts else 0) + dot + 4
+        names = self.conflicts.class_var.values if self.conflicts else ["Class"]
+        name = width_for(*names) + dot + 4
         true_class = min(name, rest - width_for("00 +00"))
         self.summary.widths = [titles, count, base, *scores]
         self.row_view.widths = [row, true_class, rest - true_class, *scores]

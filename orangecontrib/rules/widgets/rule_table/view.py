@@ -34,11 +34,9 @@ class RuleView(SheetView):
     def fit(self) -> None:
         super().fit()
         font, margin = self.font(), self.fontMetrics().height() / 3
+        columns = [(c, self.columnWidth(i) - 2 * PAD) for i, c in enumerate(self.sheet.columns)]
         for row, line in enumerate(self.lines):
-            heights = (
-                column.height(column[line], font, self.columnWidth(index) - 2 * PAD)
-                for index, column in enumerate(self.sheet.columns)
-            )
+            heights = (column.height(column[line], font, width) for column, width in columns)
             self.setRowHeight(row, math.ceil(max(heights) + margin))
 
     def selectAll(self) -> None:
