@@ -10,8 +10,8 @@ from orangecontrib.rules.learners.column_notes import (
     LIKELY_CODES,
     LONE_CLASS,
     NUMBERS_THE_ROWS,
+    split_notes,
 )
-from orangecontrib.rules.widgets.common.model_notes import split_notes
 from tests.tables import category, noise, probabilities, table
 
 both = pytest.mark.parametrize("learn", [CN2EVCUnorderedLearner(), SequentialCoveringLearner()])

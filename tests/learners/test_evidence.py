@@ -13,6 +13,7 @@ from orangecontrib.rules import (
     SequentialCoveringLearner,
 )
 from orangecontrib.rules.induction.fit import problem
+from tests.learners.noise_tables import assert_keeps_the_level
 from tests.tables import counted_titanic, noise, probabilities, table
 
 SEARCHING = {
@@ -25,10 +26,6 @@ TYPED = "petal length < 2 -> Iris-setosa\npetal width > 1.7 -> Iris-virginica"
 searching = pytest.mark.parametrize("learn", SEARCHING.values(), ids=SEARCHING)
 
 
-def with_rules(learn, make, n_tables):
-    return sum(bool(learn(make(np.random.default_rng(s))).rules) for s in range(n_tables))
-
-
 def balanced(y):
     return len(y) / 2 / np.bincount(y)[y]
 
@@ -39,7 +36,7 @@ def test_balancing_weights_make_no_rules_from_noise(learn):
         y = (rng.random(1000) < 0.05).astype(int)
         return table(noise(rng, 1000, 8), y, balanced(y))
 
-    assert with_rules(learn, make, 10) <= 1
+    assert_keeps_the_level(learn, make, 40)
 
 
 @searching
@@ -51,28 +48,28 @@ def test_copies_make_no_rules_from_noise(learn, how):
             return table(columns, y, rng.integers(1, 500, 200).astype(float))
         return table(columns, y)[np.repeat(np.arange(200), 2 if how == "twice" else 1 + 4 * y)]
 
-    assert with_rules(learn, make, 20) <= 3
+    assert_keeps_the_level(learn, make, 20)
 
 
 @pytest.mark.parametrize(
-    ("name", "n_rows", "n_columns", "n_tables", "most"),
+    ("name", "n_rows", "n_columns", "n_tables", "level"),
     [
-        ("refined", 60, 500, 10, 1),
-        ("published", 60, 500, 10, 1),
-        ("refined", 100, 100, 20, 3),
-        ("published", 100, 100, 20, 3),
-        ("extracted", 300, 8, 40, 4),
-        ("sequential", 1000, 100, 10, 0),
+        ("refined", 60, 500, 20, 0.05),
+        ("published", 60, 500, 20, 0.05),
+        ("refined", 100, 100, 20, 0.05),
+        ("published", 100, 100, 20, 0.05),
+        ("extracted", 300, 8, 40, 0.05),
+        ("sequential", 1000, 100, 30, 0.01),
     ],
 )
 def test_noise_gives_rules_about_as_often_as_the_level_says(
-    name, n_rows, n_columns, n_tables, most
+    name, n_rows, n_columns, n_tables, level
 ):
     def make(rng):
         columns = {f"x{j}": rng.normal(size=n_rows) for j in range(n_columns)}
         return table(columns, rng.integers(0, 2, n_rows))
 
-    assert with_rules(SEARCHING[name], make, n_tables) <= most
+    assert_keeps_the_level(SEARCHING[name], make, n_tables, level)
 
 
 @pytest.mark.parametrize(

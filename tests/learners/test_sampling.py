@@ -20,6 +20,7 @@ from orangecontrib.rules import (
     rule_stability,
     size_curve,
 )
+from tests.learners.noise_tables import assert_keeps_the_level
 from tests.tables import (
     category,
     counted_titanic,
@@ -54,10 +55,6 @@ def with_block(rng, n_rows, n_block, value, rate, other_rate):
 def numbered(data, ids=None):
     ids = np.arange(len(data)) if ids is None else ids
     return data.add_column(ContinuousVariable("id"), ids)
-
-
-def n_with_rules(learn, make, n_tables=20):
-    return sum(bool(learn(make(np.random.default_rng(s))).rules) for s in range(n_tables))
 
 
 @methods
@@ -131,7 +128,7 @@ def survey(rng, n_columns=4):
 @every_learner
 @pytest.mark.parametrize("n_columns", [4, 8])
 def test_whole_survey_weights_make_no_rules_from_noise(learn, n_columns):
-    assert n_with_rules(learn, lambda rng: survey(rng, n_columns)) <= 3
+    assert_keeps_the_level(learn, lambda rng: survey(rng, n_columns), 20)
     assert "read as importance" in str(learn(survey(np.random.default_rng(0), n_columns)))
 
 
@@ -152,7 +149,7 @@ def test_a_row_number_does_not_hide_copies(learn):
         data = table(noise(rng, 400, 5), rng.integers(0, 2, 400))
         return numbered(data[rng.integers(0, 400, 400)])
 
-    assert n_with_rules(learn, make) <= 3
+    assert_keeps_the_level(learn, make, 20)
 
 
 @every_learner
@@ -204,7 +201,7 @@ def test_a_columns_name_changes_nothing(learn):
 
 @every_learner
 def test_a_patients_visits_make_no_rules_from_noise(learn):
-    assert n_with_rules(learn, visits) <= 3
+    assert_keeps_the_level(learn, visits, 20)
     assert "same patient form a group" in str(learn(visits(np.random.default_rng(0))))
 
 

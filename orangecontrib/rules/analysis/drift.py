@@ -99,8 +99,8 @@ def rule_drift(
 ) -> RuleDrift:
     """Test each rule on new rows, whose classes may be unknown.
 
-    A move must stand out from the chance in both samples, and among all the rules' tests. A rule's
-    true accuracy may lie anywhere from its corrected to its raw one, so only a move beyond counts.
+    A change is marked if a two-sample test finds it significant, after Holm's correction. A rule's
+    true accuracy may lie between its corrected and its raw one, so it must leave that range.
     `weights` and `groups` are the learner's, and hold for both samples.
     """
     check_model(model)
@@ -178,7 +178,7 @@ class _Tally:
 def _shares(
     hits: np.ndarray, misses: np.ndarray, like_hits: np.ndarray, like_misses: np.ndarray
 ) -> Shares:
-    """From sums, each pair × rules. The last two are of all rows that could have been such."""
+    """From sums, each pair × rules. The last two are the hits and misses of the whole table."""
 
     def mean_size(part: np.ndarray, like: np.ndarray) -> np.ndarray:
         # With one more observation of the usual size, since the part may have none.

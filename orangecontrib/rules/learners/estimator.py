@@ -14,8 +14,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted
 
 from ..model.matching import Matcher
-from ..model.matching.frames import variable_of
-from ..model.matching.other_frames import as_pandas
+from ..model.matching.frames import as_pandas, variable_of
 from .evc import CN2EVCUnorderedLearner
 from .evc.parameters import Parameters
 

@@ -24,7 +24,7 @@ _IS_TARGET = "is the target. Name the column that tells whose row it is."
 FEWEST_NUMBERED_ROWS = 20
 #: A row number may be repeated once in so many rows.
 _ROWS_PER_REPEAT = 30
-#: Copied names stand for at most so many distinct rows each.
+#: Names that repeat only in duplicate rows have at most so many distinct rows each, on average.
 _MOST_NAMESAKES = 1.1
 #: A note gives the evidence if it is less than this fraction of the rows.
 _NOTED_EVIDENCE = 0.75
@@ -70,12 +70,14 @@ class Sampling(NamedTuple):
 
 
 class TableEvidence:
-    """The evidence in some `rows` of a table, or in all. `y` and `weights` are theirs.
+    """The evidence, or effective sample size, of a table or of some of its `rows`.
+
+    `y` and `weights` are those of the same rows.
 
     Attributes
     ----------
     features
-        Those that rules may use, in an order that their contents give.
+        Those that rules may use, sorted by their contents.
     groups
         The name of the column whose rows belong together, or None.
     """
@@ -113,17 +115,19 @@ class TableEvidence:
         candidates = {}
         for meta in data.domain.metas if sampling.groups == "auto" else ():
             groups = groups_by(meta.name)
-            if are_groups(groups, y, map(read, range(len(features)))) and self._are_news(groups):
+            if are_groups(
+                groups, y, map(read, range(len(features)))
+            ) and self._tell_more_than_copies(groups):
                 candidates[groups.max(), meta.name] = groups
         if candidates:
-            # Of patients within clinics the clinics, since they keep both together.
+            # Take the largest groups: a clinic also keeps each of its patients' rows together.
             _, self.groups = widest = min(candidates)
             self.found = weigh(candidates[widest])
         self.features = [features[column] for column in self.found.columns]
         self._sampling, self._y, self._weights = sampling, y, weights
 
-    def _are_news(self, groups: np.ndarray) -> bool:
-        """A name that was copied along with its row tells nothing that the copies did not."""
+    def _tell_more_than_copies(self, groups: np.ndarray) -> bool:
+        """False for a column of names that repeat only where the whole row is a duplicate."""
         n_pairs = np.unique([groups, self.found.places], axis=1).shape[1]
         return not self.found.has_copies or n_pairs > _MOST_NAMESAKES * (groups.max() + 1)
 

@@ -6,7 +6,7 @@ from Orange.data import Table
 from Orange.tree import TreeModel
 
 from ..model import Rule, RuleModel
-from ..model.restating.rules import restated, restated_rules
+from ..model.restating.readable import restated, restated_rules
 from .extract.sources import read_cn2, read_tree
 
 

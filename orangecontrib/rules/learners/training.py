@@ -5,11 +5,11 @@ from functools import cached_property
 import numpy as np
 import scipy.sparse as sp
 from Orange.data import Domain, Table, Variable
-from scipy.special import logsumexp
 
 from ..induction.runtime.workers import Workers
 from ..induction.table.evidence import Evidence, may_be_counts
 from ..model import Rule
+from ..model.links import LOG_ODDS
 from ..model.matching.columns import Columns, dense_column
 from ..model.outcomes import outcome_of
 from ..model.rule_model import row_weights
@@ -93,7 +93,7 @@ class Training:
 
     @cached_property
     def as_rows(self) -> np.ndarray:
-        """The weights in rows, for whatever sets a number of rows against them."""
+        """The weights scaled to rows, so that they compare with limits such as `min_coverage`."""
         return self.weights if self.rows_per_weight == 1 else self.weights * self.rows_per_weight
 
     @cached_property
@@ -107,7 +107,7 @@ class Training:
 
     @property
     def features(self) -> list[Variable]:
-        """Induction's columns, in an order that their contents give."""
+        """Induction's columns, sorted by their contents, so the table's order plays no part."""
         return self.weighed.features
 
     def transformed(self, domain: Domain) -> "Training":
@@ -136,5 +136,5 @@ class Training:
         rare = 0.01 / self.as_rows.sum()
         intercepts = np.full(len(self.class_counts), np.log(rare))
         intercepts[self.lone] = np.log(100 * rare)
-        intercepts[self.present] = of_present - logsumexp(of_present)
+        intercepts[self.present] = LOG_ODDS.normalized(of_present)
         return intercepts

@@ -34,9 +34,9 @@ RESOLUTIONS = (FirstMatch.name, Vote.name, NaiveBayes.name, LogLinear.name)
 ClassWeights = Mapping[Any, float] | Sequence[float] | np.ndarray | None
 
 _M = 2
-#: A rule that would take less than this off the objective has no weight to earn.
+#: A rule that would lower the objective by less than this gets weight 0.
 _LEAST_GAIN = 1e-7
-#: Most of a long list earn nothing, so they enter the fit so many at a time.
+#: Most rules of a long list get weight 0, so they enter the fit so many at a time.
 _AT_ONCE = 32
 
 
@@ -119,7 +119,7 @@ def corrected(
         for rule, found in zip(contested, judged if problem.has_signal(judged) else ()):
             n, s = problem.count(found.terms, found.target)
             if n and found.log_chance < math.log(0.5):
-                # The odds were found by evidence, and are shown by weight.
+                # The log odds ratio is on the effective weights; apply it to the real prior.
                 odds = LOG_ODDS.total((s - found.optimism) / n) - LOG_ODDS.total(
                     rates[found.target]
                 )

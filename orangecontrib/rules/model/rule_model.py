@@ -18,8 +18,8 @@ from .date_spans import Spans, date_doubts
 from .matching import Data, Matcher, MatchWarning
 from .matching.answers import in_coding_of
 from .matching.columns import Columns, MatchedColumns
+from .matching.frames import as_pandas
 from .matching.names import class_index
-from .matching.other_frames import as_pandas
 from .matching.other_units import thousands_as_decimals
 from .outcomes import Outcome, outcome_of
 from .privacy import may_be_names, unquoted, without_names

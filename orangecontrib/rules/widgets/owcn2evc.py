@@ -1,10 +1,9 @@
 """The CN2 EVC Rules widget."""
 
-from html import escape
 from typing import Any
 
 from AnyQt.QtCore import Qt
-from AnyQt.QtWidgets import QCheckBox, QComboBox, QFormLayout, QPushButton, QToolButton, QWidget
+from AnyQt.QtWidgets import QCheckBox, QFormLayout, QPushButton, QToolButton, QWidget
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Input
@@ -12,8 +11,8 @@ from orangecontrib.rules.icons import icon_path
 
 from ..learners.evc import CN2EVCUnorderedLearner
 from ..learners.given import GivenRulesLearner
-from .common.class_combo import ClassCombo
-from .common.groups_combo import GroupsCombo
+from ..model.markup import tag
+from .common.controls import ChoiceCombo, ClassCombo, form_box, narrow
 from .common.learner_base import RuleLearnerWidget
 from .common.opening_size import open_at
 from .common.reporting import report_items
@@ -24,6 +23,7 @@ DEFAULTS = CN2EVCUnorderedLearner().params
 #: The spin box shows 0 as "Automatic", which the learner spells None.
 DEFAULTS["att_sig"] = DEFAULTS["att_sig"] or 0.0
 METHODS = {True: "Refined (default)", False: "As published"}
+GROUPS = {"auto": "Automatic", None: "None"}
 WEIGHTS = {"auto": "Automatic", "counts": "Counts", "importance": "Importance"}
 RULE_LIMITS = {"auto": "Automatic (about a dozen)", "fixed": "Set a limit", "none": "No limit"}
 
@@ -113,28 +113,15 @@ class OWCN2EVC(RuleLearnerWidget):
         open_at(self, 1100, 620)
 
     def add_main_layout(self) -> None:
-        form = QFormLayout(fieldGrowthPolicy=QFormLayout.AllNonFixedFieldsGrow)
-        gui.widgetBox(self.controlArea, "Rules", orientation=form)
-        self.method_combo = QComboBox()
-        self.method_combo.addItems(METHODS.values())
-        self.method_combo.setCurrentText(METHODS[self.refine])
-        self.method_combo.activated.connect(self._method_chosen)
-        self.limit_combo = QComboBox()
-        for key, text in RULE_LIMITS.items():
-            self.limit_combo.addItem(text, key)
-        self.limit_combo.setCurrentIndex(self.limit_combo.findData(self.rule_limit))
-        self.limit_combo.activated.connect(self._limit_chosen)
+        form, changed = form_box(self.controlArea, "Rules"), self.settings_changed
+        self.method_combo = ChoiceCombo(self, "refine", changed, METHODS)
+        self.limit_combo = ChoiceCombo(self, "rule_limit", changed, RULE_LIMITS)
         limit = gui.hBox(None)
         limit.layout().addWidget(self.limit_combo, 1)
         limit.layout().addWidget(self._control("max_rules"))
-        self.target_combo = ClassCombo("All classes")
-        self.target_combo.chosen.connect(self._target_chosen)
-        self.groups_combo = GroupsCombo()
-        self.groups_combo.chosen.connect(self._groups_chosen)
-        self.weights_combo = QComboBox()
-        self.weights_combo.addItems(WEIGHTS.values())
-        self.weights_combo.setCurrentText(WEIGHTS[self.weights])
-        self.weights_combo.activated.connect(self._weights_chosen)
+        self.target_combo = ClassCombo(self, changed, "All classes")
+        self.groups_combo = ChoiceCombo(self, "groups", changed, **narrow(12))
+        self.weights_combo = ChoiceCombo(self, "weights", changed, WEIGHTS)
         self._add_rows(
             form,
             BASIC,
@@ -151,9 +138,9 @@ class OWCN2EVC(RuleLearnerWidget):
         self.advanced_button.setToolTip("Settings of the search. The defaults suit most data.")
         self.advanced_button.clicked.connect(self._toggle_advanced)
         self.controlArea.layout().addWidget(self.advanced_button)
-        form = QFormLayout(fieldGrowthPolicy=QFormLayout.AllNonFixedFieldsGrow)
-        self.advanced_box = gui.widgetBox(self.controlArea, True, orientation=form)
-        form.setVerticalSpacing(2)  # unfolded, the window must still fit a laptop's screen
+        # Unfolded, the window must still fit a laptop's screen.
+        form = form_box(self.controlArea, True, spacing=2)
+        self.advanced_box = form.parentWidget()
         self._add_rows(form, ADVANCED)
         self.controls.att_sig.setSpecialValueText("Automatic")
         self.defaults_button = QPushButton("Restore Defaults", autoDefault=False)
@@ -169,7 +156,6 @@ class OWCN2EVC(RuleLearnerWidget):
 
     def add_bottom_buttons(self) -> None:
         super().add_bottom_buttons()
-        gui.rubber(self.controlArea)
         # Under the table, where Advanced cannot push it out of sight.
         self.mainArea.layout().addWidget(self.status_panel.parentWidget())
 
@@ -201,8 +187,9 @@ class OWCN2EVC(RuleLearnerWidget):
             callback=changed,
         )
 
-    def _advanced(self) -> dict[str, Any]:
-        return {parameter: getattr(self, setting_of(parameter)) for parameter in ADVANCED}
+    def _values(self) -> dict[str, Any]:
+        """The setting of each parameter that has a control."""
+        return {name: getattr(self, setting_of(name)) for name in BASIC | ADVANCED}
 
     def _update_controls(self) -> None:
         self.controls.max_rules.setVisible(self.rule_limit == "fixed")
@@ -210,7 +197,7 @@ class OWCN2EVC(RuleLearnerWidget):
         self.knowledge_panel.show_class(self.target_class)
         self.knowledge = self.entries.saved()
         # Orange hands a widget's last settings to the next, so a folded change must show.
-        changed = sum(value != DEFAULTS[name] for name, value in self._advanced().items())
+        changed = sum(getattr(self, setting_of(name)) != DEFAULTS[name] for name in ADVANCED)
         self.advanced_button.setText(f"Advanced ({changed} changed)" if changed else "Advanced")
         self.advanced_button.setArrowType(Qt.DownArrow if self.show_advanced else Qt.RightArrow)
         self.advanced_box.setVisible(self.show_advanced)
@@ -218,29 +205,13 @@ class OWCN2EVC(RuleLearnerWidget):
 
     def _show_inputs(self) -> None:
         self.knowledge_panel.show_inputs(self.data, self.keep)
-        self.target_class = self.target_combo.list_classes(self.data, self.target_class)
-        self.groups_combo.list_columns(self.data, self.groups)
+        self.target_combo.list_classes(self.data)
+        domain = None if self.data is None else self.data.domain
+        columns = () if domain is None else (*domain.metas, *domain.attributes)
+        # A chosen column stays listed when it is gone, so that the learner's error can name it.
+        keys = [*GROUPS, *(variable.name for variable in columns), self.groups]
+        self.groups_combo.set_choices({key: GROUPS.get(key, key) for key in keys})
         self._update_controls()
-
-    def _method_chosen(self, index: int) -> None:
-        self.refine = list(METHODS)[index]
-        self.settings_changed()
-
-    def _limit_chosen(self) -> None:
-        self.rule_limit = self.limit_combo.currentData()
-        self.settings_changed()
-
-    def _target_chosen(self, name: str | None) -> None:
-        self.target_class = name
-        self.settings_changed()
-
-    def _groups_chosen(self, choice: str | None) -> None:
-        self.groups = choice
-        self.settings_changed()
-
-    def _weights_chosen(self, index: int) -> None:
-        self.weights = list(WEIGHTS)[index]
-        self.settings_changed()
 
     def _toggle_advanced(self) -> None:
         self.show_advanced = not self.show_advanced
@@ -265,44 +236,28 @@ class OWCN2EVC(RuleLearnerWidget):
 
     def create_learner(self) -> CN2EVCUnorderedLearner:
         limits: dict[str, Any] = {"auto": "auto", "fixed": self.max_rules, "none": None}
-        advanced = self._advanced()
-        advanced["att_sig"] = self.att_sig or None
+        values = self._values()
+        values.update(max_rules=limits[self.rule_limit], att_sig=self.att_sig or None)
         return CN2EVCUnorderedLearner(
-            max_rules=limits[self.rule_limit],
-            max_rule_complexity=self.max_rule_complexity,
-            rule_sig=self.rule_sig,
-            refine=self.refine,
-            target_class=self.target_class,
-            preprocessors=self.preprocessors,
-            keep=self.keep,
-            negations=self.negations,
-            weights=self.weights,
-            groups=self.groups,
-            **self.entries.arguments(),
-            **advanced,
+            preprocessors=self.preprocessors, keep=self.keep, **values, **self.entries.arguments()
         )
 
     def get_learner_parameters(self) -> list[tuple[str, object]]:
-        values = {
-            **self._advanced(),
-            "max_rules": self.max_rules
-            if self.rule_limit == "fixed"
-            else RULE_LIMITS[self.rule_limit],
-            "max_rule_complexity": self.max_rule_complexity,
-            "rule_sig": self.rule_sig,
+        values = self._values() | {
             "target_class": self.target_combo.currentText(),
             "att_sig": self.att_sig or "Automatic",
             "refine": METHODS[self.refine],
-            "negations": self.negations,
             "groups": self.groups_combo.currentText(),
             "weights": WEIGHTS[self.weights],
             "random_state": None if self.refine else self.random_state,
         }
+        if self.rule_limit != "fixed":
+            values["max_rules"] = RULE_LIMITS[self.rule_limit]
         return [(label, values[name]) for name, label in (BASIC | ADVANCED).items()]
 
     def report_settings(self) -> None:
         super().report_settings()
         report_items(self, "What is known of the columns", self.entries.report())
         if self.keep:
-            text = f'<pre style="white-space:pre-wrap">{escape(self.keep.strip())}</pre>'
+            text = tag("pre", self.keep.strip(), style="white-space:pre-wrap")
             self.report_raw("Rules to keep", text)

@@ -8,10 +8,10 @@ from orangecontrib.rules.icons import icon_path
 
 from ..analysis.stability import MAX_REFITS, RuleStability, rule_stability
 from ..learners.base import RuleLearner
+from ..learners.column_notes import split_notes
 from ..model import RuleModel, display
 from .common.background import show_error
 from .common.controls import SPIN
-from .common.model_notes import split_notes
 from .common.opening_size import open_at
 from .common.refitting_base import RefittingWidget
 from .common.reporting import report_data, report_items, report_texts

@@ -9,6 +9,7 @@ import scipy.sparse as sp
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table, TimeVariable
 
 from orangecontrib.rules import CN2EVCUnorderedLearner, GivenRulesLearner
+from tests.learners.noise_tables import assert_keeps_the_level
 from tests.tables import category, cuts, noise, probabilities, table, used
 
 
@@ -75,7 +76,7 @@ def test_infinity_can_be_what_tells(learn, rng, end):
         data.X[y] = end
     model = learn(data)
     assert accuracy(model, data) == 1
-    assert np.isfinite(cuts(model, "x")).all()
+    assert cuts(model, "x") and np.isfinite(cuts(model, "x")).all()
 
 
 def test_being_unknown_can_be_what_tells(learn, rng):
@@ -114,8 +115,8 @@ def test_weights_with_numeric_columns(learn, rng):
 def test_sparse_gives_the_dense_model(learn):
     dense = Table("zoo")
     sparse = dense.to_sparse()
-    assert str(learn(sparse)) == str(learn(dense))
     model = learn(dense)
+    assert model.rules and str(learn(sparse)) == str(model)
     assert probabilities(model, sparse) == pytest.approx(probabilities(model, dense))
 
 
@@ -138,14 +139,13 @@ def test_sparse_is_not_made_dense(learner, rng):
 
 
 @pytest.mark.parametrize(
-    ("n_rows", "share", "n_tables"), [(200, 0.5, 30), (20_000, 0.4, 10), (100_000, 0.005, 5)]
+    ("n_rows", "rate", "n_tables"), [(200, 0.5, 300), (20_000, 0.4, 40), (100_000, 0.005, 40)]
 )
-def test_random_classes_give_no_rules(learn, n_rows, share, n_tables):
-    sizes = []
-    for seed in range(n_tables):
-        rng = np.random.default_rng(seed)
-        sizes.append(len(learn(table(noise(rng, n_rows, 8), rng.random(n_rows) < share)).rules))
-    assert sizes.count(0) >= 0.8 * n_tables
+def test_random_classes_give_no_rules(learn, n_rows, rate, n_tables):
+    def make(rng):
+        return table(noise(rng, n_rows, 8), rng.random(n_rows) < rate)
+
+    assert_keeps_the_level(learn, make, n_tables)
 
 
 def test_the_mushrooms_name_their_best_rule_and_the_level_that_lets_it_in(learner):
@@ -294,11 +294,10 @@ def test_huge_and_tiny_weights_on_separable_classes(learn, seed):
     X = rng.random((3, 300))
     data = table(dict(zip("abc", X)), X.argmax(axis=0), 10 ** rng.uniform(-6, 6, 300))
     model = learn(data)
-    # Such weights leave the evidence of some twenty rows, which need not be significant.
     assert np.average(probabilities(model, data), 0, data.W) == pytest.approx(
         model.class_counts / data.W.sum()
     )
-    assert not model.rules or np.average(model(data) == data.Y, weights=data.W) > 0.7
+    assert model.rules and np.average(model(data) == data.Y, weights=data.W) > 0.8
 
 
 def test_classes_that_are_narrower_than_a_bin(learn, rng):

@@ -72,10 +72,8 @@ def test_a_constraint_binds_the_search_and_does_not_just_drop_rules(refine):
     learner = partial(CN2EVCUnorderedLearner, refine=refine)
     [free], [bound] = (learner(1, monotone={"x": s})(data).rules[0].conditions for s in (0, 1))
     assert (free.low, free.high) == pytest.approx((0.6, 0.9), abs=0.03)
-    assert pytest.approx(bound.low or bound.high, abs=0.04) == 0.6 and None in (
-        bound.low,
-        bound.high,
-    )
+    assert None in (bound.low, bound.high)
+    assert (bound.low or bound.high) == pytest.approx(0.6, abs=0.04)
 
 
 @both
@@ -117,14 +115,14 @@ def test_kept_rules_are_there(refine, seed, max_rules):
 
 
 @both
-@pytest.mark.parametrize("run", ["{v0, v1}", "{v3}", "{v2, v3, v4, v5}"])
+@pytest.mark.parametrize("run", ["{v0, v1} -> c0", "{v3} -> c1", "{v2, v3, v4, v5} -> c1"])
 def test_a_kept_rule_on_an_ordered_column(refine, run):
-    data, text = wavy(0), f"grade in {run} -> c1"
+    data, text = wavy(0), f"grade in {run}"
     model = CN2EVCUnorderedLearner(refine=refine, keep=text, ordered=["grade"])(data)
     [kept] = (rule for rule in model.rules if rule == read_rules(text, data.domain)[0])
-    if kept.weight:
-        mean = probabilities(model, data)[kept.covers(data), 1].mean()
-        assert mean == pytest.approx(kept.quality, abs=0.02)
+    assert kept.weight > 0
+    mean = probabilities(model, data)[kept.covers(data), kept.target].mean()
+    assert mean == pytest.approx(kept.quality, abs=0.02)
 
 
 @both

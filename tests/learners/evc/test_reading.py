@@ -38,8 +38,8 @@ def test_third_class_did_not_survive_the_titanic():
     typed = GivenRulesLearner("status in {first, third} -> yes\nstatus = first -> yes", "vote")
     assert [is_misleading(rule, data) for rule in typed(data).rules] == [True, False]
     third = data.domain["status"].values.index("third")
-    for rule in learn(data).rules:
-        assert rule.class_name == "no" or third not in listed(rule, "status")
+    surviving = [rule for rule in learn(data).rules if rule.class_name == "yes"]
+    assert surviving and not any(third in listed(rule, "status") for rule in surviving)
 
 
 def test_no_rule_lists_the_crew_among_the_children():

@@ -12,6 +12,7 @@ from orangecontrib.rules import SequentialCoveringLearner as Learner
 from orangecontrib.rules.induction.search.measures import MEASURES, measure
 from orangecontrib.rules.learners.sequential.learner import DIRECTIONS
 from orangecontrib.rules.learners.weighing import RESOLUTIONS
+from tests.learners.noise_tables import assert_keeps_the_level
 from tests.learners.textbook_tables import blanked, mixed, mixed_tables, table
 
 IRIS, TITANIC, MUSHROOMS = Table("iris"), Table("titanic"), Table("mushrooms9")
@@ -176,11 +177,11 @@ def test_many_values_make_a_set(direction):
 
 @pytest.mark.parametrize(("n_rows", "share"), [(200, 0.5), (5000, 0.005)])
 def test_noise_rarely_gives_a_rule(n_rows, share):
-    with_rules = 0
-    for rng in map(np.random.default_rng, range(20)):
+    def make(rng):
         features = {f"x{j}": rng.random(n_rows) for j in range(5)}
-        with_rules += bool(Learner()(table(rng.random(n_rows) < share, **features)).rules)
-    assert with_rules <= 4
+        return table(rng.random(n_rows) < share, **features)
+
+    assert_keeps_the_level(Learner(), make, 100, level=0.01)
 
 
 def test_each_of_many_classes_gets_its_rules():

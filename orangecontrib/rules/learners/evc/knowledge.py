@@ -19,8 +19,8 @@ from ...model.lineage import rescalings
 from ...model.matching.names import class_index
 from ...model.reading import RuleTextError
 from ...model.reading.lines import RuleReader, checked
+from ..column_notes import likely_codes
 from ..search_table import SearchTable
-from ..suspects import likely_codes
 from ..training import Training
 from .parameters import Parameters
 from .typed_columns import named_feature, typed_numbers

@@ -17,34 +17,34 @@ class Parameters:
     Parameters
     ----------
     max_rules
-        The most rules in the model. Automatic ("auto") adds a rule only if it explains enough for
-        its length, which usually gives about a dozen. With a number, or no limit (None), every
-        rule that helps is taken: 30 gives a larger model that is slightly more accurate. With the
-        published method, automatic is only a limit, usually of 30.
+        The maximum number of rules. Automatic ("auto") adds a rule only if each of its conditions
+        clearly improves the fit, which usually gives about a dozen. With a number, or no limit
+        (None), every rule that helps is added: 30 gives a larger and slightly more accurate model.
+        With the published method, automatic is only a limit, usually 30.
     rule_sig
-        How often a table of pure noise may get any rules. With the published method, it is also
-        the level that each rule must reach. Raise it if a small table gets no rules, at the risk
-        of chance ones. At 1, a rule need only beat the median of chance.
+        The probability that a table of pure noise gets any rules. With the published method, it is
+        also the maximum p-value of each rule. Raise it if a small table gets no rules, at the risk
+        of false ones. 1 accepts any rule with a p-value below 0.5.
     refine
-        The refined method (True) chooses the rules against a cross-validated reference, in which
-        less noise is left than in the classes. The published method (False) finds them by
-        covering, and tests each alone.
+        The refined method (True) fits the rules to a cross-validated reference model when the
+        labels are noisy. The published method (False) finds rules by covering, and tests each one
+        separately.
     target_class
         Learn rules for this class only. The model still gives every class a probability.
         A script gives its name or index, or None for all classes.
     width
         How many rules of each length the search keeps. Wider is slower and more thorough.
     nsampling
-        How often the classes are shuffled to measure how good a rule can look by chance.
+        How many times the labels are shuffled, to measure how good a rule can look by chance.
     att_sig
-        The significance level that each condition must reach within its rule, in covering. With
-        the refined method, a number also asks that much of each condition given the whole model.
-        Lower gives fewer and shorter rules, and 1 is no test. Automatic (None) is a mild test:
-        half of the median χ that chance gives.
+        The maximum p-value of a condition within its rule, in covering. With the refined method,
+        a number is also the level for each condition given the rest of the model. Lower gives
+        fewer and shorter rules, and 1 is no test. Automatic (None) is a weak test: the condition
+        needs half of the median χ that shuffled labels give.
     min_coverage
         A rule must cover at least this many rows.
     max_rule_complexity
-        The most conditions in a rule. A range with two ends counts as two.
+        The maximum number of conditions in a rule. An interval with two ends counts as two.
     m
         Moves each rule's corrected accuracy towards its class's base rate, as if the rule covered
         this many average rows more.
@@ -52,10 +52,10 @@ class Parameters:
         In covering, a rule must be the best so far for at least this many rows of its class.
         With the refined method, every rule must also cover as many of them.
     add_sub_rules
-        Also offer the model each of covering's rules with some conditions left out.
+        Also try each rule from covering with some conditions left out.
     random_state
         Fixes the published method's shuffles; in a script, None draws new ones for each fit.
-        The refined method needs no seed: its model depends on the rows alone.
+        The refined method ignores it.
     n_jobs
         The number of threads. None is one per core, up to 8, and -1 is all cores.
         It never changes the model.
@@ -67,21 +67,21 @@ class Parameters:
     cuts
         By column name, the only cuts allowed.
     ordered
-        Categorical columns whose values are in order, so that a set is a run of neighbours.
+        Categorical columns whose values are in order, so that a condition takes consecutive ones.
     keep
         Typed rules that stay in the model whatever else is learned. The data weighs them.
     negations
         Whether rules may use "≠" and "not in". Without those, they name the values that a row
         has, and never those that it lacks.
     weights
-        What the row weights are. Counts ("counts") stand for so many separate rows. Importance
-        ("importance"), as in a survey, says how much a row matters, and adds no evidence.
-        Automatic ("auto") tells from the table, and a note says if whole weights were not taken
+        What the row weights mean. With counts ("counts"), a weight of 3 is three independent rows.
+        Importance weights ("importance"), as in a survey, do not increase the effective sample
+        size. Automatic ("auto") detects the kind, and a note says if it did not take whole numbers
         for counts.
     groups
-        The column whose rows belong together, such as one patient's visits. They count as less
-        evidence, and stay in one fold. No rule uses the column. Automatic ("auto") looks for one
-        among the metas, and a note names it. None is no groups.
+        The column that identifies related rows, such as one patient's visits. They are not treated
+        as independent, and they stay in one fold. No rule uses the column. Automatic ("auto") looks
+        for one among the metas, and a note names it. None is no groups.
     unknown
         By column name, the values that mean unknown, such as -9999. They do so in new data and
         in every export too.

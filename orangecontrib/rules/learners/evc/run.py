@@ -113,7 +113,7 @@ class Run:
     def _by_weight(self, stage: Stage) -> tuple[np.ndarray, list[float]]:
         """The intercepts and qualities. These go by the true labels and weights.
 
-        The rules were fitted by evidence, and perhaps to a reference.
+        The rules were fitted with the effective weights, and perhaps to a reference.
         """
         binned, weights = self.table.binned, self.table.weights
         if not self._learner.refine and np.allclose(weights, binned.weights):

@@ -9,8 +9,8 @@ from Orange.data import Domain, Table, Variable
 
 from ...model.matching.cells import category_codes
 from ...model.reading.literals import read_cut
+from ...model.standalone import as_decimal
 from ...model.unknown_codes import with_codes
-from ...rounding import as_decimal
 from ..parameters import named_column
 
 MAX_CODES = 100
@@ -41,7 +41,7 @@ def typed_numbers(parameter: str, variable: Variable, typed: Any) -> list[float]
             raise ValueError(
                 f"{parameter} for '{variable.name}' must be finite numbers, not {item!r}."
             )
-        numbers.append(as_decimal(number))
+        numbers.append(as_decimal(float(number)))
     return numbers
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...induction.losses.cross_entropy import two_class_losses
 from ...model.links import LOG_ODDS
 
 #: Keeps the weight of a pure rule finite.
@@ -29,7 +30,7 @@ class Rows(NamedTuple):
 
     def loss(self, log_odds: np.ndarray) -> np.ndarray:
         """The negative log likelihood; the last axis of `log_odds` is the rows."""
-        return np.logaddexp(0, log_odds) @ self.weights - log_odds @ self.hits
+        return two_class_losses(log_odds, self.hits, self.weights)
 
 
 class Fit(NamedTuple):

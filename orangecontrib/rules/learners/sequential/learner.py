@@ -65,7 +65,7 @@ class SequentialCoveringLearner(RuleLearner):
         How the rules settle their conflicts: "first-match", "vote", "naive-bayes" or
         "log-linear". The class weights are for the vote.
     class_share
-        A class's turn ends once its rules cover this share of the rows that it had left.
+        A class's turn ends once its rules cover this fraction of the rows that it had left.
     default_class
         The default rule's class, by name or index. None is the commonest of the rows left.
         Only first match and vote have a default rule.
@@ -80,8 +80,8 @@ class SequentialCoveringLearner(RuleLearner):
     max_class_rules
         The most rules for one class.
     rule_sig
-        The highest chance probability that a rule may have. At 1 neither rules nor conditions
-        are tested. "auto" is 0.01, or 1 for fewer than 30 rows, such as a textbook's example.
+        The maximum p-value of a rule. At 1 neither rules nor conditions are tested.
+        "auto" is 0.01, or 1 for fewer than 30 rows, such as a textbook's example.
     random_state
         The seed of the shuffles and the starting rows. None draws a new one for each fit.
     n_jobs
@@ -205,10 +205,10 @@ def _steps(
         remaining = np.where(
             np.isclose(searched, distribution, 1e-12, 0), 0, searched - distribution
         )
-        share = 1 - remaining[target] / at_turn.setdefault(target, searched[target])
+        covered = 1 - remaining[target] / at_turn.setdefault(target, searched[target])
         goes_on = index + 1 < len(found) and found[index + 1].target == one.target
         verdict = "it needs another rule" if goes_on else _ENDINGS[endings[one.target]]
-        percent = math.floor(100 * share + 1e-9)
+        percent = math.floor(100 * covered + 1e-9)
         add(moves, f"The class is now {percent}% covered: {verdict}.")
         searched = remaining
 

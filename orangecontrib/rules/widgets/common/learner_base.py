@@ -7,10 +7,10 @@ from Orange.widgets import gui
 from Orange.widgets.utils.owlearnerwidget import OWBaseLearner
 from Orange.widgets.widget import Msg
 
+from ...learners.column_notes import split_notes
 from ...model import RuleModel, display
 from ...model.matching.names import name_list
 from .background import BackgroundWidget, show_error
-from .model_notes import split_notes
 from .reporting import report_data, report_items, report_rules
 from .text import grey_placeholders
 

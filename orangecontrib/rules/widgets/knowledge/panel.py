@@ -17,6 +17,7 @@ from Orange.data import Table
 from ...learners.evc.parameters import Parameters
 from ...learners.parameters import descriptions
 from ...model.markup import joined, paragraphs, tag
+from ..common.controls import narrow
 from .entries import Entries
 from .table import ColumnsModel, ColumnsView
 
@@ -36,10 +37,7 @@ class KnowledgePanel(QGroupBox):
     def __init__(self, entries: Entries) -> None:
         super().__init__("What you know (optional)")
         self._entries = entries
-        self.class_combo = QComboBox(
-            minimumContentsLength=16,
-            sizeAdjustPolicy=QComboBox.AdjustToMinimumContentsLengthWithIcon,
-        )
+        self.class_combo = QComboBox(**narrow(16))
         self.class_combo.activated.connect(self._class_chosen)
         self.columns = ColumnsModel(entries, self)
         self.columns.edited.connect(self.edited)
