@@ -30,10 +30,6 @@ def as_decimals(values: np.ndarray) -> np.ndarray:
     return values
 
 
-def as_decimal(number: float) -> float:
-    return as_decimals(np.array([number], dtype=float)).item()
-
-
 def roundest(low: float, high: float) -> float:
     """The number with the fewest digits in low ≤ x < high; of several, the most central."""
     if low <= 0 < high:

@@ -80,13 +80,6 @@ def fixed_target(model: RuleModel, target_class: str | int | None = None) -> int
     return 0 if {rule.target for rule in model.rules} == {0} else 1
 
 
-def percent(probability: float) -> str:
-    """A probability that never rounds to certainty."""
-    if probability < 0.001:
-        return "<0.1%"
-    return ">99.9%" if probability > 0.999 else f"{probability:.1%}"
-
-
 def in_words(items: Sequence[str]) -> str:
     """`a`, `a and b`, or `a, b and c`."""
     return " and ".join([", ".join(items[:-1]), items[-1]]) if len(items) > 1 else "".join(items)

@@ -19,9 +19,7 @@ class Resolution:
     name: ClassVar[str]
     #: A rule contributes the same whichever other rules fire.
     is_sum: ClassVar[bool] = True
-    #: The probabilities are the softmax of the scores, and undecided rules fire in part.
-    is_log_odds: ClassVar[bool] = False
-    #: None where the probabilities are no function of the scores alone.
+    #: None where the scores are no weights on a link's scale, such as log odds.
     link: ClassVar[Link | None] = None
     #: For a sum, from the scores to the probabilities.
     formula: ClassVar[Formula] = ()
@@ -51,7 +49,6 @@ class Resolution:
 
 
 class _Linked(Resolution):
-    is_log_odds = True
     link: ClassVar[Link] = LOG_ODDS
     formula = link.formula
 
