@@ -12,7 +12,7 @@ from Orange.data import ContinuousVariable, DiscreteVariable, Table
 from Orange.data.util import get_unique_names
 
 from ..learners.base import with_message
-from ..learners.weighing import RESOLUTIONS, ClassWeights, check_resolution, reweigh
+from ..learners.weighing import RESOLUTIONS, ClassWeights, check_class_weights, reweigh
 from ..model import FirstMatch, Rule, RuleModel, Vote
 from ..model.display import fixed, row_count
 from ..model.matching import Data
@@ -183,7 +183,7 @@ def rule_conflicts(
     shown = data if test_data is None else model.as_table(test_data)
     _check_size(len(model.rules), max(len(data), len(shown)))
     n_seen = seen_rows(shown, data, training_rows(model))
-    check_resolution(Vote.name, class_weights)
+    check_class_weights(class_weights)
     if class_weights is None and isinstance(model.resolution, Vote):
         class_weights = {rule.class_name: rule.weight for rule in model.rules}
     report = with_message(progress_callback)

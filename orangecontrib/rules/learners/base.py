@@ -42,7 +42,7 @@ class RuleLearner(Learner, LearnerScorer):
     __returns__ = RuleModel
     supports_weights = True
     supports_sparse_data = True
-    preprocessors = ()
+    preprocessors: Any = ()
     n_jobs: int | None = None
     weights: str = "auto"
     groups: str | None = "auto"
@@ -74,7 +74,7 @@ class RuleLearner(Learner, LearnerScorer):
     def with_parameters(self, **parameters: Any) -> Self:
         """A copy that has these, as do the learners inside it."""
         changed = copy(self)
-        vars(changed).update(parameters)
+        changed.__dict__.update(parameters)
         if self.inner:
             changed.learner = self.inner.with_parameters(**parameters)
         return changed

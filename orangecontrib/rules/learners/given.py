@@ -12,7 +12,7 @@ from ..model.reading.parser import SKIPPED_ELSE, SKIPPED_FIGURES
 from .base import RuleLearner, learner_class
 from .parameters import parameter
 from .training import Training
-from .weighing import ClassWeights, check_resolution, weigh
+from .weighing import RESOLUTIONS, ClassWeights, check_class_weights, weigh
 
 
 @learner_class
@@ -37,18 +37,13 @@ class GivenRulesLearner(RuleLearner):
     The model's `typed_lines` holds the line of text that each of its `rules` was read from.
     """
 
-    text: str = ""
-    resolution: str = "log-linear"
-    class_weights: ClassWeights = None
+    text: str = parameter("", then=check_text)
+    resolution: str = parameter("log-linear", *RESOLUTIONS)
+    class_weights: ClassWeights = parameter(None, then=check_class_weights)
     preprocessors: Any = None
     typed_for: Domain | None = parameter(None, Domain, None)
 
     default_name = "given rules"
-
-    def check_parameters(self) -> None:
-        super().check_parameters()
-        check_text(self.text)
-        check_resolution(self.resolution, self.class_weights)
 
     def learn(self, training: Training) -> RuleModel:
         typed_for = training.given_domain if self.typed_for is None else self.typed_for

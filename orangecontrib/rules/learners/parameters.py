@@ -3,7 +3,7 @@
 import inspect
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, is_dataclass
 from numbers import Integral, Real
 from typing import Any
@@ -50,15 +50,21 @@ SEEDS = Number(0, whole=True), None
 THREADS = Number(1, 1024, whole=True), -1, None
 
 
-def parameter(default: Any, *allowed: Any) -> Any:
-    """A field, with what it may be. Each of `allowed` is a `Number`, a type, or a value."""
-    return field(default=default, metadata={"allowed": allowed})
+def parameter(default: Any, *allowed: Any, then: Callable[[Any], object] | None = None) -> Any:
+    """A field, with what it may be. Each of `allowed` is a `Number`, a type, or a value.
+
+    `then` checks a value further, unless it is the default, and raises for a bad one.
+    """
+    return field(default=default, metadata={"allowed": allowed, "then": then})
 
 
 def check_all(learner: Any) -> None:
     for one in fields(learner) if is_dataclass(learner) else ():
+        value = getattr(learner, one.name)
         if allowed := one.metadata.get("allowed"):
-            check(one.name, getattr(learner, one.name), *allowed)
+            check(one.name, value, *allowed)
+        if (then := one.metadata.get("then")) and value is not one.default:
+            then(value)
 
 
 def descriptions(described: type) -> dict[str, str]:

@@ -40,9 +40,7 @@ _LEAST_GAIN = 1e-7
 _AT_ONCE = 32
 
 
-def check_resolution(resolution: Any, class_weights: Any = None) -> None:
-    """Raise for a bad resolution or bad class weights. Only the vote uses those."""
-    check("resolution", resolution, *RESOLUTIONS)
+def check_class_weights(class_weights: Any) -> None:
     if class_weights is None:
         return
     if not isinstance(class_weights, Mapping | list | tuple | np.ndarray):
@@ -68,7 +66,8 @@ def weigh(
     None is the commonest class of the rows that no rule covers. A log-linear model lists its
     rules heaviest first, and leaves out those of weight 0 unless `keep_unweighted`.
     """
-    check_resolution(resolution, class_weights)
+    check("resolution", resolution, *RESOLUTIONS)
+    check_class_weights(class_weights)
     literal = resolution in (FirstMatch.name, Vote.name)
     table = _RuleRows(training, literal)
     rules = [rated(training, table.counted(rule)) for rule in rules]

@@ -209,7 +209,7 @@ class OWCN2EVC(RuleLearnerWidget):
         domain = None if self.data is None else self.data.domain
         columns = () if domain is None else (*domain.metas, *domain.attributes)
         # A chosen column stays listed when it is gone, so that the learner's error can name it.
-        keys = [*GROUPS, *(variable.name for variable in columns), self.groups]
+        keys: list[Any] = [*GROUPS, *(variable.name for variable in columns), self.groups]
         self.groups_combo.set_choices({key: GROUPS.get(key, key) for key in keys})
         self._update_controls()
 

@@ -10,7 +10,7 @@ from Orange.data import Domain, Table
 
 from ...induction.fit.selection import Stage
 from ...model import RuleModel
-from ...model.reading.lines import RuleReader, check_text
+from ...model.reading.lines import RuleReader
 from ...model.reading.names import Names
 from ..base import RuleLearner, learner_class
 from ..training import Training
@@ -30,10 +30,6 @@ class CN2EVCUnorderedLearner(RuleLearner, Parameters):
     default_name = "CN2 EVC rules"
     searches = True
     skips_lone_classes = True
-
-    def check_parameters(self) -> None:
-        super().check_parameters()
-        check_text(self.keep or "")
 
     @property
     def active_preprocessors(self) -> Iterator[Callable[[Table], Table]]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...induction.chance.null import SHUFFLES
+from ...model.reading.lines import check_text
 from ..parameters import PROBABILITY, RULE_LENGTH, SEEDS, THREADS, WIDTH, Number, parameter
 from ..sampling import GROUPS, WEIGHTS
 
@@ -106,7 +107,7 @@ class Parameters:
     monotone: Mapping[str, int] | None = parameter(None, Mapping, None)
     cuts: ValuesByColumn | None = parameter(None, Mapping, None)
     ordered: Sequence[str] | None = parameter(None, list, tuple, set, None)
-    keep: str | None = parameter(None, str, None)
+    keep: str | None = parameter(None, str, None, then=check_text)
     negations: bool = parameter(True, bool)
     weights: str = parameter("auto", *WEIGHTS)
     groups: str | None = parameter("auto", *GROUPS)

@@ -16,7 +16,7 @@ from ...model.matching.names import name_list
 from ..base import RuleLearner, learner_class
 from ..parameters import parameter
 from ..training import Training
-from ..weighing import ClassWeights, check_resolution, corrected, weigh
+from ..weighing import RESOLUTIONS, ClassWeights, check_class_weights, corrected, weigh
 from .columns import on_input_columns
 from .simplifying import simplified
 from .sources import SourceRules, StockCN2, fit_cn2, read_cn2, read_skl_tree, read_tree
@@ -42,8 +42,8 @@ class ExtractedRulesLearner(RuleLearner):
 
     learner: Learner
     simplify: bool = parameter(True, bool)
-    resolution: str = "log-linear"
-    class_weights: ClassWeights = None
+    resolution: str = parameter("log-linear", *RESOLUTIONS)
+    class_weights: ClassWeights = parameter(None, then=check_class_weights)
     preprocessors: Any = None
 
     default_name = "extracted rules"
@@ -59,7 +59,6 @@ class ExtractedRulesLearner(RuleLearner):
                 f"this add-on's learners, but not from {given}."
             )
         super().check_parameters()
-        check_resolution(self.resolution, self.class_weights)
 
     def learn(self, training: Training) -> RuleModel:
         workers, learner = training.workers, _for_classes(self.learner)

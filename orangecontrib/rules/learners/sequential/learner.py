@@ -21,7 +21,7 @@ from ..parameters import PROBABILITY, RULE_LENGTH, SEEDS, THREADS, WIDTH, Number
 from ..sampling import GROUPS, WEIGHTS
 from ..search_table import SearchTable
 from ..training import Training
-from ..weighing import ClassWeights, check_resolution, corrected, weigh
+from ..weighing import RESOLUTIONS, ClassWeights, check_class_weights, corrected, weigh
 from .steps import Move, Step, change
 
 DIRECTIONS = ("general-to-specific", "specific-to-general")
@@ -96,8 +96,8 @@ class SequentialCoveringLearner(RuleLearner):
     direction: str = parameter("general-to-specific", *DIRECTIONS)
     measure: str = parameter("likelihood-ratio", *MEASURES)
     class_order: str | Sequence[str | int] = parameter("rarest-first", *CLASS_ORDERS, list, tuple)
-    resolution: str = "first-match"
-    class_weights: ClassWeights = None
+    resolution: str = parameter("first-match", *RESOLUTIONS)
+    class_weights: ClassWeights = parameter(None, then=check_class_weights)
     class_share: float = parameter(0.95, PROBABILITY)
     default_class: str | int | None = None
     m: float = parameter(20, Number(0))
@@ -114,10 +114,6 @@ class SequentialCoveringLearner(RuleLearner):
 
     default_name = "sequential covering"
     searches = True
-
-    def check_parameters(self) -> None:
-        super().check_parameters()
-        check_resolution(self.resolution, self.class_weights)
 
     @property
     def fitted_parameters(self) -> list[Learner.FittedParameter]:
