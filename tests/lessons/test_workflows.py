@@ -151,7 +151,7 @@ def test_trust():
         assert len(rules) == widgets["Rule Size Curve"].curve.suggested_size
         assert rules[np.argmax(stability.recurrence)].premise == "famhist = Present"
         assert nomogram.row_number == said["older_row"]
-        low, high = nomogram.view.sheet.case.spread
+        low, high = nomogram.view.chart.case.spread
         assert 100 * (high[1] - low[1]) > said["band_width"]
 
 

@@ -1,4 +1,4 @@
-"""When two rules are alike, and how a like rule's cuts and effect compare."""
+"""When two rules are alike, and how a similar rule's cuts and effect compare."""
 
 from typing import NamedTuple
 

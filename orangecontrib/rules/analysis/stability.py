@@ -28,7 +28,7 @@ _LEAST_FOR_RANGE = 3
 
 
 class Spread(NamedTuple):
-    """A figure of one of the model's rules, beside the like rules of the refits."""
+    """A figure of one of the model's rules, beside the similar rules of the refits."""
 
     value: float
     #: One for each refit that has the figure.
@@ -83,7 +83,7 @@ class RuleStability:
 
     @property
     def recurrence(self) -> np.ndarray:
-        """For each rule, the fraction of the refits that have a like rule."""
+        """For each rule, the fraction of the refits that have a similar rule."""
         return self.model.stability.recurrence
 
     def spread(self, data: Data) -> tuple[np.ndarray, np.ndarray]:
@@ -190,7 +190,7 @@ def _in_columns(columns: Domain, data: Table) -> Table:
 
 
 def _likes(rule: Rule, index: int, found: list[tuple[RuleModel, np.ndarray]]) -> list[Like]:
-    """From each refit that has any, the closest like rule. One without a weight says nothing."""
+    """From each refit that has any, the closest similar rule. One without a weight says nothing."""
     likes = []
     for refit, correlation in found:
         close = [

@@ -20,7 +20,7 @@ _CELLS_AT_ONCE = 2**20
 class Stability:
     """Made by `rule_stability`. It holds none of the training rows."""
 
-    #: For each of the model's rules, the fraction of the refits that have a like rule.
+    #: For each of the model's rules, the fraction of the refits that have a similar rule.
     recurrence: np.ndarray
     #: The refits, with no more than they need to predict.
     refits: tuple[RuleModel, ...]

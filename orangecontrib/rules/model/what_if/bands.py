@@ -10,7 +10,7 @@ import numpy as np
 from ..conditions import Condition, Interval, Missing, ValueSet
 from ..rule_model import RuleModel
 from ..text import spell_cut
-from .cells import cuts, trial_values
+from .trial_values import cuts, trial_values
 
 
 @dataclass(frozen=True, eq=False)

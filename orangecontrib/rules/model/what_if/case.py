@@ -13,8 +13,8 @@ from ..reasons import Explanation
 from ..rule_model import RuleModel
 from ..unknown_codes import codes_of
 from .case_search import find_case
-from .cells import conditions_by_column, trial_values
 from .probability_range import ProbabilityRange, probability_range
+from .trial_values import conditions_by_column, trial_values
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..rule import Rule
-from .cells import bit_set, conditions_by_column, trial_values
+from .trial_values import bit_set, conditions_by_column, trial_values
 
 MAX_STEPS = 2000
 

@@ -19,7 +19,7 @@ def cut_off_from_costs(miss: float, false_alarm: float) -> float:
     return false_alarm / (miss + false_alarm)
 
 
-class Outcomes(NamedTuple):
+class Confusion(NamedTuple):
     """Counts of rows, or sums of their weights."""
 
     #: In the class, and predicted to be.
@@ -49,10 +49,10 @@ class CutOffCounter:
         self._kinds = np.where(np.isnan(classes), 2, classes != self.target)
         self._weights = row_weights(data)
 
-    def at(self, probability: float) -> Outcomes:
+    def at(self, probability: float) -> Confusion:
         """The outcomes of `model.with_threshold(probability, target)`."""
         if not 0 <= probability <= 1:
             raise ValueError(f"probability must be a number from 0 to 1, not {probability!r}.")
         cells = 2 * self._kinds + (self._probabilities < probability)
         *known, flagged, passed = np.bincount(cells, self._weights, 6).astype(float).tolist()
-        return Outcomes._make([*known, flagged, flagged + passed])
+        return Confusion._make([*known, flagged, flagged + passed])

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..rule_model import RuleModel
-from .cells import bit_set, conditions_by_column, trial_values
+from .trial_values import bit_set, conditions_by_column, trial_values
 
 MAX_PATTERNS = 3000
 

@@ -7,7 +7,7 @@ import numpy as np
 from ...model import RuleModel, Threshold
 from ...model.matching import Data
 from ...model.what_if.case import Case
-from ...model.what_if.cut_off import Outcomes
+from ...model.what_if.cut_off import Confusion
 from ..common.rule_order import by_cuts
 from .scale import Scale
 
@@ -26,7 +26,7 @@ SHOWN = {"all": "All rules", "strongest": "The strongest", "firing": "Those that
 class CutOff:
     threshold: Threshold
     #: What it does on the data, if there is any.
-    counts: Outcomes | None = None
+    counts: Confusion | None = None
     #: Those of a miss and of a false alarm, if it was set from them.
     costs: tuple[float, float] | None = None
 

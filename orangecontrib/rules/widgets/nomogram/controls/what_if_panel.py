@@ -16,7 +16,7 @@ from ....model.reading.literals import read_cut
 from ....model.reasons.wording import column_label, value_text
 from ....model.text import is_dated
 from ....model.what_if.case import Case
-from ....model.what_if.cells import conditions_by_column, cuts
+from ....model.what_if.trial_values import conditions_by_column, cuts
 from ...common.controls import narrow
 from ...common.text import grey_placeholders
 
