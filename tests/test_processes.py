@@ -10,6 +10,8 @@ import pytest
 
 import orangecontrib.rules
 
+pytestmark = pytest.mark.slow
+
 PACKAGE = Path(orangecontrib.rules.__file__).parent
 FIRST_FIT = """
 from Orange.data import Table

@@ -37,6 +37,7 @@ def test_the_textbooks_rules():
     assert "2    0% (1.10)  100% (0.29)    0% (0.81)" in str(conflicts)
 
 
+@pytest.mark.slow
 @given(st.integers(0, 10**6), st.sampled_from(RESOLUTIONS), st.integers(0, 6))
 def test_against_brute_force(seed, resolution, n_rules):
     rng = np.random.default_rng(seed)

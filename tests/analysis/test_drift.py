@@ -35,6 +35,7 @@ def moves(drift):
     return np.array([drift.coverage_moved, drift.accuracy_moved])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("form", FORMS)
 def test_false_alarms_are_rare_and_intervals_hold_the_truth(form):
     def make(n_rows, seed):

@@ -19,6 +19,7 @@ def wait_for(condition):
         time.sleep(0.02)
 
 
+@pytest.mark.slow
 def test_results_come_back_with_the_callers_own_shared_objects():
     items = [["a"], ["b"], ["c"]]
     with running_ahead(partial(getitem, items), 3, 2, items[:1]) as done:

@@ -48,6 +48,7 @@ def blank_row(model):
     return Table.from_numpy(features, np.full((1, len(features)), np.nan))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("learner", "data"),
     [
@@ -100,6 +101,7 @@ def test_a_mirrored_rule_gives_its_cut_and_the_same_effect(resolution):
     assert effect.refitted.mean() == pytest.approx(effect.value, rel=0.1)
 
 
+@pytest.mark.slow
 def test_counts_behave_as_their_rows_and_copies_as_one():
     def width(learner, data, rows):
         low, high = rule_stability(learner, data, 80).spread(rows)
@@ -183,6 +185,7 @@ def test_a_choice_of_columns_is_made_anew_in_each_refit():
     assert np.isfinite(found.spread(blank_row(found.model))).all()
 
 
+@pytest.mark.slow
 def test_refits_from_another_process_are_the_same_and_share_the_models_columns(monkeypatch):
     def run(n_jobs):
         learner = SequentialCoveringLearner(n_jobs=n_jobs, preprocessors=[ProjectPCA(2)])

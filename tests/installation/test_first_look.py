@@ -6,11 +6,14 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
 from AnyQt.QtGui import QImage
 from Orange.data import Table
 
 from orangecontrib.rules import CN2EVCUnorderedLearner
 from tests.workflows.running import PATIENCE
+
+pytestmark = pytest.mark.slow
 
 
 def test_without_a_screen_it_prints_the_rules_and_saves_the_nomogram(tmp_path):

@@ -31,6 +31,7 @@ def allows(name, version, **machine):
     )
 
 
+@pytest.mark.slow
 def test_each_package_that_the_code_imports_is_declared():
     paths = set(PACKAGE.rglob("*.py")) - set(PACKAGE.glob("help/**/*.py"))
     imported = {name.split(".")[0] for path in paths for name in imported_by(path)}

@@ -49,6 +49,7 @@ def learners(**given):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("action", PREPROCESS_ACTIONS, ids=lambda action: action.name)
 def test_behind_each_preprocessor(action):
     np.random.seed(0)
@@ -139,6 +140,7 @@ class TestWidgets(WidgetTest):
         assert not list(widget.Error.active)
         return result
 
+    @pytest.mark.slow
     def test_test_and_score(self):
         widget = self.fed(OWTestAndScore, {"n_folds": 0}, train_data=HEART)
         for index, learner in enumerate(learners()):
@@ -187,6 +189,7 @@ class TestWidgets(WidgetTest):
             self.wait_until_finished(widget, WAIT)
             assert np.nanmax(self.output(widget, "scores").X) > 0
 
+    @pytest.mark.slow
     def test_permutation_plot_and_parameter_fitter(self):
         given = learners()[1]
         widget = self.fed(OWPermutationPlot, {"n_permutations": 2}, data=HEART, learner=given)

@@ -47,6 +47,7 @@ def noisy():
     return X, (rng.random(600) < np.where(X[:, 0] > 0.7, 0.35, 0.02)).astype(int)
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:invalid value encountered in cast:RuntimeWarning:sklearn")
 @parametrize_with_checks([RuleClassifier()])
 def test_scikit_learns_own_checks(estimator, check):
@@ -157,6 +158,7 @@ def test_with_a_tuned_threshold_and_boosted():
     assert boosted.score(X, X[:, 0] > 0.5) > 0.95
 
 
+@pytest.mark.slow
 def test_it_needs_no_qt():
     code = (
         "import sys; sys.modules.update(dict.fromkeys(['AnyQt', 'PyQt5', 'PyQt6']));"
@@ -168,6 +170,7 @@ def test_it_needs_no_qt():
     assert done.returncode == 0, done.stderr
 
 
+@pytest.mark.slow
 def test_the_manuals_example(capsys):
     exec("\n".join(blocks("doc/scikit-learn.md", "python")), {})
     assert "IF worst" in capsys.readouterr().out

@@ -30,6 +30,7 @@ def balanced(y):
     return len(y) / 2 / np.bincount(y)[y]
 
 
+@pytest.mark.slow
 @searching
 def test_balancing_weights_make_no_rules_from_noise(learn):
     def make(rng):
@@ -39,6 +40,7 @@ def test_balancing_weights_make_no_rules_from_noise(learn):
     assert_keeps_the_level(learn, make, 40)
 
 
+@pytest.mark.slow
 @searching
 @pytest.mark.parametrize("how", ["twice", "oversampled", "weights"])
 def test_copies_make_no_rules_from_noise(learn, how):
@@ -51,10 +53,11 @@ def test_copies_make_no_rules_from_noise(learn, how):
     assert_keeps_the_level(learn, make, 20)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "n_rows", "n_columns", "n_tables", "level"),
     [
-        ("refined", 60, 500, 20, 0.05),
+        ("refined", 60, 500, 200, 0.05),
         ("published", 60, 500, 20, 0.05),
         ("refined", 100, 100, 20, 0.05),
         ("published", 100, 100, 20, 0.05),
@@ -107,6 +110,7 @@ def test_balancing_keeps_the_rules_and_moves_the_probabilities(name):
         assert rule.quality == pytest.approx(mean)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["refined", "published", "sequential"])
 @pytest.mark.parametrize("data", ["saheart", "heart_disease", "zoo"])
 def test_row_order_changes_nothing(name, data):

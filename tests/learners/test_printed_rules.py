@@ -18,6 +18,7 @@ AWKWARD = ["a=False", "x > 5", "AND", "starost (leta)", ">= 3s", "<b>", "1", "a,
 names = st.permutations(AWKWARD)
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:invalid value encountered in cast")
 @pytest.mark.parametrize(
     "learner",

@@ -16,6 +16,8 @@ from orangecontrib.rules import (
 )
 from tests.awkward_names import names
 
+pytestmark = pytest.mark.slow
+
 N_ROWS = 90
 LEARNERS = {
     "refined": CN2EVCUnorderedLearner(rule_sig=1),

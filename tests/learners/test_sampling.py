@@ -57,6 +57,7 @@ def numbered(data, ids=None):
     return data.add_column(ContinuousVariable("id"), ids)
 
 
+@pytest.mark.slow
 @methods
 @pytest.mark.parametrize(
     ("n_rows", "n_block", "value", "rate", "other_rate"),
@@ -76,6 +77,7 @@ def test_a_block_of_like_rows_gets_its_own_rate(learn, n_rows, n_block, value, r
     assert p[n_block:].mean() == pytest.approx(data.Y[n_block:].mean(), abs=0.04)
 
 
+@pytest.mark.slow
 @settings(max_examples=25)
 @given(st.integers(0, 10**6))
 def test_any_large_block_gets_about_its_rate_among_weights_and_copies(seed):
@@ -125,6 +127,7 @@ def survey(rng, n_columns=4):
     return table(columns, rng.integers(0, 2, 600), rng.integers(500, 3000, 600).astype(float))
 
 
+@pytest.mark.slow
 @every_learner
 @pytest.mark.parametrize("n_columns", [4, 8])
 def test_whole_survey_weights_make_no_rules_from_noise(learn, n_columns):
@@ -143,6 +146,7 @@ def test_weights_settles_what_the_weights_are():
         CN2EVCUnorderedLearner(weights="counts")(table({"x": [1, 2]}, [0, 1], np.array([1, 1.5])))
 
 
+@pytest.mark.slow
 @every_learner
 def test_a_row_number_does_not_hide_copies(learn):
     def make(rng):
@@ -152,6 +156,7 @@ def test_a_row_number_does_not_hide_copies(learn):
     assert_keeps_the_level(learn, make, 20)
 
 
+@pytest.mark.slow
 @every_learner
 @pytest.mark.parametrize(
     "form", ["1, 2, 3", "a gap", "an empty cell", "a repeat", "sparse", "mixed"]
@@ -199,6 +204,7 @@ def test_a_columns_name_changes_nothing(learn):
     assert str(learn(other)) == str(learn(data)).replace("sbp", "bp")
 
 
+@pytest.mark.slow
 @every_learner
 def test_a_patients_visits_make_no_rules_from_noise(learn):
     assert_keeps_the_level(learn, visits, 20)

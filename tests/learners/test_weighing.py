@@ -24,6 +24,7 @@ def training(data):
     return Training(data, Workers())
 
 
+@pytest.mark.slow
 @given(st.integers(0, 10_000), st.integers(1, 120), st.booleans())
 def test_log_linear_weights_are_consistent_with_each_rule(seed, n_rules, blanks):
     rng, data = np.random.default_rng(seed), IRIS.copy()

@@ -14,6 +14,8 @@ from Orange.evaluation import AUC, CrossValidation
 from orangecontrib.rules import Case, GivenRulesLearner, SequentialCoveringLearner, rule_conflicts
 from tests.lessons.pages import FOLDER, NAMES, figures, page
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def lesson(tmp_path_factory):

@@ -14,6 +14,8 @@ from tests.lessons.pages import figures
 from tests.widgets.table_models import choose, enter
 from tests.workflows.running import FOLDER, opened, settle
 
+pytestmark = pytest.mark.slow
+
 OLD = Path(__file__).with_name("saved-by-0.1.0")
 ACCURACIES = ["accuracy", "corrected accuracy", "accuracy on data"]
 

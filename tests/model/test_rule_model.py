@@ -120,6 +120,7 @@ def test_the_rules_as_a_table_with_their_counts_on_other_rows(model, data):
     assert result.get_column("lift") == pytest.approx([r.quality for r in model.rules] / base)
 
 
+@pytest.mark.slow
 def test_a_pickle_holds_no_rows_and_predicts_in_a_new_process_without_numba(model, data):
     model.instances = data  # as Orange's learner widgets do
     saved = pickle.dumps(model)

@@ -134,6 +134,7 @@ def workflows():
         yield cache(lambda release: stack.enter_context(opened(release / "widgets.ows")))
 
 
+@pytest.mark.slow
 @recorded("widgets")
 def test_a_widget_keeps_its_settings_and_acts_on_them(workflows, release, name, then):
     workflow = workflows(release)
@@ -156,6 +157,7 @@ def test_a_widget_keeps_its_settings_and_acts_on_them(workflows, release, name, 
         assert sent["Model"](data[::30], sent["Model"].Probs) == about(then["probabilities"], 0.02)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "script",
     [script for release in RELEASES for script in sorted(release.glob("manual/*.py"))],

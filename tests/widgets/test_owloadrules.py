@@ -4,6 +4,7 @@ from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
 import numpy as np
+import pytest
 from AnyQt.QtWidgets import QFileDialog
 from Orange.data import Table
 from Orange.preprocess import Continuize, Discretize, Impute, Normalize
@@ -66,6 +67,7 @@ class TestOWLoadRules(WidgetTest):
         self.path.write_text("\ufeff" + to_json(MODEL), encoding="utf-8", newline="\r\n")
         assert self.opened() is not None and not self.widget.Error.active
 
+    @pytest.mark.slow
     def test_every_widget_takes_a_loaded_model(self):
         data = Table("heart_disease")
         learners = [

@@ -5,6 +5,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
+import pytest
 from AnyQt.QtCore import Qt, QTimer
 from AnyQt.QtTest import QTest
 from AnyQt.QtWidgets import QApplication, QFileDialog, QMessageBox
@@ -289,6 +290,7 @@ class TestOWRuleEditor(WidgetTest):
         for text in texts:
             assert {rule for rule in self.given(text).rules if rule.conditions} == set(model.rules)
 
+    @pytest.mark.slow
     def test_every_kind_of_model_pastes_back(self):
         text = f"{WOMEN}\nstatus in {{crew, third}} -> no\nstatus = crew and age = child -> no"
         for resolution in RESOLUTIONS:

@@ -7,6 +7,7 @@ from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
 import numpy as np
+import pytest
 from AnyQt.QtCore import QPoint, Qt
 from AnyQt.QtGui import QImage
 from AnyQt.QtTest import QTest
@@ -54,6 +55,7 @@ def learn(data, **options):
 
 
 class TestOWRuleNomogram(NomogramUser, WidgetTest):
+    @pytest.mark.slow
     def test_probabilities_are_the_models_row_by_row(self):
         self.widget.hide()
         for name in ("heart_disease", "iris", "zoo"):
@@ -431,6 +433,7 @@ class TestOWRuleNomogram(NomogramUser, WidgetTest):
         self.widget.controls.text_size.setValue(120)
         assert self.totals.style.em > style.em
 
+    @pytest.mark.slow
     def test_the_example_the_screenshots_and_the_benchmark_run(self):
         folder = self.enterContext(TemporaryDirectory())
         with chdir(folder), patch.object(QApplication, "exec") as event_loop:

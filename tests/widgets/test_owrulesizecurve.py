@@ -3,6 +3,7 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
+import pytest
 from AnyQt.QtCore import QPointF, Qt
 from AnyQt.QtGui import QImage
 from AnyQt.QtTest import QTest
@@ -49,6 +50,7 @@ class TestOWRuleSizeCurve(WidgetTest):
         assert limit == self.widget.limit_spin.value() == self.widget.plot.limit
         return limit
 
+    @pytest.mark.slow
     def test_the_curve_is_the_scripts_and_the_limit_starts_at_its_suggestion(self):
         self.connect()
         enter(self.widget.controls.folds, 3)
@@ -107,6 +109,7 @@ class TestOWRuleSizeCurve(WidgetTest):
         assert self.widget.Warning.no_gain.is_shown()
         assert not self.get_output("Model").rules and self.limit() == 1
 
+    @pytest.mark.slow
     def test_bad_inputs(self):
         widget, good = self.widget, self.learner
         for learner, data, message in (

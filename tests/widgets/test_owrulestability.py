@@ -3,6 +3,7 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
+import pytest
 from AnyQt.QtCore import Qt
 from AnyQt.QtGui import QColor, QImage
 from AnyQt.QtTest import QTest
@@ -60,6 +61,7 @@ class TestOWRuleStability(WidgetTest):
         assert self.column("recurrence") == [f"{share:.0%}" for share in expected.recurrence]
         assert "age: 50 (steady)" in self.column("cuts") and model.instances is SAHEART
 
+    @pytest.mark.slow
     def test_without_a_learner_it_takes_the_default(self):
         self.connect(None, Table("iris"))
         assert self.get_output("Model").stability.recurrence.max() > 0.8

@@ -11,6 +11,8 @@ from orangecanvas.scheme.node import UserMessage
 
 from tests.workflows.running import FOLDER, opened, outputs, widgets_named
 
+pytestmark = pytest.mark.slow
+
 PATHS = sorted(FOLDER.glob("*.ows"))
 
 

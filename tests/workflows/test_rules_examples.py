@@ -57,6 +57,7 @@ def test_a_click_on_a_titanic_rule_lists_its_people():
         assert len(people) == np.sum(table.model.rules[0].distribution)
 
 
+@pytest.mark.slow
 def test_the_risk_model_holds_what_is_known_all_the_way_to_paper():
     with opened(RISK_MODEL) as workflow:
         names = "Rule Editor", "CN2 EVC Rules", "Rule Nomogram", "Score Card", "Test and Score"

@@ -4,6 +4,8 @@ import pytest
 
 from tests.workflows.running import FOLDER, opened, outputs, registry, settle, widgets_named
 
+pytestmark = pytest.mark.slow
+
 TAKE_A_LEARNER = "Rule Stability", "Score Card", "Rule Size Curve"
 FOLLOWING = {*TAKE_A_LEARNER, "Rule Table", "Rule Nomogram"}
 

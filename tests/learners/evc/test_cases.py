@@ -120,6 +120,7 @@ def test_sparse_gives_the_dense_model(learn):
     assert probabilities(model, sparse) == pytest.approx(probabilities(model, dense))
 
 
+@pytest.mark.slow
 def test_sparse_is_not_made_dense(learner, rng):
     X = sp.random(2000, 1000, 0.002, "lil", random_state=0)
     y = rng.random(2000) < 0.3
@@ -138,6 +139,7 @@ def test_sparse_is_not_made_dense(learner, rng):
         assert accuracy(model, data) == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("n_rows", "rate", "n_tables"), [(200, 0.5, 300), (20_000, 0.4, 40), (100_000, 0.005, 40)]
 )
@@ -157,6 +159,7 @@ def test_the_mushrooms_name_their_best_rule_and_the_level_that_lets_it_in(learne
     assert learner(rule_sig=float(level))(data).rules
 
 
+@pytest.mark.slow
 def test_the_named_level_always_lets_a_rule_in(learner):
     named = 0
     for seed in range(40):
@@ -199,6 +202,7 @@ def test_an_exact_cut_beside_noise(learn, n_rows):
         assert accuracy(model, data) == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("n_classes", "rules_each"), [(24, 2), (60, 1)])
 def test_many_classes_each_get_their_rules(learn, rng, n_classes, rules_each):
     n_rules = n_classes * rules_each
@@ -287,6 +291,7 @@ def test_awkward_names_print_and_read_back(learn, rng):
     assert "<b>" not in model._repr_html_()
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("error::RuntimeWarning")
 @pytest.mark.parametrize("seed", range(8))
 def test_huge_and_tiny_weights_on_separable_classes(learn, seed):

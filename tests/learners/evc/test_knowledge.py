@@ -38,6 +38,7 @@ def sets(model, name):
     return [sorted(c.values) for c in conditions if c.variable.name == name]
 
 
+@pytest.mark.slow
 @both
 @few
 @given(seeds, st.sampled_from([2, 3]), st.sampled_from([1, -1]), st.sampled_from([None, 0]))
@@ -85,6 +86,7 @@ def test_only_the_given_cuts_occur(refine, seed, given_cuts):
     assert cuts(model, "z") == [0.5]
 
 
+@pytest.mark.slow
 @both
 @few
 @given(seeds)
@@ -94,6 +96,7 @@ def test_an_ordered_column_gives_runs_of_neighbours(refine, seed):
     assert all(run == list(range(run[0], run[-1] + 1)) for run in runs)
 
 
+@pytest.mark.slow
 @both
 @few
 @given(seeds, st.sampled_from([None, ["grade"]]))
@@ -103,6 +106,7 @@ def test_no_negations(refine, seed, ordered):
     assert not any("≠" in rule.premise or "not in" in rule.premise for rule in model.rules)
 
 
+@pytest.mark.slow
 @both
 @few
 @given(seeds, st.sampled_from([2, 3, "auto"]))

@@ -58,6 +58,7 @@ def smooth(n_rows, seed):
     return table(columns, rng.logistic(size=n_rows) < score)
 
 
+@pytest.mark.slow
 @both
 @pytest.mark.parametrize("make", [smooth, lambda *a: planted(*a)[0]], ids=["smooth", "planted"])
 def test_the_corrected_accuracy_is_that_on_unseen_rows(refine, make):
@@ -112,6 +113,7 @@ def test_each_parameter_is_documented():
     assert names <= set(inspect.getdoc(CN2EVCUnorderedLearner).splitlines())
 
 
+@pytest.mark.slow
 @both
 def test_limits_on_rules_hold(refine):
     def rules(**settings):
@@ -125,6 +127,7 @@ def test_limits_on_rules_hold(refine):
     assert {rule.target for rule in rules(target_class="no")} == {0}
 
 
+@pytest.mark.slow
 @both
 def test_stricter_levels_give_less(saheart, refine):
     def conditions(**settings):
@@ -210,6 +213,7 @@ def test_bad_weights_are_refused():
         CN2EVCUnorderedLearner()(table({"x": [1, 2]}, [0, 1], np.array([1.0, -1.0])))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("refine", "n_rows"), [(True, 3000), (True, 40_000), (False, 6000)])
 def test_one_seed_gives_one_model_at_any_n_jobs(refine, n_rows):
     data = planted(n_rows, n_columns=40)[0]
@@ -278,6 +282,7 @@ def test_rank_puts_the_true_columns_first():
     assert set(np.argsort(-scores)[:8]) == set(range(8))
 
 
+@pytest.mark.slow
 def test_parameter_fitter(saheart):
     learner = CN2EVCUnorderedLearner(rule_sig=0.1)
     results = fit_parameter(saheart, learner, learner.fitted_parameters[0], learner.params, [1, 8])

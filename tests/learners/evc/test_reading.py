@@ -48,6 +48,7 @@ def test_no_rule_lists_the_crew_among_the_children():
     assert of_children and not any("crew" in rule for rule in of_children)
 
 
+@pytest.mark.slow
 @settings(max_examples=20)
 @given(st.integers(0, 10**6))
 def test_no_rule_misleads_where_columns_hide_each_others_effects(seed):
@@ -100,6 +101,7 @@ def test_a_set_of_agents_lists_about_a_dozen(n_rows):
     assert sizes and max(min(size, 150 - size) for size in sizes) <= 15
 
 
+@pytest.mark.slow
 def test_noise_columns_get_next_to_no_rules():
     models = [learn(normal(seed, 500, 20, lambda x: x[0] - 0.8 * x[1])) for seed in range(20)]
     columns = [{c.variable.name for c in rule.conditions} for m in models for rule in m.rules]
@@ -107,6 +109,7 @@ def test_noise_columns_get_next_to_no_rules():
     assert min(len(model.rules) for model in models) >= 4
 
 
+@pytest.mark.slow
 def test_a_hundred_rows_of_a_thousand_columns():
     losses, gaps = [], []
     for seed in range(8):
@@ -118,6 +121,7 @@ def test_a_hundred_rows_of_a_thousand_columns():
     assert np.mean(losses) < 0.6 and abs(np.mean(gaps)) < 0.04
 
 
+@pytest.mark.slow
 def test_more_rows_of_weak_effects_never_give_a_worse_model():
     def make(seed, n_rows):
         return normal(seed, n_rows, 20, lambda x: -3.5 + 0.12 * x.sum(axis=0))

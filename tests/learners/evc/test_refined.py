@@ -16,6 +16,7 @@ from tests.tables import category, cuts, noise, probabilities, table, used
 learn = CN2EVCUnorderedLearner()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize("make", TRUTHS)
 def test_planted_rules_and_no_others(make, seed):
@@ -74,6 +75,7 @@ def test_at_the_limit_swaps_beat_stopping_early():
     assert np.mean(gains) > 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("max_rules", [9, None])
 def test_a_large_tables_rules_are_weighed_on_all_its_rows(max_rules):
     rng, n_rows = np.random.default_rng(0), 40_000
@@ -119,6 +121,7 @@ def noisy(n_rows, seed):
     return table({f"x{j}": x for j, x in enumerate(X)}, y)
 
 
+@pytest.mark.slow
 def test_small_noisy_tables_give_calibrated_models_without_tails():
     unseen, slopes, gains = noisy(20_000, 99), [], []
     for seed in range(12):

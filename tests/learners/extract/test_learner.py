@@ -59,6 +59,7 @@ TREES = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("tree", TREES)
 @given(mixed_tables, st.booleans())
 def test_a_trees_rules_predict_as_the_tree(tree, data, with_unknowns):
@@ -75,6 +76,7 @@ def test_an_empty_branch_gets_its_parents_class():
     assert str(empty) == "IF a = v1 AND b = v2 THEN y = c1"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "source",
     [
@@ -115,6 +117,7 @@ def test_rules_read_in_the_inputs_names_and_units():
     assert "imputed in sepal length" in notes[-1]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("source", [CN2UnorderedLearner(), CN2SDLearner()])
 def test_the_stock_rules_cover_the_same_rows(source):
     data = blanked(mixed(3, 40))
@@ -137,6 +140,7 @@ def test_pessimistic_error_is_the_binomial_limit():
     assert list(pessimistic_error(np.array([0.0, 3]), np.array([0.0, 3]))) == [1, 1]
 
 
+@pytest.mark.slow
 @given(mixed_tables)
 def test_no_condition_of_a_simplified_rule_can_go(data):
     def error(rule):

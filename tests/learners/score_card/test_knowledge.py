@@ -76,6 +76,7 @@ def test_kept_rules_come_first_and_notes_name_those_that_do_not_fit():
     assert "age > 50" in premises(told(RULES + keep, keep=keep), max_rules=4)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("target", ["0", "1"])
 def test_a_card_from_the_main_learner_respects_all_that_it_was_told(target):
     data = Table("heart_disease")

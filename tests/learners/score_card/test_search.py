@@ -63,6 +63,7 @@ def test_the_points_are_not_rounded_weights():
     assert sorted(whole_points(rows, 3).points) == [1, 1, 2, 3]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(12))
 def test_the_card_is_the_best_of_all(seed):
     rows, prices = random_rows(seed, 8), np.full(8, 0.5)

@@ -27,6 +27,7 @@ def columns(model):
     return {variable.name for variable in model.used_variables}
 
 
+@pytest.mark.slow
 @given(mixed_tables, st.sampled_from(DIRECTIONS), st.sampled_from(MEASURES), st.booleans())
 def test_steps_tell_what_happened(data, direction, name, with_unknowns):
     data = blanked(data) if with_unknowns else data
@@ -175,6 +176,7 @@ def test_many_values_make_a_set(direction):
     assert len(model.rules) == 1 and np.array_equal(model(data), data.Y)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("n_rows", "share"), [(200, 0.5), (5000, 0.005)])
 def test_noise_rarely_gives_a_rule(n_rows, share):
     def make(rng):
@@ -192,6 +194,7 @@ def test_each_of_many_classes_gets_its_rules():
     assert np.mean(model(data) == data.Y) > 0.97
 
 
+@pytest.mark.slow
 @both_ways
 def test_weights_sparseness_column_order_and_threads_change_nothing(direction):
     data = mixed(0, 300)

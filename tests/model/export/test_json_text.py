@@ -47,6 +47,7 @@ STORED = Path(__file__).parents[1] / "stored" / "model-1.json"
 TEXT = to_json(random_model(3, "first-match", "scale, bin, impute").with_threshold(0.3, 1))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("behind", PREPROCESSORS)
 @pytest.mark.parametrize("resolution", RESOLUTIONS)
 def test_a_loaded_model_is_the_same_on_the_raw_columns(behind, resolution):

@@ -30,6 +30,8 @@ from tests.model.export.engines import (
 )
 from tests.tables import cuts, probabilities, table
 
+pytestmark = pytest.mark.slow
+
 TABLES = st.sampled_from(["iris", "heart_disease", "saheart", "zoo", "titanic"])
 SEEDS = st.integers(0, 10**6)
 

@@ -26,6 +26,7 @@ from tests.tables import table
 pytestmark = ORANGE_WARNINGS
 
 
+@pytest.mark.slow
 def test_it_equals_the_model(dialect):
     assert_scores(dialect, dict(every_kind()), new_rows())
 
@@ -136,6 +137,7 @@ def spellings(names):
     return [unicodedata.normalize(how, form) for form in forms for how in ("NFC", "NFD")]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "names",
     [

@@ -38,6 +38,7 @@ def test_in_python(text):
     assert list(map(module(card)["total_points"], frame.to_dict("records"))) == totals
 
 
+@pytest.mark.slow
 @needs_office
 def test_in_the_workbook(tmp_path):
     card, frame, totals = card_and_totals(TEXT)

@@ -111,6 +111,7 @@ def test_sql(dialect):
     assert_scores(dialect, models(), new_rows(), types={"score": "REAL", "until": "DATE"})
 
 
+@pytest.mark.slow
 @needs_office
 def test_the_workbook(tmp_path):
     frame = new_rows().reset_index()  # an empty row would get no score

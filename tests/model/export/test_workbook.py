@@ -24,6 +24,7 @@ from tests.tables import category, table
 pytestmark = ORANGE_WARNINGS
 
 
+@pytest.mark.slow
 @needs_office
 def test_it_equals_the_model(tmp_path):
     frame = new_rows()
@@ -43,6 +44,7 @@ def test_it_equals_the_model(tmp_path):
         assert_same(model, frame, [row[0] for row in rows], [row[1:4] for row in rows], name)
 
 
+@pytest.mark.slow
 @needs_office
 def test_it_says_what_it_cannot_read(tmp_path):
     model, frame = random_model(1, n_rules=20), new_rows().iloc[[1, 2, 3, 4, 7]].astype(object)
@@ -83,6 +85,7 @@ def test_a_failed_save_leaves_the_old_file(tmp_path, monkeypatch):
     assert path.read_text() == "old" and list(tmp_path.iterdir()) == [path]
 
 
+@pytest.mark.slow
 @needs_office
 def test_categories_with_accents_apart_in_another_case_or_as_dates(tmp_path):
     named, _ = named_model("town", ["Zürich", "a", "A"])

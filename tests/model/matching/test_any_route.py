@@ -87,6 +87,7 @@ def saved(lines, path):
     return Table(str(path))
 
 
+@pytest.mark.slow
 @every_model
 def test_each_row_alone_in_a_file(pair, tmp_path):
     model, data, expected = learned(*pair)

@@ -250,6 +250,7 @@ def rules(draw):
     return Rule(tuple(tests[draw(st.integers(0, 1)) :]), class_index, domain)
 
 
+@pytest.mark.slow
 @settings(max_examples=300)
 @given(rules())
 def test_every_printed_rule_reads_back(rule):

@@ -50,6 +50,7 @@ def test_refusals_name_the_cause_and_leave_the_file(tmp_path):
     assert path.read_text() == "old"
 
 
+@pytest.mark.slow
 def test_needs_no_screen_and_leaves_no_application_behind(tmp_path):
     """Runs the help page's script, and then saves the other formats."""
     page = (ROOT / "doc" / "widgets" / "rule-nomogram.md").read_text(encoding="utf-8")

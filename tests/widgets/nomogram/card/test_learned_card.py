@@ -75,6 +75,7 @@ def test_names_stay_text():
     assert document.toPlainText().count("<b>&") == 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("max_points", [5, 60])
 def test_it_prints_on_one_page(max_points, tmp_path):
     application()

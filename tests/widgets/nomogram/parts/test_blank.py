@@ -23,6 +23,8 @@ from orangecontrib.rules.widgets.nomogram.scale import Scale
 from tests.cards import number, tables_of
 from tests.nomogram_models import GRID, random_models, table_of
 
+pytestmark = pytest.mark.slow
+
 KNOWN = GRID[~np.isnan(GRID).any(axis=1)][::4]
 
 
