@@ -155,6 +155,7 @@ def test_a_row_gets_one_spread_however_it_comes():
     assert found.spread(rows[:0])[0].shape == (0, 2)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "learner",
     [

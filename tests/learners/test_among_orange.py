@@ -158,6 +158,7 @@ class TestWidgets(WidgetTest):
         self.send_signal(widget.Inputs.data, HEART[:, [0, 1, 13]], widget=widget)
         assert "'chest pain'" in str(widget.Error.predictor_failed)
 
+    @pytest.mark.slow
     def test_calibrated_learner_and_stacking(self):
         for learner in learners():
             widget = self.fed(OWCalibratedLearner, data=HEART, base_learner=learner)

@@ -80,6 +80,7 @@ def test_a_code_for_a_date_and_one_that_unknown_left_out():
     assert "x (-9)" in notes(learner(with_code(-9)), LIKELY_CODES)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["iris", "zoo", "titanic", "heart_disease", "saheart"])
 def test_real_tables_have_no_faults(name):
     assert not split_notes(CN2EVCUnorderedLearner()(Table(name)))[0]
@@ -106,6 +107,7 @@ def with_totals(data, weights=None):
     return Table.from_numpy(Domain(data.domain.attributes, target), X, y, W=weights)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("refine", [True, False])
 def test_a_row_of_totals_changes_no_rule(refine):
     data, learn = Table("saheart"), CN2EVCUnorderedLearner(refine=refine)

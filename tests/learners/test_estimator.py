@@ -69,6 +69,7 @@ def test_it_has_the_learners_parameters_and_gives_its_model():
         assert fitted.predict_proba(rows) == pytest.approx(model(iris, model.Probs))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "column, truth",
     [
@@ -150,6 +151,7 @@ def test_in_a_pipeline_in_a_grid_search():
     assert search.best_params_ == {"ruleclassifier__min_coverage": 1}
 
 
+@pytest.mark.slow
 def test_with_a_tuned_threshold_and_boosted():
     X, y = noisy()
     tuned = TunedThresholdClassifierCV(RuleClassifier(), cv=2).fit(X, y)

@@ -75,6 +75,7 @@ def test_noise_gives_rules_about_as_often_as_the_level_says(
     assert_keeps_the_level(SEARCHING[name], make, n_tables, level)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "learn",
     [*SEARCHING.values(), *(GivenRulesLearner(TYPED, r) for r in ("log-linear", "first-match"))],

@@ -46,6 +46,7 @@ COLUMNS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize("column", COLUMNS)
 def test_each_type_of_column_in_each_kind_of_frame(column, kind):

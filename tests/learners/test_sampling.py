@@ -270,6 +270,7 @@ def test_the_estimator_takes_groups_and_weights():
     assert not RuleClassifier(weights="importance").fit(X, y, titanic.W).model_.rules
 
 
+@pytest.mark.slow
 def test_the_size_curve_keeps_a_patient_in_one_fold():
     eager = CN2EVCUnorderedLearner(rule_sig=1)
     curves = [size_curve(eager, visits(np.random.default_rng(seed))) for seed in range(4)]
@@ -277,6 +278,7 @@ def test_the_size_curve_keeps_a_patient_in_one_fold():
     assert np.mean([curve.auc[-1] for curve in curves]) == pytest.approx(0.5, abs=0.08)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("steps", [None, [Normalize()]])
 def test_refits_know_the_groups_that_a_half_would_not_show(steps):
     data = visits(np.random.default_rng(0), n_patients=30)

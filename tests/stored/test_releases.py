@@ -75,6 +75,7 @@ def assert_as_it_was(model, data, then):
         assert np.array(model.stability.spread(data)) == about(then["spread"])
 
 
+@pytest.mark.slow
 @recorded("models")
 def test_a_pickled_model_keeps_its_rules_and_its_predictions(release, name, then):
     model = unpickled(release, name)

@@ -7,6 +7,7 @@ from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
+import pytest
 from AnyQt.QtCore import QPoint, Qt
 from AnyQt.QtGui import QImage, QPainter
 from AnyQt.QtTest import QTest
@@ -190,6 +191,7 @@ class TestOWRuleConflicts(WidgetTest):
         self.connect(model, None)
         assert self.selected() == [7, 9]
 
+    @pytest.mark.slow
     def test_bad_inputs_get_a_message_and_leave_nothing_stale(self):
         widget = self.widget
         assert widget.Information.no_model.is_shown()

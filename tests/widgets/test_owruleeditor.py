@@ -167,6 +167,7 @@ class TestOWRuleEditor(WidgetTest):
         self.press(Qt.Key_End, Qt.ControlModifier)
         assert self.widget.footer.text().startswith("Line 3")
 
+    @pytest.mark.slow
     def test_the_text_outlasts_other_data_and_reopening(self):
         self.given(WOMEN + "\nELSE no")
         choose(self.widget.resolution_combo, "Vote")

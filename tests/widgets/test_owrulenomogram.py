@@ -222,6 +222,7 @@ class TestOWRuleNomogram(NomogramUser, WidgetTest):
         assert self.view.chart is None and "no sum" in self.view.message.text()
         assert self.output().X[0].tolist() == [1, 0, 0, 0]
 
+    @pytest.mark.slow
     def test_models_behind_preprocessors_take_raw_rows(self):
         iris = Table("iris")
         for preprocessor in (Discretize(), Normalize()):
@@ -271,6 +272,7 @@ class TestOWRuleNomogram(NomogramUser, WidgetTest):
         assert "medians" in self.view.chart.title
         assert self.widget.panel.fields["cholesterol"].edit.text() == "241"
 
+    @pytest.mark.slow
     def test_the_same_data_comes_back_with_its_row_and_changes(self):
         self.send(self.model, self.data)
         self.next_row()
@@ -351,6 +353,7 @@ class TestOWRuleNomogram(NomogramUser, WidgetTest):
         self.send(model_of([]), self.data)
         assert self.widget.Information.no_rules.is_shown() and self.totals.total == -0.5
 
+    @pytest.mark.slow
     def test_a_saved_workflow_comes_back_whichever_input_is_first(self):
         self.send(self.model, self.data)
         self.next_row()

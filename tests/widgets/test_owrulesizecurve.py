@@ -58,6 +58,7 @@ class TestOWRuleSizeCurve(WidgetTest):
         np.testing.assert_array_equal(self.get_output("Curve").X, curve.to_table().X)
         assert self.limit() == curve.suggested_size
 
+    @pytest.mark.slow
     def test_a_click_sets_the_limit_and_keeps_the_curve(self):
         self.connect()
         curve = self.get_output("Curve")
@@ -78,6 +79,7 @@ class TestOWRuleSizeCurve(WidgetTest):
         QTest.mouseRelease(viewport, Qt.LeftButton, pos=self.point(3))
         assert self.limit() == 3
 
+    @pytest.mark.slow
     def test_the_limit_is_saved_until_the_suggestion_is_asked_for(self):
         self.connect()
         enter(self.widget.limit_spin, 1)
@@ -87,6 +89,7 @@ class TestOWRuleSizeCurve(WidgetTest):
         click(self.widget.suggest_button)
         assert self.limit() == self.widget.curve.suggested_size > 1
 
+    @pytest.mark.slow
     def test_cancel_and_restart(self):
         self.connect()
         self.send_signal("Data", TITANIC[::2])
@@ -127,6 +130,7 @@ class TestOWRuleSizeCurve(WidgetTest):
             assert message.is_shown() and widget.plot.curve is None
             assert [self.get_output(name) for name in OUTPUTS] == [None] * 3
 
+    @pytest.mark.slow
     def test_report_and_image(self):
         self.connect()
         self.widget.create_report_html()

@@ -52,6 +52,7 @@ class TestOWRuleStability(WidgetTest):
         self.connect(data=data)
         assert not list(self.widget.Warning.active)
 
+    @pytest.mark.slow
     def test_it_shows_and_sends_what_a_script_gets(self):
         self.connect()
         enter(self.widget.controls.refits, 20)
@@ -89,6 +90,7 @@ class TestOWRuleStability(WidgetTest):
         click(self.widget.status_panel.restart_button)
         assert self.get_output("Model").class_counts.sum() == 231
 
+    @pytest.mark.slow
     def test_bad_inputs_get_a_message_and_leave_nothing_stale(self):
         widget = self.widget
         for learner, data, message in (

@@ -5,6 +5,7 @@ import runpy
 from pathlib import Path
 
 import numpy as np
+import pytest
 from AnyQt.QtCore import QPoint, QRect, Qt
 from AnyQt.QtTest import QTest
 from AnyQt.QtWidgets import QApplication, QLabel
@@ -400,5 +401,6 @@ class TestOWRuleTable(WidgetTest):
         assert table.view.model().rowCount() == len(example["model"].rules) + 1 > 1
         table.close()
 
+    @pytest.mark.slow
     def test_the_benchmark_runs(self):
         assert "select a rule" in table_speed.measure(n_rows=200, n_rules=10)

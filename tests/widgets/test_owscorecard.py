@@ -2,6 +2,7 @@ import tempfile
 from pathlib import Path
 from unittest.mock import patch
 
+import pytest
 from AnyQt.QtPrintSupport import QPrintDialog
 from AnyQt.QtWidgets import QFileDialog
 from Orange.classification import KNNLearner
@@ -32,6 +33,7 @@ class TestOWScoreCard(WidgetTest):
         assert self.fitted(None, None) is None and not self.widget.paper_box.isEnabled()
         assert "Connect data" in self.widget.view.toPlainText()
 
+    @pytest.mark.slow
     def test_the_settings_reach_the_card_and_are_saved(self):
         self.fitted(typed())
         choose(self.widget.target_combo, "no")
@@ -54,6 +56,7 @@ class TestOWScoreCard(WidgetTest):
         choose(self.widget.target_combo, "Iris-setosa")
         assert self.get_output("Model", wait=120_000).rules and not self.widget.Error.active
 
+    @pytest.mark.slow
     def test_the_type_grows_with_the_window(self):
         self.fitted(typed())
         self.widget.show()

@@ -47,6 +47,7 @@ def test_they_show_the_default_learner():
     assert shown == [default] * len(EXAMPLES)
 
 
+@pytest.mark.slow
 def test_a_click_on_a_titanic_rule_lists_its_people():
     with opened(FOLDER / "example-1-titanic.ows") as workflow:
         (table,) = widgets_named(workflow, "Rule Table")

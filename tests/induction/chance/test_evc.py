@@ -67,6 +67,7 @@ def test_quality_is_the_accuracy_whose_g_is_the_corrected_chi(table, mu, beta, m
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("n_columns", "n_rows"), [(10, 400), (150, 60)])
 def test_the_null_predicts_the_maxima_of_fresh_shuffles(n_columns, n_rows):
     X = np.random.default_rng(0).random((n_columns, n_rows))

@@ -127,6 +127,7 @@ def test_the_key_changes_with_every_file_of_induction(machine, tmp_path):
     assert machine.compiles(kernel())
 
 
+@pytest.mark.slow
 def test_kernels_use_no_file_of_the_package_outside_the_key():
     """A constant or a function from there would be compiled in, and go stale."""
     n_kernels = 0

@@ -44,6 +44,7 @@ def test_a_column_of_zeros_and_ones_that_is_the_class(learn):
     assert accuracy(learn(data), data) == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["heart_disease", "zoo", "iris"])
 def test_column_order_changes_nothing(learn, name):
     data = Table(name)
@@ -190,6 +191,7 @@ def test_a_rare_corner(learn, rng):
     assert model(data)[data.Y == 1].mean() > 0.99
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("n_rows", [100, 500, 3000, 20_000])
 def test_an_exact_cut_beside_noise(learn, n_rows):
     for seed in range(3):
@@ -305,6 +307,7 @@ def test_huge_and_tiny_weights_on_separable_classes(learn, seed):
     assert model.rules and np.average(model(data) == data.Y, weights=data.W) > 0.8
 
 
+@pytest.mark.slow
 def test_classes_that_are_narrower_than_a_bin(learn, rng):
     x = rng.random(4800)
     data = table({"x": x, **noise(rng, 4800, 2)}, (48 * x).astype(int) % 24)

@@ -77,6 +77,7 @@ def test_a_constraint_binds_the_search_and_does_not_just_drop_rules(refine):
     assert (bound.low or bound.high) == pytest.approx(0.6, abs=0.04)
 
 
+@pytest.mark.slow
 @both
 @few
 @given(seeds, st.lists(st.floats(0.05, 0.95), max_size=3))
@@ -118,6 +119,7 @@ def test_kept_rules_are_there(refine, seed, max_rules):
     assert len(set(model.rules)) == len(model.rules)
 
 
+@pytest.mark.slow
 @both
 @pytest.mark.parametrize("run", ["{v0, v1} -> c0", "{v3} -> c1", "{v2, v3, v4, v5} -> c1"])
 def test_a_kept_rule_on_an_ordered_column(refine, run):

@@ -36,6 +36,7 @@ def steps(rule):
     )
 
 
+@pytest.mark.slow
 @both
 @pytest.mark.parametrize("m", [0, 5])
 @pytest.mark.parametrize("name", ["titanic", "saheart", "iris", "zoo"])
@@ -148,6 +149,7 @@ def test_m_pulls_the_qualities_towards_the_prior(refine):
     assert pulled.quality == pytest.approx((50 * plain.quality + 50 * 0.5) / 100, abs=0.005)
 
 
+@pytest.mark.slow
 def test_the_published_search_follows_its_settings(saheart):
     def rules(**settings):
         return CN2EVCUnorderedLearner(None, refine=False, **settings)(saheart).rules
@@ -223,6 +225,7 @@ def test_one_seed_gives_one_model_at_any_n_jobs(refine, n_rows):
         assert [r.weight for r in other.rules] == [r.weight for r in models[0].rules]
 
 
+@pytest.mark.slow
 def test_fits_may_overlap(saheart):
     learner = CN2EVCUnorderedLearner()
     with ThreadPoolExecutor(3) as pool:

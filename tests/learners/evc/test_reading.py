@@ -25,6 +25,7 @@ def listed(rule, name):
     return {v for c in rule.conditions if c.variable.name == name for v in c.values}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("max_rules", ["auto", 30])
 @pytest.mark.parametrize("name", ["titanic", "saheart", "heart_disease", "iris", "zoo"])
 def test_no_rule_misleads_on_real_tables(name, max_rules):
@@ -76,6 +77,7 @@ def test_saheart_and_iris_are_short_unless_the_user_sets_the_size():
     assert 3 <= len(rules) <= 8 and min(rule.accuracy for rule in rules) > 0.5
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("n_rows", [3000, 30_000])
 @pytest.mark.parametrize("seed", range(4))
 def test_no_weekday_stands_on_both_sides(seed, n_rows):

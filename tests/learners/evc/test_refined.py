@@ -64,6 +64,7 @@ def test_no_near_twins(name):
     assert np.triu(likeness, 1).max() < 0.9
 
 
+@pytest.mark.slow
 def test_at_the_limit_swaps_beat_stopping_early():
     def loss(model, data):
         return -np.log(probabilities(model, data)[np.arange(len(data)), data.Y.astype(int)]).mean()

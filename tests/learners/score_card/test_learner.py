@@ -35,6 +35,7 @@ def lines(card):
     return {rule.premise: points for rule, points in zip(card.rules, card.points)}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("source", SOURCES)
 def test_the_model_is_whole_points_times_one_unit(source):
     card = ScoreCardLearner(SOURCES[source], 4, 3, "yes")(DATA)
@@ -87,6 +88,7 @@ def test_an_unknown_value_gets_about_the_base_rate():
     assert 0.08 < probabilities(card, table({"x": [np.nan]}, [0]))[0, 1] < 0.5
 
 
+@pytest.mark.slow
 def test_weights_count_rows_and_their_scale_plays_no_part():
     titanic = Table("titanic")
     rows, counts = np.unique(np.column_stack([titanic.X, titanic.Y]), axis=0, return_counts=True)

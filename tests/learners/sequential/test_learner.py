@@ -140,6 +140,7 @@ def test_simple_cuts(direction):
         assert np.array_equal(Learner(direction)(data)(data), data.Y)
 
 
+@pytest.mark.slow
 @both_ways
 @pytest.mark.parametrize(
     ("truth", "expected"),

@@ -91,6 +91,7 @@ def test_the_riskiest_rows_first_reason_is_the_column_that_raises_the_risk_most(
     assert len(firsts) > 1
 
 
+@pytest.mark.slow
 @settings(max_examples=60)
 @given(random_models().filter(lambda model: model.resolution.is_sum))
 def test_the_effects_add_up_to_the_difference_from_an_average_row(model):

@@ -25,6 +25,7 @@ LEARNERS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", LEARNERS)
 def test_adding_up_the_printed_card_gives_the_models_probability(name):
     model = LEARNERS[name](DATA)
