@@ -35,7 +35,7 @@ from benchmarks.protocol import (
 )
 from benchmarks.reading import count_noise_rules, is_misleading, with_noise_columns
 from orangecontrib.rules import CN2EVCUnorderedLearner, RuleModel
-from orangecontrib.rules.induction.fit.problem import Problem
+from orangecontrib.rules.induction.fit.classes import ClassProblem
 from orangecontrib.rules.induction.refined import method
 from orangecontrib.rules.learners.weighing import reweigh
 
@@ -118,7 +118,11 @@ def patched(learn: Learn, owner: object, name: str, value: object) -> Learn:
 
 def parts(learner: Callable[..., Learn]) -> dict[str, Learn]:
     """With no correction, the tests of significance stay, but no rule has optimism taken off."""
-    default, published, corrected = learner(refine=True), learner(refine=False), Problem.corrected
+    default, published, corrected = (
+        learner(refine=True),
+        learner(refine=False),
+        ClassProblem.corrected,
+    )
 
     def uncorrected(*arguments: Any) -> Any:
         return corrected(*arguments)._replace(optimism=0.0)
@@ -127,7 +131,7 @@ def parts(learner: Callable[..., Learn]) -> dict[str, Learn]:
         "default": default,
         "default, no reference": patched(default, method, "fit_reference", lambda *_, **__: None),
         "published": published,
-        "published, no correction": patched(published, Problem, "corrected", uncorrected),
+        "published, no correction": patched(published, ClassProblem, "corrected", uncorrected),
         "published, no sub-rules": learner(refine=False, add_sub_rules=False),
         "published, naive Bayes": lambda data: reweigh(published(data), data, "naive-bayes"),
     }

@@ -3,8 +3,9 @@
 import numpy as np
 from scipy.special import softmax
 
+from orangecontrib.rules.induction.fit.classes import ClassProblem
 from orangecontrib.rules.induction.fit.pool import Candidate
-from orangecontrib.rules.induction.fit.problem import Problem, Settings
+from orangecontrib.rules.induction.fit.problem import Settings
 from orangecontrib.rules.induction.fit.selection import Stage
 from orangecontrib.rules.induction.fit.solver import LinearFit
 from orangecontrib.rules.induction.losses.cross_entropy import CrossEntropy
@@ -18,7 +19,7 @@ def problem_of(X, y, categorical=False, **settings):
     workers, kinds = Workers(), [categorical] * len(X)
     binned = Binned(lambda j: 1.0 * X[j], kinds, np.ones(len(y)), workers)
     targets = tuple(range(int(y.max()) + 1))
-    return Problem(binned, y.astype(np.int32), Settings(**settings), workers, targets)
+    return ClassProblem(binned, y.astype(np.int32), Settings(**settings), workers, targets)
 
 
 class Small:

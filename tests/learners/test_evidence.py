@@ -12,7 +12,7 @@ from orangecontrib.rules import (
     GivenRulesLearner,
     SequentialCoveringLearner,
 )
-from orangecontrib.rules.induction.fit import problem
+from orangecontrib.rules.induction.fit import classes
 from tests.learners.noise_tables import assert_keeps_the_level
 from tests.tables import counted_titanic, noise, probabilities, table
 
@@ -140,12 +140,12 @@ def test_an_empty_model_says_that_copies_count_once():
 
 
 def test_sequential_covering_corrects_for_the_search_that_ran(monkeypatch):
-    searches, null_laws = [], problem.null_laws
+    searches, null_laws = [], classes.null_laws
 
     def watched(binned, priors, limits, *arguments, **named):
         searches.append((limits.width, limits.min_coverage))
         return null_laws(binned, priors, limits, *arguments, **named)
 
-    monkeypatch.setattr(problem, "null_laws", watched)
+    monkeypatch.setattr(classes, "null_laws", watched)
     SequentialCoveringLearner(width=50, min_coverage=10)(Table("heart_disease"))
     assert searches == [(50, 10)]

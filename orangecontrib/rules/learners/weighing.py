@@ -10,8 +10,9 @@ from typing import Any
 import numpy as np
 from Orange.data import Table, Variable
 
+from ..induction.fit.classes import ClassProblem
 from ..induction.fit.pool import Candidate, Pool
-from ..induction.fit.problem import Problem, Settings
+from ..induction.fit.problem import Settings
 from ..induction.fit.selection import Stage, select
 from ..induction.fit.solver import LinearFit
 from ..induction.losses.cross_entropy import CrossEntropy
@@ -112,7 +113,7 @@ def corrected(
         targets = np.searchsorted(training.present, [rule.target for rule in contested]).tolist()
         limits = settings.limits._replace(max_length=max(map(len, paths)))
         settings = settings._replace(limits=limits, seed=seed)
-        problem = Problem(table.binned, table.y, settings, workers, tuple(sorted({*targets})))
+        problem = ClassProblem(table.binned, table.y, settings, workers, tuple(sorted({*targets})))
         problem, rates = problem.measured(), problem.class_counts / problem.total
         judged = workers.map(lambda pair: problem.corrected(*pair), [*zip(paths, targets)], 0)
         for rule, found in zip(contested, judged if problem.has_signal(judged) else ()):

@@ -3,8 +3,8 @@
 Pickles name the classes by their module paths: moving or renaming one needs a migration.
 """
 
-from .conditions import Condition, Interval, Missing, ValueSet
-from .resolutions import FirstMatch, LogLinear, NaiveBayes, Resolution, Vote
+from .conditions import Condition, Interval, Missing, Ramp, ValueSet
+from .resolutions import FirstMatch, Linear, LogLinear, NaiveBayes, Resolution, Vote
 from .rule import Rule
 from .rule_model import RuleModel, Threshold
 
@@ -12,9 +12,11 @@ __all__ = [
     "Condition",
     "FirstMatch",
     "Interval",
+    "Linear",
     "LogLinear",
     "Missing",
     "NaiveBayes",
+    "Ramp",
     "Resolution",
     "Rule",
     "RuleModel",

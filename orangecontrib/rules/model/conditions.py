@@ -32,6 +32,10 @@ class Condition:
         """Which values meet the condition for certain."""
         raise NotImplementedError
 
+    def degree(self, column: np.ndarray) -> np.ndarray:
+        """How far each known value meets the condition. Counts go by this."""
+        return self.meets(column)
+
     def undecided(self, column: np.ndarray) -> np.ndarray:
         """Which values leave the condition open."""
         if self.variable.is_discrete:
@@ -39,8 +43,8 @@ class Condition:
         return np.isnan(column)
 
     def firing(self, column: np.ndarray) -> np.ndarray:
-        """How far each value meets the condition: 0, 1, or `share` where it is undecided."""
-        met, undecided = self.meets(column), self.undecided(column)
+        """How far each value meets the condition: its `degree`, or `share` if it is undecided."""
+        met, undecided = self.degree(column), self.undecided(column)
         return np.where(undecided, self.share, met) if undecided.any() else met
 
     def fitted(self, column: np.ndarray, weights: np.ndarray, literal: bool = False) -> Self:
@@ -51,7 +55,7 @@ class Condition:
             unseen = frozenset(range(len(self.variable.values))).difference(seen.tolist())
         fresh = replace(self, unseen=unseen)
         known = np.sum(weights * ~fresh.undecided(column))
-        share = np.sum(weights * fresh.meets(column)) / known if known else 0.0
+        share = np.sum(weights * fresh.degree(column)) / known if known else 0.0
         return replace(fresh, share=float(share), training_share=float(share))
 
     def _among(self, column: np.ndarray, categories: Iterable[int]) -> np.ndarray:
@@ -111,6 +115,28 @@ class Interval(Condition):
         if low == high and self.low_closed and self.high_closed:
             return f"{name} = {low}"
         return f"{low} {'≤' if self.low_closed else '<'} {name} {below} {high}"
+
+
+@dataclass(frozen=True)
+class Ramp(Condition):
+    """A graded condition on a numeric or date column: 0 at `start`, 1 at `end`, a line between.
+
+    It stays level beyond them, and falls if `end` is the lower. A value *meets* it from halfway on.
+    """
+
+    start: float
+    end: float
+
+    def degree(self, column: np.ndarray) -> np.ndarray:
+        return np.minimum(np.fmax((column - self.start) / (self.end - self.start), 0), 1)
+
+    def meets(self, column: np.ndarray) -> np.ndarray:
+        return self.degree(column) >= 0.5
+
+    def __str__(self) -> str:
+        start, end = (spell_cut(self.variable, value) for value in (self.start, self.end))
+        way = "rises" if self.end > self.start else "falls"
+        return f"{spell_column(self.variable)} {way} from {start} to {end}"
 
 
 @dataclass(frozen=True, eq=False)

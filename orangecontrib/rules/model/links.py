@@ -95,6 +95,37 @@ class Log(Link):
 LOG = Log()
 
 
+class Identity(Link):
+    """What people read is the score itself, in the target's unit."""
+
+    unit, reading, steepest = "", "prediction", 1.0
+    formula = (("prediction", "score"),)
+
+    def inverse(self, scores: np.ndarray) -> np.ndarray:
+        return scores
+
+    def value(self, total: Any) -> Any:
+        return total
+
+    def total(self, value: Any) -> Any:
+        return value
+
+    def text(self, value: float) -> str:
+        return f"{value:z,.0f}" if abs(value) >= 1000 else f"{value:z.4g}"
+
+    def ticks(self, low: float, high: float, fine: bool = False) -> list[tuple[float, str]]:
+        step = 10.0 ** math.floor(math.log10(high - low) - 0.5)
+        counts = range(math.ceil(low / step), math.floor(high / step) + 1)
+        wanted = sorted(counts, key=lambda n: (n % 10 != 0, n % 5 != 0, n % 2 != 0))
+        return [(n * step, self.text(n * step)) for n in wanted]
+
+    def landmarks(self) -> list[float]:
+        return []
+
+
+IDENTITY = Identity()
+
+
 class LogOdds(Link):
     """The probabilities are the softmax of the scores. A total is one class's log odds."""
 

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-from Orange.data import DiscreteVariable, Domain
-from sklearn.metrics import roc_auc_score
+from Orange.data import ContinuousVariable, DiscreteVariable, Domain
+from sklearn.metrics import r2_score, roc_auc_score
 
 from .text import spell_name
 
@@ -50,7 +50,20 @@ class Outcome(ABC):
     @property
     @abstractmethod
     def outputs(self) -> tuple[str, ...]:
-        """The name of each score. A rule's `target` is an index into these."""
+        """The name of each score."""
+
+    @property
+    def targets(self) -> tuple[str, ...]:
+        """What a rule can say. Its `target` is an index into these."""
+        return self.outputs
+
+    def output(self, target: int) -> int:
+        """The score that rules with this target change."""
+        return target
+
+    @abstractmethod
+    def conclusion(self, target: int) -> str:
+        """A rule's text after THEN."""
 
     @property
     @abstractmethod
@@ -143,6 +156,9 @@ class Classes(Outcome):
     def event(self, output: int) -> str:
         return f"{self.variable.name} = {self.outputs[output]}"
 
+    def conclusion(self, target: int) -> str:
+        return f"{spell_name(self.variable.name)} = {spell_name(self.outputs[target])}"
+
     def encode(self, targets: np.ndarray) -> np.ndarray:
         """An unknown class gets the index after the last."""
         return np.where(np.isnan(targets), len(self.outputs), targets).astype(np.intp)
@@ -181,6 +197,81 @@ class Classes(Outcome):
         return float(np.mean(aucs))
 
 
+@dataclass(frozen=True, eq=False)
+class Amounts(Outcome):
+    """`y` is the number itself. A tally is the rows' weight, mean and standard deviation."""
+
+    variable: ContinuousVariable
+    counts: np.ndarray
+
+    output_title = "direction"
+    headings = "mean", "corrected", "overall"
+    titles = "mean", "corrected mean", "overall mean"
+    columns = (
+        ("Mean", "The mean target of the covered training rows."),
+        ("Corrected mean", "The mean to expect of new rows that the rule covers."),
+        ("Overall mean", "The mean target of all training rows."),
+    )
+    measures = "squared error", "R²"
+    no_effect = "its rows' mean does not lie on that side of the overall mean"
+
+    @property
+    def outputs(self) -> tuple[str, ...]:
+        return (self.variable.name,)
+
+    @property
+    def targets(self) -> tuple[str, ...]:
+        return "lower", "higher"
+
+    def output(self, target: int) -> int:
+        return 0
+
+    def conclusion(self, target: int) -> str:
+        return f"{spell_name(self.variable.name)} is {self.targets[target]}"
+
+    @property
+    def tally_titles(self) -> list[str]:
+        return ["coverage", "mean", "standard deviation"]
+
+    def event(self, output: int) -> str:
+        return self.variable.name
+
+    def encode(self, targets: np.ndarray) -> np.ndarray:
+        return np.asarray(targets, dtype=float)
+
+    def strata(self, y: np.ndarray) -> np.ndarray:
+        return np.zeros(len(y), dtype=np.intp)
+
+    def tally(self, y: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        known = np.isfinite(y)
+        y, weights = y[known], weights[known]
+        if not (size := weights.sum()):
+            return np.zeros(3)
+        mean = np.sum(weights * y) / size
+        return np.array([size, mean, np.sqrt(np.sum(weights * (y - mean) ** 2) / size)])
+
+    def size(self, tally: np.ndarray) -> float:
+        return float(tally[0])
+
+    def total(self, tally: np.ndarray, output: int) -> float:
+        return float(tally[0] * tally[1])
+
+    def why_constant(self) -> str | None:
+        _, mean, deviation = self.counts
+        return None if deviation > 1e-12 * abs(mean) else "every row has the same target."
+
+    @staticmethod
+    def losses(y: np.ndarray, predictions: np.ndarray) -> np.ndarray:
+        return (y - predictions[:, 0]) ** 2
+
+    @staticmethod
+    def discrimination(
+        y: np.ndarray, predictions: np.ndarray, weights: np.ndarray | None = None
+    ) -> float:
+        return float(r2_score(y, predictions[:, 0], sample_weight=weights))
+
+
 def outcome_of(domain: Domain, counts: np.ndarray | None = None) -> Outcome:
     """The kind of outcome that the domain's target is. `counts` is the training rows' tally."""
-    return Classes(domain.class_var, np.zeros(0) if counts is None else counts)
+    kind = Classes if domain.class_var.is_discrete else Amounts
+    return kind(domain.class_var, np.zeros(0) if counts is None else counts)

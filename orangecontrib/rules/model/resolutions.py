@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from .conditions import Condition
-from .links import LOG_ODDS, Formula, Link, logarithmic_mean
+from .links import IDENTITY, LOG_ODDS, Formula, Link, logarithmic_mean
 from .rule import Rule
 
 
@@ -36,7 +36,7 @@ class Resolution:
     def scores(self, rules: Sequence[Rule], firing: np.ndarray) -> np.ndarray:
         scores = np.tile(self.intercepts[:, None], len(firing))
         for rule, contribution in zip(rules, self.contributions(rules, firing).T):
-            scores[rule.target] += contribution
+            scores[rule.output] += contribution
         return scores.T
 
     def decide(self, rules: Sequence[Rule], firing: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -64,6 +64,22 @@ class LogLinear(_Linked):
     """Weights and intercepts were fitted together."""
 
     name = "log-linear"
+
+
+@dataclass(frozen=True, eq=False)
+class Linear(_Linked):
+    """For a number: the prediction is the one intercept plus the weights, which have signs."""
+
+    name = "linear"
+    link = IDENTITY
+    formula = link.formula
+
+    #: The root mean squared error to expect on new rows.
+    error: float = float("nan")
+
+    def decide(self, rules: Sequence[Rule], firing: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        predictions = self.scores(rules, firing)
+        return predictions[:, 0], predictions
 
 
 class NaiveBayes(_Linked):

@@ -10,12 +10,13 @@ from .conditions import Condition, Missing
 from .matching import Data, Matcher
 from .matching.columns import Columns, MatchedColumns
 from .outcomes import outcome_of
-from .text import spell_name
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Rule:
     """IF all `conditions` THEN the class is the value with index `target`.
+
+    For a number, `target` is 0 for lower and 1 for higher, and the weight has that sign.
 
     Rules are equal when they say the same, whatever their counts and weights.
     """
@@ -33,13 +34,17 @@ class Rule:
     @property
     def coverage(self) -> float:
         """The number of training rows that the rule covers."""
-        return float(self.distribution.sum())
+        return outcome_of(self.domain).size(self.distribution)
 
     @property
     def accuracy(self) -> float:
         """The fraction of those rows that are in its class; NaN if there are none."""
-        n = self.coverage
-        return float(self.distribution[self.target]) / n if n else float("nan")
+        return outcome_of(self.domain).mean(self.distribution, self.target)
+
+    @property
+    def output(self) -> int:
+        """The index of the score that its weight goes to."""
+        return outcome_of(self.domain).output(self.target)
 
     @property
     def premise(self) -> str:
@@ -48,7 +53,7 @@ class Rule:
 
     @property
     def class_name(self) -> str:
-        return self.domain.class_var.values[self.target]
+        return outcome_of(self.domain).targets[self.target]
 
     @property
     def variables(self) -> list[Variable]:
@@ -68,6 +73,13 @@ class Rule:
         for condition in self.conditions:
             met &= condition.meets(columns[condition.variable])
         return met
+
+    def degree(self, columns: Columns) -> np.ndarray:
+        """How far each row's known values meet the rule. Counts go by this."""
+        degree = np.ones(columns.n_rows, dtype=bool)
+        for condition in self.conditions:
+            degree = degree * condition.degree(columns[condition.variable])
+        return degree
 
     def undecided(self, columns: Columns) -> np.ndarray:
         """The rows on which only unknown values keep the rule from being met."""
@@ -102,7 +114,7 @@ class Rule:
             conditions.append(condition.fitted(columns[condition.variable], weights, literal))
         check()
         rule = replace(self, conditions=tuple(conditions))
-        tally = outcome_of(self.domain).tally(y, weights * rule.meets(columns))
+        tally = outcome_of(self.domain).tally(y, weights * rule.degree(columns))
         return replace(rule, distribution=tally)
 
     def _meaning(self) -> tuple[frozenset[Condition], str]:
@@ -115,8 +127,7 @@ class Rule:
         return hash(self._meaning())
 
     def __str__(self) -> str:
-        class_column = spell_name(self.domain.class_var.name)
-        return f"IF {self.premise} THEN {class_column} = {spell_name(self.class_name)}"
+        return f"IF {self.premise} THEN {outcome_of(self.domain).conclusion(self.target)}"
 
     def __repr__(self) -> str:
         return f"<Rule {self}>"

@@ -221,7 +221,7 @@ class RuleModel(Model):
         answers = self._decide_on(*matcher.matrix(self.used_variables))
         for doubt in self._unlike_training(matcher):
             warnings.warn(doubt, MatchWarning, stacklevel=2)
-        if isinstance(matcher.data, Table):
+        if isinstance(matcher.data, Table) and self.domain.has_discrete_class:
             answers = in_coding_of(matcher.data.domain, self, *answers)
         if isinstance(data, Instance | pd.Series):
             answers = answers[0][0], answers[1][0]
@@ -242,7 +242,7 @@ class RuleModel(Model):
         if sp.issparse(X):
             X = sp.csr_matrix(X)
         values = np.empty(X.shape[0])
-        probabilities = np.empty((X.shape[0], len(self.class_counts)))
+        probabilities = np.empty((X.shape[0], len(self.intercepts)))
         step = max(_CELLS_AT_ONCE // (len(self.rules) + len(self.class_counts) + 30), 1024)
         for start in range(0, X.shape[0], step):
             rows = slice(start, start + step)

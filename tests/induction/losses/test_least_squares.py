@@ -19,12 +19,13 @@ SEEDS = st.integers(0, 10**6)
 
 
 class Numbers:
-    """`Small`'s table and rules, with a numeric target that some of the rules raise."""
+    """`Small`'s table and rules, with a numeric target that the rules lower and raise."""
 
     def __init__(self, seed):
         self.small = small = Small(seed, soft=True)
-        self.rules = [rule._replace(target=0) for rule in small.rules]
+        self.rules = [rule._replace(target=int(rule.target > 0)) for rule in small.rules]
         self.firing = np.array([small.binned.firing(rule.terms) for rule in self.rules], float).T
+        self.firing *= [2 * rule.target - 1 for rule in self.rules]
         rng, self.weights = np.random.default_rng(seed), small.binned.weights
         self.y = 5 + self.firing @ rng.uniform(-0.5, 2, 8) + rng.normal(size=200)
         self.loss = Squared(self.y[None], self.weights)
@@ -66,7 +67,8 @@ def test_row_gains_and_new_intercepts_follow_the_squares(seed):
     stage = numbers.stage(8)
     fit, fires = stage.fit, numbers.firing[:, numbers.rules.index(stage.rules[0])]
     off = numbers.y - fit.row_means(0) + fit.weights[0] * fires
-    gains = numbers.weights * (off**2 - (off - fit.weights[0]) ** 2) / 2
+    step = fit.weights[0] * (2 * stage.rules[0].target - 1)
+    gains = numbers.weights * (off**2 - (off - step) ** 2) / 2
     assert fit.row_gains(0) == pytest.approx(gains, abs=1e-5)
 
     moved = fit.rebased(Squared(numbers.y[None] + 100, numbers.weights))

@@ -57,7 +57,7 @@ def test_the_variance_gives_the_derivatives(make, seed):
     loss, by_row, scores = drawn(make, seed)
     h, first = 0.01, np.arange(loss.n_outputs)[:, None] == 0
     a, b, c, d, e = (by_row(scores + n * h * first) for n in range(-2, 3))
-    curvature, descent, skew, _ = loss.derivatives(0, loss.means(scores)[0]).T
+    curvature, descent, skew, _ = loss.derivatives(int(loss.is_signed), loss.means(scores)[0]).T
     assert descent == pytest.approx((b - d) / (2 * h), abs=1e-4)
     assert curvature == pytest.approx((b - 2 * c + d) / h**2, abs=1e-4)
     assert skew == pytest.approx((e - 2 * d + 2 * b - a) / (2 * h**3), abs=1e-4)

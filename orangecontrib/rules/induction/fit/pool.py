@@ -51,6 +51,10 @@ class Pool:
         self._undecided_ids: list[int] = []
         self._shares: list[float] = []
         self._terms: list[list[int]] = []
+        #: Per term: the row of `_values` that grades it, or −1; the ramp's start; and its slope.
+        self._ramps: list[tuple[int, float, float]] = []
+        self._values = np.empty((0, table.n_rows), dtype=np.float32)
+        self._graded: dict[int, tuple[int, float]] = {}
 
     def extend(self, candidates: Iterable[Candidate]) -> None:
         for candidate in candidates:
@@ -65,7 +69,11 @@ class Pool:
         """Returns its place. Of a class's candidates that fire alike, the shortest stays."""
         self._workers.check()
         ids = [self._id(term) for term in candidate.terms]
-        in_part = frozenset(index for index in ids if self._undecided_ids[index])
+        in_part = frozenset(
+            index
+            for index, term in zip(ids, candidate.terms)
+            if self._undecided_ids[index] or term.ramp
+        )
         key = candidate.target, hash(self.table.rows(candidate.terms).tobytes()), in_part
         place = self._places.setdefault(key, len(self.candidates))
         if place == len(self.candidates) or _rank(candidate) < _rank(self.candidates[place]):
@@ -81,21 +89,24 @@ class Pool:
         term_ids = np.array([i for ids in terms for i in ids], dtype=np.int64)
         rules = self._met, self._undecided, np.array(self._undecided_ids, dtype=np.int64)
         shares, outputs = np.array(self._shares), fit.outputs[: None if mixed else 0]
+        ramps = np.array(self._ramps, dtype=float).reshape(-1, 3)
         design = np.ones((len(fit.sizes), len(outputs)))
         design[:, len(fit.intercepts) :] = fit.firing[:, : len(outputs)]
         masses = design * fit.means.take(outputs, axis=1)
         sums, products = np.zeros((len(chosen), 3)), np.zeros((len(chosen), len(outputs)))
+        targets = np.array([self.candidates[place].target for place in chosen], dtype=np.intp)
+        aimed, signs = fit.loss.aim(targets)
         by_output = defaultdict(list)
-        for index, place in enumerate(chosen):
-            by_output[self.candidates[place].target].append(index)
+        for index, output in enumerate(aimed.tolist()):
+            by_output[output].append(index)
 
         def add_up(task: tuple[int, list[int]]) -> None:
-            target, indices = task
+            output, indices = task
             _slopes(
-                (*rules, shares, term_ids, starts),
+                (*rules, shares, term_ids, starts, ramps, self._values),
                 np.array(indices, dtype=np.int64),
-                (fit.loss.hits(target), fit.loss.weights, fit.group),
-                (fit.means[:, target].copy(), design, masses, 1.0 * (outputs == target)),
+                (fit.loss.hits(output), fit.loss.weights, fit.group),
+                (fit.means[:, output].copy(), design, masses, 1.0 * (outputs == output)),
                 *fit.loss.variance,
                 np.zeros((len(design), 2)),
                 sums,
@@ -104,16 +115,17 @@ class Pool:
 
         n_rows = self.table.n_rows
         tasks = [
-            (target, indices[run])
-            for target, indices in by_output.items()
+            (output, indices[run])
+            for output, indices in by_output.items()
             for run in self._workers.runs(len(indices), len(indices) * n_rows)
         ]
         self._workers.map(add_up, tasks, len(chosen) * n_rows)
         optimism = [self.candidates[place].optimism for place in chosen]
-        targets = [self.candidates[place].target for place in chosen]
         totals = np.einsum("gk,g->k", fit.loss.variance.at(fit.means), fit.sizes).clip(min=1e-300)
         descent, curvature, skew = sums.T
-        return Slopes(descent - optimism, curvature, curvature / totals[targets], skew, products)
+        products *= signs[:, None] * fit.signs[: len(outputs)]
+        part = curvature / totals[aimed]
+        return Slopes(signs * descent - optimism, curvature, part, signs * skew, products)
 
     def gains(self, fit: LinearFit) -> np.ndarray:
         """Twice what each candidate would gain, to second order, if the other weights stood."""
@@ -132,8 +144,19 @@ class Pool:
                 self._undecided = np.vstack([self._undecided, undecided])
             self._undecided_ids.append(place)
             self._shares.append(table.share(term) if place else 0.0)
+            self._ramps.append(self._ramp(term.column, *term.ramp) if term.ramp else (-1, 0, 0))
             self._term_ids[term] = index
         return self._term_ids[term]
+
+    def _ramp(self, column: int, start: float, end: float) -> tuple[int, float, float]:
+        if column not in self._graded:
+            # Single precision is enough for differences from a value in the column's range.
+            self._graded[column] = len(self._values), start
+            with np.errstate(over="ignore"):
+                values = (self.table.values(column) - start).astype(np.float32)
+            self._values = np.vstack([self._values, values])
+        place, origin = self._graded[column]
+        return place, start - origin, 1 / (end - start)
 
 
 def _rank(candidate: Candidate) -> tuple[float, ...]:
@@ -159,12 +182,16 @@ def _slopes(
     The floats are the loss's `Variance`.
     `covered` is groups × 2 of zeros, to work in: the weight by firing, and by its square.
     """
-    met, undecided, undecided_ids, shares, term_ids, starts = rules
+    met, undecided, undecided_ids, shares, term_ids, starts, ramps, values = rules
     hits, weights, group = rows
     means, design, masses, same_output = groups
     for candidate in candidates:
         first, end = starts[candidate], starts[candidate + 1]
         descent = curvature = skew = 0.0
+        graded = -1
+        for at in range(first, end):
+            graded = term_ids[at] if ramps[term_ids[at], 0] >= 0 else graded
+        place, start, slope = int(ramps[graded, 0]), ramps[graded, 1], ramps[graded, 2]
         for index in range(met.shape[1]):
             certain = word = ~np.uint64(0)
             for at in range(first, end):
@@ -180,6 +207,8 @@ def _slopes(
                         if not (met[term_ids[at], index] >> bit) & ONE:
                             fires *= shares[term_ids[at]]
                 row = np.uint64(64 * index) + bit
+                if graded >= 0 and (met[graded, index] >> bit) & ONE:
+                    fires *= min((values[place, row] - start) * slope, 1.0)
                 own = np.uint64(group[row])
                 descent += fires * hits[row]
                 covered[own, 0] += fires * weights[row]

@@ -1,18 +1,17 @@
-"""One learning problem: the binned table, its classes, the settings and the null."""
+"""One learning problem: the binned table, its labels, the settings and the null distribution."""
 
 import math
+from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from ..chance import evc
-from ..chance.null import SHUFFLES, null_laws
-from ..losses.cross_entropy import CrossEntropy
+from ..chance.null import SHUFFLES
 from ..losses.loss import Loss
-from ..runtime import bits
 from ..runtime.bits import ONE, lowest_bit
 from ..runtime.jit import kernel
 from ..runtime.workers import Workers
@@ -21,7 +20,8 @@ from ..search.scores import Score
 from ..table.binning import Binned
 from ..table.cuts import sum_by_bin
 from ..table.knowledge import Knowledge
-from ..table.terms import Terms, merge
+from ..table.ramps import Ramps
+from ..table.terms import Terms, is_graded
 from .pool import Candidate
 from .selection import Stage
 from .solver import LinearFit
@@ -49,18 +49,26 @@ class Settings(NamedTuple):
 
 
 @dataclass
-class Problem:
+class Problem(ABC):
+    """A subclass knows one kind of outcome.
+
+    A rule's *target* is a class, or 0 for lower and 1 for higher. Its rows have the weight n and
+    the hits s, which are negated for lower. So a good rule always has a high s/n.
+    """
+
     #: Its weights are the rows' evidence.
     binned: Binned
-    #: Class indices from 0 on, each with rows.
+    #: The rows' strata, from 0 on and each with rows. For classes, these are the classes.
     y: np.ndarray
     settings: Settings
     workers: Workers
-    #: The classes that get rules.
+    #: Those that get rules.
     targets: tuple[int, ...] = ()
     knowledge: Knowledge = Knowledge()
     #: The user's own rules.
     kept: tuple[Candidate, ...] = ()
+    #: The graded conditions that rules may have, if any.
+    ramps: Ramps | None = None
     #: For each of the targets, its null: lengths × (μ, β). See `measured`.
     laws: dict[int, np.ndarray] = field(default_factory=dict)
     #: Of a sample, the problem on all the rows.
@@ -70,36 +78,67 @@ class Problem:
     def whole(self) -> "Problem":
         return self.source or self
 
-    def measured(self, max_length: int | None = None, quickly: bool = False) -> "Problem":
-        """With the laws of rules up to a length. A quick measure takes a smaller sample."""
-        settings, priors = self.settings, self.class_counts / self.total
-        limits = settings.limits._replace(max_length=max_length or settings.limits.max_length)
-        wanted = {target: priors[target] for target in self.targets}
-        shuffles = settings.n_shuffles, settings.seed
-        laws = null_laws(self.binned, wanted, limits, *shuffles, self.workers, quickly=quickly)
-        return replace(self, laws=laws)
-
-    @cached_property
+    @property
+    @abstractmethod
     def loss(self) -> Loss:
         """The loss on the true labels."""
-        return CrossEntropy(self.y, self.binned.weights)
 
     @property
-    def class_counts(self) -> np.ndarray:
-        return self.loss.totals
+    def n_targets(self) -> int:
+        return 2 if self.loss.is_signed else self.loss.n_outputs
 
     @cached_property
     def total(self) -> float:
-        return float(self.class_counts.sum())
+        """The effective sample size."""
+        return float(self.binned.weights.sum())
 
-    @cached_property
-    def _class_rows(self) -> list[np.ndarray]:
-        return [bits.pack(self.y == target) for target in range(len(self.class_counts))]
+    @abstractmethod
+    def base(self, target: int) -> tuple[float, float]:
+        """s/n of all rows, and the variance of s for each unit of n."""
 
-    def in_class(self, target: int) -> np.ndarray:
-        return bits.unpack(self._class_rows[target], len(self.y))
+    @abstractmethod
+    def score(self, target: int) -> Score:
+        """What a search for rules that are significant by themselves maximises."""
 
-    @cached_property
+    @abstractmethod
+    def chi(self, target: int, n: float, s: float, N: float, S: float) -> float:
+        """That score of a rule, among rows with the weight N and the hits S."""
+
+    @abstractmethod
+    def corrected(self, path: Terms, target: int) -> Candidate:
+        """The rule at the end of a search path, judged by EVC."""
+
+    @abstractmethod
+    def null_laws(self, limits: Limits, quickly: bool) -> dict[int, np.ndarray]: ...
+
+    @abstractmethod
+    def commonness(self, terms: Terms, target: int) -> float:
+        """Of two rules that say the same, that with the lower value is easier to read."""
+
+    def support(self, terms: Terms, target: int) -> tuple[float, float]:
+        """The rule's rows, and those that speak for it. The settings have a minimum for each."""
+        return self.count(terms, target)
+
+    def is_pure(self, terms: Terms, target: int) -> bool:
+        return False
+
+    def part(self, rows: np.ndarray, observations: np.ndarray) -> Self:
+        """With so many observations of some rows."""
+        binned = self.binned.subset(rows, observations)
+        return replace(self, binned=binned, y=self.y[rows], source=self.whole)
+
+    def measured(self, max_length: int | None = None, quickly: bool = False) -> Self:
+        """With the laws of rules up to a length. A quick measure takes a smaller sample."""
+        limits = self.settings.limits
+        limits = limits._replace(max_length=max_length or limits.max_length)
+        return replace(self, laws=self.null_laws(limits, quickly))
+
+    @property
+    def stakes(self) -> float:
+        """About how many nats there are to explain, at most."""
+        return self.total
+
+    @property
     def single_laws(self) -> set[tuple[float, float]]:
         """μ and β of a single condition, for all the classes."""
         return {(float(law[0, 0]), float(law[0, 1])) for law in self.laws.values()}
@@ -123,49 +162,43 @@ class Problem:
         return Stage((), empty).changed(self.binned, self.kept)
 
     def paths(self, target: int, score: Score, limits: Limits, start: Terms = ()) -> list[Terms]:
-        """What a beam search for the class keeps, going on from `start`; the shortest first."""
+        """What a beam search for the target keeps, going on from `start`; the shortest first."""
         binned = self.binned
         grid = self.knowledge.steer(binned.grid, target)
         beam = search(grid, score, limits, self.workers, binned.rows(start))
         return beam.paths(binned, start)
 
-    def count(
-        self, terms: Terms, target: int, weights: np.ndarray | None = None
-    ) -> tuple[float, float]:
-        """n and s of a rule, or the same sums of other `weights`."""
-        weights = self.binned.weights if weights is None else weights
-        return _count(self.binned.rows(terms), self._class_rows[target], weights)
+    def summed(self, terms: Terms, values: np.ndarray) -> float:
+        """A number per row, added up over a rule's rows, each as far as it meets the rule."""
+        if is_graded(terms):
+            return float(np.sum(self.binned.degrees(terms) * values))
+        return _summed(self.binned.rows(terms), values)
+
+    def count(self, terms: Terms, target: int) -> tuple[float, float]:
+        """n and s of a rule."""
+        loss, (output, sign) = self.loss, self.loss.aim(target)
+        return self.summed(terms, loss.weights), sign * self.summed(terms, loss.hits(output))
 
     def count_by_bin(self, terms: Terms, target: int, column: int) -> np.ndarray:
-        """n and s of a rule, in each bin of a column."""
-        binned = self.binned
+        """n and s of a rule, in each bin of a column. A graded condition counts in full."""
+        binned, (output, sign) = self.binned, self.loss.aim(target)
         sums, rows = np.zeros((2, binned.n_bins[column] + 1)), binned.rows(terms)
-        for own, counted in zip(sums, (rows, rows & self._class_rows[target])):
-            sum_by_bin(counted, counted, binned.codes[column], binned.weights, own)
-        return sums
+        for own, values in zip(sums, (self.loss.weights, self.loss.hits(output))):
+            sum_by_bin(rows, rows, binned.codes[column], values, own)
+        return sums * [[1], [sign]]
 
     def law(self, path: Terms, target: int) -> tuple[float, float]:
         """μ and β for the rule at the end of a search path."""
         mu, beta = self.laws[target][len(path) - 1].tolist()
         return mu + self.binned.charge(path), beta
 
-    def corrected(self, path: Terms, target: int) -> Candidate:
-        """The rule at the end of a search path, judged by EVC."""
-        n, s = self.count(path, target)
-        table, law = (n, s, self.total, float(self.class_counts[target])), self.law(path, target)
-        optimism = max(s - n * evc.quality(*table, *law, self.settings.m), 0.0)
-        return Candidate(merge(path), target, optimism, evc.log_chance(evc.chi(*table), *law))
-
 
 @kernel
-def _count(rows: np.ndarray, class_rows: np.ndarray, weights: np.ndarray) -> tuple[float, float]:
-    n = s = 0.0
+def _summed(rows: np.ndarray, values: np.ndarray) -> float:
+    total = 0.0
     for index in range(len(rows)):
         word = rows[index]
         while word:
-            bit = lowest_bit(word)
+            total += values[np.uint64(64 * index) + lowest_bit(word)]
             word &= word - ONE
-            weight = weights[np.uint64(64 * index) + bit]
-            n += weight
-            s += weight * ((class_rows[index] >> bit) & ONE)
-    return n, s
+    return total

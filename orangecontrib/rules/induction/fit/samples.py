@@ -2,10 +2,14 @@
 
 import math
 from dataclasses import replace
+from typing import TypeVar
 
 import numpy as np
 
+from .classes import ClassProblem
 from .problem import Problem
+
+AnyProblem = TypeVar("AnyProblem", bound=Problem)
 
 #: The smallest sample has so many rows, or more, to hold so many of the rarest class.
 _ROWS = 24_000
@@ -28,11 +32,11 @@ def sample_sizes(problem: Problem) -> list[int]:
     return sizes
 
 
-def sampled(problem: Problem, size: int) -> Problem:
-    return _part(problem, np.full(len(problem.class_counts), size / len(problem.y)))
+def sampled(problem: AnyProblem, size: int) -> AnyProblem:
+    return _part(problem, np.full(problem.y.max() + 1, size / len(problem.y)))
 
 
-def thinned(problem: Problem) -> Problem:
+def thinned(problem: ClassProblem) -> ClassProblem:
     """With fewer rows of a class that far outnumbers the others, as in a case-control study.
 
     That changes only the intercepts, and costs at most a fifth of the information.
@@ -43,17 +47,14 @@ def thinned(problem: Problem) -> Problem:
     return _part(problem, shares) if shares[commonest] <= _LARGEST_SHARE else problem
 
 
-def _part(problem: Problem, shares: np.ndarray) -> Problem:
+def _part(problem: AnyProblem, shares: np.ndarray) -> AnyProblem:
     """A share of each class's observations, and at least one. The rows' order is random."""
     y, units, settings = problem.y, problem.binned.units, problem.settings
     taken = np.ceil(units.observations * shares[y] - np.arange(len(y)) / len(y)).astype(np.int64)
     for absent in np.flatnonzero(np.bincount(y, taken) == 0):
         taken[np.argmax(y == absent)] = 1
     rows = np.flatnonzero(taken)
-    binned = problem.binned.subset(rows, taken[rows])
     limits = settings.limits._replace(min_coverage=shares.min() * settings.limits.min_coverage)
     settings = settings._replace(limits=limits, min_improved=shares.min() * settings.min_improved)
     kept = tuple(rule._replace(optimism=shares.min() * rule.optimism) for rule in problem.kept)
-    return replace(
-        problem, binned=binned, y=y[rows], settings=settings, kept=kept, source=problem.whole
-    )
+    return replace(problem.part(rows, taken[rows]), settings=settings, kept=kept)

@@ -22,6 +22,8 @@ class Stage(NamedTuple):
     fit: LinearFit
     #: `max_rules` kept out a rule that would have gained.
     at_limit: bool = False
+    #: By how much the loss on as many new rows is expected to exceed that on the table's own.
+    luck: float = 0.0
 
     def changed(
         self,
@@ -51,7 +53,7 @@ class Stage(NamedTuple):
         qualities = []
         shortfalls = self.fit.optimism + self.fit.ridge * self.fit.weights
         for rule, optimism in zip(self.rules, shortfalls.tolist()):
-            rows, loss = table.mask(rule.terms), self.fit.loss
+            rows, loss = table.degrees(rule.terms), self.fit.loss
             n, s = (float(np.sum(of * rows)) for of in (loss.weights, loss.hits(rule.target)))
             qualities.append(max(s - optimism, 0.0) / n if n else math.nan)
         return qualities

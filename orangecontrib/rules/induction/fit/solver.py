@@ -19,6 +19,7 @@ from ..runtime.jit import kernel
 RIDGE = 0.001
 _LONGEST_STEP = 4.0
 _TOLERANCE = 1e-7
+_MOST_TRIES = 16
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ class LinearFit:
     hits: np.ndarray  # groups × outputs
     sizes: np.ndarray  # each group's weight
     firing: np.ndarray  # groups × rules
-    targets: np.ndarray  # each rule's output
+    targets: np.ndarray  # of each rule; see `Loss.aim`
     optimism: np.ndarray
     weights: np.ndarray
     intercepts: np.ndarray
@@ -75,14 +76,23 @@ class LinearFit:
     @cached_property
     def outputs(self) -> np.ndarray:
         """The output of each entry of `point`."""
-        return np.concatenate([np.arange(len(self.intercepts)), self.targets])
+        return np.concatenate([np.arange(len(self.intercepts)), self.loss.aim(self.targets)[0]])
+
+    @cached_property
+    def signs(self) -> np.ndarray:
+        """For each entry of `point`, 1 if it raises its output and −1 if it lowers it."""
+        return np.concatenate([np.ones(len(self.intercepts)), self.loss.aim(self.targets)[1]])
+
+    @property
+    def unpenalised(self) -> float:
+        """The loss alone."""
+        return self.objective - float(
+            self.weights @ (self.optimism + self.ridge * self.weights / 2)
+        )
 
     @property
     def is_flawless(self) -> bool:
-        """Whether it makes at most a hundredth of the errors of the model without rules."""
-        loss = self.loss
-        without = loss.errors(loss.means(loss.prior[:, None]).T, *loss.as_one_group)
-        return loss.errors(self.means, self.hits, self.sizes) <= 0.01 * without
+        return self.loss.is_flawless(self.means, self.hits)
 
     @cached_property
     def covariance(self) -> np.ndarray:
@@ -103,8 +113,8 @@ class LinearFit:
         """What leaving out each rule would add to the objective, to second order."""
         return self.weights**2 / self.variances / 2
 
-    def row_means(self, output: int) -> np.ndarray:
-        return self.means[:, output].take(self.group)
+    def row_means(self, target: int) -> np.ndarray:
+        return self.means[:, self.loss.aim(target)[0]].take(self.group)
 
     def adding(
         self,
@@ -222,15 +232,16 @@ class LinearFit:
     def row_gains(self, rule: int) -> np.ndarray:
         """By how much each row's loss falls if the rule covers it, at the present weights."""
         self.check()
-        loss, weight, output = self.loss, self.weights[rule], self.targets[rule]
+        loss, (output, sign) = self.loss, self.loss.aim(self.targets[rule])
+        weight = sign * self.weights[rule]
         without = -weight * self.firing[:, rule].astype(float)
         rise = loss.rise(self.means, output, without, weight).take(self.group)
         return weight * loss.hits(output) - rise * loss.weights
 
     def likeness(self, fires: np.ndarray, target: int) -> np.ndarray:
-        """The correlation of each rule's firing, for an output, with another's firing on each row.
+        """The correlation of each rule's firing, for a target, with another's firing on each row.
 
-        That is 0 for a rule of another output, unless there are only two.
+        That is 0 for a rule of another target, unless there are only two.
         """
         means, variances = self._moments
         weighted = self.loss.weights * fires / self.sizes.sum()
@@ -238,7 +249,7 @@ class LinearFit:
         mean = weighted.sum()
         covariances = np.einsum("g,gr->r", covered, self.firing) - mean * means
         variance = np.sum(weighted * fires) - mean**2
-        signs = np.where(self.targets == target, 1, -(len(self.intercepts) == 2))
+        signs = np.where(self.targets == target, 1, -(len(self.intercepts) <= 2))
         return signs * covariances / np.sqrt((variances * variance).clip(min=1e-300))
 
     @cached_property
@@ -252,13 +263,13 @@ class LinearFit:
         """The objective, its gradient and Hessian, and the means."""
         self.check()
         size, means = len(point), np.empty(self.hits.shape)
-        _fill_scores(self.firing, self.outputs, point, means)
+        _fill_scores(self.firing, self.outputs, self.signs * point, means)
         loss = self.loss.value(means, self.hits, self.sizes) + self.loss.offset
         gradient, hessian = np.zeros(size), np.zeros((size, size))
         groups = self.firing, self.hits, self.sizes, means
         scratch = np.empty(size, dtype=np.uint64), np.empty(size), np.empty(size)
         _add_derivatives(*groups, self.outputs, *self.loss.variance, *scratch, gradient, hessian)
-        penalty = _add_penalty(self.optimism, self.ridge, point, gradient, hessian)
+        penalty = _add_penalty(self.optimism, self.ridge, self.signs, point, gradient, hessian)
         return loss + penalty, gradient, hessian, means
 
     def _with(self, point: np.ndarray, *derivatives: Any) -> Self:
@@ -350,13 +361,19 @@ def _add_derivatives(
 
 @kernel
 def _add_penalty(
-    optimism: np.ndarray, ridge: float, point: np.ndarray, gradient: np.ndarray, hessian: np.ndarray
+    optimism: np.ndarray,
+    ridge: float,
+    signs: np.ndarray,
+    point: np.ndarray,
+    gradient: np.ndarray,
+    hessian: np.ndarray,
 ) -> float:
-    """Returns the penalty, and completes the gradient and the Hessian."""
+    """Returns the penalty, and completes the gradient and the Hessian with it and the signs."""
     penalty, n_outputs = 0.0, len(point) - len(optimism)
     for i in range(len(point)):
+        gradient[i] *= signs[i]
         for j in range(i):
-            hessian[j, i] = hessian[i, j]
+            hessian[j, i] = hessian[i, j] = hessian[i, j] * signs[i] * signs[j]
         # Adding the same to all intercepts may change nothing; a nudge keeps the Hessian definite.
         hessian[i, i] += 1e-10 * hessian[i, i] + 1e-10
         if i >= n_outputs:
@@ -379,13 +396,14 @@ def _split_groups(
     """A new group for each old one and value of `firing`.
 
     Each old group lists its new ones, those that fire apart, so most lists hold only one.
+    Graded conditions make long lists, of which only the newest entries are tried.
     """
     n_groups = 0
     for row in range(len(old)):
         head = np.uint64(2 * old[row] + (firing[row] > 0))
-        group = heads[head]
+        group, tries = heads[head], _MOST_TRIES
         while group >= 0 and value[group] != firing[row]:
-            group = link[group]
+            group, tries = link[group] if tries else -1, tries - 1
         if group < 0:
             group = n_groups
             n_groups += 1

@@ -39,9 +39,10 @@ class CrossEntropy(Loss):
         own = means[:, output] * np.exp(start) + 1e-300
         return -np.log((others + own) / (others + own * math.exp(step)))
 
-    def errors(self, means: np.ndarray, hits: np.ndarray, sizes: np.ndarray) -> float:
-        """The rows that are not in their likeliest class."""
-        return float(sizes.sum() - hits[np.arange(len(hits)), means.argmax(axis=1)].sum())
+    def is_flawless(self, means: np.ndarray, hits: np.ndarray) -> bool:
+        """The likeliest class is wrong a hundredth as often as the commonest one, or less."""
+        total, right = self.totals.sum(), hits[np.arange(len(hits)), means.argmax(axis=1)].sum()
+        return bool(total - right <= 0.01 * (total - self.totals.max()))
 
     def compact(self) -> Loss:
         return _SecondOfTwo(self.labels(1)[None], self.weights) if self.n_outputs == 2 else self

@@ -47,8 +47,13 @@ class Loss(ABC):
     offset = least = 0.0
     #: How many further outputs are implied, with a score of 0. See `compact`.
     implied = 0
+    #: A row's usual curvature, as a multiple of that for classes. Ridges are in proportion to it.
+    stiffness = 1.0
     #: 1 if only the differences between scores matter, so that one intercept may be held fixed.
     redundant = 0
+    #: Whether there is one output, which rules for the target 0 lower and those for 1 raise.
+    #: Otherwise a rule's target is the output that it raises.
+    is_signed = False
 
     def __init__(self, labels: np.ndarray, weights: np.ndarray) -> None:
         self.weights, self._labels, self.n_outputs = weights, labels, len(labels)
@@ -74,9 +79,13 @@ class Loss(ABC):
     def rise(self, means: np.ndarray, output: int, start: np.ndarray, step: float) -> np.ndarray:
         """Per group, how A grows by a `step` in one score, once that has moved by `start`."""
 
-    @abstractmethod
-    def errors(self, means: np.ndarray, hits: np.ndarray, sizes: np.ndarray) -> float:
-        """How wrong the predictions for groups are, by a measure that is 0 without noise."""
+    def is_flawless(self, means: np.ndarray, hits: np.ndarray) -> bool:
+        """Whether the groups' labels are predicted so well that they can hold no noise."""
+        return False
+
+    def aim(self, targets: Any) -> tuple[Any, Any]:
+        """The output that rules for a target change, and the sign of that change."""
+        return (0 * targets, 2 * targets - 1) if self.is_signed else (targets, 0 * targets + 1)
 
     def compact(self) -> "Loss":
         """The same loss with as few outputs as it needs."""
@@ -114,14 +123,16 @@ class Loss(ABC):
     def of_prior(self) -> float:
         return self.value(np.array([self.prior]), *self.as_one_group) + self.offset
 
-    def derivatives(self, output: int, means: np.ndarray) -> np.ndarray:
-        """Rows × (curvature, descent, skew, weight), by one score, at that output's means.
+    def derivatives(self, target: int, means: np.ndarray) -> np.ndarray:
+        """Rows × (curvature, descent, skew, weight), by a rule's weight, at its output's means.
 
         Descent is minus the first derivative, and skew is the third.
         """
-        result = np.empty((len(means), 4))
+        result, (output, sign) = np.empty((len(means), 4)), self.aim(target)
         curvature, descent, skew, weights = result.T  # filled in place, since rows can be millions
         weights[:], descent[:] = self.weights, self.hits(output) - self.weights * means
         np.multiply(weights, self.variance.at(means), out=curvature)
         np.multiply(curvature, self.variance.skewness(means), out=skew)
+        if sign < 0:
+            result[:, 1:3] *= -1
         return result

@@ -8,7 +8,7 @@ from .loss import Loss, Variance
 class Squared(Loss):
     """`labels` is 1 × rows. With the noise's standard deviation as their unit, it is in nats."""
 
-    variance = Variance(1.0, 0.0, 0.0)
+    variance, is_signed, stiffness = Variance(1.0, 0.0, 0.0), True, 6.0
 
     def __init__(self, labels: np.ndarray, weights: np.ndarray) -> None:
         super().__init__(labels, weights)
@@ -26,6 +26,3 @@ class Squared(Loss):
 
     def rise(self, means: np.ndarray, output: int, start: np.ndarray, step: float) -> np.ndarray:
         return step * (means[:, output] + start + step / 2)
-
-    def errors(self, means: np.ndarray, hits: np.ndarray, sizes: np.ndarray) -> float:
-        return self.value(means, hits, sizes) + self.offset

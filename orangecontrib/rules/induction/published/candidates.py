@@ -5,11 +5,11 @@ from collections import defaultdict
 
 import numpy as np
 
+from ..fit.classes import ClassProblem
 from ..fit.pool import Candidate
 from ..fit.problem import Problem
 from ..fit.samples import sample_sizes, sampled
 from ..search.pairs import hidden_start
-from ..search.scores import chi_score
 from ..table.binning import NUMERIC_BINS
 from ..table.cuts import sharpened
 from ..table.terms import Terms, merge, split
@@ -24,7 +24,7 @@ _BRIEF_SHARE = 0.01
 STRONG_RULES = 5
 
 
-def covering_rules(problem: Problem, briefly: bool) -> list[Candidate]:
+def covering_rules(problem: ClassProblem, briefly: bool) -> list[Candidate]:
     """The significant rules of covering, with their significant sub-rules."""
     sizes = sample_sizes(problem)
     # Even a sample of a large table shows those few. They are judged on all the rows.
@@ -47,9 +47,9 @@ def strongest_rules(problem: Problem) -> list[Candidate]:
     """The rules of the highest χ, significant or not, and those on a hidden pair of columns."""
     binned, limits, found = problem.binned, problem.settings.limits, []
     for target in problem.targets:
-        score = chi_score(problem.in_class(target), binned.weights)
+        score = problem.score(target)
         paths = problem.paths(target, score, limits)
-        prior = np.full(binned.n_rows, problem.class_counts[target] / problem.total)
+        prior = problem.first_stage().fit.row_means(target)
         first = hidden_start(
             binned, problem.loss.derivatives(target, prior), problem.settings.rule_sig
         )
@@ -60,7 +60,7 @@ def strongest_rules(problem: Problem) -> list[Candidate]:
     return found
 
 
-def exact_rules(problem: Problem, rules: list[Candidate], per_class: int) -> list[Candidate]:
+def exact_rules(problem: ClassProblem, rules: list[Candidate], per_class: int) -> list[Candidate]:
     """Each class's strongest rules, where cuts that lie inside a bin make them stronger."""
     by_class = defaultdict(list)
     for rule in sorted(rules, key=lambda rule: rule.log_chance):
@@ -79,13 +79,13 @@ def _judged(problem: Problem, paths: list[Terms], target: int) -> list[Candidate
     least_rows, judged = problem.settings.limits.min_coverage * (1 - 1e-9), []
     for path in dict.fromkeys(paths):
         problem.workers.check()
-        enough = problem.count(path, target)[0] >= max(least_rows, 1e-300)
+        enough = problem.support(path, target)[0] >= max(least_rows, 1e-300)
         if enough and problem.knowledge.admits(merge(path), target):
             judged.append(problem.corrected(path, target))
     return judged
 
 
-def _widest_sets(problem: Problem, target: int) -> list[Terms]:
+def _widest_sets(problem: ClassProblem, target: int) -> list[Terms]:
     """The most significant conditions, where they are sets from a column of many categories.
 
     Covering goes by quality, and can spend all its rounds on the luckiest parts of such a set.
@@ -94,12 +94,12 @@ def _widest_sets(problem: Problem, target: int) -> list[Terms]:
     many = binned.categorical & (binned.n_bins > NUMERIC_BINS)
     if not many.any():
         return []
-    score = chi_score(problem.in_class(target), binned.weights)
+    score = problem.score(target)
     paths = problem.paths(target, score, problem.settings.limits._replace(max_length=1))
     return [path for path in paths if many[path[0].column]]
 
 
-def _sharpened_alone(problem: Problem, path: Terms, target: int) -> Terms:
+def _sharpened_alone(problem: ClassProblem, path: Terms, target: int) -> Terms:
     """The path with the cuts that best part its own class rate from the rate outside it."""
     for _ in range(3):
         n, s = problem.count(path, target)

@@ -3,18 +3,18 @@
 import numpy as np
 
 from ..chance import evc
-from ..fit.problem import Problem
+from ..fit.classes import ClassProblem
 from ..runtime import bits
 from ..search.beam import search
-from ..search.scores import LEAST_RAISE, chi_score, covering_score
+from ..search.scores import LEAST_RAISE, covering_score
 from ..table.terms import Terms
 
 
-def cover(problem: Problem, target: int, rounds: int, min_improved: float) -> list[Terms]:
+def cover(problem: ClassProblem, target: int, rounds: int, min_improved: float) -> list[Terms]:
     """The paths of the rules that end up as the best of some row of the class."""
     binned, settings = problem.binned, problem.settings
     in_class, law = problem.in_class(target), problem.laws[target]
-    base = chi_score(in_class, binned.weights)
+    base = problem.score(target)
     room = np.full(binned.n_rows, 1 - base.formula.hits / base.formula.size)
     holder = np.full(binned.n_rows, -1, dtype=np.int16)
     score = covering_score(base, room, law, settings.m, condition_chi(law, settings.att_sig))

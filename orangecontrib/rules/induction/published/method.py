@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from ..fit.classes import ClassProblem
 from ..fit.pool import Candidate, Pool
-from ..fit.problem import Problem
 from ..fit.selection import Stage, select
 from ..table.terms import split
 from .candidates import STRONG_RULES, covering_rules, exact_rules
@@ -13,7 +13,7 @@ from .candidates import STRONG_RULES, covering_rules, exact_rules
 _CUT_PASSES = 3
 
 
-def published_stages(problem: Problem) -> Iterator[Stage]:
+def published_stages(problem: ClassProblem) -> Iterator[Stage]:
     """The model after each step. The last one is final."""
     problem = problem.measured()
     problem.workers.report(0.35, "Searching for rules…")
@@ -30,7 +30,7 @@ def published_stages(problem: Problem) -> Iterator[Stage]:
     return select(problem.first_stage(), pool, problem.settings.max_rules)
 
 
-def _add_cuts(problem: Problem, rules: list[Candidate]) -> bool:
+def _add_cuts(problem: ClassProblem, rules: list[Candidate]) -> bool:
     """Add the rules' cuts to the bins. False if none is new."""
     binned, cuts = problem.binned, defaultdict(set)
     for step in (step for rule in rules for step in split(rule.terms)):

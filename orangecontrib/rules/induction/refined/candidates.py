@@ -9,7 +9,7 @@ from ..fit.problem import Problem
 from ..fit.selection import Stage
 from ..search.scores import residual_score
 from ..table.binning import NUMERIC_BINS, Binned
-from ..table.terms import Term, Terms, merge, split
+from ..table.terms import Term, Terms, is_graded, merge, split
 
 #: A rule's conditions and its class.
 Proposal = tuple[Terms, int]
@@ -24,7 +24,7 @@ _ROUNDER = 1.5 * 2.0**22
 
 
 class ResidualSearch:
-    """Finds rules for rows where the model gives the class too little."""
+    """Finds rules for rows where the model gives the target too little."""
 
     def __init__(self, problem: Problem, stage: Stage, target: int, price: float) -> None:
         self._problem, self._target = problem, target
@@ -42,14 +42,16 @@ class ResidualSearch:
         return [(merge(path), target) for path in paths]
 
 
-def edits(binned: Binned, rule: Candidate) -> Iterator[Proposal]:
-    """The rule with one step dropped or moved."""
+def edits(problem: Problem, rule: Candidate) -> Iterator[Proposal]:
+    """The rule with one step dropped, moved or graded."""
     path = split(rule.terms)
     for at, step in enumerate(path):
         before, after = path[:at], path[at + 1 :]
         if before or after:
             yield merge(before + after), rule.target
-        for other in _moved(binned, step):
+        others = _moved(problem.binned, step)
+        is_alone = step in rule.terms and not is_graded(before + after)
+        for other in others + (problem.ramps.near(step) if problem.ramps and is_alone else []):
             yield merge((*before, other, *after)), rule.target
 
 
@@ -76,22 +78,24 @@ def best_sets(
 
 
 def wordings(problem: Problem, terms: Terms, target: int) -> list[Proposal]:
-    """With two classes, a single step says the same as its negation does for the other class."""
-    if len(problem.class_counts) != 2 or len(split(terms)) != 1 or terms[0].missing:
+    """With two targets, a single step says the same as its negation does for the other target."""
+    if problem.n_targets != 2 or len(split(terms)) != 1 or terms[0].missing:
         return [(terms, target)]
     return [(terms, target), ((_negated(problem.binned, terms[0]),), 1 - target)]
 
 
-def facing_the_rare_class(problem: Problem, terms: Terms, target: int) -> Proposal:
-    """So that all cuts point one way, as long as no set gets longer by it."""
+def best_wording(problem: Problem, terms: Terms, target: int) -> Proposal:
+    """The shorter set, or else the wording that the problem prefers."""
 
     def rank(wording: Proposal) -> tuple[float, ...]:
-        return len(wording[0][0].categories or ()), problem.class_counts[wording[1]], -wording[1]
+        return len(wording[0][0].categories or ()), problem.commonness(*wording), -wording[1]
 
     return min(wordings(problem, terms, target), key=rank)
 
 
 def _negated(binned: Binned, step: Term) -> Term:
+    if step.ramp:
+        return step._replace(ramp=step.ramp[::-1])
     if step.categories is None:
         return Term(step.column, step.high, step.low)
     return Term(step.column, categories=binned.seen(step.column) - step.categories)
@@ -103,7 +107,7 @@ def _moved(binned: Binned, step: Term) -> list[Term]:
         seen = binned.seen(column)
         toggled = [step.categories ^ {code} for code in sorted(seen) if len(seen) <= NUMERIC_BINS]
         return [Term(column, categories=codes) for codes in toggled if codes and codes != seen]
-    if step.missing:
+    if step.missing or step.ramp:
         return []
     place = int(bins.searchsorted(getattr(step, "high" if step.low is None else "low")))
     cuts = [float(bins[place + shift]) for shift in _SHIFTS if 0 <= place + shift < len(bins)]

@@ -36,7 +36,7 @@ class Descent:
         self._shortlist.propose(seed[:2] for seed in seeds if not seed.is_kept)
         self._failed: set[tuple] = set()
         self._limit = self._problem.settings.max_rules or math.inf
-        self._at_once = 1 + len(self._problem.class_counts) ** 2 // _FEW_CLASSES**2
+        self._at_once = 1 + self._problem.n_targets**2 // _FEW_CLASSES**2
 
     def stages(self, stage: Stage) -> Iterator[Stage]:
         """The model after each move from a stage on.
@@ -112,14 +112,14 @@ class Descent:
         self._shortlist.propose(chain.from_iterable(found))
 
     def _shortenings(self, stage: Stage) -> Iterator[Move]:
-        objective, count = self._objective, self._problem.count
+        objective, summed = self._objective, self._problem.summed
         for index, rule in enumerate(stage.rules):
             if rule.is_kept or len(path := split(rule.terms)) < 2:
                 continue
             gains = stage.fit.row_gains(index)
             for at in range(len(path)):
                 terms = merge(path[:at] + path[at + 1 :])
-                lost = count(*rule[:2], gains)[0] - count(terms, rule.target, gains)[0]
+                lost = summed(rule.terms, gains) - summed(terms, gains)
                 if lost < objective.price and objective.allows(terms, rule.target):
                     yield Move(objective.price - lost, rule._replace(terms=terms), (index,))
 

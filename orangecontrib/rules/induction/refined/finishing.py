@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from ..fit.pool import Candidate
 from ..fit.problem import Problem
 from ..fit.selection import Stage
@@ -23,7 +25,8 @@ def finished(objective: Objective, stage: Stage, seeds: Sequence[Candidate] = ()
         true = (seed for seed in seeds if objective.allows(*seed[:2]))
         best = sorted(true, key=lambda seed: seed.log_chance)[:1]
         return polished.changed(problem.binned, best)
-    return _pulled(problem, polished) if problem.settings.m else polished
+    polished = _pulled(problem, polished) if problem.settings.m else polished
+    return polished._replace(luck=objective.luck(stage))
 
 
 def _rounded(objective: Objective, stage: Stage) -> Stage:
@@ -53,7 +56,7 @@ def _completed(objective: Objective, stage: Stage) -> Stage:
     problem = objective.problem
     bare = sorted(set(problem.targets) - {rule.target for rule in stage.rules})
     room = (problem.settings.max_rules or len(stage.rules) + len(bare)) - len(stage.rules)
-    if len(problem.class_counts) < 3 or not (stage.rules and bare and room):
+    if problem.n_targets < 3 or not (stage.rules and bare and room):
         return stage
     problem = replace(problem, targets=tuple(bare)).measured(quickly=True)
     best: dict[int, Candidate] = {}
@@ -67,10 +70,11 @@ def _completed(objective: Objective, stage: Stage) -> Stage:
 def _pulled(problem: Problem, stage: Stage) -> Stage:
     """With each rule's quality moved towards the prior, as if by m rows."""
     fit, m, pulls = stage.fit, problem.settings.m, []
-    for rule, quality in zip(stage.rules, stage.qualities(problem.binned)):
-        n = problem.count(rule.terms, rule.target)[0]
-        prior = problem.class_counts[rule.target] / problem.total
-        pulls.append(max(quality - prior, 0) * n * m / (n + m) if n else 0.0)
+    for rule in stage.rules:
+        (_, sign), degrees = fit.loss.aim(rule.target), problem.binned.degrees(rule.terms)
+        n, fitted = problem.count(*rule[:2])[0], sign * fit.row_means(rule.target)
+        excess = np.sum(fit.loss.weights * degrees * (fitted - problem.base(rule.target)[0]))
+        pulls.append(max(excess, 0) * m / (n + m))
     # The ridge's pull would ease as the weights fall, so it is fixed at what it is now.
     optimism = fit.optimism + (fit.ridge - RIDGE) * fit.weights + pulls
     return stage._replace(fit=replace(fit, ridge=RIDGE)).charged(optimism)

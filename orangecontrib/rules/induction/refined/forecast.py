@@ -58,10 +58,11 @@ def forecast(fit: LinearFit, slopes: Slopes) -> Forecast:
 
 def _steepness(fit: LinearFit) -> np.ndarray:
     """Per rule, the log of how much the loss's curvature grows as its weight goes to 0."""
-    means, variance = fit.means[:, fit.targets], fit.loss.variance
+    outputs, signs = fit.loss.aim(fit.targets)
+    means, variance = fit.means[:, outputs], fit.loss.variance
     curvatures = fit.firing * variance.at(means) * fit.sizes[:, None]
     skews = (curvatures * variance.skewness(means)).sum(axis=0)
-    falling = -skews / (curvatures.sum(axis=0) + fit.ridge)
+    falling = -signs * skews / (curvatures.sum(axis=0) + fit.ridge)
     return falling.clip(min=0) * fit.weights
 
 

@@ -8,6 +8,7 @@ reference blurs them.
 
 from collections.abc import Iterator
 
+from ..fit.classes import ClassProblem
 from ..fit.problem import Problem
 from ..fit.samples import thinned
 from ..fit.selection import Stage
@@ -23,7 +24,8 @@ def refined_stages(whole: Problem) -> Iterator[Stage]:
     """Some models on the way, for a size curve. The last one is final."""
     whole = whole.measured(max_length=1, quickly=True)
     whole.workers.report(0.15, "Searching for rules…")
-    seeds, problem = significant_rules(whole), thinned(whole)
+    seeds = significant_rules(whole)
+    problem = thinned(whole) if isinstance(whole, ClassProblem) else whole
     on_labels, sharp = sharp_rules(problem, seeds)
 
     reference = is_too_noisy(on_labels, sharp) and fit_reference(problem, tested=not seeds)

@@ -5,16 +5,18 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from ..chance import evc
 from ..fit.pool import Candidate
 from ..fit.problem import Problem
 from ..fit.selection import Stage
 from ..losses.loss import Loss
 from ..table.binning import NUMERIC_BINS
-from ..table.terms import Terms, split
+from ..table.terms import Terms, is_graded, split
 from . import truth
 from .candidates import LISTED, Proposal, ResidualSearch, best_sets, edits, wordings
 from .price import chance_price
+
+#: A graded condition costs so many conditions more, since it has two numbers.
+_GRADED = 0.5
 
 
 class Objective(ABC):
@@ -55,6 +57,10 @@ class Objective(ABC):
     def corrected(self, stage: Stage) -> Stage:
         """The model on the whole table, with no luck in its weights."""
 
+    @abstractmethod
+    def luck(self, stage: Stage) -> float:
+        """By how much the loss on as many new rows would exceed that on the labels."""
+
     def placed(self, stage: Stage, index: int) -> tuple[Terms, np.ndarray]:
         """A rule's steps with their cuts in their final places, and what each row gains by it."""
         return split(stage.rules[index].terms), stage.fit.row_gains(index)
@@ -68,11 +74,15 @@ class Objective(ABC):
             ResidualSearch(self.problem, stage, target, self.price),
             self.problem.settings.limits.width,
         )
-        return search(max_length=1, width=3 * width) if thorough else search()
+        found = search(max_length=1, width=3 * width) if thorough else search()
+        if ramps := self.problem.ramps:
+            best = ramps.best(self.problem.binned, search.derivatives, width * (1 + 2 * thorough))
+            found += (((ramp,), target) for ramp in best)
+        return found
 
     def edited(self, stage: Stage, index: int) -> Iterator[Proposal]:
         binned, rule = self.problem.binned, stage.rules[index]
-        yield from edits(binned, rule)
+        yield from edits(self.problem, rule)
         if any(
             term.categories and binned.n_bins[term.column] > NUMERIC_BINS for term in rule.terms
         ):
@@ -88,6 +98,7 @@ class Objective(ABC):
     def least_length(self, terms: Terms) -> float:
         """The length if each interval is one condition. It takes no counting."""
         binned, length = self.problem.binned, len(terms) + self.joining(terms)
+        length += _GRADED * is_graded(terms)
         for term in terms:
             if term.categories and (n_values := len(binned.seen(term.column))) > 3:
                 listed = min(len(term.categories), n_values - len(term.categories))
@@ -115,11 +126,11 @@ class Objective(ABC):
             or not 0 < len(split(terms)) <= settings.limits.max_length
         ):
             return False
-        n, s = problem.count(terms, target)
+        rows, support = problem.support(terms, target)
         return (
-            n >= settings.limits.min_coverage
-            and s >= settings.min_improved
-            and truth.is_accurate(problem, n, s, target)
+            rows >= settings.limits.min_coverage
+            and support >= settings.min_improved
+            and truth.is_accurate(problem, *problem.count(terms, target), target)
             and problem.knowledge.admits(terms, target)
             and truth.without_contrary_values(problem, terms, target) == terms
         )
@@ -142,4 +153,5 @@ class Objective(ABC):
         """
         count, others = self.problem.count, terms[:index] + terms[index + 1 :]
         inside, wider = count(terms, target), ((*others, end) for end in terms[index].steps())
-        return all(evc.chi(*inside, *count(w, target)) > self._significant_chi for w in wider)
+        chis = (self.problem.chi(target, *inside, *count(w, target)) for w in wider)
+        return all(chi > self._significant_chi for chi in chis)

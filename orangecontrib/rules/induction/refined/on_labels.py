@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..chance import evc
+from ..fit.classes import ClassProblem
 from ..fit.pool import Candidate
 from ..fit.problem import Problem
 from ..fit.selection import Stage
@@ -15,7 +16,7 @@ from ..table.cuts import is_cut, sharpened
 from ..table.terms import Term, Terms, merge, split
 from .candidates import Proposal, ResidualSearch
 from .objective import Objective
-from .price import chance_price, reading_price, significance_price
+from .price import AND, chance_price, reading_price, significance_price
 
 #: A rule costs so many conditions more, so that fewer rules win a tie.
 _RULE = 0.1
@@ -35,11 +36,15 @@ class OnLabels(Objective):
         chance = significance_price(problem) if strict else chance_price(problem)
         super().__init__(problem, problem.loss, max(chance, reading_price(problem, 0.0)))
         #: By class, how many more times to look for a pair. Of two classes, one serves for both.
-        targets = problem.targets[:1] if len(problem.class_counts) == 2 else problem.targets
+        targets = problem.targets[:1] if problem.n_targets == 2 else problem.targets
         self._pair_tries = dict.fromkeys(targets, _PAIR_TRIES)
 
     def explained(self, stage: Stage) -> float:
         return self.loss.of_prior - stage.fit.objective
+
+    def luck(self, stage: Stage) -> float:
+        """The rules were fitted to these rows, so each condition has gained what chance gains."""
+        return chance_price(self.problem) * float(self.lengths(stage.rules).sum())
 
     def update(self, stage: Stage) -> None:
         self.price = max(self.price, reading_price(self.problem, self.explained(stage)))
@@ -48,7 +53,8 @@ class OnLabels(Objective):
         return self.problem.first_stage()
 
     def joining(self, terms: Terms) -> float:
-        return _RULE
+        """A number's noise is seldom even, and a conjunction can follow where it is large."""
+        return _RULE + AND * (len(terms) - 1) * self.loss.is_signed
 
     def twins(self, stage: Stage, rule: Candidate) -> set[int]:
         """Each rule is significant given the others, so only the very same one says it again."""
@@ -75,7 +81,7 @@ class OnLabels(Objective):
 
     def placed(self, stage: Stage, index: int) -> tuple[Terms, np.ndarray]:
         path, gains = super().placed(stage, index)
-        if stage.fit.is_flawless:
+        if isinstance(self.problem, ClassProblem) and stage.fit.is_flawless:
             path, gains = _tightened(self.problem, stage.rules[index])
         return sharpened(self.problem.binned, path, gains), gains
 
@@ -94,7 +100,7 @@ class OnLabels(Objective):
                 return rule.optimism
             path = split(rule.terms)
             alone = problem.corrected(path, rule.target)
-            if alone.log_chance < problem.settings.log_level:
+            if alone.log_chance < problem.settings.log_level and isinstance(problem, ClassProblem):
                 return alone.optimism
             # It is only significant given the others, and is judged so. EVC takes z from √χ down
             # to √χ̃; the variance turns that into rows.
@@ -118,7 +124,7 @@ class OnLabels(Objective):
         return first
 
 
-def _tightened(problem: Problem, rule: Candidate) -> tuple[Terms, np.ndarray]:
+def _tightened(problem: ClassProblem, rule: Candidate) -> tuple[Terms, np.ndarray]:
     """A rule of a flawless model, cut back from rows where only a heavier rule keeps it right.
 
     It comes with gains per row that hold its cuts there.

@@ -12,11 +12,9 @@ from ..fit.solver import RIDGE, LinearFit
 from ..table.cuts import is_cut
 from ..table.terms import Terms, split
 from .objective import Objective
-from .price import reading_price
+from .price import AND, reading_price
 from .reference.mixture import Reference
 
-#: Each AND costs so many conditions more. Interactions are what changes most with the sample.
-_AND = 0.5
 #: A further cut must take this share of a rule's rows off, or it is not worth its words.
 _LEAST_TRIM = 0.1
 #: A few rules can separate a few rows, so a ridge holds the weights back. It fades beyond so many.
@@ -40,15 +38,19 @@ class OnReference(Objective):
 
     def expected_loss(self, stage: Stage) -> float:
         """On new rows: the reference's, and what the rules lose against it beyond the usual."""
-        fit = stage.fit
-        divergence = (
-            fit.objective - fit.ridge * float(fit.weights @ fit.weights) / 2 - self.loss.least
-        )
-        return self._reference.loss + max(divergence - _USUAL_DIVERGENCE * self.problem.total, 0)
+        excess = self._divergence(stage) - _USUAL_DIVERGENCE * self.problem.total
+        return self._reference.loss + max(excess, 0)
+
+    def luck(self, stage: Stage) -> float:
+        on_labels = stage.fit.rebased(self.problem.loss).unpenalised
+        return self._reference.loss + self._divergence(stage) - on_labels
+
+    def _divergence(self, stage: Stage) -> float:
+        return stage.fit.unpenalised - self.loss.least
 
     def first_stage(self) -> Stage:
         kept = [rule._replace(optimism=0.0) for rule in self.problem.kept]
-        ridge = _RIDGE * min(_FEW_ROWS / self.problem.total, 1) + RIDGE
+        ridge = _RIDGE * self.loss.stiffness * min(_FEW_ROWS / self.problem.total, 1) + RIDGE
         empty = LinearFit.empty(self.loss, self.problem.workers.check, ridge)
         return Stage((), empty).changed(self.problem.binned, kept)
 
@@ -61,7 +63,7 @@ class OnReference(Objective):
         return stage._replace(fit=stage.fit.carried(whole.loss, firings))
 
     def joining(self, terms: Terms) -> float:
-        return _AND * (len(terms) - 1)
+        return AND * (len(terms) - 1)
 
     def twins(self, stage: Stage, rule: Candidate) -> set[int]:
         likeness = stage.fit.likeness(self.problem.binned.firing(rule.terms), rule.target)
@@ -78,5 +80,6 @@ class OnReference(Objective):
         return target not in self._settled or self._is_exact(terms, target)
 
     def _is_exact(self, terms: Terms, target: int) -> bool:
-        n, s = self.problem.count(terms, target)
-        return math.isclose(n, s) and math.isclose(s, self.problem.class_counts[target])
+        problem = self.problem
+        is_whole = math.isclose(problem.count(terms, target)[1], problem.count((), target)[1])
+        return is_whole and problem.is_pure(terms, target)

@@ -5,6 +5,8 @@ import math
 from ..chance import evc
 from ..fit.problem import Problem
 
+#: Each AND costs so many conditions more. Interactions are what changes most with the sample.
+AND = 0.5
 #: The low price, for a user who sets the size: so many nats, and so many more for each row.
 _PRICE, _PRICE_PER_ROW = 0.1, 0.00005
 #: The automatic price is this share of G, but at most so many nats for each row.
@@ -17,7 +19,7 @@ def reading_price(problem: Problem, gain: float) -> float:
     """`gain` is G: what a good model takes off the prior's loss."""
     total, gain, att_sig = problem.total, max(gain, 0.0), problem.settings.att_sig
     if problem.settings.is_sized_automatically:
-        share = min(_SHARE * gain, _MOST_PER_ROW * total)
+        share = min(_SHARE * gain, _MOST_PER_ROW * problem.stakes)
         price = max(_LEAST, _PER_ROOT * math.sqrt(gain), share)
     else:
         price = _PRICE + _PRICE_PER_ROW * total

@@ -1,6 +1,5 @@
 """Sharp rules, which are chosen on the labels, and whether they are the answer."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -43,7 +42,7 @@ def is_too_noisy(objective: OnLabels, stage: Stage) -> bool:
     if stage.fit.is_flawless:
         return False
     is_full = len(stage.rules) >= _NEARLY_FULL * (problem.settings.max_rules or np.inf)
-    if is_full and _luck(objective, stage) < _LITTLE_LUCK * explained:
+    if is_full and objective.luck(stage) < _LITTLE_LUCK * explained:
         return False
     return reading_price(problem, explained) < chance_price(problem, _NOISY)
 
@@ -78,13 +77,8 @@ def on_all_rows(objective: OnLabels, stage: Stage) -> tuple[OnLabels, Stage]:
     return objective, carried._replace(at_limit=is_full)
 
 
-def _luck(objective: OnLabels, stage: Stage) -> float:
-    """The rules were fitted to these very rows, so each condition owes what chance gains by one."""
-    return chance_price(objective.problem) * float(objective.lengths(stage.rules).sum())
-
-
 def _luckless_loss(objective: OnLabels, stage: Stage) -> float:
-    return stage.fit.objective + _luck(objective, stage) + len(objective.problem.kept)
+    return stage.fit.objective + objective.luck(stage) + len(objective.problem.kept)
 
 
 def _or_pure_rules(objective: OnLabels, stage: Stage) -> Stage:
@@ -94,9 +88,9 @@ def _or_pure_rules(objective: OnLabels, stage: Stage) -> Stage:
     harder of two classes.
     """
     problem, stages = objective.problem, [stage]
-    n_pure = sum(_is_pure(problem, *rule[:2]) for rule in stage.rules)
+    n_pure = sum(problem.is_pure(*rule[:2]) for rule in stage.rules)
     is_near = n_pure < len(stage.rules) if stage.fit.is_flawless else 2 * n_pure > len(stage.rules)
-    for target in problem.targets if is_near and len(problem.class_counts) == 2 else ():
+    for target in problem.targets if is_near and problem.n_targets == 2 else ():
         pure = _Pure(replace(problem, targets=(target,)))
         found = Descent(pure).last(pure.carried_over(stage))
         stages += [found] * found.fit.is_flawless
@@ -105,8 +99,4 @@ def _or_pure_rules(objective: OnLabels, stage: Stage) -> Stage:
 
 class _Pure(OnLabels):
     def allows(self, terms: Terms, target: int) -> bool:
-        return _is_pure(self.problem, terms, target) and super().allows(terms, target)
-
-
-def _is_pure(problem: Problem, terms: Terms, target: int) -> bool:
-    return math.isclose(*problem.count(terms, target))
+        return self.problem.is_pure(terms, target) and super().allows(terms, target)

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..fit.pool import Candidate, Pool
 from ..fit.selection import Stage
-from .candidates import Proposal, facing_the_rare_class, wordings
+from .candidates import Proposal, best_wording, wordings
 from .forecast import forecast
 from .objective import Objective
 from .truth import narrowed
@@ -47,7 +47,7 @@ class Shortlist:
     def propose(self, proposals: Iterable[Proposal]) -> None:
         for proposal in proposals:
             if proposal not in self._places:
-                terms, target = facing = facing_the_rare_class(self._problem, *proposal)
+                terms, target = facing = best_wording(self._problem, *proposal)
                 if facing not in self._places:
                     self._places[facing] = len(self._lengths)
                     self._pool.append(Candidate(terms, target, self._objective.optimism))
@@ -76,7 +76,7 @@ class Shortlist:
         nets, merits = worth(slice(None))
         best = merits[np.arange(len(places)), nets.argmax(axis=1)]
         order = np.argsort(-best, kind="stable")
-        self._running = {places[i] for i in order[: _RUNNING + 2 * len(stage.fit.intercepts)]}
+        self._running = {places[i] for i in order[: _RUNNING + 2 * self._problem.n_targets]}
         queue = [(-best[i], i) for i in order[nets.max(axis=1)[order] > objective.least_gain]]
         while queue and -queue[0][0] >= least_merit:
             _, index = heapq.heappop(queue)

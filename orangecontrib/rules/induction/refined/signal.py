@@ -2,10 +2,10 @@
 
 import math
 
+from ..fit.classes import ClassProblem
 from ..fit.pool import Candidate
 from ..fit.problem import Problem
 from ..published.candidates import STRONG_RULES, covering_rules, exact_rules, strongest_rules
-from ..search.scores import chi_score
 
 #: A condition this much less likely than the level is significant even by a quick null.
 _BEYOND_DOUBT = 0.01
@@ -16,7 +16,7 @@ def significant_rules(problem: Problem) -> list[Candidate]:
     limits = problem.settings.limits._replace(max_length=1)
     singles: list[Candidate] = []
     for target in problem.targets:
-        score = chi_score(problem.in_class(target), problem.binned.weights)
+        score = problem.score(target)
         singles += (problem.corrected(p, target) for p in problem.paths(target, score, limits))
     if any(rule.log_chance < math.log(_BEYOND_DOUBT * problem.level) for rule in singles):
         return singles
@@ -26,8 +26,13 @@ def significant_rules(problem: Problem) -> list[Candidate]:
 
 def seed_rules(problem: Problem) -> list[Candidate]:
     """Significant rules, each judged alone: covering's first few, and the strongest."""
+    if not isinstance(problem, ClassProblem):
+        return _significant(problem, strongest_rules(problem))
     seeds = covering_rules(problem, briefly=True)
     if not problem.has_signal(seeds):
-        found = strongest_rules(problem)
-        seeds += [rule for rule in found if rule.log_chance < problem.settings.log_level]
-    return seeds + exact_rules(problem, seeds, min(len(problem.class_counts) - 1, STRONG_RULES))
+        seeds += _significant(problem, strongest_rules(problem))
+    return seeds + exact_rules(problem, seeds, min(problem.n_targets - 1, STRONG_RULES))
+
+
+def _significant(problem: Problem, rules: list[Candidate]) -> list[Candidate]:
+    return [rule for rule in rules if rule.log_chance < problem.settings.log_level]

@@ -9,7 +9,8 @@ from ..fit.problem import Problem
 from ..table.cuts import is_cut
 from ..table.terms import Term, Terms, merge, split
 
-#: With the base rate b, a rule's accuracy is at least b + this · b · (1 − b).
+#: With the base rate b, a rule's accuracy is at least b + this · b · (1 − b). In general, this is
+#: the least weight that the rule would get alone, to first order.
 _MARGIN = 0.15
 #: A value speaks against a rule if its rows there lie so many standard errors below b.
 _STANDARD_ERRORS = 2.0
@@ -17,8 +18,8 @@ _STANDARD_ERRORS = 2.0
 
 def is_accurate(problem: Problem, n: Any, s: Any, target: int) -> Any:
     """n and s are numbers, or arrays."""
-    base = problem.class_counts[target] / problem.total
-    return (n > 0) & (s >= n * (base + _MARGIN * base * (1 - base)))
+    base, _ = problem.base(target)
+    return (n > 0) & (s >= n * (base + _MARGIN * problem.loss.variance.at(abs(base))))
 
 
 def narrowed(problem: Problem, terms: Terms, target: int) -> Iterator[Terms]:
@@ -59,10 +60,10 @@ def without_contrary_values(problem: Problem, terms: Terms, target: int) -> Term
 
 
 def _contrary(problem: Problem, terms: Terms, term: Term, target: int) -> frozenset[int]:
-    binned, base = problem.binned, problem.class_counts[target] / problem.total
+    binned, (base, variance) = problem.binned, problem.base(target)
     n, s = problem.count_by_bin(terms, target, term.column)
     errors = 0 if len(terms) == 1 and term.categories else _STANDARD_ERRORS
-    is_contrary = (n > 0) & (s <= n * base - errors * np.sqrt(n * base * (1 - base)))
+    is_contrary = (n > 0) & (s <= n * base - errors * np.sqrt(n * variance))
     if term.categories is None:
         return frozenset(np.flatnonzero(is_contrary).tolist())
     if 2 * len(term.categories) <= len(binned.seen(term.column)):  # the set is printed as a list

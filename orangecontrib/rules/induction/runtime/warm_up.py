@@ -5,7 +5,8 @@ from functools import cache
 
 import numpy as np
 
-from ..fit.problem import Problem, Settings
+from ..fit.classes import ClassProblem
+from ..fit.problem import Settings
 from ..refined.method import refined_stages
 from ..refined.reference.mixture import fit_reference
 from ..search.beam import Limits
@@ -21,7 +22,9 @@ def warm_up() -> None:
     y = ((x > 20) | (x == 5)).astype(np.int32)
     with Workers() as workers:
         binned = Binned(lambda _: x, [False], weights, workers)
-        problem = Problem(binned, y, Settings(limits, max_rules=1, n_shuffles=1), workers, (1,))
+        problem = ClassProblem(
+            binned, y, Settings(limits, max_rules=1, n_shuffles=1), workers, (1,)
+        )
         deque(refined_stages(problem), 0)
         fit_reference(problem, tested=False)
     neighbours(x, 20.0)

@@ -131,6 +131,9 @@ class Binned(RowSets):
         unknown = int(self.n_bins[step.column])
         if step.missing:
             return codes == unknown
+        if step.ramp:
+            (start, end), values = step.ramp, self.values(step.column)
+            return values > start if end > start else values < start
         if step.categories is not None:
             member = np.zeros(unknown + 1, dtype=bool)
             member[bins[list(step.categories)]] = True

@@ -45,6 +45,7 @@ class Evidence(NamedTuple):
 
 def may_be_counts(y: np.ndarray, weights: np.ndarray) -> bool:
     """Whether the weights are whole, and the class alone does not give them."""
+    y = _classes(y)
     of_class = np.zeros(y.max() + 1)
     of_class[y] = weights
     return bool(np.any(weights != of_class[y]) and np.all(weights == np.round(weights)))
@@ -58,12 +59,15 @@ def weigh_evidence(
     meaning: str = "auto",
     groups: np.ndarray | None = None,
 ) -> Evidence:
-    """`read(j)` gives column j as floats. `y` holds class indices, and weights are above 0.
+    """`read(j)` gives column j as floats. `y` holds class indices, or floats for a number.
 
-    Their `meaning` is "counts", "importance" or "auto". `groups` are numbered from 0 up.
+    Weights are above 0. Their `meaning` is "counts", "importance" or "auto". `groups` are
+    numbered from 0 up.
     """
     features = row_keys(map(read, range(n_columns)), len(y))
-    keys = mixed(features, y) if groups is None else mixed(mixed(features, y), groups)
+    labels, y = y, _classes(y)
+    ranks = y if labels is y else np.unique(labels, return_inverse=True)[1]
+    keys = mixed(features, ranks) if groups is None else mixed(mixed(features, ranks), groups)
     _, rows, places = np.unique(keys, return_index=True, return_inverse=True)
     are_counts = meaning == "counts" or (
         meaning == "auto"
@@ -94,7 +98,7 @@ def weigh_evidence(
     sums, squares = (np.bincount(y, counts * importance**power) for power in (1, 2))
     evidence = np.bincount(places, counts * importance) * (sums[y[rows]] / squares[y[rows]])
 
-    order, keys = content_order(lambda j: read(j)[rows], n_columns, y[rows])
+    order, keys = content_order(lambda j: read(j)[rows], n_columns, ranks[rows])
     units, inflation = Units(observations.astype(np.int64)), 1.0
     if groups is None:
         by_content = np.argsort(keys)
@@ -103,7 +107,7 @@ def weigh_evidence(
         of_group = np.zeros(of_row.max() + 1, dtype=np.uint64)
         np.add.at(of_group, of_row, mixed(keys, observations))
         by_content = np.lexsort((keys, of_row, of_group[of_row]))
-        correlation = Agreement.of(of_row, y[rows], observations).correlation
+        correlation = Agreement.of(of_row, labels[rows], observations).correlation
         mean_size = np.sum(np.bincount(of_row, evidence) ** 2) / evidence.sum()
         inflation = 1 + max(mean_size - 1, 0) * correlation
         numbers = np.argsort(np.argsort(of_group, kind="stable"))
@@ -122,6 +126,11 @@ def weigh_evidence(
         has_copies,
         float(inflation),
     )
+
+
+def _classes(y: np.ndarray) -> np.ndarray:
+    """Where the target is a number, all rows are weighed as one class."""
+    return np.zeros(len(y), dtype=np.intp) if y.dtype.kind == "f" else y
 
 
 def _multiples(counts: np.ndarray, y: np.ndarray, features: np.ndarray) -> np.ndarray:

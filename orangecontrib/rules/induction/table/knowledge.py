@@ -44,6 +44,8 @@ class Knowledge(NamedTuple):
         if term.missing:
             return False
         direction = self.direction(term.column, target)
+        if term.ramp:
+            return direction * (term.ramp[1] - term.ramp[0]) < 0
         if direction and (term.high if direction > 0 else term.low) is not None:
             return True
         if (n_values := self.unnegated.get(term.column)) is None:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 
 class Term(NamedTuple):
-    """`low < value ≤ high`, or a value among `categories`, or a `missing` value.
+    """`low < value ≤ high`, or a value among `categories`, or a `missing` value, or a `ramp`.
 
     Or else a condition that the search did not make, which `RowSets.define` gave a number.
     """
@@ -16,6 +16,8 @@ class Term(NamedTuple):
     categories: frozenset[int] | None = None
     missing: bool = False
     given: int | None = None
+    #: A graded condition: the value where it is 0, and the value where it is 1.
+    ramp: tuple[float, float] | None = None
 
     def steps(self) -> tuple["Term", ...]:
         """The search steps that make the term: two for an interval with both ends."""
@@ -42,7 +44,13 @@ def split(terms: Terms) -> Terms:
     return tuple(step for term in terms for step in term.steps())
 
 
+def is_graded(terms: Terms) -> bool:
+    return any(term.ramp for term in terms)
+
+
 def _both(first: Term, second: Term) -> Term:
+    if first.ramp or second.ramp:
+        return first
     if first.categories is not None and second.categories is not None:
         return first._replace(categories=first.categories & second.categories)
     lows = [end for end in (first.low, second.low) if end is not None]

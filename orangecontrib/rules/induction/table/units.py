@@ -59,7 +59,7 @@ class Units(NamedTuple):
 
 
 class Agreement(NamedTuple):
-    """How far the observations of a group agree in class."""
+    """How far the observations of a group agree in their outcome."""
 
     correlation: float
     #: Of observations that share a group.
@@ -67,14 +67,22 @@ class Agreement(NamedTuple):
 
     @classmethod
     def of(cls, groups: np.ndarray, y: np.ndarray, counts: np.ndarray) -> "Agreement":
-        """Each row stands for `counts` observations."""
-        sizes, prior = np.bincount(groups, counts), np.bincount(y, counts) / counts.sum()
-        cells = np.unique(groups * len(prior) + y, return_inverse=True)[1]
-        pairs, variance = float(sizes @ (sizes - 1)), 1 - prior @ prior
-        # Over all pairs of a group, the product of their residuals, which are one-hot less prior.
-        same = np.sum(np.bincount(cells, counts) ** 2) - counts.sum()
-        products = same - 2 * np.sum(counts * prior[y] * (sizes[groups] - 1))
-        correlation = (products / pairs + prior @ prior) / variance if pairs and variance else 0.0
+        """Each row stands for `counts` observations. `y` is class indices, or floats."""
+        sizes = np.bincount(groups, counts)
+        pairs = float(sizes @ (sizes - 1))
+        # Over all pairs of a group, the product of their residuals.
+        if y.dtype.kind == "f":
+            residuals = y - np.average(y, weights=counts)
+            squares = np.sum(counts * residuals**2)
+            products = np.sum(np.bincount(groups, counts * residuals) ** 2) - squares
+            variance = squares / counts.sum()
+        else:  # those are one-hot less the prior
+            prior = np.bincount(y, counts) / counts.sum()
+            cells = np.unique(groups * len(prior) + y, return_inverse=True)[1]
+            same = np.sum(np.bincount(cells, counts) ** 2) - counts.sum()
+            products = same - 2 * np.sum(counts * prior[y] * (sizes[groups] - 1))
+            products, variance = products + pairs * (prior @ prior), 1 - prior @ prior
+        correlation = products / pairs / variance if pairs and variance else 0.0
         return cls(float(np.clip(correlation, 0, 1)), pairs / 2)
 
 

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from typing import Any
 
 from ...induction.fit.pool import Candidate, Pool
 from ...induction.fit.problem import Problem
@@ -59,7 +60,7 @@ def _why_weightless(model: RuleModel, index: int) -> str:
     return f"Rule {index + 1} is kept at weight 0: {reason}."
 
 
-def _gaining(problem: Problem) -> list[Candidate]:
+def _gaining(problem: Any) -> list[Candidate]:
     """Covering's rules that the published method would take as its first."""
     pool = Pool(problem.binned, problem.workers)
     pool.extend(covering_rules(problem, briefly=False))

@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from ...induction.fit.classes import ClassProblem
 from ...induction.fit.pool import Candidate
-from ...induction.fit.problem import Problem, Settings
+from ...induction.fit.problem import Settings
 from ...induction.fit.selection import Stage
 from ...induction.losses.cross_entropy import CrossEntropy
 from ...induction.published.method import published_stages
@@ -63,7 +64,7 @@ class Run:
             for index, value in enumerate(training.present)
             if learner.target_class is None or value == knowledge.watched
         )
-        self.problem = Problem(
+        self.problem = ClassProblem(
             table.binned, table.y, settings, training.workers, targets, indexed, kept
         )
 

@@ -5,7 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import minimize
 
+from ...fit.numbers import NumberProblem
 from ...fit.problem import Problem
+from ...fit.samples import sampled
 from ...losses.loss import Loss
 from .additive import additive_fit, joint_chance
 from .boosting import boosted_fit
@@ -16,6 +18,8 @@ from .folds import FOLDS, Folds
 _EVENNESS = 10.0
 #: Beyond so many rows × columns × outputs, a reference would take gigabytes.
 _MOST_CELLS = 100_000_000
+#: So many rows are enough to measure the noise.
+_NOISE_ROWS = 4000
 
 
 class Reference(NamedTuple):
@@ -25,13 +29,23 @@ class Reference(NamedTuple):
     loss: float
 
 
+def adjusted(problem: NumberProblem) -> NumberProblem:
+    """With what its loss must know besides the scores, which a quick additive fit tells."""
+    if problem.total < FOLDS:
+        return problem
+    sample = sampled(problem, _NOISE_ROWS) if len(problem.y) > _NOISE_ROWS else problem
+    folds = Folds(sample.loss, sample.y, sample.binned)
+    fit, _ = additive_fit(Design(sample.binned), folds)
+    return problem.adjusted(sample, fit.loss, folds.out_of_fold(fit.scores))
+
+
 def fit_reference(problem: Problem, tested: bool) -> Reference | None:
     """If `tested`, there is none unless the columns together are significant."""
     binned, workers, loss = problem.binned, problem.workers, problem.loss
     cells = binned.n_rows * (binned.n_columns + 10) * max(loss.n_outputs - 1, 1)
     if binned.weights.sum() < FOLDS or cells > _MOST_CELLS:
         return None
-    workers.report(0.55, "Taking the noise out of the classes…")
+    workers.report(0.55, "Taking the noise out of the target…")
     folds = Folds(loss, problem.y, binned)
     design = Design(binned, [binned.firing(rule.terms) for rule in problem.kept])
     # EVC's test, which came first, uses up about the other half of the level.
