@@ -11,6 +11,7 @@ from .links import LOG_ODDS
 from .matching import Data
 from .matching.columns import Columns
 from .matching.names import class_index
+from .outcomes import Classes
 from .reasons import Explanation
 from .resolutions import FirstMatch
 from .rule_model import RuleModel
@@ -19,33 +20,35 @@ _ROWS_AT_ONCE = 16384
 
 
 def contributions_table(model: RuleModel, data: Data, target: str | int | None = None) -> Table:
-    """A feature per rule, with what it adds to its class's score.
+    """A feature per rule, with what it adds to its class's score, or to the predicted number.
 
     A table's targets, metas, weights and row ids stay. The predicted class, each class's
     probability and a sentence with the reasons are further metas. The sentence is about the
-    class `target`, given by its name or index; see `fixed_target` for the default.
+    class `target`, given by its name or index; see `fixed_target` for the default. A number
+    has only the prediction and the sentence.
     """
     index = fixed_target(model, target)
     converted = model.data_to_model_domain(data)
     X = np.empty((len(converted), len(model.rules)))
-    predicted = np.empty(len(X), dtype=np.intp)
-    probabilities = np.empty((len(X), len(model.class_counts)))
+    predicted = np.empty(len(X))
+    probabilities = np.empty((len(X), len(model.intercepts)))
     for start in range(0, len(X), _ROWS_AT_ONCE):
         rows = slice(start, start + _ROWS_AT_ONCE)
         firing = model.firing_on(Columns(model.domain, converted.X[rows]))
         X[rows] = model.resolution.contributions(model.rules, firing)
         predicted[rows], probabilities[rows] = model.decide(firing)
 
-    targets = predicted if index is None else np.full(len(X), index)
+    targets = predicted.astype(np.intp) if index is None else np.full(len(X), index)
     if model.resolution.is_sum:
         causes = Explanation(model, converted.X, targets, data).sentences()
     else:
         causes = _deciding_rules(model, X)
-    class_var, link = model.domain.class_var, model.resolution.link or LOG_ODDS
-    events = [f"{class_var.name} = {value}" for value in class_var.values]
+    outcome, link = model.outcome, model.resolution.link or LOG_ODDS
+    events = [outcome.event(output) for output in range(len(outcome.outputs))]
     chances = probabilities[np.arange(len(X)), targets].tolist()
-    added = np.empty((len(X), probabilities.shape[1] + 2), dtype=object)
-    added[:, :-1] = np.column_stack([predicted, probabilities])
+    answers = [predicted, *(probabilities.T if isinstance(outcome, Classes) else ())]
+    added = np.empty((len(X), len(answers) + 1), dtype=object)
+    added[:, :-1] = np.column_stack(answers)
     added[:, -1] = [
         f"{events[target]}: {link.text(chance)}. {cause}"
         for target, chance, cause in zip(targets.tolist(), chances, causes)
@@ -65,12 +68,14 @@ def fixed_target(model: RuleModel, target_class: str | int | None = None) -> int
 
     With none given, of two classes it is that of the model's threshold, or else the second, as in
     no/yes, unless only the first has rules. With more classes it is None: no class is special, so
-    each row's predicted one is meant.
+    each row's predicted one is meant. A number has the one output 0.
     """
     if not isinstance(model, RuleModel):
         raise TypeError(
             f"The nomogram and its tables need a rule model, not {type(model).__name__}."
         )
+    if not isinstance(model.outcome, Classes) and target_class in (None, 0):
+        return 0
     if target_class is not None:
         return class_index("the target class", target_class, model.domain.class_var)
     if len(model.class_counts) != 2:
@@ -93,10 +98,11 @@ def _deciding_rules(model: RuleModel, contributions: np.ndarray) -> list[str]:
 
 def _domain(model: RuleModel, source: Domain) -> Domain:
     class_var = model.domain.class_var
+    classes = class_var.values if isinstance(model.outcome, Classes) else ()
     proposed = [
         *(f"{index + 1}: {rule}" for index, rule in enumerate(model.rules)),
         f"predicted {class_var.name}",
-        *(f"P({value})" for value in class_var.values),
+        *(f"P({value})" for value in classes),
         "explanation",
     ]
     taken = [variable.name for variable in (*source.class_vars, *source.metas)]
@@ -104,11 +110,11 @@ def _domain(model: RuleModel, source: Domain) -> Domain:
     count = len(model.rules)
     predicted, *probabilities, explanation = names[count:]
     return Domain(
-        [ContinuousVariable(name, number_of_decimals=3) for name in names[:count]],
+        [ContinuousVariable(name, 3 if classes else None) for name in names[:count]],
         source.class_vars,
         [
             *source.metas,
-            DiscreteVariable(predicted, class_var.values),
+            DiscreteVariable(predicted, classes) if classes else ContinuousVariable(predicted),
             *(ContinuousVariable(name, number_of_decimals=3) for name in probabilities),
             StringVariable(explanation),
         ],

@@ -18,6 +18,7 @@ def in_coding_of(
 
     Orange's evaluation counts on that. A target that is numeric, or has only one value as in a
     file of one row, leaves nothing to choose between, so the model's own coding stays.
+    Predicted numbers stay as they are.
     """
     ours, targets = model.domain.class_var, domain.class_vars
     if [folded(target.name) for target in targets] not in ([], [folded(ours.name)]):
@@ -26,7 +27,7 @@ def in_coding_of(
             f"{name_list([quoted(target.name) for target in targets])}. "
             "Rename or remove that target."
         )
-    values = targets[0].values if targets and targets[0].is_discrete else ()
+    values = targets[0].values if targets and targets[0].is_discrete and ours.is_discrete else ()
     if len(values) < 2 or values == ours.values:
         return classes, probabilities
     codes = category_codes(ours.values, values)

@@ -60,6 +60,8 @@ def class_index(name: str, value: Any, class_var: Variable) -> int:
 
     A whole number or a truth value may be a name too.
     """
+    if not class_var.is_discrete:
+        raise ValueError(f"{name} names a class, but {quoted(class_var.name)} is a number.")
     values = class_var.values
     if isinstance(value, str):
         if value in values:

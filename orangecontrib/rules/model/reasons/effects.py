@@ -62,7 +62,7 @@ def term_effects(
     slopes = model.resolution.slopes(scores, usual, targets[:, None] == np.arange(scores.shape[1]))
     rules = [model.rules[index] for index in rule_of]
     effects *= np.array([rule.weight for rule in rules])[:, None]
-    return effects * slopes.T[[rule.target for rule in rules]]
+    return effects * slopes.T[[rule.output for rule in rules]]
 
 
 def _shapley_of_product(held: np.ndarray, base: np.ndarray) -> np.ndarray:

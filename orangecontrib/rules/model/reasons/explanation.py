@@ -1,4 +1,4 @@
-"""The columns that raise or lower a class most, for each row."""
+"""The columns that raise or lower a class or a number most, for each row."""
 
 from collections.abc import Collection
 from numbers import Integral
@@ -7,15 +7,18 @@ import numpy as np
 import scipy.sparse as sp
 from Orange.data import Domain, Variable
 
+from ..conditions import Ramp
 from ..lineage import origin
 from ..matching import Data
 from ..matching.columns import Columns
 from ..matching.names import MatchError, class_index
+from ..outcomes import Classes
 from ..restating.readable import interval_on
 from ..rule_model import RuleModel
+from ..standalone import folded
 from ..unknown_codes import codes_of
 from .effects import Term, term_effects, terms_of
-from .wording import phrases
+from .wording import against_usual, phrases
 
 NO_REASONS = (
     "Under first match one rule decides alone, so columns have no shares in the result. "
@@ -24,7 +27,7 @@ NO_REASONS = (
 _CELLS_AT_ONCE = 2**21
 #: How many reasons a sentence gives.
 _NAMED = 3
-#: An effect below this is rounding error.
+#: An effect below this part of the largest weight is rounding error.
 _NEGLIGIBLE = 1e-9
 
 
@@ -33,12 +36,12 @@ class Reason(str):
 
     #: The name of the column.
     column: str
-    #: What it adds to the class's log odds, against an average row.
+    #: What it adds to the class's log odds, or to the predicted number, against an average row.
     effect: float
 
 
 def reasons(
-    model: RuleModel, data: Data, target: str | int, top: int | None = 3
+    model: RuleModel, data: Data, target: str | int | None = None, top: int | None = 3
 ) -> list[list[Reason]]:
     """For each row, what raises the class `target` most against an average row, strongest first.
 
@@ -47,7 +50,7 @@ def reasons(
     data
         A table, a row of one, or a DataFrame.
     target
-        A class's name or index.
+        A class's name or index. For a number it is "higher", the default, or "lower".
     top
         The most reasons for a row, or None for all. A row has none if nothing raises the class.
     """
@@ -55,8 +58,16 @@ def reasons(
         raise TypeError(f"Reasons need a rule model, not {type(model).__name__}.")
     if top is not None and (not isinstance(top, Integral) or isinstance(top, bool) or top < 1):
         raise ValueError(f"top must be a whole number from 1 up, or None, not {top!r}.")
-    index = class_index("target", target, model.domain.class_var)
-    return Explanation(model, model.data_to_model_domain(data).X, index, data).raising(top)
+    outcome, sign = model.outcome, 1
+    if isinstance(outcome, Classes):
+        index = class_index("target", target, outcome.variable)
+    elif target is None or (way := folded(str(target))) == "higher":
+        index = 0
+    elif way == "lower":
+        index, sign = 0, -1
+    else:
+        raise ValueError(f"target must be 'higher' or 'lower' for this model, not {target!r}.")
+    return Explanation(model, model.data_to_model_domain(data).X, index, data).raising(top, sign)
 
 
 class Explanation:
@@ -67,7 +78,7 @@ class Explanation:
     X
         Rows × the model's columns.
     targets
-        A class index for all rows, or one for each.
+        An output's index for all rows, or one for each.
     data
         The same rows as the user gave them, for their values before preprocessing.
     changed
@@ -86,6 +97,7 @@ class Explanation:
             raise ValueError(NO_REASONS)
         self._data, self._changed = data, changed
         self._columns, self._terms = Columns(model.domain, X), terms_of(model)
+        self._unit = max((abs(rule.weight) for rule in model.rules), default=0.0) or 1.0
         self._raw: dict[str, np.ndarray] = {}
         by_column: dict[str, list[int]] = {}
         for index, term in enumerate(self._terms):
@@ -103,10 +115,10 @@ class Explanation:
                 self.effects[rows, place] = total = parts[own].sum(axis=0)
                 self._leading[rows, place] = np.take(own, (parts[own] * total).argmax(axis=0))
 
-    def raising(self, top: int | None) -> list[list[Reason]]:
-        """For each row, so many of the columns that raise its class most."""
+    def raising(self, top: int | None, sign: int = 1) -> list[list[Reason]]:
+        """For each row, so many of the columns that raise its output most; with −1, lower it."""
         found: list[list[Reason]] = [[] for _ in self.effects]
-        rows, places, texts = self._strongest(self.effects, top)
+        rows, places, texts = self._strongest(sign * self.effects, top)
         for row, place, text in zip(rows.tolist(), places.tolist(), texts):
             reason = Reason(text)
             reason.column, reason.effect = self.names[place], self.effects.item(row, place)
@@ -135,6 +147,7 @@ class Explanation:
         self, strengths: np.ndarray, top: int | None
     ) -> tuple[np.ndarray, np.ndarray, list[str]]:
         """Of rows × columns, each row's largest positive entries: their rows, columns and texts."""
+        strengths = strengths / self._unit
         order = np.argsort(-strengths.round(12), axis=1, kind="stable")[:, :top]
         rows, ranks = np.nonzero(np.take_along_axis(strengths, order, axis=1) > _NEGLIGIBLE)
         places = order[rows, ranks]
@@ -146,9 +159,15 @@ class Explanation:
 
     def _phrases(self, term: Term, rows: np.ndarray) -> np.ndarray:
         variable, column = self._own_values(term)
-        values, inverse = np.unique(column[rows], return_inverse=True)
+        values, first, inverse = np.unique(column[rows], return_index=True, return_inverse=True)
         interval = interval_on(variable, term.conditions, values[~np.isnan(values)])
-        return np.array(phrases(variable, values, interval), dtype=object)[inverse]
+        texts = np.array(phrases(variable, values, interval), dtype=object)
+        ramp = next((c for c in term.conditions if isinstance(c, Ramp)), None)
+        if ramp and not interval:
+            beyond = ramp.degree(self._columns[ramp.variable][rows[first]]) - ramp.frequency
+            sides = np.where(np.isnan(values), 0, beyond * np.sign(ramp.end - ramp.start))
+            texts += np.array([against_usual(variable, s) for s in sides.tolist()], dtype=object)
+        return texts[inverse]
 
     def _own_values(self, term: Term) -> tuple[Variable, np.ndarray]:
         """The column as the data has it, or else as the model sees it."""

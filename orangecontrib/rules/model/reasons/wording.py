@@ -50,6 +50,14 @@ def phrases(variable: Variable, values: np.ndarray, interval: Interval | None) -
     ]
 
 
+def against_usual(variable: Variable, side: float) -> str:
+    """What follows a value whose graded condition has no cut to name."""
+    if variable.is_discrete or abs(side) < 1e-9:
+        return ""
+    words = ("earlier", "later") if is_dated(variable) else ("lower", "higher")
+    return f", {words[side > 0]} than usual"
+
+
 def _speller(variable: Variable) -> Callable[[float], str]:
     """Asks the variable's kind once, which takes longer than spelling a number."""
     if variable.is_discrete:

@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from itertools import groupby
+from dataclasses import dataclass, replace
+from functools import reduce
+from itertools import groupby, pairwise
+from typing import cast
 
 import numpy as np
 
-from ..conditions import Condition, Interval, Missing, ValueSet
+from ..conditions import Condition, Interval, Missing, Ramp, ValueSet
 from ..rule_model import RuleModel
 from ..text import spell_cut
 from .trial_values import cuts, trial_values
@@ -15,10 +17,21 @@ from .trial_values import cuts, trial_values
 
 @dataclass(frozen=True, eq=False)
 class Band:
-    """Values of one column to which some rules add the same."""
+    """Values of one column to which some rules add the same, or amounts on a straight line."""
 
     values: Condition
+    #: What they add at its low end, and at its high end.
     amount: float
+    end_amount: float
+
+    @property
+    def is_level(self) -> bool:
+        return self.amount == self.end_amount
+
+    @property
+    def ramp(self) -> Ramp:
+        """Of a band that is not level: how far a value is from `amount` to `end_amount`."""
+        return Ramp(self.values.variable, *cuts([self.values]))
 
     def __str__(self) -> str:
         values, variable = self.values, self.values.variable
@@ -45,30 +58,52 @@ def bands(model: RuleModel, amounts: Mapping[int, float]) -> list[Band]:
     conditions = [model.rules[index].conditions[0] for index in amounts]
     variable = conditions[0].variable
 
-    def total(value: float) -> float:
-        fired = [float(model.resolution.firing(c, np.array([value]))[0]) for c in conditions]
-        return round(float(np.dot(fired, list(amounts.values()))), 12)
+    digits = 12 - math.floor(math.log10(max(map(abs, amounts.values())) or 1))
+
+    def total(value: float, towards: float | None = None) -> float:
+        """At the value, or as its limit from one side."""
+        beside = value if towards is None else math.nextafter(value, towards)
+        fired = [
+            float(model.resolution.firing(c, np.array([value if type(c) is Ramp else beside]))[0])
+            for c in conditions
+        ]
+        return round(float(np.dot(fired, list(amounts.values()))), digits)
+
+    def level(values: Condition, value: float) -> Band:
+        return Band(values, total(value), total(value))
 
     if variable.is_discrete:
-        known = [
-            Band(ValueSet(variable, frozenset([code])), total(code))
-            for code in range(len(variable.values))
-        ]
+        known = [level(ValueSet(variable, frozenset([k])), k) for k in range(len(variable.values))]
     else:
         # Each cut is a piece of its own, between the open ranges on its two sides.
-        pieces, low = [], None
-        for cut in cuts(conditions):
-            below = Interval(variable, low, cut, False, False), math.nextafter(cut, -math.inf)
-            pieces += [below, (Interval(variable, cut, cut, True, True), cut)]
-            low = cut
-        pieces.append((Interval(variable, low), math.nextafter(low or 0.0, math.inf)))
-        known = []
-        for amount, run in groupby(pieces, lambda piece: total(piece[1])):
-            ranges = [piece for piece, _ in run]
-            first, last = ranges[0], ranges[-1]
-            whole = Interval(variable, first.low, last.high, first.low_closed, last.high_closed)
-            known.append(Band(whole, amount))
-    return [*known, Band(Missing(variable), total(math.nan))]
+        pieces = []
+        for low, high in pairwise([-math.inf, *cuts(conditions), math.inf]):
+            start, end = (cut if math.isfinite(cut) else None for cut in (low, high))
+            between = Interval(variable, start, end, False, False)
+            pieces.append(Band(between, total(low, high), total(high, low)))
+            pieces.append(level(Interval(variable, high, high, True, True), high))
+        known = _joined(pieces[:-1])
+    return [*known, level(Missing(variable), math.nan)]
+
+
+def _joined(pieces: list[Band]) -> list[Band]:
+    """Level neighbours that add the same join. A cut that is left over joins a slope, if it can."""
+
+    def both(first: Band, last: Band) -> Band:
+        low, high = cast(Interval, first.values), cast(Interval, last.values)
+        whole = replace(low, high=high.high, high_closed=high.high_closed)
+        return Band(whole, first.amount, last.end_amount)
+
+    def is_cut(band: Band) -> bool:
+        return len(ends := cast(Interval, band.values).ends) == 2 and ends[0][0] == ends[1][0]
+
+    joined: list[Band] = []
+    for _, run in groupby(pieces, lambda piece: (piece.amount, piece.end_amount)):
+        band = reduce(both, run)
+        if joined and joined[-1].end_amount == band.amount and (is_cut(band) or is_cut(joined[-1])):
+            band = both(joined.pop(), band)
+        joined.append(band)
+    return joined
 
 
 def nearest_value(chosen: Sequence[Band], present: float) -> float:

@@ -118,12 +118,13 @@ class Case:
     def with_markers(self, markers: Mapping[int, bool], others_stay: bool = True) -> "Case":
         """Make these rules fire or not, by their indices, and change the values to match.
 
-        Undecided rules may settle. The other rules stay as they are, even if no values can then
-        match, unless `others_stay` is False.
+        Undecided rules may settle, and graded ones that fire in part may move. The other rules stay
+        as they are, even if no values can then match, unless `others_stay` is False.
         """
         if not markers:
             return self
-        decided = np.flatnonzero(~self.undecided).tolist() if others_stay else []
+        is_decided = ~self.undecided & np.isin(self.firing, (0, 1))
+        decided = np.flatnonzero(is_decided).tolist() if others_stay else []
         wanted = {**{index: bool(self.firing[index]) for index in decided}, **markers}
         found = find_case(self.model.rules, wanted, self.values)
         if found.values is not None:
@@ -145,10 +146,12 @@ class Case:
 
     @property
     def predicted(self) -> int:
-        return int(self._decision[0][0])
+        """The index of the predicted class, or of the only output."""
+        return int(self._decision[0][0]) if len(self.probabilities) > 1 else 0
 
     @property
     def probabilities(self) -> np.ndarray:
+        """What people read for each output. For a number, it is the prediction alone."""
         return self._decision[1][0]
 
     @cached_property
@@ -167,8 +170,8 @@ class Case:
         low, high = self.model.stability.spread(table)
         return low[0], high[0]
 
-    def explanation(self, target: int) -> Explanation:
-        """What sets the values apart from an average row's, for the class with this index."""
+    def explanation(self, target: int = 0) -> Explanation:
+        """What sets the values apart from an average row's, for the output with this index."""
         return Explanation(self.model, self.row[None], target, self.data, self.changed)
 
     @cached_property

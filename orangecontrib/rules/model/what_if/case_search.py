@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..rule import Rule
-from .trial_values import bit_set, conditions_by_column, trial_values
+from .trial_values import conditions_by_column, trial_values
 
 MAX_STEPS = 2000
 
@@ -33,7 +33,8 @@ def find_case(
 ) -> SearchResult:
     """Look for values on which each rule in `markers` fires (True) or fails for certain (False).
 
-    The other rules may do anything. Values stay those of `near` where the markers allow.
+    A graded rule must fire in full, or not at all. The other rules may do anything. Values stay
+    those of `near` where the markers allow.
     """
     search = _Search(rules, markers, near or {})
     try:
@@ -45,6 +46,10 @@ def find_case(
     return SearchResult(
         True, {name: search.first_value(name, bits) for name, bits in choices.items()}
     )
+
+
+def _bit_set(flags: np.ndarray) -> int:
+    return int.from_bytes(np.packbits(flags, bitorder="little").tobytes(), "little")
 
 
 class _TooManySteps(Exception):
@@ -67,9 +72,9 @@ class _Search:
             self.columns, key=lambda name: not np.isnan(self.columns[name].values[0])
         ):
             column = self.columns[name]
-            for index in column.met.keys() & markers.keys():
-                flags = column.met[index] if markers[index] else column.failed[index]
-                self.needs[index][name] = bit_set(flags)
+            for index in column.degrees.keys() & markers.keys():
+                flags = column.degrees[index] == 1 if markers[index] else column.failed[index]
+                self.needs[index][name] = _bit_set(flags)
         #: The failing rules that the search branched on; the others took no part in its result.
         self.branched: set[int] = set()
 

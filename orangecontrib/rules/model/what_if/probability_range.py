@@ -1,4 +1,4 @@
-"""How far a case's probabilities could move, were its unknown values known."""
+"""How far a case's probabilities or number could move, were its unknown values known."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -6,14 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..rule_model import RuleModel
-from .trial_values import bit_set, conditions_by_column, trial_values
+from .trial_values import conditions_by_column, trial_values
 
 MAX_PATTERNS = 3000
 
 
 @dataclass(frozen=True, eq=False)
 class ProbabilityRange:
-    """Each class's lowest and highest probability. The present one is always within."""
+    """Each output's lowest and highest probability, or number. The present one is always within."""
 
     low: np.ndarray
     high: np.ndarray
@@ -29,6 +29,8 @@ def probability_range(
     """Tries each way in which the rules can fire together, once the unknown values are filled in.
 
     So `age ≤ 30` and `age > 50` never both count, as they would in a plain sum of the extremes.
+    Scores are linear between a column's cuts, so their extremes lie at the cuts. With three classes
+    or more, a probability can peak a little higher between the ends of a graded condition.
     """
     unknown = {
         condition.variable.name
@@ -37,51 +39,54 @@ def probability_range(
         if condition.undecided(np.array([values[condition.variable.name]]))[0]
     }
     names = [variable.name for variable in model.used_variables if variable.name in unknown]
-    alive = undecided | (firing > 0)
+    settled = np.ones(len(model.rules))
+    for index, rule in enumerate(model.rules):
+        for condition in (c for c in rule.conditions if c.variable.name not in unknown):
+            settled[index] *= condition.degree(np.array([values[condition.variable.name]]))[0]
     allowed = _allowed_by_value(model, names)
-    patterns = _patterns(alive, allowed)
+    patterns = _patterns(settled, allowed)
     exact = patterns is not None
     if patterns is None:
-        patterns = _extremes(model, alive, np.all(np.vstack(allowed), axis=0))
+        patterns = _extremes(model, settled, allowed)
     _, probabilities = model.decide(np.vstack([firing, patterns]))
     return ProbabilityRange(probabilities.min(axis=0), probabilities.max(axis=0), names, exact)
 
 
 def _allowed_by_value(model: RuleModel, names: list[str]) -> list[np.ndarray]:
-    """For each column, its known values × rules: whether the value lets the rule fire."""
+    """For each column, its known values × rules: how far the value lets the rule fire."""
     by_column, tables = conditions_by_column(model.rules), []
     for name in names:
-        column = trial_values(by_column[name], np.nan)
-        table = np.ones((len(column.values), len(model.rules)), dtype=bool)
-        for index, met in column.met.items():
-            table[:, index] = met
+        column = trial_values(by_column[name], np.nan, to_limits=True)
+        table = np.ones((len(column.values), len(model.rules)))
+        for index, degrees in column.degrees.items():
+            table[:, index] = degrees
         known = column.known
-        tables.append(table[known] if known.any() else table)
+        tables.append(table[known].round(12) if known.any() else table)
     return tables
 
 
-def _patterns(alive: np.ndarray, allowed: list[np.ndarray]) -> np.ndarray | None:
-    """Patterns × rules: every set of rules that can fire together; None if there are too many."""
-    patterns = {bit_set(alive)}
+def _patterns(settled: np.ndarray, allowed: list[np.ndarray]) -> np.ndarray | None:
+    """Patterns × rules: every way in which the rules can fire; None if there are too many."""
+    patterns = settled[None]
     for table in allowed:
-        narrowed: set[int] = set()
-        for bits in {bit_set(row & alive) for row in table}:
-            narrowed.update([pattern & bits for pattern in patterns])
+        narrowed: dict[bytes, np.ndarray] = {}
+        for row in np.unique(table * (settled > 0), axis=0):
+            narrowed.update((pattern.tobytes(), pattern.copy()) for pattern in patterns * row)
             if len(narrowed) > MAX_PATTERNS:
                 return None
-        patterns = narrowed
-    size = len(alive) // 8 + 1
-    packed = np.frombuffer(b"".join(p.to_bytes(size, "little") for p in patterns), dtype=np.uint8)
-    return np.unpackbits(packed.reshape(-1, size), axis=1, count=len(alive), bitorder="little")
+        patterns = np.array(list(narrowed.values()))
+    return patterns
 
 
-def _extremes(model: RuleModel, alive: np.ndarray, unaffected: np.ndarray) -> np.ndarray:
+def _extremes(model: RuleModel, settled: np.ndarray, allowed: list[np.ndarray]) -> np.ndarray:
     """Firings that bound all others, as if the rules were independent."""
     if model.resolution.is_sum:
-        targets = np.array([rule.target for rule in model.rules])
+        outputs = np.array([rule.output for rule in model.rules])
         raises = np.array([rule.weight > 0 for rule in model.rules])
-        helps = (targets == np.arange(len(model.class_counts))[:, None]) == raises
+        helps = (outputs == np.arange(len(model.intercepts))[:, None]) == raises
         chosen = np.vstack([helps, ~helps])
     else:
-        chosen = np.eye(len(alive) + 1, len(alive), dtype=bool)
-    return alive & (unaffected | chosen)
+        chosen = np.eye(len(settled) + 1, len(settled), dtype=bool)
+    least = np.prod([table.min(axis=0) for table in allowed], axis=0)
+    most = np.prod([table.max(axis=0) for table in allowed], axis=0)
+    return settled * np.where(chosen, most, least)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from Orange.data import Variable
 
-from ..conditions import Condition, Interval
+from ..conditions import Condition, Interval, Ramp
 from ..rule import Rule
 from ..text import is_dated
 
@@ -20,16 +20,12 @@ class TrialValues:
 
     #: The present value first, then the others by their distance from it; NaN among them.
     values: np.ndarray
-    #: By rule index: which values meet all the rule's conditions on this column.
-    met: dict[int, np.ndarray]
+    #: By rule index: how far each value meets all the rule's conditions on this column.
+    degrees: dict[int, np.ndarray]
     #: By rule index: which values fail one of them for certain.
     failed: dict[int, np.ndarray]
-
-    @property
-    def known(self) -> np.ndarray:
-        """Which values are known, and of a category that training saw."""
-        decided = [self.met[index] | self.failed[index] for index in self.met]
-        return np.all(decided, axis=0) & ~np.isnan(self.values)
+    #: Which values are known, and of a category that training saw.
+    known: np.ndarray
 
 
 def conditions_by_column(rules: Sequence[Rule]) -> dict[str, list[tuple[int, Condition]]]:
@@ -41,31 +37,40 @@ def conditions_by_column(rules: Sequence[Rule]) -> dict[str, list[tuple[int, Con
     return columns
 
 
-def trial_values(conditions: Sequence[tuple[int, Condition]], present: float) -> TrialValues:
+def trial_values(
+    conditions: Sequence[tuple[int, Condition]], present: float, to_limits: bool = False
+) -> TrialValues:
+    """The values beside a cut are round, or else, `to_limits`, the nearest numbers to it."""
     variable = conditions[0][1].variable
     if variable.is_discrete:
         values = np.arange(len(variable.values), dtype=float)
     else:
-        values = _around(variable, cuts(condition for _, condition in conditions))
+        ends = cuts(condition for _, condition in conditions)
+        values = _around(variable, ends)
+        if to_limits:
+            values = np.r_[values, np.nextafter(ends, -np.inf), np.nextafter(ends, np.inf)]
         values = values[np.argsort(np.abs(values - present), kind="stable")]
     values = np.concatenate([[present], values, [np.nan]])
-    met: dict[int, np.ndarray] = {}
+    degrees: dict[int, np.ndarray] = {}
     failed: dict[int, np.ndarray] = {}
+    known = ~np.isnan(values)
     for index, condition in conditions:
-        meets = condition.meets(values)
-        met[index] = met.get(index, True) & meets
-        failed[index] = failed.get(index, False) | ~(meets | condition.undecided(values))
-    return TrialValues(values, met, failed)
+        degree, undecided = condition.degree(values), condition.undecided(values)
+        degrees[index] = degrees.get(index, 1.0) * degree
+        failed[index] = failed.get(index, False) | ((degree == 0) & ~undecided)
+        known &= ~undecided
+    return TrialValues(values, degrees, failed, known)
 
 
 def cuts(conditions: Iterable[Condition]) -> list[float]:
-    """The finite ends of the intervals among the conditions, in order."""
-    ends = {cut for c in conditions if isinstance(c, Interval) for cut, _ in c.ends}
+    """The finite ends of the intervals and ramps among the conditions, in order."""
+    ends: set[float] = set()
+    for condition in conditions:
+        if isinstance(condition, Interval):
+            ends.update(cut for cut, _ in condition.ends)
+        elif isinstance(condition, Ramp):
+            ends.update((condition.start, condition.end))
     return sorted(filter(math.isfinite, ends))
-
-
-def bit_set(flags: np.ndarray) -> int:
-    return int.from_bytes(np.packbits(flags, bitorder="little").tobytes(), "little")
 
 
 def _around(variable: Variable, ends: list[float]) -> np.ndarray:
