@@ -4,6 +4,7 @@ import numpy as np
 from Orange.data import ContinuousVariable, Domain, Instance, Table, Variable
 from Orange.data.util import get_unique_names
 
+from .conditions import Ramp
 from .matching import Data
 from .rule import Rule
 from .rule_model import RuleModel
@@ -11,6 +12,8 @@ from .rule_model import RuleModel
 
 class RuleIndicator:
     """A compute value: 1 where a row meets the rule's conditions, and 0 where it fails one.
+
+    A graded rule gives its degree, from 0 to 1.
 
     Where only unknown values keep the row from meeting them, the result is unknown too, so that
     the next learner treats it as it treats any unknown value.
@@ -26,7 +29,7 @@ class RuleIndicator:
 
     def __call__(self, data: Table | Instance) -> np.ndarray:
         columns = self.rule.columns(data)
-        met = np.where(self.rule.undecided(columns), np.nan, self.rule.meets(columns))
+        met = np.where(self.rule.undecided(columns), np.nan, self.rule.degree(columns))
         return met[0] if isinstance(data, Instance) else met
 
     def _meaning(self) -> frozenset:
@@ -52,12 +55,13 @@ def feature_domain(model: RuleModel, domain: Domain, keep_original: bool = False
         if name in taken:
             name = get_unique_names(list(taken), name)
         taken.add(name)
-        features.append(ContinuousVariable(name, 0, RuleIndicator(rule)))
+        decimals = 3 if any(isinstance(c, Ramp) for c in rule.conditions) else 0
+        features.append(ContinuousVariable(name, decimals, RuleIndicator(rule)))
     return Domain(features, domain.class_vars, domain.metas)
 
 
 def rule_features(model: RuleModel, data: Data, keep_original: bool = False) -> Table:
-    """The rows of `data` with a 0/1 column per rule, and with their targets and metas.
+    """The rows of `data` with a column from 0 to 1 per rule, and with their targets and metas.
 
     A model learned from the result applies to new data in the original columns.
     """

@@ -8,6 +8,7 @@ import numpy as np
 from Orange.data import Table
 
 from .matching.columns import Columns, dense_column
+from .outcomes import outcome_of
 from .reading.lines import MAX_LINES, Line, RuleReader
 from .rule import Rule
 from .rule_model import row_weights
@@ -16,7 +17,10 @@ _CACHED_BITS = 2**29
 
 
 class Counts(NamedTuple):
-    """The rows that a rule covers, and those of them that are in its class."""
+    """The rows that a rule covers, by degree, and those of them that are in its class.
+
+    For a number, `right` is the sum of their targets, and `base_rate` the mean of all rows.
+    """
 
     covered: float
     right: float
@@ -24,32 +28,33 @@ class Counts(NamedTuple):
     base_rate: float
 
     @property
-    def accuracy(self) -> float:
+    def mean(self) -> float:
         return self.right / self.covered if self.covered else float("nan")
+
+    accuracy = mean
 
     @property
     def lift(self) -> float:
-        return self.accuracy / self.base_rate if self.base_rate else float("nan")
+        return self.mean / self.base_rate if self.base_rate else float("nan")
 
 
 class TextCounts(NamedTuple):
     #: Each line, with its counts if it is a rule. A default rule counts the uncovered rows.
     lines: list[tuple[Line, Counts | None]]
     total: float
-    #: The rows that no rule but a default rule covers.
+    #: The rows that no rule but a default rule covers, even in part.
     uncovered: float
 
 
 class LineCounter:
-    """Counts on the rows with a known class. A rule that it has seen costs next to nothing."""
+    """Counts on the rows with a known target. A rule that it has seen costs next to nothing."""
 
     def __init__(self, data: Table) -> None:
         y = dense_column(data.Y, 0) if data.Y.ndim == 2 else data.Y
         self._weights = np.where(np.isnan(y), 0, row_weights(data))
-        self._y = np.nan_to_num(y).astype(np.intp)
-        self._n_classes = len(data.domain.class_var.values)
-        in_class = self._distribution(np.ones(len(y), dtype=bool))
-        self._base_rates = in_class / (in_class.sum() or np.nan)
+        self._outcome = outcome_of(data.domain)
+        self._y = self._outcome.encode(y)
+        self._all = self._outcome.tally(self._y, self._weights)
         self._columns = Columns(data.domain, data.X)
         self._reader = RuleReader(data.domain)
         size = min(2 * MAX_LINES, _CACHED_BITS // max(len(data), 1))
@@ -70,15 +75,16 @@ class LineCounter:
         for index, (line, _) in enumerate(lines):
             if line.rule and not line.rule.conditions:
                 lines[index] = line, self._counts(left, line.rule)
-        return TextCounts(lines, float(self._weights.sum()), float(left.sum()))
+        return TextCounts(lines, float(self._weights.sum()), self._outcome.size(left))
 
     def _cover(self, rule: Rule) -> tuple[np.ndarray, Counts]:
-        met = rule.meets(self._columns)
-        return np.packbits(met), self._counts(self._distribution(met), rule)
+        degree = rule.degree(self._columns)
+        return np.packbits(degree > 0), self._counts(self._distribution(degree), rule)
 
-    def _counts(self, distribution: np.ndarray, rule: Rule) -> Counts:
-        right, base_rate = distribution[rule.target], self._base_rates[rule.target]
-        return Counts(float(distribution.sum()), float(right), float(base_rate))
+    def _counts(self, tally: np.ndarray, rule: Rule) -> Counts:
+        outcome, output = self._outcome, rule.output
+        base_rate = outcome.mean(self._all, output)
+        return Counts(outcome.size(tally), outcome.total(tally, output), base_rate)
 
     def _distribution(self, rows: np.ndarray) -> np.ndarray:
-        return np.bincount(self._y, self._weights * rows, self._n_classes)
+        return self._outcome.tally(self._y, self._weights * rows)

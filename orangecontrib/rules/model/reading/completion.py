@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from Orange.data import Domain, Variable
 
+from ..outcomes import outcome_of
 from ..text import spell_column, spell_name
 from . import scanner as signs
 from .names import Names, loose
@@ -49,14 +50,15 @@ class Completions:
         start = line.take(re.compile(r"[\s(]*"), start) or start
 
         operator = signs.OPERATOR.search(masked, start)
-        target = self._domain.class_var
+        outcome = outcome_of(self._domain)
         if concluding and operator:
-            return _matching(text, line.skip(operator.end()), map(spell_name, target.values))
-        if concluding and Names(target.values).find(text[start:]):  # a bare class is whole too
+            return _matching(text, line.skip(operator.end()), map(spell_name, outcome.targets))
+        if concluding and Names(outcome.targets).find(text[start:]):  # a bare class is whole too
             return Completion(start, [])
         if concluding:
-            name = spell_name(target.name)
-            return _matching(text, start, (f"{name} = {spell_name(v)}" for v in target.values))
+            return _matching(text, start, map(outcome.conclusion, range(len(outcome.targets))))
+        if not operator and (graded := self._graded(text, start)):
+            return graded
         if not operator:
             return _matching(text, start, self._spelled)
         variable, rest = self._column(text[start : operator.start()]), line.skip(operator.end())
@@ -72,6 +74,18 @@ class Completions:
         if last > rest and text[last:] and not found.choices:
             return _matching(text, last, _JOINING)
         return found
+
+    def _graded(self, text: str, start: int) -> Completion | None:
+        """After a numeric column's name, and in the rest of a graded condition."""
+        last, way = text.rfind(" ") + 1, signs.RAMP.search(text, start)
+        variable = self._column(text[start : way.start() if way else last])
+        is_name = _matching(text, start, self._spelled).choices or self._column(text[start:])
+        if is_name or not (variable and variable.is_continuous and text[last:]):
+            return None
+        if not way or way.start() == last:
+            return _matching(text, last, ("rises from", "falls from"))
+        has_end = signs.TO.search(text[:last], way.end())
+        return _matching(text, last, _JOINING if has_end else ())
 
     def _column(self, typed: str) -> Variable | None:
         found = self._columns.find(signs.MARK.sub("", typed).strip().strip('"'))

@@ -4,6 +4,7 @@ Names need no quotes, even those with signs in them, so a text can often be cut 
 Each method gives every reading that starts at a place, with the place where it ends.
 """
 
+import math
 import re
 from collections.abc import Iterator
 from functools import cache
@@ -11,8 +12,9 @@ from typing import NamedTuple
 
 from Orange.data import Domain, Variable
 
-from ..conditions import Condition, Interval, Missing, ValueSet, merged
+from ..conditions import Condition, Interval, Missing, Ramp, ValueSet, merged
 from ..lineage import is_rescaled, rescalings, source
+from ..outcomes import outcome_of
 from ..text import spell_column, spell_name
 from . import scanner as signs
 from .literals import read_cut
@@ -45,17 +47,24 @@ class ConditionParser:
     def __init__(self, domain: Domain, typed_for: Domain) -> None:
         self._domain, self._typed_for = domain, typed_for
         self._columns = Names([variable.name for variable in domain.attributes])
-        self._values = cache(lambda name: Names(domain[name].values))
+        self._targets = {domain.class_var.name: outcome_of(domain).targets}
+        self._values = cache(lambda name: Names(self._targets.get(name) or domain[name].values))
 
     def conditions(self, line: Scanner, at: int) -> Readings:
+        graded = []
         for column in self._columns_at(line, at):
             operators = _operators(line, column.end)
-            if not operators:
+            if line.take(signs.RAMP, column.end):
+                graded.append(column)
+            elif not operators:
                 name = column.variable.name
                 line.expected(column.end, f"a sign such as =, ≠ or < after the column '{name}',")
             for operator, end in operators:
                 yield from self._compared(line, column, operator, end)
         yield from self._cut_first(line, line.skip(at))
+        # Last, since a longer name may hold the word.
+        for column in graded:
+            yield from self._graded(line, column)
 
     def values(
         self, line: Scanner, variable: Variable, at: int, ends: re.Pattern[str]
@@ -63,13 +72,15 @@ class ConditionParser:
         names = self._values(variable.name)
 
         def unknown(word: str) -> str:
+            if not variable.is_discrete:
+                return f"'{variable.name}' is a number, so write THEN higher or THEN lower."
             problem = f"has no value '{word}'" if word else "needs a value here"
             return f"'{variable.name}' {problem}. {names.advice(word)}"
 
         return line.names(at, names, ends, unknown)
 
     def is_value(self, variable: Variable, word: str) -> bool:
-        return variable.is_discrete and bool(self._values(variable.name).find(word))
+        return bool(self._values(variable.name).find(word))
 
     def _columns_at(self, line: Scanner, at: int, quiet: bool = False) -> Iterator[Column]:
         unknown = None if quiet else self._no_column
@@ -93,7 +104,7 @@ class ConditionParser:
             return f"There is no column '{word}'. To negate, use ≠, not in or the opposite sign."
         advice = self._columns.advice(word)
         for variable in self._domain.attributes:
-            if self.is_value(variable, word):
+            if variable.is_discrete and self.is_value(variable, word):
                 name = spell_name(variable.name)
                 advice = f"For the value, write {name} = {word}, or list it in {name} in {{…}}."
                 break
@@ -177,6 +188,25 @@ class ConditionParser:
             for cut, end in self._cuts(line, column, at):
                 yield _bounded(variable, operator, cut), end
 
+    def _graded(self, line: Scanner, column: Column) -> Readings:
+        """`x rises from 3 to 5`, and `x falls from 5 to 3`."""
+        variable, begin = column.variable, line.skip(column.end)
+        at = line.take(signs.RAMP, begin) or begin
+        way = line.text[begin:at].lower()
+        if variable.is_discrete:
+            yield from self._categorical(line, variable, way, at)
+            return
+        at = line.take(signs.FROM, at) or at
+        for start, middle in self._cuts(line, column, at, signs.START_END):
+            if not (after := line.take(signs.TO, middle)):
+                line.expected(middle, f"'to' and where '{variable.name}' {way} to,")
+                continue
+            for end, last in self._cuts(line, column, after):
+                if fault := _ramp_fault(way, start, end):
+                    line.fail(line.skip(after), last, fault)
+                else:
+                    yield Ramp(variable, start, end), last
+
     def _range(self, line: Scanner, column: Column, at: int) -> Readings:
         match = _RANGE.match(line.text, at)
         splits = [re.split(s, match[2]) for s in (";", r",\s", r"\.\.", ",")] if match else []
@@ -210,11 +240,13 @@ class ConditionParser:
                             yield merged([first, second])[0], end
                 yield first, column.end
 
-    def _cuts(self, line: Scanner, column: Column, at: int) -> Iterator[tuple[float, int]]:
+    def _cuts(
+        self, line: Scanner, column: Column, at: int, ends: re.Pattern[str] = signs.VALUE_END
+    ) -> Iterator[tuple[float, int]]:
         start = line.skip(at)
-        if line.take(signs.VALUE_END, start) or line.take(signs.OPERATOR, start):
+        if line.take(ends, start) or line.take(signs.OPERATOR, start):
             line.expected(start, "a date or time" if column.variable.is_time else "a number")
-        for word, end in line.words(start, signs.VALUE_END, _LONGEST_CUT):
+        for word, end in line.words(start, ends, _LONGEST_CUT):
             if (cut := self._cut(line, column, shortened(word), start, end)) is not None:
                 yield cut, end
 
@@ -233,6 +265,17 @@ class ConditionParser:
         for step in steps or ():
             cut = float(step.transform(cut))
         return cut
+
+
+def _ramp_fault(way: str, start: float, end: float) -> str | None:
+    if not math.isfinite(end - start):
+        return "A graded condition needs two finite ends."
+    if start == end:
+        return "The two ends are the same. For a step at one value, compare with > or <."
+    if (way == "rises") != (end > start):
+        order, other = ("higher", "falls") if way == "rises" else ("lower", "rises")
+        return f"'{way}' must end {order} than it starts. Swap the ends, or write '{other}'."
+    return None
 
 
 def _check_units(variable: Variable, marked: bool, followable: bool) -> None:

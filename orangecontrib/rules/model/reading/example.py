@@ -12,7 +12,7 @@ _ROWS_SEEN, _COLUMNS_SEEN = 2000, 50
 
 
 def example_rule(data: Table) -> Rule | None:
-    """Up to two conditions that many rows meet, and their commonest class."""
+    """Up to two conditions that many rows meet, and their commonest class or direction."""
     step = len(data) // _ROWS_SEEN + 1
     X, y = data.X[::step], dense_column(data.Y[::step].reshape(-1, 1), 0)
     covered = ~np.isnan(y)
@@ -25,7 +25,9 @@ def example_rule(data: Table) -> Rule | None:
             covered &= conditions[-1].meets(column)
     if not conditions:
         return None
-    return Rule(tuple(conditions), _commonest(y[covered]), data.domain)
+    if data.domain.has_discrete_class:
+        return Rule(tuple(conditions), _commonest(y[covered]), data.domain)
+    return Rule(tuple(conditions), int(y[covered].mean() >= np.nanmean(y)), data.domain)
 
 
 def _typical(variable: Variable, known: np.ndarray) -> Condition:

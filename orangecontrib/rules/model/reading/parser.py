@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from Orange.data import Domain, Variable
+from Orange.data import Domain
 
-from ..conditions import Condition, is_impossible, merged
+from ..conditions import Condition, Missing, Ramp, is_impossible, merged
+from ..outcomes import Classes, Outcome, outcome_of
 from ..rule import Rule
-from ..text import spell_name
 from . import scanner as signs
 from .condition_parser import ConditionParser
 from .names import Names
@@ -17,7 +17,7 @@ from .scanner import Scanner
 
 #: The numbers before a rule in a printed model; or a list's number, label or bullet.
 LABEL = re.compile(
-    r"(?:(?:default|–|[-−]?\d[\d.,]*%?)\s+)+(?=if\b)"
+    r"(?:(?:default|–|[-−+]?\d[\d.,]*(?:e[-+]\d+)?%?)\s+)+(?=if\b)"
     r"|(?:rule\s*#?\w{1,4}\s*[-–—.:)]?|r\d+|[a-z]\.|[ivx]+[.)])\s+(?=if\b)"
     r"|r(?:ule)?\s*#?[\d₀-₉]+\s*[.:)]|\(\d+\)|\[\d+\]|\d+\.?\s*[:)]|\d+\.(?!\d)|[a-z]\)"
     r"|[-–—*+](?![\d.>])|[•·◦▪‣\uf0b7]",
@@ -39,7 +39,7 @@ _END = re.compile(
     rf"[\s.;,)]*(?:(?P<figures>{_FIGURES})[\s.;,]*)?(?:$|{signs.COMMENT.pattern})", re.IGNORECASE
 )
 #: In a label, what shows that it is more than a list's number.
-_WEIGHT = re.compile(r"\d[.,]\d|\d%|^\s*[-−]\d|\d\s+\d")
+_WEIGHT = re.compile(r"\d[.,]\d|\d%|^\s*[-−+]\d|\d\s+\d")
 _ELSE_IF = re.compile(r"(?:else\s*|el)if\b", re.IGNORECASE)
 _DASH_AND_NUMBER = re.compile(r"[-–]\s+\d[\d.,]*(?=\s*[<>≤≥])")
 _LATE_IF = re.compile(r"(?<!\w)if(?![\w./+%-])", re.IGNORECASE)
@@ -93,7 +93,9 @@ class RuleParser:
     def __init__(self, domain: Domain, typed_for: Domain | None = None) -> None:
         self._domain = domain
         self._conditions = ConditionParser(domain, domain if typed_for is None else typed_for)
-        self._target = Names([domain.class_var.name])
+        self._target, self._outcome = Names([domain.class_var.name]), outcome_of(domain)
+        #: What follows THEN, as messages call it.
+        self._noun = "class" if isinstance(self._outcome, Classes) else "direction"
 
     def parse(self, text: str, number: int = 1) -> Parsed:
         """The uncounted rule on a line, or a RuleTextError for line `number`."""
@@ -111,7 +113,7 @@ class RuleParser:
                 if clash := _contradiction(typed, conditions):
                     raise RuleTextError(clash, number, line.skip(0), at)
                 return Parsed(Rule(conditions, target, self._domain), _skipped(line, start, end))
-        raise _explained(line, number, self._domain.class_var)
+        raise _explained(line, number, self._outcome)
 
     def _premises(self, line: Scanner) -> Iterator[tuple[int, tuple[Condition, ...], int]]:
         """Each way to read the line up to its class: its label's end, its conditions, their end."""
@@ -145,7 +147,7 @@ class RuleParser:
                         reason = "A rule has no OR. Write two rules, or a set: column in {a, b}."
                         line.fail(end, after, reason)
                     else:
-                        line.expected(end, "AND, or THEN and a class,")
+                        line.expected(end, f"AND, or THEN and a {self._noun},")
             stack += reversed(onward)
 
     def _conclusion(self, line: Scanner, at: int) -> tuple[int, int] | None:
@@ -157,7 +159,8 @@ class RuleParser:
             starts += [after for _, end in named if (after := line.take(_IS, end))]
         if not starts:
             for _, end in line.names(at, self._target, signs.COLUMN_END, None):
-                line.expected(end, f"= and one class after '{target.name}',")
+                wanted = "= and one class" if self._noun == "class" else "'is higher' or 'is lower'"
+                line.expected(end, f"{wanted} after '{target.name}',")
             for word, end in line.words(at, _BEFORE_IS, 0):
                 if line.take(_IS, end) and not self._conditions.is_value(target, word.split()[0]):
                     reason = f"The target is '{target.name}', not '{signs.shortened(word)}'."
@@ -168,7 +171,7 @@ class RuleParser:
                     return code, end
                 if after := line.take(signs.ELSE, end):
                     line.fail(line.skip(end), after, "Put ELSE on a line of its own.")
-                line.expected(line.take(_STOP, end) or end, "a new line after the class,")
+                line.expected(line.take(_STOP, end) or end, f"a new line after the {self._noun},")
         return None
 
     def _classes(self, line: Scanner, at: int) -> list[tuple[int, int]]:
@@ -178,7 +181,8 @@ class RuleParser:
         whole = [(code, end) for code, end in found if end >= closed]
         if found and not whole:
             start = line.skip(at)
-            line.fail(start, closed, f"{signs.shortened(line.text[start:closed])} is not a class.")
+            word = signs.shortened(line.text[start:closed])
+            line.fail(start, closed, f"{word} is not a {self._noun}.")
         # A class may end in a full stop or hold a #. Of equal lengths, the quoted one stays first.
         return sorted(whole, key=lambda reading: -reading[1])
 
@@ -193,12 +197,12 @@ def _skipped(line: Scanner, start: int, end: int) -> tuple[str, ...]:
     return tuple(reason for reason, applies in reasons.items() if applies)
 
 
-def _explained(line: Scanner, number: int, target: Variable) -> RuleTextError:
+def _explained(line: Scanner, number: int, outcome: Outcome) -> RuleTextError:
     """The farthest failure, unless the line's shape shows a better reason."""
     (start, end, word_reason), text = line.failure, line.text
     reason, late_if = word_reason(), _LATE_IF.search(text, start)
     nothing_read = start <= line.skip(line.take(LABEL, 0) or 0)
-    conclusion = " = ".join(map(spell_name, (target.name, *target.values[:1])))
+    conclusion = outcome.conclusion(0) if outcome.targets else "a class"
     form = f"Write each rule as IF column > 5 AND column = value THEN {conclusion}."
     if _FOREIGN.search(text) and not signs.IF.match(text.lstrip()):
         reason = f"This looks like a tree or a list that another program printed. {form}"
@@ -218,11 +222,14 @@ def _explained(line: Scanner, number: int, target: Variable) -> RuleTextError:
 
 
 def _contradiction(typed: tuple[Condition, ...], conditions: tuple[Condition, ...]) -> str | None:
+    if len({c for c in typed if isinstance(c, Ramp)}) > 1:
+        return "A rule can have only one condition that rises or falls. Use < or > in the others."
     per_column = Counter(condition.variable.name for condition in conditions)
     for condition in conditions:
         name = condition.variable.name
         # An empty set may stand, since a rule can print one.
         empty_set = condition.variable.is_discrete and condition in typed
-        if per_column[name] > 1 or (is_impossible(condition) and not empty_set):
+        is_also_known = isinstance(condition, Missing) and per_column[name] > 1
+        if is_also_known or (is_impossible(condition) and not empty_set):
             return f"No value of '{name}' can meet what this rule asks of it."
     return None

@@ -10,14 +10,16 @@ from .parser import LABEL, RuleTextError
 
 #: Lines of `print(model)`, of a copied Rule Table, and of Weka's JRip.
 PRINTED = re.compile(
-    r"\s*(?:(?:\d+|No) rules? for .* \([a-z-]+\)\s*$|(?:weight|points)\s+coverage\s|Intercepts: "
-    r"|Number of Rules\s*:\s*\d+\s*$|Time taken to build model: )"
+    r"\s*(?:(?:\d+|No) rules? for .* \([a-z-]+\)\s*$|(?:weight|effect|points)\s+coverage\s"
+    r"|Intercepts?: |Number of Rules\s*:\s*\d+\s*$|Time taken to build model: )"
 )
 _TABLE_HEAD = re.compile(r'"?#"?([,;\t])"?IF conditions')
 _TABLE_ROW = re.compile(r'"?[#\d]*"?([,;\t])')
 _RULE_SIGN = re.compile(rf"{signs.THEN.pattern}|[=<>≤≥≠]", re.IGNORECASE)
 _ENDS_IN_AND = re.compile(r"\s(?:and|&&?)$", re.IGNORECASE)
 _JOINING_WORD = re.compile(r"\s*(?:and|then)\b", re.IGNORECASE)
+_GOES_ON = re.compile(r"\d\s*(?:and|&&?|[∧,])\s*(?:#.*)?$", re.IGNORECASE)
+_JOINT = re.compile(rf"\s*(?:{signs.AND.pattern}|{signs.THEN.pattern})", re.IGNORECASE)
 
 
 def as_copied(lines: Iterable[str]) -> Iterator[str]:
@@ -53,6 +55,8 @@ def is_title(text: str, error: RuleTextError, begun: bool, below: str) -> bool:
         return False
     if signs.OPERATOR.search(text) and (_ENDS_IN_AND.search(text) or _JOINING_WORD.match(below)):
         return False  # the misspelt start of a rule of several lines
+    if signs.RAMP.search(text) and (_GOES_ON.search(text) or _JOINT.match(below)):
+        return False
     return not has_condition and (not begun or text.endswith(":"))
 
 

@@ -58,10 +58,14 @@ OPERATORS = {
     "=": _pattern("==?", "＝", _words("is")),
 }
 OPERATOR = _pattern(*(pattern.pattern for pattern in OPERATORS.values()))
+#: These are no `OPERATORS`, since titles and names may hold them.
+RAMP = _pattern(_words("rises", "falls"))
+FROM, TO = _pattern(r"from(?![^\W\d])"), _pattern(r"(?<![^\W\d])to(?![^\W\d])")
 
 # The places at which a name or a number may end.
-COLUMN_END = _before(OPERATOR, MARK, AND, THEN, r"\)")
+COLUMN_END = _before(OPERATOR, RAMP, MARK, AND, THEN, r"\)")
 VALUE_END = _before(AND, OR, THEN, r"\)", r"(?<=\s)#")
+START_END = _before(TO, VALUE_END)
 MEMBER_END = _before(r"[,;})\]]", THEN)
 CLASS_END = _before(COMMENT, r"[.;,()\[\t]")
 _WORD_END = _before(r"(?<=\w)(?![-./]\w)\W")
