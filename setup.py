@@ -69,7 +69,7 @@ setup(
             *("duckdb", "polars", "pyarrow"),
         ],
         # imodels imports six unannounced.
-        "benchmark": ["imodels", "six", "interpret-core", "sirus", "wittgenstein"],
+        "benchmark": ["cubist", "imodels", "six", "interpret-core", "sirus", "wittgenstein"],
     },
     entry_points={
         "orange3.addon": ["rules = orangecontrib.rules"],

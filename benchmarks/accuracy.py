@@ -137,6 +137,11 @@ def parts(learner: Callable[..., Learn]) -> dict[str, Learn]:
     }
 
 
+def settings_of(typed: list[str]) -> dict[str, Any]:
+    pairs = (setting.partition("=") for setting in typed)
+    return {name: ast.literal_eval(value) for name, _, value in pairs}
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
@@ -147,8 +152,7 @@ def main() -> None:
     instead.add_argument("--shuffled", action="store_true")
     instead.add_argument("--parts", action="store_true")
     arguments = parser.parse_args()
-    pairs = (setting.partition("=") for setting in arguments.set)
-    settings = {name: ast.literal_eval(value) for name, _, value in pairs}
+    settings = settings_of(arguments.set)
     by_panel = panels(arguments.folders)
 
     def learner(**changes: Any) -> Learn:

@@ -7,12 +7,17 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
+from cubist import Cubist
 from imodels import FIGSClassifier, RuleFitClassifier
-from interpret.glassbox import ExplainableBoostingClassifier
+from interpret.glassbox import ExplainableBoostingClassifier, ExplainableBoostingRegressor
 from Orange.data import Table
 from sirus import SirusClassifier
-from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
-from sklearn.linear_model import LogisticRegression
+from sklearn.ensemble import (
+    HistGradientBoostingClassifier,
+    RandomForestClassifier,
+    RandomForestRegressor,
+)
+from sklearn.linear_model import LogisticRegression, RidgeCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from wittgenstein import RIPPER
@@ -22,7 +27,7 @@ from benchmarks.protocol import Fitted, as_numbers
 
 
 class Peer(NamedTuple):
-    """A scikit-learn classifier, and how to read the rules of a fitted one."""
+    """A scikit-learn estimator, and how to read the rules of a fitted one."""
 
     make: Callable[[], Any]
     #: The number of conditions in each rule.
@@ -32,9 +37,10 @@ class Peer(NamedTuple):
 
     def __call__(self, train: Table, test: Table) -> Fitted:
         train = as_numbers(train)
-        present, y = np.unique(train.Y.astype(int), return_inverse=True)
+        present, y = np.unique(train.Y, return_inverse=True)
+        has_classes = train.domain.has_discrete_class
         model, start = self.make(), time.process_time()
-        model.fit(np.array(train.X), y)
+        model.fit(np.array(train.X), y if has_classes else np.array(train.Y))
         figures = {"fit seconds": time.process_time() - start}
 
         def columns(data: Table) -> np.ndarray:
@@ -43,12 +49,15 @@ class Peer(NamedTuple):
         def coverage(data: Table) -> np.ndarray:
             return np.array(self.covered(model, columns(data)), bool).reshape(-1, len(data)).T
 
-        probabilities = np.zeros((len(test), len(test.domain.class_var.values)))
-        probabilities[:, present] = model.predict_proba(columns(test))
+        if has_classes:
+            predictions = np.zeros((len(test), len(test.domain.class_var.values)))
+            predictions[:, present.astype(int)] = model.predict_proba(columns(test))
+        else:
+            predictions = model.predict(columns(test))
         if self.lengths:
             lengths = self.lengths(model)
             figures |= {"rules": len(lengths), "conditions": sum(lengths)}
-        return (probabilities, figures, coverage) if self.covered else (probabilities, figures)
+        return (predictions, figures, coverage) if self.covered else (predictions, figures)
 
 
 class Ripper(RIPPER):
@@ -81,6 +90,18 @@ def rulefit_covered(model: RuleFitClassifier, X: np.ndarray) -> np.ndarray:
     return model.transform(X, [rule.rule for rule in model.rules_without_feature_names_]).T
 
 
+def cubist_lengths(model: Cubist) -> list[int]:
+    """Each term of a rule's linear model counts as a condition."""
+    rules = model.model_.split("conds=")[1:]
+    return [int(rule.split('"')[1]) + rule.count(" coeff=") for rule in rules]
+
+
+NUMBERS = {
+    "EBM": Peer(lambda: ExplainableBoostingRegressor(outer_bags=2, n_jobs=1, random_state=0)),
+    "random forest": Peer(lambda: RandomForestRegressor(300, random_state=0)),
+    "ridge regression": Peer(lambda: make_pipeline(StandardScaler(), RidgeCV())),
+    "Cubist": Peer(lambda: Cubist(random_state=0), cubist_lengths),
+}
 ANY_CLASSES = {
     "logistic regression": Peer(
         lambda: make_pipeline(StandardScaler(), LogisticRegression(max_iter=1000))

@@ -8,10 +8,9 @@ It prints a Markdown table for each folder. A learner is in it once it has every
 """
 
 import argparse
-import json
-import sys
 import tempfile
 import warnings
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -22,7 +21,7 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.accuracy import fit_of
 from benchmarks.peer_learners import ANY_CLASSES, TWO_CLASSES
-from benchmarks.protocol import evaluate, overall, panels
+from benchmarks.protocol import Results, evaluate, kept, measure_and_keep, overall, panels
 from orangecontrib.rules import CN2EVCUnorderedLearner
 
 #: Each column's decimals.
@@ -50,32 +49,17 @@ STYLES = {
     "RuleFit": {"color": "black", "marker": "v"},
 }
 
-#: Figures by table, or by learner.
-Results = dict[str, dict[str, float]]
-
 
 def with_two_classes(data_sets: dict[str, Table]) -> dict[str, Table]:
     return {name: data for name, data in data_sets.items() if len(np.unique(data.Y)) == 2}
 
 
-def kept(folder: Path, learner: str) -> Results:
-    path = folder / f"{learner}.json"
-    return json.loads(path.read_text()) if path.exists() else {}
-
-
 def measure(learner: str, data_sets: dict[str, Table], folder: Path, again: bool) -> None:
-    """Keeps the figures after each table, so that a run that was stopped can go on."""
-    results = {} if again else kept(folder, learner)
-    folder.mkdir(parents=True, exist_ok=True)
     if learner.startswith(OURS):
         CN2EVCUnorderedLearner(n_jobs=1)(Table("iris"))  # compiles, or loads, the kernels
-    for name, data in (
-        with_two_classes(data_sets) if learner in TWO_CLASSES else data_sets
-    ).items():
-        if name not in results:
-            print(f"{learner} on {name}", file=sys.stderr)
-            results[name] = evaluate(LEARNERS[learner], data)
-            (folder / f"{learner}.json").write_text(json.dumps(results, indent=1))
+    if learner in TWO_CLASSES:
+        data_sets = with_two_classes(data_sets)
+    measure_and_keep(folder, learner, partial(evaluate, LEARNERS[learner]), data_sets, again)
 
 
 def summaries(data_sets: dict[str, Table], folder: Path) -> dict[str, Results]:

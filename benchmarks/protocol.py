@@ -1,5 +1,7 @@
-"""Five stratified folds on each table, with their probabilities pooled."""
+"""Five folds on each table, stratified if it has classes, with their predictions pooled."""
 
+import json
+import sys
 import time
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -12,7 +14,7 @@ from Orange.data.io import FileFormat
 from Orange.preprocess import Continuize, Impute, PreprocessorList, RemoveNaNColumns
 from scipy.optimize import minimize
 from scipy.special import log_softmax
-from sklearn.model_selection import StratifiedKFold
+from sklearn.model_selection import KFold, StratifiedKFold
 
 from orangecontrib.rules.analysis.likeness import alike
 from orangecontrib.rules.model.outcomes import Classes
@@ -25,6 +27,8 @@ Coverage = Callable[[Table], np.ndarray]
 Fitted = tuple[np.ndarray, Figures] | tuple[np.ndarray, Figures, Coverage]
 #: From a training and a test table.
 Fit = Callable[[Table, Table], Fitted]
+#: Figures by table, or by learner.
+Results = dict[str, dict[str, float]]
 
 MEDIANS = ("slope", "fit seconds")
 #: Above so many rows, one fold tells enough.
@@ -33,8 +37,8 @@ LARGE = 10_000
 STEEPEST = 100
 
 
-def tables(folder: Path) -> dict[str, Table]:
-    """Each file that Orange reads with a categorical target, less its rows of unknown class."""
+def tables(folder: Path, kind: str = "categorical") -> dict[str, Table]:
+    """Each file that Orange reads with a target of that kind, less the rows that lack it."""
     found = {}
     for path in sorted(folder.iterdir()):
         if (
@@ -42,12 +46,12 @@ def tables(folder: Path) -> dict[str, Table]:
             and path.name != "peers.csv"
         ):
             data = Table(str(path))
-            if data.domain.has_discrete_class:
+            if data.domain.class_var and data.domain.has_discrete_class == (kind == "categorical"):
                 found[path.stem.removesuffix(".tab")] = data[~np.isnan(data.Y)]
             else:
-                print(f"Skipped {path.name}: it has no categorical target.")
+                print(f"Skipped {path.name}: it has no {kind} target.")
     if not found:
-        raise SystemExit(f"{folder} has no data file with a categorical target.")
+        raise SystemExit(f"{folder} has no data file with a {kind} target.")
     return found
 
 
@@ -63,8 +67,9 @@ def panels(folders: Sequence[Path]) -> dict[str, dict[str, Table]]:
 
 
 def folds(data: Table) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    splitter = StratifiedKFold if data.domain.has_discrete_class else KFold
     with warnings.catch_warnings(action="ignore"):  # about rare classes
-        return iter(list(StratifiedKFold(5, shuffle=True, random_state=0).split(data.Y, data.Y)))
+        return iter(list(splitter(5, shuffle=True, random_state=0).split(data.Y, data.Y)))
 
 
 def as_numbers(data: Table) -> Table:
@@ -146,8 +151,32 @@ def overall(results: Sequence[dict[str, float]]) -> dict[str, float]:
     if "gap" in figures:
         figures["top gap"] = max(r["gap"] for r in results if "gap" in r)
     # A model without rules gives the base rates, as far as its solver goes.
-    figures["worse"] = sum(r["log loss"] > r["base rates"] + 1e-6 for r in results)
+    if "log loss" in figures:
+        figures["worse"] = sum(r["log loss"] > r["base rates"] + 1e-6 for r in results)
     return figures
+
+
+def kept(folder: Path, learner: str) -> Results:
+    path = folder / f"{learner}.json"
+    return json.loads(path.read_text()) if path.exists() else {}
+
+
+def measure_and_keep(
+    folder: Path,
+    learner: str,
+    figures_of: Callable[[Table], dict[str, float]],
+    data_sets: dict[str, Table],
+    again: bool = False,
+) -> Results:
+    """Keeps the figures after each table, so that a run that was stopped can go on."""
+    results = {} if again else kept(folder, learner)
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, data in data_sets.items():
+        if name not in results:
+            print(f"{learner} on {name}", file=sys.stderr)
+            results[name] = figures_of(data)
+            (folder / f"{learner}.json").write_text(json.dumps(results, indent=1))
+    return results
 
 
 def print_row(name: str, figures: dict[str, float], columns: list[str]) -> None:

@@ -1,11 +1,11 @@
 """Speed and memory of the main learner, as ratios from one run, each beside its bound.
 
-python -m benchmarks.speed [--field FOLDER] [--large FOLDER] [--plot FILE.png]   every part
-python -m benchmarks.speed stock classes                                         only these
+python -m benchmarks.speed [--field FOLDER] [--large FOLDER] [--amounts FOLDER]   every part
+python -m benchmarks.speed stock classes rows [--plot FILE.png]                   only these
 
-Tables are planted ones, but for `field` and `large`, which need folders of data files. Learners
-that are compared have equal threads: one against the forest and the stock CN2, and otherwise two.
-`large` is run with one, and with two.
+Tables are planted ones, but for `field`, `large` and `amounts`, which need folders of data files.
+Those of `amounts` have numeric targets. Learners that are compared have equal threads: one against
+the forest and the stock CN2, and otherwise two. `large` is run with one, and with two.
 """
 
 import argparse
@@ -18,13 +18,19 @@ import tracemalloc
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
 from Orange.classification import CN2UnorderedLearner
-from Orange.data import Table
-from sklearn.datasets import make_classification
-from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
+from Orange.data import ContinuousVariable, Domain, Table
+from sklearn.datasets import make_classification, make_friedman1
+from sklearn.ensemble import (
+    HistGradientBoostingClassifier,
+    HistGradientBoostingRegressor,
+    RandomForestClassifier,
+    RandomForestRegressor,
+)
 from threadpoolctl import threadpool_limits
 
 from benchmarks.planted import planted, staircase
@@ -37,7 +43,7 @@ SAMPLES = (5_000, 12_000, 28_000)
 OURS, PUBLISHED, BOOSTER = "CN2 EVC", "CN2 EVC, refine=False", "HistGradientBoostingClassifier"
 FIRST_FIT = """
 import time
-from Orange.data import Table
+from Orange.data import ContinuousVariable, Domain, Table
 from orangecontrib.rules import CN2EVCUnorderedLearner
 start = time.perf_counter()
 CN2EVCUnorderedLearner()(Table("heart_disease"))
@@ -60,22 +66,32 @@ def seconds(tasks: list[Callable[[], object]], repeats: int) -> list[float]:
     return np.median(times, axis=0).tolist()
 
 
-def boost(data: Table) -> HistGradientBoostingClassifier:
-    return HistGradientBoostingClassifier(random_state=0).fit(data.X, data.Y)
+def boost(data: Table) -> Any:
+    has_classes = data.domain.has_discrete_class
+    kind = HistGradientBoostingClassifier if has_classes else HistGradientBoostingRegressor
+    return kind(random_state=0).fit(data.X, data.Y)
 
 
 def field(folder: Path) -> Lines:
+    return against_forest(tables(folder), RandomForestClassifier, "<= 0.35")
+
+
+def amounts(folder: Path) -> Lines:
+    return against_forest(tables(folder, "numeric"), RandomForestRegressor, "<= 0.5")
+
+
+def against_forest(data_sets: dict[str, Table], kind: type, bound: str) -> Lines:
     """The median over the tables of the median over their training folds."""
 
     def times(train: Table) -> list[float]:
-        numbers, forest = as_numbers(train), RandomForestClassifier(300, random_state=0)
+        numbers, forest = as_numbers(train), kind(300, random_state=0)
         return seconds([partial(on_one, train), partial(forest.fit, numbers.X, numbers.Y)], 1)
 
     with threadpool_limits(1):
-        by_fold = [[times(t[train]) for train, _ in folds(t)] for t in tables(folder).values()]
+        by_fold = [[times(t[train]) for train, _ in folds(t)] for t in data_sets.values()]
     ours, forest = np.median(np.median(by_fold, axis=1), axis=0)
     yield "seconds for the median fit of the folder", ours, ""
-    yield "its time over the 300-tree forest's", ours / forest, "<= 0.35"
+    yield "its time over the 300-tree forest's", ours / forest, bound
 
 
 def large(folder: Path) -> Lines:
@@ -115,6 +131,21 @@ def booster() -> Lines:
     data = planted(100_000)[0]
     ours, theirs = seconds([partial(on_two, data), partial(boost, data)], 7)
     yield "time over the booster's, 100,000 rows", ours / theirs, "<= 1"
+
+
+def number() -> Lines:
+    """A numeric target: the planted rules' probability with noise, and Friedman's smooth one."""
+    data, probability = planted(100_000)
+    domain = Domain(data.domain.attributes, ContinuousVariable("y"))
+    noisy = probability + np.random.default_rng(0).normal(0, 0.2, len(data))
+    made = {
+        "planted": (data.X, noisy),
+        "Friedman's": make_friedman1(len(data), 20, noise=1, random_state=0),
+    }
+    for name, (X, y) in made.items():
+        data = Table.from_numpy(domain, X, y)
+        ours, theirs = seconds([partial(on_two, data), partial(boost, data)], 5)
+        yield f"time over the booster's, 100,000 rows, {name}", ours / theirs, "<= 1"
 
 
 def clusters() -> Lines:
@@ -234,7 +265,7 @@ PARTS = {
     part.__name__: part
     for part in (
         field, large, stock, booster, clusters, rows, columns, classes, threads, predict, memory,
-        cancel, first,
+        cancel, first, amounts, number,
     )
 }  # fmt: skip
 
@@ -246,9 +277,10 @@ def main() -> None:
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(PARTS))
     parser.add_argument("--field", type=Path, metavar="FOLDER")
     parser.add_argument("--large", type=Path, metavar="FOLDER")
+    parser.add_argument("--amounts", type=Path, metavar="FOLDER")
     parser.add_argument("--plot", type=Path, metavar="FILE.png", help="of the part `rows`")
     arguments = parser.parse_args()
-    folders = {"field": arguments.field, "large": arguments.large}
+    folders = {"field": arguments.field, "large": arguments.large, "amounts": arguments.amounts}
     chosen = arguments.parts or [name for name in PARTS if folders.get(name, True)]
     if unknown := set(chosen) - set(PARTS):
         parser.error(f"No part {', '.join(unknown)}. There are: {', '.join(PARTS)}.")
