@@ -8,12 +8,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.special import expit
 
+from orangecontrib.rules.induction.fit.problem import Reference
 from orangecontrib.rules.induction.losses.cross_entropy import CrossEntropy
 from orangecontrib.rules.induction.refined.descent import Descent
 from orangecontrib.rules.induction.refined.on_labels import OnLabels
 from orangecontrib.rules.induction.refined.on_reference import OnReference
 from orangecontrib.rules.induction.refined.price import chance_price, reading_price
-from orangecontrib.rules.induction.refined.reference.mixture import Reference
 from orangecontrib.rules.induction.table.terms import Term
 from tests.induction.problems import problem_of
 
@@ -28,7 +28,7 @@ def objective_of(kind, seed, **changes):
     if kind == "labels":
         return OnLabels(problem, strict=True)
     return OnReference(
-        problem, Reference(CrossEntropy(np.array([1 - p, p]), np.ones(1500)), 0.0), ()
+        problem, Reference(CrossEntropy(np.array([1 - p, p]), np.ones(1500)), 0.0, p), ()
     )
 
 

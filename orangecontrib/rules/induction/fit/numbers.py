@@ -15,7 +15,7 @@ from ..search.beam import Limits
 from ..search.scores import Score, residual_chi, residual_score
 from ..table.terms import Terms, merge
 from .pool import Candidate
-from .problem import Problem
+from .problem import Problem, Reference
 
 #: The noise is taken to be at least this part of the target's standard deviation.
 _LEAST_NOISE = 0.02
@@ -40,12 +40,17 @@ class NumberProblem(Problem):
         labels = np.round((values / size - mean) / deviation * 2**16) / 2**16
         return replace(self, labels=labels, origin=mean * size, unit=deviation * size)
 
-    def adjusted(self, sample: Self, loss: float, scores: np.ndarray) -> Self:
-        """With the noise as its unit, from a model's scores and `loss` out of fold on a sample."""
-        sigma = max(math.sqrt(2 * max(loss, 0) / sample.total), _LEAST_NOISE)
-        noise = replace(sample, labels=(sample.labels - scores) / sigma)
+    def adjusted(self, sample: Self, reference: Reference) -> Self:
+        """With the noise as its unit. That is the error of a sample's reference, out of fold."""
+        sigma = max(math.sqrt(2 * max(reference.loss, 0) / sample.total), _LEAST_NOISE)
+        laws = replace(sample, labels=(sample.labels - reference.scores) / sigma)._condition_laws()
         adjusted = replace(self, labels=self.labels / sigma, unit=self.unit * sigma)
-        return replace(adjusted, condition_laws=noise._condition_laws())
+        if sample is self:
+            smooth = Squared(reference.as_labels.labels(0)[None] / sigma, self.binned.weights)
+            adjusted.reference = Reference(
+                smooth, reference.loss / sigma**2, reference.scores / sigma
+            )
+        return replace(adjusted, condition_laws=laws)
 
     def _condition_laws(self) -> set[tuple[float, float]]:
         """Two conditions can pick out a few extreme rows, and so gain far more than twice one."""
@@ -78,6 +83,10 @@ class NumberProblem(Problem):
     def base(self, target: int) -> tuple[float, float]:
         mean, variance, _ = self._moments
         return (mean if target else -mean), variance
+
+    def margin(self, target: int) -> float:
+        """Half a standard deviation, as for a class of half the rows."""
+        return math.sqrt(self._moments[1]) / 2
 
     def _derivatives(self, target: int) -> np.ndarray:
         """Those of the model without rules, with the labels' own spread and skew."""

@@ -48,6 +48,16 @@ class Settings(NamedTuple):
         return math.log(min(self.rule_sig, 0.5))
 
 
+class Reference(NamedTuple):
+    """A cross-validated model, whose predictions can stand in for noisy labels."""
+
+    #: The problem's loss, with the reference's means in the place of the labels.
+    as_labels: Loss
+    #: Its loss out of fold, in all, and each row's first score out of fold.
+    loss: float
+    scores: np.ndarray
+
+
 @dataclass
 class Problem(ABC):
     """A subclass knows one kind of outcome.
@@ -71,6 +81,8 @@ class Problem(ABC):
     ramps: Ramps | None = None
     #: For each of the targets, its null: lengths × (μ, β). See `measured`.
     laws: dict[int, np.ndarray] = field(default_factory=dict)
+    #: If one was fitted already.
+    reference: Reference | None = None
     #: Of a sample, the problem on all the rows.
     source: "Problem | None" = None
 
@@ -95,6 +107,10 @@ class Problem(ABC):
     @abstractmethod
     def base(self, target: int) -> tuple[float, float]:
         """s/n of all rows, and the variance of s for each unit of n."""
+
+    def margin(self, target: int) -> float:
+        """The unit in which a rule's s/n must exceed that of all rows."""
+        return self.base(target)[1]
 
     @abstractmethod
     def score(self, target: int) -> Score:
@@ -125,7 +141,7 @@ class Problem(ABC):
     def part(self, rows: np.ndarray, observations: np.ndarray) -> Self:
         """With so many observations of some rows."""
         binned = self.binned.subset(rows, observations)
-        return replace(self, binned=binned, y=self.y[rows], source=self.whole)
+        return replace(self, binned=binned, y=self.y[rows], reference=None, source=self.whole)
 
     def measured(self, max_length: int | None = None, quickly: bool = False) -> Self:
         """With the laws of rules up to a length. A quick measure takes a smaller sample."""

@@ -8,7 +8,7 @@ from .loss import Loss, Variance
 class Squared(Loss):
     """`labels` is 1 × rows. With the noise's standard deviation as their unit, it is in nats."""
 
-    variance, is_signed, stiffness = Variance(1.0, 0.0, 0.0), True, 6.0
+    variance, is_signed, stiffness = Variance(1.0, 0.0, 0.0), True, 4.0
 
     def __init__(self, labels: np.ndarray, weights: np.ndarray) -> None:
         super().__init__(labels, weights)

@@ -41,6 +41,27 @@ class ResidualSearch:
         paths = problem.paths(target, score, self._limits._replace(**changes), start)
         return [(merge(path), target) for path in paths]
 
+    def ramps(self, count: int, start: Terms = ()) -> list[Proposal]:
+        """The best graded conditions, after the steps of `start`."""
+        binned, ramps = self._problem.binned, self._problem.ramps
+        derivatives = self.derivatives * binned.mask(start)[:, None] if start else self.derivatives
+        best = ramps.best(binned, derivatives, count) if ramps else []
+        return [(merge((*start, ramp)), self._target) for ramp in best]
+
+    def graded_further(self, terms: Terms) -> list[Proposal]:
+        """A rule with a graded condition added, or with a plain one if it is graded already."""
+        problem, target = self._problem, self._target
+        if len(split(terms)) >= self._limits.max_length:
+            return []
+        if not is_graded(terms):
+            return self.ramps(2, terms)
+        # The order is that of `Loss.derivatives`.
+        degrees = problem.binned.degrees(terms)[:, None]
+        derivatives = self.derivatives * np.hstack([degrees**2, degrees, degrees**3, degrees])
+        score = residual_score(derivatives, derivatives[:, 0].sum() + 1e-300)
+        limits = self._limits._replace(max_length=1, width=2)
+        return [(merge(path), target) for path in problem.paths(target, score, limits, terms)]
+
 
 def edits(problem: Problem, rule: Candidate) -> Iterator[Proposal]:
     """The rule with one step dropped, moved or graded."""

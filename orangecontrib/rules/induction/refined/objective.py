@@ -75,9 +75,10 @@ class Objective(ABC):
             self.problem.settings.limits.width,
         )
         found = search(max_length=1, width=3 * width) if thorough else search()
-        if ramps := self.problem.ramps:
-            best = ramps.best(self.problem.binned, search.derivatives, width * (1 + 2 * thorough))
-            found += (((ramp,), target) for ramp in best)
+        if self.problem.ramps:
+            found += search.ramps(width * (1 + 2 * thorough))
+            for rule in stage.rules if thorough else ():
+                found += search.graded_further(rule.terms) * (not rule.is_kept)
         return found
 
     def edited(self, stage: Stage, index: int) -> Iterator[Proposal]:

@@ -6,14 +6,13 @@ from collections.abc import Iterable
 import numpy as np
 
 from ..fit.pool import Candidate
-from ..fit.problem import Problem
+from ..fit.problem import Problem, Reference
 from ..fit.selection import Stage
 from ..fit.solver import RIDGE, LinearFit
 from ..table.cuts import is_cut
 from ..table.terms import Terms, split
 from .objective import Objective
 from .price import AND, reading_price
-from .reference.mixture import Reference
 
 #: A further cut must take this share of a rule's rows off, or it is not worth its words.
 _LEAST_TRIM = 0.1

@@ -9,8 +9,7 @@ from ..fit.problem import Problem
 from ..table.cuts import is_cut
 from ..table.terms import Term, Terms, merge, split
 
-#: With the base rate b, a rule's accuracy is at least b + this · b · (1 − b). In general, this is
-#: the least weight that the rule would get alone, to first order.
+#: With the base rate b, a rule's accuracy is at least b + this · b · (1 − b). See `Problem.margin`.
 _MARGIN = 0.15
 #: A value speaks against a rule if its rows there lie so many standard errors below b.
 _STANDARD_ERRORS = 2.0
@@ -19,7 +18,7 @@ _STANDARD_ERRORS = 2.0
 def is_accurate(problem: Problem, n: Any, s: Any, target: int) -> Any:
     """n and s are numbers, or arrays."""
     base, _ = problem.base(target)
-    return (n > 0) & (s >= n * (base + _MARGIN * problem.loss.variance.at(abs(base))))
+    return (n > 0) & (s >= n * (base + _MARGIN * problem.margin(target)))
 
 
 def narrowed(problem: Problem, terms: Terms, target: int) -> Iterator[Terms]:

@@ -64,10 +64,10 @@ class Folds:
         fold, row = self._cases
         return scores[fold, :, row]
 
-    def out_of_fold(self, scores: np.ndarray) -> np.ndarray:
-        """Each row's first score, as a mean over the folds that hold the row out."""
-        rows, held = self._cases[1], self.held_out(scores)[:, 0] + self.prior[0]
-        return np.bincount(rows, held) / np.bincount(rows)
+    def by_row(self, held_out: np.ndarray) -> np.ndarray:
+        """From the cases' first scores, each row's mean one, with the prior's."""
+        rows = self._cases[1]
+        return np.bincount(rows, held_out) / np.bincount(rows) + self.prior[0]
 
     def loss_of(self, held_out: np.ndarray) -> tuple[float, np.ndarray]:
         """The loss of the cases' scores, and its gradient by them."""

@@ -1,14 +1,11 @@
 """The reference itself: its members, mixed by how well they do out of fold."""
 
-from typing import NamedTuple
-
 import numpy as np
 from scipy.optimize import minimize
 
 from ...fit.numbers import NumberProblem
-from ...fit.problem import Problem
+from ...fit.problem import Problem, Reference
 from ...fit.samples import sampled
-from ...losses.loss import Loss
 from .additive import additive_fit, joint_chance
 from .boosting import boosted_fit
 from .design import Design
@@ -22,35 +19,33 @@ _MOST_CELLS = 100_000_000
 _NOISE_ROWS = 4000
 
 
-class Reference(NamedTuple):
-    #: The problem's loss, with the reference's means in the place of the labels.
-    as_labels: Loss
-    #: Its loss out of fold, in all.
-    loss: float
-
-
 def adjusted(problem: NumberProblem) -> NumberProblem:
-    """With what its loss must know besides the scores, which a quick additive fit tells."""
-    if problem.total < FOLDS:
+    """With what its loss must know besides the scores, which a reference on a sample tells."""
+    sample = sampled(problem, _NOISE_ROWS) if len(problem.y) > 2 * _NOISE_ROWS else problem
+    if (reference := fit_reference(sample, tested=False)) is None:
         return problem
-    sample = sampled(problem, _NOISE_ROWS) if len(problem.y) > _NOISE_ROWS else problem
-    folds = Folds(sample.loss, sample.y, sample.binned)
-    fit, _ = additive_fit(Design(sample.binned), folds)
-    return problem.adjusted(sample, fit.loss, folds.out_of_fold(fit.scores))
+    return problem.adjusted(sample, reference)
 
 
 def fit_reference(problem: Problem, tested: bool) -> Reference | None:
     """If `tested`, there is none unless the columns together are significant."""
     binned, workers, loss = problem.binned, problem.workers, problem.loss
     cells = binned.n_rows * (binned.n_columns + 10) * max(loss.n_outputs - 1, 1)
-    if binned.weights.sum() < FOLDS or cells > _MOST_CELLS:
+    if problem.total < FOLDS or cells > _MOST_CELLS:
         return None
+    if problem.reference and not tested:
+        return problem.reference
     workers.report(0.55, "Taking the noise out of the target…")
     folds = Folds(loss, problem.y, binned)
     design = Design(binned, [binned.firing(rule.terms) for rule in problem.kept])
     # EVC's test, which came first, uses up about the other half of the level.
     if tested and joint_chance(design, folds.labels, binned) > problem.settings.rule_sig / 2:
         return None
+    return problem.reference or _fitted(problem, design, folds)
+
+
+def _fitted(problem: Problem, design: Design, folds: Folds) -> Reference:
+    binned, workers, loss = problem.binned, problem.workers, problem.loss
     additive, relevance = additive_fit(design, folds)
     members = additive, boosted_fit(binned, folds, relevance, workers)
     held = np.array([folds.held_out(member.scores) for member in members])
@@ -64,4 +59,5 @@ def fit_reference(problem: Problem, tested: bool) -> Reference | None:
     found = minimize(objective, even, jac=True, bounds=[(0, None)] * len(members), tol=1e-5)
     mixed = sum(weight * member.scores.mean(axis=0) for weight, member in zip(found.x, members))
     means = folds.loss.expanded(folds.means(np.asarray(mixed, dtype=float)))
-    return Reference(type(loss)(means, binned.weights), float(found.fun))
+    out_of_fold = folds.by_row(np.einsum("m,mc->c", found.x, held[:, :, 0]))
+    return Reference(type(loss)(means, loss.weights), float(found.fun), out_of_fold)
