@@ -14,10 +14,10 @@ from orangecontrib.rules.induction.table.binning import Binned
 from orangecontrib.rules.induction.table.terms import Term
 
 
-def problem_of(X, y, categorical=False, **settings):
+def problem_of(X, y, categorical=False, fixed_cuts=None, **settings):
     """X is columns × rows."""
     workers, kinds = Workers(), [categorical] * len(X)
-    binned = Binned(lambda j: 1.0 * X[j], kinds, np.ones(len(y)), workers)
+    binned = Binned(lambda j: 1.0 * X[j], kinds, np.ones(len(y)), workers, fixed_cuts)
     targets = tuple(range(int(y.max()) + 1))
     return ClassProblem(binned, y.astype(np.int32), Settings(**settings), workers, targets)
 

@@ -12,7 +12,8 @@ from .problem import Problem
 AnyProblem = TypeVar("AnyProblem", bound=Problem)
 
 #: The smallest sample has so many rows, or more, to hold so many of the rarest class.
-_ROWS = 24_000
+#: With graded conditions it is smaller, since each row is then a group of its own in the solver.
+_ROWS, _GRADED_ROWS = 24_000, 8000
 _ROWS_OF_CLASS = 200
 _MOST_ROWS = 200_000
 #: Each sample is so many times the last. One of over this share of the table saves nothing.
@@ -25,7 +26,8 @@ def sample_sizes(problem: Problem) -> list[int]:
     """Ever larger samples. A small table has none."""
     n_rows = len(problem.y)
     needed = _ROWS_OF_CLASS * n_rows / np.bincount(problem.y).min()
-    size, sizes = math.ceil(min(max(needed, _ROWS), _MOST_ROWS)), []
+    least = _GRADED_ROWS if problem.ramps else _ROWS
+    size, sizes = math.ceil(min(max(needed, least), _MOST_ROWS)), []
     while size <= _LARGEST_SHARE * n_rows:
         sizes.append(size)
         size *= _GROWTH

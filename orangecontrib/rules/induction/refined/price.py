@@ -14,15 +14,13 @@ _SHARE, _MOST_PER_ROW = 0.01, 0.0007
 #: Its floors: this times √G, for a few rows that hold much to explain, and so many nats.
 _PER_ROOT, _LEAST = 0.04, 0.2
 
-_F = 1
-
 
 def reading_price(problem: Problem, gain: float) -> float:
     """`gain` is G: what a good model takes off the prior's loss."""
     total, gain, att_sig = problem.total, max(gain, 0.0), problem.settings.att_sig
     if problem.settings.is_sized_automatically:
         share = min(_SHARE * gain, _MOST_PER_ROW * problem.stakes)
-        price = max(_LEAST, _PER_ROOT * math.sqrt(gain), share) * _F
+        price = max(_LEAST, _PER_ROOT * math.sqrt(gain), share)
     else:
         price = _PRICE + _PRICE_PER_ROW * total
     return price if att_sig in (None, 1) else max(price, chance_price(problem, att_sig))
