@@ -78,10 +78,15 @@ class Test(NamedTuple):
     cases: tuple[tuple[Range | tuple[str, ...], float], ...]
     otherwise: float
     unknown: float
+    #: For a graded condition, where it is 0 and where it is 1. It has no cases.
+    ramp: tuple[float, float] | None = None
 
-    def firing(self, value: float | str | None) -> float:
+    def firing(self, value: Any) -> float:
         if value is None:
             return self.unknown
+        if self.ramp:
+            start, end = self.ramp
+            return min(max((value - start) / (end - start), 0.0), 1.0)
         return next((share for values, share in self.cases if value in values), self.otherwise)
 
 
@@ -93,6 +98,7 @@ class Rule(NamedTuple):
 
 
 class Scorer(NamedTuple):
+    #: For a number, the target's name alone.
     classes: tuple[str, ...]
     columns: tuple[Column, ...]
     rules: tuple[Rule, ...]
@@ -110,14 +116,17 @@ class Scorer(NamedTuple):
     threshold: tuple[float, int] | None = None
     #: For a score card, each rule's points.
     points: tuple[int, ...] | None = None
+    has_classes: bool = True
 
     def predict_proba(self, row: Mapping[str, Any]) -> dict[str, float]:
         """Each class's probability, for a dict of a row's values by column name."""
         return dict(zip(self.classes, self.decide(row)[1]))
 
-    def predict(self, row: Mapping[str, Any]) -> str:
-        """The predicted class, for a dict of a row's values by column name."""
+    def predict(self, row: Mapping[str, Any]) -> str | float:
+        """The predicted class or number, for a dict of a row's values by column name."""
         best, probabilities = self.decide(row)
+        if not self.has_classes:
+            return probabilities[0]
         if self.threshold is not None:
             least, best = self.threshold
             if probabilities[best] < least - SLACK:

@@ -83,7 +83,9 @@ def module(model):
 
 def assert_python_scores(model, frame):
     exported, rows = module(model), frame.to_dict("records")
-    probabilities = [list(exported["predict_proba"](row).values()) for row in rows]
+    probabilities = None
+    if model.domain.has_discrete_class:
+        probabilities = [list(exported["predict_proba"](row).values()) for row in rows]
     assert_same(model, frame, map(exported["predict"], rows), probabilities)
 
 

@@ -13,15 +13,18 @@ from Orange.preprocess.impute import AsValue
 from orangecontrib.rules.model import (
     FirstMatch,
     Interval,
+    Linear,
     LogLinear,
     Missing,
     NaiveBayes,
+    Ramp,
     Rule,
     RuleModel,
     ValueSet,
     Vote,
 )
 from orangecontrib.rules.model.matching.columns import Columns
+from orangecontrib.rules.model.outcomes import outcome_of
 
 #: Orange's imputing "as a distinct value" warns of itself.
 ORANGE_WARNINGS = pytest.mark.filterwarnings(
@@ -139,6 +142,40 @@ def random_model(seed, resolution="log-linear", behind="raw", n_rules=8):
     return model
 
 
+def graded_model(seed, behind="raw", unit=None, n_rules=8):
+    """Most rules have a ramp. With a `unit` the target is a number of about that size."""
+    model, data = random_model(seed, "log-linear", behind, n_rules), preprocessed(behind)
+    rng, domain, y = np.random.default_rng(seed), model.domain, data.Y.astype(int)
+    if unit:
+        domain, y = Domain(domain.attributes, ContinuousVariable("it's price")), unit * (y - 3.0)
+    numeric = [v for v in domain.attributes if v.is_continuous and v.name in (AMOUNT, DAY)]
+    rules = []
+    for index, rule in enumerate(model.rules):
+        conditions = rule.conditions
+        if numeric and index % 4:
+            variable = numeric[rng.integers(len(numeric))]
+            column = data.get_column(variable)
+            ends = rng.choice(np.unique(column[~np.isnan(column)]), 2, replace=False).tolist()
+            conditions = (*conditions[1:], Ramp(variable, *ends))
+        rule = replace(rule, conditions=conditions, domain=domain)
+        if unit:
+            weight = unit * (rule.weight - 1)
+            rule = replace(rule, target=int(weight > 0), weight=weight)
+        rules.append(rule.counted(Columns(domain, data.X), y, np.ones(len(y))))
+    resolution = Linear(np.array([-2.0 * unit]), 0.7 * unit) if unit else model.resolution
+    counts = outcome_of(domain).tally(y, np.ones(len(y)))
+    model = RuleModel(domain, rules, resolution, counts, model.notes)
+    model.original_domain = Domain(DOMAIN.attributes, domain.class_var)
+    return model
+
+
+def graded_kinds():
+    for seed, behind in enumerate(PREPROCESSORS):
+        yield f"graded, {behind}", graded_model(seed, behind)
+        yield f"linear, {behind}", graded_model(seed + 10, behind, unit=10.0 ** (3 * seed - 12))
+    yield "linear, no rules", graded_model(0, unit=1, n_rules=0)
+
+
 def every_kind():
     """Each resolution behind each preprocessor, with no rules, and with a cut-off that rows hit."""
     for seed, behind in enumerate(PREPROCESSORS):
@@ -149,9 +186,14 @@ def every_kind():
         model = random_model(20, resolution)
         middle = np.sort(model(new_rows(), model.Probs)[:, 1])[30]
         yield f"{resolution}, cut-off", model.with_threshold(middle, 1)
+    yield from graded_kinds()
 
 
 def assert_same(model, frame, predictions, probabilities, name=""):
+    if model.domain.has_continuous_class:
+        found, deviation = np.array(list(predictions), float), model.class_counts[2]
+        np.testing.assert_allclose(found, model(frame), 0, 1e-9 * deviation, err_msg=name)
+        return
     classes, expected = model(frame, model.ValueProbs)
     np.testing.assert_allclose(np.array(probabilities, float), expected, 0, 1e-9, err_msg=name)
     assert list(predictions) == [model.domain.class_var.values[int(k)] for k in classes], name

@@ -1,5 +1,6 @@
 import json
 import re
+from dataclasses import replace
 from datetime import timedelta, timezone
 from pathlib import Path
 from zoneinfo import ZoneInfo
@@ -30,13 +31,18 @@ from Orange.widgets.data.oweditdomain import (
 
 from orangecontrib.rules import GivenRulesLearner, ScoreCardLearner, from_json, reasons, to_json
 from orangecontrib.rules.learners.score_card.risks import risk_table
+from orangecontrib.rules.model import Ramp
 from orangecontrib.rules.model.export.json_text import MAX_SIZE
 from tests.learners.textbook_tables import blanked
 from tests.model.export.models import (
+    GRADE,
     ORANGE_WARNINGS,
     PREPROCESSORS,
     RESOLUTIONS,
     TRAINING,
+    assert_same,
+    graded_kinds,
+    graded_model,
     new_rows,
     random_model,
 )
@@ -229,3 +235,46 @@ def test_a_loaded_model_gives_the_same_reasons():
         for one in (model, from_json(to_json(model)))
     )
     assert before and after == pytest.approx(before)
+
+
+@pytest.mark.slow
+def test_graded_and_numeric_models_come_back_on_the_raw_columns():
+    for name, model in graded_kinds():
+        loaded = from_json(to_json(model))
+        assert set(loaded.original_domain.attributes) <= set(TRAINING.domain.attributes)
+        assert np.allclose(loaded.firing(NEW), model.firing(NEW), 0, 1e-10), name
+        assert to_json(from_json(to_json(loaded))) == to_json(loaded)
+
+
+def test_all_that_a_numeric_model_shows_comes_back():
+    model = graded_model(0, unit=100)
+    loaded = from_json(to_json(model))
+    assert str(loaded) == str(model) and loaded.resolution.error == 70
+    assert_same(model, NEW, loaded(NEW), None)
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (lambda d: d["resolution"].update(name="vote"), "resolution.name must be one of"),
+        (lambda d: d["target"].update(type="category"), "target.type must be one of"),
+        (lambda d: d["rules"][1].update(direction="up"), "direction must be one of"),
+        (lambda d: d["rules"][1]["conditions"][-1].pop("to"), "to is missing"),
+        (lambda d: d["rules"][1]["conditions"][-1].update({"from": 1, "to": 1}), "must differ"),
+        (lambda d: (c := d["rules"][1]["conditions"]).append(c[-1]), "more graded conditions"),
+        (lambda d: d.update(threshold={"probability": 0.5}), "needs a target with classes"),
+    ],
+)
+def test_a_damaged_numeric_model(damage, message):
+    description = json.loads(to_json(graded_model(0, unit=1)))
+    damage(description)
+    with pytest.raises(ValueError, match=message):
+        from_json(json.dumps(description))
+
+
+def test_a_ramp_over_ordinal_categories_is_refused():
+    model = graded_model(0, "impute, ordinal", unit=1, n_rules=1)
+    [rule] = model.rules
+    model.rules = [replace(rule, conditions=(Ramp(model.domain[GRADE], 0, 1),))]
+    with pytest.raises(ValueError, match="graded condition cannot be restated"):
+        to_json(model)

@@ -28,6 +28,7 @@ from tests.model.export.engines import (
     assert_workbook_scores,
     needs_office,
 )
+from tests.model.export.models import AMOUNT, graded_model, new_rows
 from tests.tables import cuts, probabilities, table
 
 pytestmark = pytest.mark.slow
@@ -104,6 +105,25 @@ def test_and_in_a_database_with_real_decimal_and_case_blind_columns(dialect, nam
 def test_and_in_a_workbook(tmp_path):
     models, _, frame = drawn("iris", 0)
     assert_workbook_scores(tmp_path, [(model, widened(frame)) for model in models.values()])
+
+
+def fine_amounts():
+    """A model with narrow ramps, and decimals of 1 to 9 digits in single and double precision."""
+    rng, frame = np.random.default_rng(0), new_rows(120)
+    amounts = np.array([round(rng.uniform(0, 9), k % 9) for k in range(len(frame))])
+    amounts[::2], amounts[:6] = amounts[::2].astype(np.float32), [0, -0.5, 1e-30, 1e30, 2**-9, 8]
+    return graded_model(3, unit=1, n_rules=20), frame.assign(**{AMOUNT: amounts})
+
+
+def test_a_ramp_reads_every_number_of_single_precision_as_its_decimal(dialect):
+    model, frame = fine_amounts()
+    assert_scores(dialect, {"": model}, frame)
+    assert_python_scores(model, frame)
+
+
+@needs_office
+def test_and_so_in_a_workbook(tmp_path):
+    assert_workbook_scores(tmp_path, [fine_amounts()])
 
 
 def test_a_double_beside_the_cut_stays_beside_it(dialect):

@@ -30,7 +30,8 @@ SCORE = """
 import json, runpy, sys
 rows, paths = json.load(sys.stdin), sys.argv[1:]
 modules = [runpy.run_path(path) for path in paths]
-json.dump([[[m["predict"](r), m["predict_proba"](r)] for r in rows] for m in modules], sys.stdout)
+calls = [(m["predict"], m.get("predict_proba", lambda row: {})) for m in modules]
+json.dump([[[one(r), each(r)] for r in rows] for one, each in calls], sys.stdout)
 """
 
 
@@ -43,7 +44,7 @@ def test_it_equals_the_model_in_a_process_with_only_the_standard_library(tmp_pat
     command = [sys.executable, "-I", "-S", "-c", SCORE, *paths]
     printed = subprocess.run(command, input=rows, capture_output=True, check=True).stdout
     for (name, model), results in zip(models.items(), json.loads(printed), strict=True):
-        classes = model.domain.class_var.values
+        classes = getattr(model.domain.class_var, "values", ())
         probabilities = [[of_row[k] for k in classes] for _, of_row in results]
         assert_same(model, frame, [predicted for predicted, _ in results], probabilities, name)
 

@@ -2,6 +2,7 @@
 
 import json
 import pickle
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -24,6 +25,7 @@ from orangecontrib.rules import (
     rule_stability,
     to_json,
 )
+from orangecontrib.rules.model import Ramp
 from tests.model.export.engines import (
     assert_python_scores,
     assert_scores,
@@ -71,6 +73,13 @@ def learner(*preprocessors):
     return CN2EVCUnorderedLearner(10, unknown=UNKNOWN, preprocessors=list(preprocessors))
 
 
+def with_ramps(model):
+    """Across the codes, so that reading one as a number would show."""
+    ramps = Ramp(model.domain["score"], -200, 8), Ramp(model.domain["until"], 1.7e9, 1.6e9)
+    model.rules += [replace(model.rules[0], conditions=(ramp,)) for ramp in ramps]
+    return model
+
+
 @cache
 def models():
     data = customers()
@@ -81,6 +90,7 @@ def models():
         "binned": learner(Discretize())(data),
         "edited": learner()(edited(data)),
         "extracted": ExtractedRulesLearner(learner(), resolution="naive-bayes")(data),
+        "graded": with_ramps(learner()(data)),
     }
 
 
@@ -93,7 +103,9 @@ def test_the_model_is_that_of_the_table_with_empty_cells():
         assert probabilities(coded, rows) == pytest.approx(expected)
 
 
-@pytest.mark.parametrize("name", ["plain", "imputed", "one-hot", "binned", "edited", "extracted"])
+@pytest.mark.parametrize(
+    "name", ["plain", "imputed", "one-hot", "binned", "edited", "extracted", "graded"]
+)
 def test_new_data_a_pickle_json_and_python(name):
     model = models()[name]
     expected = probabilities(model, new_rows())
@@ -116,7 +128,8 @@ def test_sql(dialect):
 def test_the_workbook(tmp_path):
     frame = new_rows().reset_index()  # an empty row would get no score
     frame["until"] = frame["until"].astype("datetime64[s]")
-    assert_workbook_scores(tmp_path, [(models()[name], frame) for name in ("plain", "imputed")])
+    names = "plain", "imputed", "graded"
+    assert_workbook_scores(tmp_path, [(models()[name], frame) for name in names])
 
 
 def test_the_json_lists_the_codes_and_prints_the_same():

@@ -35,6 +35,7 @@ def test_it_equals_the_model(tmp_path):
         "linear, normalize",
         "bayes, discretize",
         "match, as value",
+        "linear, as value",
     )
     jobs = {name: (model, frame) for name, model in every_kind() if name.endswith(behind)}
     typed = respelled(frame).iloc[:, ::-1].rename(columns=lambda name: f" {name.upper()}")

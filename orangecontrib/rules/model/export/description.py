@@ -8,8 +8,9 @@ from Orange.data import Variable
 from Orange.preprocess.discretize import Discretizer
 from Orange.preprocess.impute import ReplaceUnknowns
 
-from ..conditions import Condition, Interval, ValueSet
-from ..resolutions import FirstMatch, Vote
+from ..conditions import Condition, Interval, Ramp, ValueSet
+from ..outcomes import Classes
+from ..resolutions import FirstMatch, Linear, Vote
 from ..restating.exact import on_raw_columns
 from ..rule import Rule
 from ..rule_model import RuleModel
@@ -32,11 +33,7 @@ def describe(model: RuleModel) -> dict[str, Any]:
         format=FORMAT,
         version=VERSION,
         name=str(model.name),
-        target={
-            "name": target.name,
-            "classes": list(target.values),
-            "counts": model.class_counts.tolist(),
-        },
+        target=_target(model),
         columns=[_column(v, model) for v in model.domain.attributes],
         rules=list(map(_rule, model.rules)),
         default_rule=model.default_rule and _rule(model.default_rule),
@@ -55,6 +52,13 @@ def _present(**fields: Any) -> dict[str, Any]:
 def _number(value: float) -> float | str:
     """JSON has no infinity."""
     return float(value) if math.isfinite(value) else str(float(value))
+
+
+def _target(model: RuleModel) -> dict[str, Any]:
+    target, counts = model.domain.class_var, model.class_counts.tolist()
+    if isinstance(model.outcome, Classes):
+        return {"name": target.name, "classes": list(target.values), "counts": counts}
+    return {**_column(target, model), "tally": counts}
 
 
 def _column(variable: Variable, model: RuleModel) -> dict[str, Any]:
@@ -95,12 +99,13 @@ def _time(variable: Variable) -> dict[str, Any]:
 
 
 def _rule(rule: Rule) -> dict[str, Any]:
+    says, counts = ("class", "counts") if rule.domain.has_discrete_class else ("direction", "tally")
     return _present(
         comment=str(rule),
         conditions=list(map(_condition, rule.conditions)),
-        **{"class": rule.class_name},
+        **{says: rule.class_name},
         weight=float(rule.weight),
-        counts=rule.distribution.tolist() or None,
+        **{counts: rule.distribution.tolist() or None},
         quality=None if math.isnan(rule.quality) else float(rule.quality),
     )
 
@@ -116,6 +121,8 @@ def _condition(condition: Condition) -> dict[str, Any]:
             "<=" if condition.high_closed else "<": condition.high,
         }
         test = {sign: _number(cut) for sign, cut in ends.items() if cut is not None}
+    elif isinstance(condition, Ramp):
+        test = {"from": float(condition.start), "to": float(condition.end)}
     elif isinstance(condition, ValueSet):
         test = {"in": names(condition.values)}
     else:
@@ -143,6 +150,8 @@ def _card(model: RuleModel) -> dict[str, Any]:
 def _resolution(model: RuleModel) -> dict[str, Any]:
     resolution = model.resolution
     fields = {"name": resolution.name, "intercepts": resolution.intercepts.tolist()}
+    if isinstance(resolution, Linear) and math.isfinite(resolution.error):
+        fields["error"] = float(resolution.error)
     if isinstance(resolution, Vote):
         fields["prior"] = resolution.prior.tolist()
     if isinstance(resolution, FirstMatch):

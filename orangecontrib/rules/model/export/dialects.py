@@ -53,7 +53,7 @@ def _without_nul(text: str) -> str:
 
 
 class PostgreSQL:
-    greatest = "greatest"
+    greatest, least = "greatest", "least"
     #: Keeps the planner from copying a step's expressions into each place that uses them.
     fence = "OFFSET 0"
     #: The columns of a row that is held as one value.
@@ -184,7 +184,7 @@ class DuckDB(PostgreSQL):
 class SQLite(PostgreSQL):
     """Any column may hold text, and CAST would take '12,5' for 12 and 'n/a' for 0."""
 
-    greatest = "max"
+    greatest, least = "max", "min"
     fence = "LIMIT -1 OFFSET 0"
     collation = "BINARY"
     spaces = f"char{_SPACES}"

@@ -9,16 +9,17 @@ from ..rule_model import RuleModel
 from .scoring import headline, plain, scorer_of, written
 
 _USE = """\
-# predict_proba(row) gives each class's probability, and predict(row) the class. The row is a dict
-# by column name, with None for an unknown value. The rules are at the end of this file.
+# The row is a dict by column name, with None for an unknown value.
+# The rules are at the end of this file.
 """
+_OF_CLASSES = "# predict_proba(row) gives each class's probability, and predict(row) the class.\n"
 _WIDTH = 100
 
 
 def to_python(model: RuleModel) -> str:
     """A module's source, with `predict(row)` and `predict_proba(row)` for a row as a dict.
 
-    That of a score card also has `total_points(row)`.
+    That of a score card also has `total_points(row)`, and that of a number only `predict(row)`.
     """
     model = plain(model)
     scorer, formula = scorer_of(model), model.resolution.formula
@@ -31,10 +32,12 @@ def to_python(model: RuleModel) -> str:
     return (
         '"""A rule model that needs only the standard library."""\n\n'
         + "".join(f"# {line}\n" for line in headline(model))
+        + (_OF_CLASSES if scorer.has_classes else "# predict(row) gives the predicted number.\n")
         + _USE
         + source
         + f"\n\nMODEL = {_spelled(scorer, '')}\n"
-        + "predict_proba, predict = MODEL.predict_proba, MODEL.predict\n"
+        + "predict = MODEL.predict\n"
+        + "predict_proba = MODEL.predict_proba\n" * scorer.has_classes
         + "total_points = MODEL.total_points\n" * (model.points is not None)
     )
 

@@ -12,10 +12,11 @@ from Orange.data import ContinuousVariable, DiscreteVariable, Domain, TimeVariab
 from Orange.preprocess.discretize import Discretizer
 from Orange.preprocess.impute import ReplaceUnknowns
 
-from ..conditions import Condition, Interval, Missing, ValueSet
+from ..conditions import Condition, Interval, Missing, Ramp, ValueSet
 from ..matching.names import name_list
+from ..outcomes import outcome_of
 from ..privacy import unquoted
-from ..resolutions import FirstMatch, LogLinear, NaiveBayes, Resolution, Vote
+from ..resolutions import FirstMatch, Linear, LogLinear, NaiveBayes, Resolution, Vote
 from ..rule import Rule
 from ..rule_model import RuleModel, Threshold
 from ..unknown_codes import with_codes
@@ -126,10 +127,7 @@ def rebuilt(description: Any) -> RuleModel:
         *("format", "version", "name", "target", "columns", "rules", "default_rule"),
         *("resolution", "card", "threshold", "notes"),
     )
-    top["target"].only("name", "classes", "counts")
-    target = DiscreteVariable(top["target"]["name"].name(), top["target"]["classes"].names())
-    if not target.values:
-        top["target"]["classes"].fail("is empty")
+    target, counts = _target(top["target"])
     listed = [_column(field) for field in top["columns"].items()]
     columns = {column.raw.name: column for column in listed}
     if len({*columns, target.name}) <= len(listed):
@@ -139,16 +137,24 @@ def rebuilt(description: Any) -> RuleModel:
     fields, default = top["rules"].items(), top["default_rule"]
     model = RuleModel(
         domain,
-        [_rule(field, domain, columns, classes) for field in fields],
+        [_rule(field, domain, columns) for field in fields],
         _resolution(top["resolution"], classes, len(fields)),
-        top["target"]["counts"].numbers(len(classes), 0),
+        counts,
         unquoted((note.text() for note in top["notes"].items()), may_name_rule=version > 1),
-        _rule(default, domain, columns, classes) if default else None,
+        _rule(default, domain, columns) if default else None,
     )
     if isinstance(model.resolution, Vote):
         for field in fields:
             field["weight"].number(0)
-    model.name, model.used_vals = top["name"].text(), [np.flatnonzero(model.class_counts)]
+    for rule, field in zip(model.rules, fields):
+        if sum(isinstance(c, Ramp) for c in rule.conditions) > bool(model.resolution.link):
+            field.fail("has more graded conditions than its resolution allows")
+    for field in top["card"], top["threshold"]:
+        if field and not classes:
+            field.fail("needs a target with classes")
+    model.name = top["name"].text()
+    if classes:
+        model.used_vals = [np.flatnonzero(counts)]
     model.original_domain = Domain([column.raw for column in listed], target)
     model.typical = {name: c.typical for name, c in columns.items() if c.typical is not None}
     model.date_spans = {
@@ -163,6 +169,23 @@ def rebuilt(description: Any) -> RuleModel:
         probability = threshold["probability"].number(0, 1)
         model.threshold = Threshold(probability, threshold["class"].among(classes))
     return model
+
+
+def _target(field: Field) -> tuple[Variable, np.ndarray]:
+    """With the tally of the training rows."""
+    if field["type"]:
+        field["type"].among({"number": None, "time": None})
+        return _raw_column(field, ("tally",)), _tally(field["tally"])
+    field.only("name", "classes", "counts")
+    target = DiscreteVariable(field["name"].name(), field["classes"].names())
+    if not target.values:
+        field["classes"].fail("is empty")
+    return target, field["counts"].numbers(len(target.values), 0)
+
+
+def _tally(field: Field) -> np.ndarray:
+    size, mean, deviation = field.items(3)
+    return np.array([size.number(0), mean.number(), deviation.number(0)])
 
 
 def _add_card(model: RuleModel, field: Field, classes: dict[str, int]) -> None:
@@ -180,7 +203,9 @@ def _codes(variable: Variable) -> dict[str, int]:
 
 
 def _column(field: Field) -> _Column:
-    raw, unknown = _raw_column(field), field["unknown"].items() if field["unknown"] else []
+    bins = () if field["type"].value == "category" else ("edges", "bins")
+    raw = _raw_column(field, ("unknown", "fill", "typical", *bins))
+    unknown = field["unknown"].items() if field["unknown"] else []
     raw = variable = with_codes(raw, (c.text() if raw.is_discrete else c.number() for c in unknown))
     if field["edges"] or field["bins"]:
         edges = [edge.cut() for edge in field["edges"].items()]
@@ -201,14 +226,14 @@ def _column(field: Field) -> _Column:
     return _Column(raw, variable, codes, float(value))
 
 
-def _raw_column(field: Field) -> Variable:
+def _raw_column(field: Field, others: tuple[str, ...]) -> Variable:
     kind, name = field["type"].among(_TYPES), field["name"].name()
-    common = "name", "type", "unknown", "fill", "typical"
+    common = "name", "type", *others
     if kind is DiscreteVariable:
         field.only(*common, "values")
         return DiscreteVariable(name, field["values"].names())
     of_time = ("date", "time", "zone", "span") if kind is TimeVariable else ()
-    field.only(*common, "decimals", "edges", "bins", *of_time)
+    field.only(*common, "decimals", *of_time)
     variable = kind(name, field["decimals"].whole(0, 400) if field["decimals"] else None)
     if of_time:
         variable.have_date, variable.have_time = (
@@ -228,16 +253,19 @@ def _zone(field: Field) -> tzinfo:
         field.fail(f"is {field.value!r:.40}, which is no time zone")
 
 
-def _rule(
-    field: Field, domain: Domain, columns: dict[str, _Column], classes: dict[str, int]
-) -> Rule:
-    field.only("comment", "conditions", "class", "weight", "counts", "quality")
+def _rule(field: Field, domain: Domain, columns: dict[str, _Column]) -> Rule:
+    outcome, has_classes = outcome_of(domain), domain.has_discrete_class
+    says, counts = ("class", "counts") if has_classes else ("direction", "tally")
+    field.only("comment", "conditions", says, "weight", counts, "quality")
+    tally = np.zeros(len(outcome.tally_titles))
+    if field[counts]:
+        tally = field[counts].numbers(len(tally), 0) if has_classes else _tally(field[counts])
     return Rule(
         tuple(_condition(c, c["column"].among(columns)) for c in field["conditions"].items()),
-        field["class"].among(classes),
+        field[says].among({name: code for code, name in enumerate(outcome.targets)}),
         domain,
         field["weight"].number(),
-        field["counts"].numbers(len(classes), 0) if field["counts"] else np.zeros(len(classes)),
+        tally,
         field["quality"].number() if field["quality"] else np.nan,
     )
 
@@ -257,6 +285,12 @@ def _condition(field: Field, column: _Column) -> Condition:
     if variable.is_discrete:
         field.only(*common, "in")
         return ValueSet(variable, codes(field["in"]), **shares, unseen=unseen)
+    if field["from"] or field["to"]:
+        field.only(*common, "from", "to")
+        start, end = field["from"].number(), field["to"].number()
+        if not 0 < abs(end - start) <= _LARGEST:
+            field["to"].fail('must differ from "from", by a finite number')
+        return Ramp(variable, start, end, **shares)
     signs = ">=" if field[">="] else ">", "<" if field["<"] else "<="
     field.only(*common, *signs)
     low, high = (field[sign].cut() if field[sign] else None for sign in signs)
@@ -264,6 +298,10 @@ def _condition(field: Field, column: _Column) -> Condition:
 
 
 def _resolution(field: Field, classes: dict[str, int], n_rules: int) -> Resolution:
+    if not classes:
+        field.only("name", "intercepts", "error")
+        error = field["error"].number(0) if field["error"] else np.nan
+        return field["name"].among({Linear.name: Linear})(field["intercepts"].numbers(1), error)
     kind, n_classes = field["name"].among(_RESOLUTIONS), len(classes)
     intercepts = field["intercepts"].numbers(n_classes)
     if kind is Vote:

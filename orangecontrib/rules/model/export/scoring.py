@@ -9,10 +9,11 @@ from math import inf, isfinite
 import numpy as np
 from Orange.data import Variable
 
-from ..conditions import Condition, Interval, Missing
+from ..conditions import Condition, Interval, Missing, Ramp
 from ..lineage import source
+from ..outcomes import Classes
 from ..resolutions import FirstMatch, Vote
-from ..restating.undoing import MET, UNDECIDED, Undone
+from ..restating.undoing import UNDECIDED, Undone
 from ..rule_model import RuleModel
 from ..standalone import (
     Column,
@@ -43,19 +44,20 @@ def scorer_of(model: RuleModel) -> Scorer:
         Rule(
             str(rule),
             tuple(_test(condition, resolution.link is not None) for condition in rule.conditions),
-            rule.target,
+            rule.output,
             rule.weight,
         )
         for rule in model.rules
     )
     scorer = Scorer(
-        tuple(model.domain.class_var.values),
+        tuple(model.outcome.outputs),
         tuple(_column(v) for v in model.original_domain.attributes if v.name in used),
         tuple(rules),
         resolution.name,
         tuple(resolution.intercepts.tolist()),
         threshold=model.threshold and (model.threshold.probability, model.threshold.target),
         points=None if model.points is None else tuple(model.points),
+        has_classes=isinstance(model.outcome, Classes),
     )
     if isinstance(resolution, Vote):
         prior = tuple(resolution.prior.tolist())
@@ -147,6 +149,7 @@ def other_readings(scorer: Scorer, column: Column) -> dict[float, float | None]:
     """The numbers that `Column.read` takes for another, or for unknown, where that matters.
 
     Of single precision's numbers, only the nearest to a cut can lie on the wrong side of it.
+    A graded condition feels them all; see `decimal_formula`.
     """
     tests = [test for rule in scorer.rules for test in rule.tests if test.column == column.name]
     cuts = [
@@ -160,6 +163,29 @@ def other_readings(scorer: Scorer, column: Column) -> dict[float, float | None]:
     return readings
 
 
+def is_graded(scorer: Scorer, column: Column) -> bool:
+    """Whether it is a column of numbers that a graded condition tests."""
+    tests = (test for rule in scorer.rules for test in rule.tests)
+    return column.kind == "number" and any(t.ramp and t.column == column.name for t in tests)
+
+
+def decimal_formula(
+    x: str, floor: str, choice: Callable[[str, str, str], str], slack: float = 0
+) -> str:
+    """`as_decimal` of `x` in plain arithmetic, since SQLite and cells have no single precision.
+
+    `choice` spells an if-then-else. `slack` allows for the digits that a pasted number has lost.
+    """
+    step = f"POWER(2,{floor}(LN(ABS({x}))/LN(2)+1E-12)-23)"  # between numbers of single precision
+    decimal = x
+    for digits in 7, 6:
+        scale = f"POWER(10,{digits - 1}-{floor}(LN(ABS({x}))/LN(10)))"
+        short = f"{floor}({x}*{scale}+0.5)/{scale}"
+        decimal = choice(f"ABS({short}-{x})<{step}/2", short, decimal)
+    is_single = f"ABS({x}/{step}-{floor}({x}/{step}+0.5))<={slack:G}"
+    return choice(f"ABS({x})<=1E-15", x, choice(f"ABS({x})<1E6", choice(is_single, decimal, x), x))
+
+
 def _column(variable: Variable) -> Column:
     """A code among categories stays one, which each test treats as it treats an unknown value."""
     if variable.is_discrete:
@@ -171,7 +197,7 @@ def _test(condition: Condition, fires_in_part: bool) -> Test:
     test, share = Undone(condition), condition.share if fires_in_part else 0.0
 
     def firing(values: list[float] | np.ndarray) -> list[float]:
-        return [{MET: 1.0, UNDECIDED: share}.get(v, 0.0) for v in test.verdicts(values).tolist()]
+        return [share if v == UNDECIDED else float(v) for v in test.verdicts(values).tolist()]
 
     origin, [unknown] = test.origin, firing([np.nan])
     if origin.is_discrete:
@@ -183,6 +209,8 @@ def _test(condition: Condition, fires_in_part: bool) -> Test:
             names[value].append(name)
         cases = [(tuple(names[v]), v) for v in sorted(names, reverse=True) if v != otherwise]
         return Test(origin.name, tuple(cases), otherwise, unknown)
+    if isinstance(condition, Ramp):
+        return Test(origin.name, (), 0.0, unknown, (condition.start, condition.end))
     if isinstance(condition, Interval):
         low = (-inf, True) if condition.low is None else (condition.low, condition.low_closed)
         high = inf if condition.high is None else condition.high

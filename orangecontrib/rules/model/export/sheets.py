@@ -10,7 +10,16 @@ from xlsxwriter.utility import xl_col_to_name as letter
 from ..rule import Rule
 from ..rule_model import RuleModel
 from ..standalone import SECONDS, SLACK, UNKNOWN, Column, Range, Test, is_date_like
-from .scoring import alike_names, comparisons, other_readings, other_spellings, scorer_of, written
+from .scoring import (
+    alike_names,
+    comparisons,
+    decimal_formula,
+    is_graded,
+    other_readings,
+    other_spellings,
+    scorer_of,
+    written,
+)
 
 #: Stands for the row's number in the formulas of Scores.
 ROW = "§"
@@ -46,12 +55,15 @@ class Sheets:
         self.values: list[list[Cell]] = [["column", "its place in Data"]]
         self.values += [[c.name, self._place(c, j)] for j, c in enumerate(scorer.columns)]
         self._names = f"Values!$A$2:$A${len(self.values)}"
-        self._classes = self._listing("classes", [[name] for name in scorer.classes])
+        #: Those with a column of probabilities.
+        self.classes = scorer.classes if scorer.has_classes else ()
+        if self.classes:
+            self._classes = self._listing("classes", [[name] for name in self.classes])
         self._unknown = self._listing("unknown values", [[text] for text in UNKNOWN])
         self._lookups: dict[Test, str] = {}
 
         n_columns = len(scorer.columns)
-        self._probabilities = range(1, 1 + len(scorer.classes))
+        self._probabilities = range(1, 1 + len(self.classes))
         self.state = self._probabilities.stop + (scorer.points is not None)
         self._reads = range(self.state + 1 + n_columns, self.state + 1 + 2 * n_columns)
         self._firings = range(self._reads.stop, self._reads.stop + len(scorer.rules))
@@ -62,7 +74,7 @@ class Sheets:
         ok = f'LEFT({_cell(self.state)},2)="ok"'
         columns = [
             ("prediction", f'IF({ok},{prediction},"")'),
-            *((f"p_{name}", f'IF({ok},{p},"")') for name, p in zip(scorer.classes, probabilities)),
+            *((f"p_{name}", f'IF({ok},{p},"")') for name, p in zip(self.classes, probabilities)),
             *(("total_points", f'IF({ok},{total},"")') for total in self._total()),
             ("state", self._state()),
             *((c.name, _pasted(j)) for j, c in enumerate(scorer.columns)),
@@ -82,6 +94,8 @@ class Sheets:
         scorer = self.scorer
         indices, has_points = range(len(scorer.classes)), model.points is not None
         head = ["rule", "class", "coverage", "accuracy", "corrected", "base rate"]
+        if not scorer.has_classes:
+            head = ["rule", model.outcome.output_title, "coverage", *model.outcome.titles]
         head += ["points"] * has_points
 
         def line(text: str, name: str | None, numbers: list[Cell], facts: list[Cell]) -> list[Cell]:
@@ -94,13 +108,15 @@ class Sheets:
         word = "probability of" if scorer.by_rule else "adds to"
         rows: list[list[Cell]] = [[*head, *(f"{word} {name}" for name in scorer.classes)]]
         for i, rule in enumerate(model.rules):
-            weights = [rule.weight * (k == rule.target) for k in indices]
+            weights = [rule.weight * (k == rule.output) for k in indices]
             numbers = scorer.by_rule[i] if scorer.by_rule else weights
             points = [int(model.points[i])] if has_points else []
             rows.append(line(f"{i + 1}. {rule}", rule.class_name, [*numbers], facts(rule) + points))
         default = None if model.resolution.link else scorer.classes[scorer.default]
         start = scorer.by_rule[-1] if scorer.by_rule else scorer.intercepts
         rows.append(line("when no rule fires", default, [*start], []))
+        if not scorer.has_classes:
+            return rows
         order = scorer.candidates()[::-1]
         ranks: list[Cell] = [order.index(k) + 1 if k in order else 0 for k in indices]
         rows.append(line("in a tie, the higher wins", None, ranks, []))
@@ -136,6 +152,8 @@ class Sheets:
             in_range = f"AND({cell}>={SECONDS[0]:.0f},{cell}<{SECONDS[1]:.0f})"
             seconds = f"IF({in_range},{cell},NA())"
             number = f"IF({cell}<={_LAST_DAY},ROUND(({days})*86400,3),{seconds})"
+        if is_graded(self.scorer, column):
+            number = decimal_formula(f"({number})", "INT", "IF({},{},{})".format, slack=2e-7)
         if others := other_readings(self.scorer, column):
             rows: list[list[Cell]] = [[n, "unknown" if r is None else r] for n, r in others.items()]
             listed = self._listing(column.name, rows, ("is read as",))
@@ -196,6 +214,9 @@ class Sheets:
             for values, share in test.cases
             if isinstance(values, Range)
         ]
+        if test.ramp:
+            low, high = test.ramp
+            terms = [f"MIN(MAX(({read}-({low!r}))/({high - low!r}),0),1)".upper()]
         return f"IF(ISNUMBER({read}),{'+'.join(terms) or 0},{test.unknown!r})"
 
     def _total(self) -> list[str]:
@@ -255,6 +276,8 @@ class Sheets:
             )
         else:
             probabilities = [cells(k, [*formula][-1]).replace(" ", "") for k in range(len(own))]
+            if not scorer.has_classes:
+                return steps, [], probabilities[0]
             by_votes = f"IF(SUM({scores})>0,{best(scores)},Rules!$B${start})"
             prediction = by_votes if scorer.prior else best(ps)
         if scorer.threshold is not None:

@@ -20,7 +20,16 @@ from .dialects import (
     literal,
     literals,
 )
-from .scoring import comparisons, headline, other_readings, plain, scorer_of, written
+from .scoring import (
+    comparisons,
+    decimal_formula,
+    headline,
+    is_graded,
+    other_readings,
+    plain,
+    scorer_of,
+    written,
+)
 
 #: The engines refuse an expression that is 1,000 deep, and SQLite a function of 128 arguments.
 MAX_RULES, MAX_CLASSES, MAX_COLUMNS = 900, 100, 1500
@@ -33,7 +42,9 @@ Step = tuple[str, list[str]]
 def to_sql(model: RuleModel, table: str | Sequence[str], dialect: str = "sqlite") -> str:
     """A SELECT of all the table's columns, then `p_<class>` for each class, and `prediction`.
 
-    A score card's also has `total_points`. It fails if the table has a column of such a name.
+    A numeric model's has only `prediction`, and a score card's also `total_points`. It fails if the
+    table has a column of such a name.
+
     `table` is the name of a table or view, or a pair of a schema and a name. `dialect` is
     "sqlite", "postgresql" or "duckdb".
     """
@@ -48,7 +59,7 @@ def to_sql(model: RuleModel, table: str | Sequence[str], dialect: str = "sqlite"
     scorer = scorer_of(model)
     steps, prediction = _steps(scorer, model.resolution.formula, sql)
     outputs = {f"p_{name}": f"probability_{k}" for k, name in enumerate(scorer.classes, 1)}
-    outputs["prediction"] = prediction
+    outputs = {**(outputs if scorer.has_classes else {}), "prediction": prediction}
     if scorer.points is not None:
         steps, outputs[_TOTAL] = _with_total(steps, scorer.points), _TOTAL
     _check(scorer, list(outputs), sql)
@@ -143,7 +154,7 @@ def _steps(scorer: Scorer, formula: Formula, sql: PostgreSQL) -> tuple[list[Step
         least, target = scorer.threshold
         reached = f"probability_{target + 1} >= {sql.number(least)} - {SLACK}"
         prediction = case([(reached, literal(scorer.classes[target]))], _likeliest(scorer, sql))
-    reading = [("rule_inputs", inputs), *_rereading(scorer, sql)]
+    reading = [("rule_inputs", inputs), *_rereading(scorer, sql), *_as_decimals(scorer)]
     return [*reading, ("rule_firings", firings), *steps], prediction
 
 
@@ -165,6 +176,20 @@ def _rereading(scorer: Scorer, sql: PostgreSQL) -> list[Step]:
     return [] if values == names else [("codes_and_single_precision", columns)]
 
 
+def _as_decimals(scorer: Scorer) -> list[Step]:
+    """A step for single precision in the columns of graded conditions, if there are any."""
+
+    def choice(test: str, then: str, otherwise: str) -> str:
+        return case([(test, then)], otherwise)
+
+    names = [identifier(column.name) for column in scorer.columns]
+    columns = [
+        f"{decimal_formula(name, 'FLOOR', choice)} AS {name}" if is_graded(scorer, column) else name
+        for column, name in zip(scorer.columns, names)
+    ]
+    return [] if columns == names else [("single_precision_as_decimals", columns)]
+
+
 def _with_total(steps: list[Step], points: tuple[int, ...]) -> list[Step]:
     """The step after the firings adds up the points, and the later ones hand that on."""
     terms = " + ".join(f"{earned} * rule_{n}" for n, earned in enumerate(points, 1)) or "0"
@@ -181,6 +206,11 @@ def _firing(rule: Rule, sql: PostgreSQL) -> str:
 
 def _test(test: Test, sql: PostgreSQL) -> str:
     name = identifier(test.column)
+    if test.ramp:
+        start, end = test.ramp
+        line = f"({name} - {sql.number(start)}) / {sql.number(end - start)}"
+        degree = f"{sql.least}({sql.greatest}({line}, 0), 1)"
+        return case([(f"{name} IS NULL", sql.number(test.unknown))], degree)
     branches = [(_within(name, values, sql), sql.number(share)) for values, share in test.cases]
     if test.unknown != test.otherwise:
         branches.append((f"{name} IS NULL", sql.number(test.unknown)))
@@ -210,6 +240,8 @@ def _sum(scorer: Scorer, formula: Formula, sql: PostgreSQL) -> tuple[list[Step],
     for name, expression in formula:
         values = (partial(value, k) for k in range(len(scorer.classes)))
         steps.append(_step(name, [written(expression, v, over_outputs, exp) for v in values]))
+    if not scorer.has_classes:
+        return steps, f"{formula[-1][0]}_1"
     if scorer.resolution != "vote":
         return steps, _likeliest(scorer, sql)
 
@@ -237,7 +269,7 @@ def _first_match(scorer: Scorer, sql: PostgreSQL) -> tuple[list[Step], str]:
 
 def _step(name: str, values: list[str], handed_on: Sequence[str] = ()) -> Step:
     """A column for each output, such as `score_1`."""
-    return f"class_{name}", [*handed_on, *(f"{v} AS {name}_{k}" for k, v in enumerate(values, 1))]
+    return f"model_{name}", [*handed_on, *(f"{v} AS {name}_{k}" for k, v in enumerate(values, 1))]
 
 
 def _likeliest(scorer: Scorer, sql: PostgreSQL) -> str:

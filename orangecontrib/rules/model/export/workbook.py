@@ -93,9 +93,7 @@ def _style(book: Workbook, sheets: Sheets) -> None:
     general, decimal, step = look(), look(num_format="0.000"), look(font_color="#777777")
     columns, first_step = sheets.scorer.columns, sheets.state + 1 + len(sheets.scorer.columns)
     for j, title in enumerate(sheets.titles):
-        style = (
-            decimal if 0 < j <= len(sheets.scorer.classes) else step if j >= first_step else general
-        )
+        style = decimal if 0 < j <= len(sheets.classes) else step if j >= first_step else general
         scores.set_column(j, j, 32 if j == sheets.state else width(title), style)
     for j, column in enumerate(columns):
         wide = max(width(column.name), 18)
@@ -105,7 +103,7 @@ def _style(book: Workbook, sheets: Sheets) -> None:
     scores.set_column(0, 0, max(map(width, sheets.scorer.classes)), general)
     for j, cells in enumerate(zip(*sheets.rules)):
         texts = [cell for cell in cells if isinstance(cell, str)]
-        style = general if cells[0] in ("coverage", "points") else decimal
+        style = general if cells[0] in ("coverage", "points") or not sheets.classes else decimal
         rules.set_column(j, j, max(map(width, texts)), style if j else None)
     values.set_column(0, 1, 24)
     rules.activate()  # it says what to do

@@ -19,7 +19,7 @@ from Orange.preprocess.impute import ReplaceUnknowns, ReplaceUnknownsModel, Repl
 from Orange.preprocess.transformation import Identity, Lookup, MappingTransform
 
 from ...rounding import roundest
-from ..conditions import Condition, Missing, ValueSet, merged
+from ..conditions import Condition, Interval, Missing, Ramp, ValueSet, merged
 from ..lineage import is_retyped, source
 from ..matching.cells import category_codes
 from ..matching.names import name_list
@@ -50,7 +50,8 @@ def on_raw_columns(model: RuleModel) -> RuleModel:
     groups.sort(key=lambda group: min(places[t.condition.variable.name] for t in group))
     columns = [exact[group[0]].variable for group in groups]
     target = model.domain.class_var
-    domain = Domain(columns, DiscreteVariable(target.name, target.values))
+    bare = DiscreteVariable(target.name, target.values) if target.is_discrete else target.copy(None)
+    domain = Domain(columns, bare)
 
     raw = copy(model)
     raw.domain, raw.original_domain = (
@@ -85,10 +86,15 @@ def by_origin(tests: Iterable[Undone]) -> list[list[Undone]]:
 def on_one_column(tests: Sequence[Undone]) -> list[Condition]:
     """The tests of one origin, with their shares, on one column that has the origin's name."""
     origin = tests[0].origin
+    graded = [test for test in tests if isinstance(test.condition, Ramp)]
     if origin.is_discrete:
+        if not all(test.on_known_values() for test in graded):
+            raise _ungraded(origin)
         return _on_categories(tests, origin, np.arange(len(origin.values)))
     if intervals := _on_numbers(tests, origin):
         return intervals
+    if graded:
+        return list(map(_with_fill_as_share, tests))
     edges = sorted({edge for test in tests for edge in test.edges()} - {-np.inf})
     return _on_categories(tests, _binned(origin, edges), np.array([-np.inf, *edges]))
 
@@ -122,10 +128,29 @@ def _on_numbers(tests: Sequence[Undone], origin: Variable) -> list[Condition] | 
     if len(plain) == len(tests):
         wanted = [test.verdicts([np.nan])[0] for test in tests]
         for fill in tests[0].fills():
-            if [verdicts(condition, np.array([fill]))[0] for condition in plain] == wanted:
+            found = [verdicts(condition, np.array([fill]))[0] for condition in plain]
+            if np.allclose(found, wanted, 0, 1e-11):
                 variable = _filled(origin, fill)
                 return [replace(condition, variable=variable) for condition in plain]
     return None
+
+
+def _with_fill_as_share(test: Undone) -> Condition:
+    """Where no one fill serves all of a column's tests, and bins cannot, because one is graded."""
+    condition, [unknown] = test.on_known_values(), test.verdicts([np.nan])
+    if condition is None or test.condition.unseen:
+        raise _ungraded(test.origin)
+    if isinstance(condition, Missing) and unknown != MET:  # imputed, so it is never missing
+        condition = Interval(test.origin, np.inf)
+    share = test.condition.share if unknown == UNDECIDED else float(unknown)
+    return replace(condition, share=share, training_share=test.condition.frequency)
+
+
+def _ungraded(origin: Variable) -> ValueError:
+    return ValueError(
+        f"A graded condition cannot be restated on the column '{origin.name}', which is "
+        "categorical or is also tested in bins. Learn from the raw column, or with graded=False."
+    )
 
 
 def _on_categories(tests: Sequence[Undone], column: Variable, cells: np.ndarray) -> list[Condition]:

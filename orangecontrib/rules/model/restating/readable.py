@@ -12,6 +12,7 @@ from ..conditions import Condition, Interval, ValueSet, merged
 from ..matching import Matcher
 from ..matching.columns import Columns
 from ..matching.names import name_list
+from ..outcomes import outcome_of
 from ..rule import Rule
 from ..rule_model import RuleModel
 from .exact import on_raw_columns
@@ -81,7 +82,11 @@ def restated(model: RuleModel, data: Table | None = None) -> list[Rule]:
 
 def restated_rules(rules: list[Rule], domain: Domain, data: Table | None) -> list[Rule]:
     """The rules of one model on `domain`. With `data` in that domain, their cuts are rounded."""
-    classes = getattr(domain.class_var, "values", ())
+    target = domain.class_var
+    if target and any(rule.domain.class_var.is_discrete != target.is_discrete for rule in rules):
+        kinds = ("a number", "classes") if target.is_discrete else ("classes", "a number")
+        raise ValueError("The model predicts {}, but the data's target holds {}.".format(*kinds))
+    classes = outcome_of(domain).targets if target else ()
     if absent := sorted({rule.class_name for rule in rules}.difference(classes)):
         raise ValueError(f"The data's target lacks the model's classes: {name_list(absent)}.")
 
@@ -95,7 +100,7 @@ def restated_rules(rules: list[Rule], domain: Domain, data: Table | None) -> lis
         raise _refusal(lost, "fit no feature of the data")
     plain = {c: raw for c, test in tests.items() if (raw := test.on_known_values())}
     if lost := {c.variable.name for c in tests.keys() - plain.keys()}:
-        raise _refusal(lost, "skip a bin, which an interval cannot do")
+        raise _refusal(lost, "skip a bin or are graded over categories, which a rule cannot do")
     for c, test in tests.items():
         plain[c] = _on_feature(plain[c], features[test.origin.name])
         if test.origin.is_continuous and (test.is_rescaled or test.sorter):

@@ -12,8 +12,8 @@ from Orange.preprocess.discretize import Discretizer
 from Orange.preprocess.impute import IsDefined, ReplaceUnknowns
 from Orange.preprocess.transformation import Indicator, Indicator1, Lookup, Normalizer
 
-from ...rounding import roundest_near
-from ..conditions import Condition, Interval, Missing, ValueSet
+from ...rounding import roundest, roundest_near
+from ..conditions import Condition, Interval, Missing, Ramp, ValueSet
 from ..lineage import GUESS_VALUES, keeps_order, lineage
 
 FAILED, MET, UNDECIDED = 0, 1, 2
@@ -47,7 +47,7 @@ class Undone:
         return values
 
     def verdicts(self, values: Any) -> np.ndarray:
-        """FAILED, MET or UNDECIDED for each value of the origin."""
+        """For each value of the origin: UNDECIDED, or a degree from FAILED to MET."""
         return verdicts(self.condition, self.seen(values))
 
     def meets(self, values: Any) -> np.ndarray:
@@ -55,11 +55,16 @@ class Undone:
         return replace(self.condition, unseen=frozenset()).meets(self.seen(values))
 
     def on_known_values(self) -> Condition | None:
-        """The condition on the origin that the same known values meet; None if bins are skipped."""
+        """The condition on the origin that known values meet as far.
+
+        None if it skips bins, or is graded over categories.
+        """
         origin, condition = self.origin, self.condition
         if origin.is_continuous and self.sorter is None:
             return self._on_numbers()
         cells = np.arange(len(origin.values)) if origin.is_discrete else [-np.inf, *self.edges()]
+        if not np.isin(self.verdicts(cells), (FAILED, MET, UNDECIDED)).all():
+            return None
         met = np.flatnonzero(self.meets(cells))
         if isinstance(condition, Missing) or (not len(met) and self.meets([np.nan])[0]):
             return Missing(origin)
@@ -93,8 +98,14 @@ class Undone:
     def is_rescaled(self) -> bool:
         return any(isinstance(step, Normalizer) for step in self._scales)
 
+    def _round_unscaled(self, value: float) -> float:
+        low, high = self.unscaled(value), self.unscaled(_after(value))
+        return roundest(low, high) if low < high else low
+
     def _on_numbers(self) -> Condition:
         condition = self.condition
+        if self.is_rescaled and isinstance(condition, Ramp):
+            return Ramp(self.origin, *map(self._round_unscaled, (condition.start, condition.end)))
         if not (self.is_rescaled and isinstance(condition, Interval)):
             return replace(condition, variable=self.origin)
         edges = iter(self.edges())
@@ -106,6 +117,13 @@ class Undone:
 
 def rounded(condition: Condition, values: np.ndarray, reach: Callable[[float], float]) -> Condition:
     """With each cut moved by at most `reach(cut)`, and the sorted `values` left on their sides."""
+    if isinstance(condition, Ramp):
+        most = abs(condition.end - condition.start) / 100
+        start, end = (
+            roundest_near(cut, True, values[:0], min(reach(cut), most))[0]
+            for cut in (condition.start, condition.end)
+        )
+        return replace(condition, start=start, end=end)
     if not isinstance(condition, Interval):
         return condition
     low, high = condition.low, condition.high
@@ -119,7 +137,7 @@ def rounded(condition: Condition, values: np.ndarray, reach: Callable[[float], f
 
 
 def verdicts(condition: Condition, values: np.ndarray) -> np.ndarray:
-    return np.where(condition.meets(values), MET, UNDECIDED * condition.undecided(values))
+    return np.where(condition.undecided(values), UNDECIDED, condition.degree(values))
 
 
 #: These sort numbers into categories.
