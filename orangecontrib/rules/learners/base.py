@@ -66,6 +66,11 @@ class RuleLearner(Learner, LearnerScorer):
         check_all(self)
 
     @property
+    def needs_classes(self) -> str | None:
+        """What keeps the learner from taking a numeric target, in words; None if nothing does."""
+        return f"'{self.default_name}'"
+
+    @property
     def inner(self) -> "RuleLearner | None":
         """The learner of this add-on from which this one takes its rules, if there is one."""
         learner = getattr(self, "learner", None)
@@ -96,7 +101,13 @@ class RuleLearner(Learner, LearnerScorer):
 
     def incompatibility_reason(self, domain: Domain) -> str | None:
         # Impute asks about a target alone, before it gives the features.
-        return checks.domain_problem(domain) if domain.attributes else checks.target_problem(domain)
+        problem = checks.domain_problem if domain.attributes else checks.target_problem
+        return problem(domain) or checks.classes_problem(domain, self.needs_classes)
+
+    def _check_table(self, data: Table) -> None:
+        checks.check_table(data)
+        if reason := self.incompatibility_reason(data.domain):
+            raise ValueError(reason)
 
     def __call__(self, data: Table, progress_callback: Callable | None = None) -> RuleModel:
         """Fit a model. The callback takes a fraction and maybe a message; it cancels by raising."""
@@ -104,6 +115,7 @@ class RuleLearner(Learner, LearnerScorer):
             return self.finished(self.learn(training), training, data)
 
     def fit_storage(self, data: Table) -> RuleModel:
+        self._check_table(data)
         with Workers(self.n_threads()) as workers:
             return self.learn(
                 Training(data, workers, None, self.sampling(data), self.skips_lone_classes)
@@ -112,7 +124,7 @@ class RuleLearner(Learner, LearnerScorer):
     def fit(self, X: Any = None, y: Any = None, sample_weight: Any = None) -> NoReturn:
         raise ValueError(
             f"'{self.name}' learns from Orange tables, so it cannot be a part of AdaBoost or of "
-            "another scikit-learn model. In a script, use RuleClassifier for that."
+            "another scikit-learn model. In a script, use RuleClassifier or RuleRegressor."
         )
 
     # scikit-learn looks for these, and would otherwise refuse in words of its own.
@@ -124,7 +136,8 @@ class RuleLearner(Learner, LearnerScorer):
         if not isinstance(data, Table | Instance):
             raise TypeError(
                 f"The learner needs an Orange Table, not {type(data).__name__}. "
-                "Make one with Table.from_numpy, or use RuleClassifier, which takes DataFrames."
+                "Make one with Table.from_numpy, or use RuleClassifier or RuleRegressor, which "
+                "take DataFrames."
             )
         data = in_memory(data)
         self.check_parameters()
@@ -147,7 +160,7 @@ class RuleLearner(Learner, LearnerScorer):
             for step in steps:
                 data = _preprocessed(sampling.set_aside(data), step)
                 workers.check()
-            checks.check_table(data)
+            self._check_table(data)
             yield Training(data, workers, given, sampling, self.skips_lone_classes)
         callback(1.0, "")
 
@@ -175,9 +188,13 @@ class RuleLearner(Learner, LearnerScorer):
         model = self(data)
         scores = np.zeros(len(model.domain.attributes))
         for rule in model.rules:
-            covered = rule.coverage / model.class_counts.sum()
+            covered = rule.coverage / model.outcome.size(model.class_counts)
+            spread = np.sqrt(max(covered * (1 - covered), 0))
+            if rule.is_graded:
+                firing = rule.firing(model.columns(data))
+                spread = np.sqrt(np.cov(firing, aweights=row_weights(data), ddof=0))
             for condition in rule.conditions:
-                effect = abs(rule.weight) * np.sqrt(max(covered * (1 - covered), 0))
+                effect = abs(rule.weight) * spread
                 scores[model.domain.index(condition.variable)] += effect / len(rule.conditions)
         return scores, model.domain.attributes
 

@@ -8,6 +8,7 @@ from Orange.data import Domain, Table, Variable
 
 from ..model.matching.frames import CODES, FEW
 from ..model.matching.names import name_list, quoted
+from ..model.text import is_dated
 
 MAX_ROWS = 20_000_000
 MAX_COLUMNS = 200_000
@@ -26,24 +27,35 @@ _PLAIN = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?|\d{4}-\d\d-\d\d([ T]\d\
 def target_problem(domain: Domain) -> str | None:
     """Why no rules can predict this domain's target, if so."""
     if not domain.class_vars:
-        return "The data has no target. Choose a categorical one with Select Columns."
+        return "The data has no target. Choose one with Select Columns."
     if len(domain.class_vars) > 1:
         return (
             f"The data has {len(domain.class_vars)} targets, and rules predict one. "
             "Keep one with Select Columns."
         )
     target = domain.class_var
-    if not target.is_discrete:
+    if is_dated(target):
         return (
-            f"The target '{target.name}' is numeric, and rules need a categorical one. If its "
-            "numbers stand for classes, make it categorical with Edit Domain; else Discretize it."
+            f"The target '{target.name}' is a date or a time of day, and rules predict classes or "
+            "numbers. Make a number of it with Formula, such as the days since a start."
         )
-    if len(target.values) > MAX_CLASSES:
+    if target.is_discrete and len(target.values) > MAX_CLASSES:
         return (
             f"The target '{target.name}' has {len(target.values):,} classes; the limit is "
             f"{MAX_CLASSES}. Merge rare ones with Edit Domain, or choose another target."
         )
     return None
+
+
+def classes_problem(domain: Domain, subject: str | None) -> str | None:
+    """Why `subject`, which works only with classes, cannot take this domain's target, if so."""
+    if subject is None or not domain.has_continuous_class:
+        return None
+    return (
+        f"The target '{domain.class_var.name}' is numeric, and {subject} needs a categorical one. "
+        "If its numbers stand for classes, make it categorical with Edit Domain; else Discretize "
+        "it, or use CN2 EVC Rules with its default method."
+    )
 
 
 def domain_problem(domain: Domain) -> str | None:

@@ -24,13 +24,17 @@ NUMBERS_THE_ROWS = "The rules use a column that numbers the rows"
 LIKELY_CODES = "These values stand apart, like codes for unknown"
 GIVES_AWAY = "One column alone tells the class almost perfectly"
 LONE_CLASS = "Left out, as the only row of its class"
+STRAY_TARGET = "Left out, as the target is infinite or far from all others"
+FEW_CODES = "The target is numeric, but has only a few values"
 #: How the notes begin. Widgets warn of them.
 _TABLE_FAULTS = (
     *(NUMBERS_THE_ROWS, LEFT_OUT_NUMBERING, READ_AS_TEXT),
-    *(LIKELY_CODES, GIVES_AWAY, LONE_CLASS),
+    *(LIKELY_CODES, GIVES_AWAY, LONE_CLASS, STRAY_TARGET, FEW_CODES),
 )
 
 _ROWS_READ = 1000
+#: A numeric target of no more whole numbers than this may be codes for classes.
+_FEW_CODES = 5
 
 _NINES = [10**digits - less for digits in range(1, 11) for less in (1, 2, 3)]
 _SIZES = [*_NINES, 77, 88, 777, 888, 7777, 8888, 99.9, 999.9, 9999.9, 99.99, 999.99]
@@ -52,7 +56,9 @@ def column_notes(
 ) -> Iterator[str]:
     """`given` reads the table from before preprocessing. The user spoke of the columns `named`."""
     data, used = given.data, model.used_variables
-    if lone := [spell_name(model.domain.class_var.values[value]) for value in training.lone]:
+    if training.domain.has_continuous_class:
+        yield from _on_numeric_target(training, data)
+    elif lone := [spell_name(model.domain.class_var.values[value]) for value in training.lone]:
         yield (
             f"{LONE_CLASS}: {name_list(lone)}. One row can carry no rule. If it is a row of "
             "totals, remove it from the file."
@@ -79,6 +85,20 @@ def column_notes(
             f"{READ_AS_TEXT}: {name_list(misread)}. Mend such "
             "cells in the file: a point for decimals, no units, and nothing or ? for unknown."
         )
+
+
+def _on_numeric_target(training: Training, data: Table) -> Iterator[str]:
+    if len(rows := training.strays):
+        if len(data) != len(training.data):  # a preprocessor removed rows
+            rows = np.flatnonzero(np.isin(data.ids, training.data.ids[rows]))
+        numbers = name_list([str(row + 1) for row in rows])
+        yield (
+            f"{STRAY_TARGET}: row{'s' * (len(rows) > 1)} {numbers}. If it is a typing error, mend "
+            "it in the file. If it is true, try the target's logarithm."
+        )
+    values = np.unique(training.y)
+    if 1 < len(values) <= min(_FEW_CODES, len(training.y) / 3) and not np.any(values % 1):
+        yield (f"{FEW_CODES}. If they are codes for classes, make it categorical with Edit Domain.")
 
 
 def split_notes(model: RuleModel | None) -> tuple[list[str], list[str]]:
@@ -143,6 +163,8 @@ def likely_codes(variable: Variable, column: np.ndarray) -> list[float]:
 
 def _give_away(training: Training, used: Sequence[Variable]) -> Variable | None:
     """The used column that alone tells the class nearly perfectly, if all others are weak."""
+    if not training.domain.has_discrete_class:
+        return None
     of_class = (np.flatnonzero(training.y == value) for value in training.present)
     classes = [
         rows[:: len(rows) // _MOST_CLASS_ROWS + 1]

@@ -9,10 +9,11 @@ from ..model import FirstMatch, LogLinear, Rule, RuleModel, Vote
 from ..model.matching.names import name_list
 from ..model.reading.lines import Line, RuleReader, check_text, checked
 from ..model.reading.parser import SKIPPED_ELSE, SKIPPED_FIGURES
+from ..model.resolutions import Linear
 from .base import RuleLearner, learner_class
 from .parameters import parameter
 from .training import Training
-from .weighing import RESOLUTIONS, ClassWeights, check_class_weights, weigh
+from .weighing import RESOLUTIONS, ClassWeights, check_class_weights, needs_classes, weigh
 
 
 @learner_class
@@ -25,7 +26,8 @@ class GivenRulesLearner(RuleLearner):
         The rules, one to a line and in order of priority, such as
         `IF sex = female AND age = adult THEN survived = yes`.
     resolution
-        "first-match", "vote", "naive-bayes" or "log-linear".
+        "first-match", "vote", "naive-bayes" or "log-linear". A numeric target takes only the last,
+        which is then also called "linear". Graded conditions take the last two.
     class_weights
         For the vote: a dict by class name or index, or a number per class.
     preprocessors
@@ -38,12 +40,16 @@ class GivenRulesLearner(RuleLearner):
     """
 
     text: str = parameter("", then=check_text)
-    resolution: str = parameter("log-linear", *RESOLUTIONS)
+    resolution: str = parameter("log-linear", *RESOLUTIONS, Linear.name)
     class_weights: ClassWeights = parameter(None, then=check_class_weights)
     preprocessors: Any = None
     typed_for: Domain | None = parameter(None, Domain, None)
 
     default_name = "given rules"
+
+    @property
+    def needs_classes(self) -> str | None:
+        return needs_classes(self.resolution)
 
     def learn(self, training: Training) -> RuleModel:
         typed_for = training.given_domain if self.typed_for is None else self.typed_for
@@ -86,11 +92,12 @@ def _notes(model: RuleModel, lines: list[Line]) -> list[str]:
         remarks["ELSE skipped, as it needs first match"] = [
             line for line in lines if SKIPPED_ELSE in line.skipped
         ]
-    if model.resolution.name == LogLinear.name:
+    if isinstance(model.resolution, LogLinear | Linear):
         unused = set(model.rules) - empty - {rule for rule in model.rules if rule.weight}
-        remarks["Nothing to add to the prior and the other rules, so weight 0"] = [
-            line for line in tests if line.rule in unused
-        ]
+        remark = "Nothing to add to the prior and the other rules, so weight 0"
+        if isinstance(model.resolution, Linear):
+            remark = "No effect in that direction, given the other rules"
+        remarks[remark] = [line for line in tests if line.rule in unused]
     if model.resolution.link is not None:
         remarks["The intercepts take the place of a default rule"] = [
             line for line in lines if line.rule and not line.rule.conditions

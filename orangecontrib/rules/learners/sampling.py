@@ -195,4 +195,8 @@ def _are_numbering(values: np.ndarray, data: Table) -> bool:
         return True
     steps, y = np.diff(values), data.Y[~np.isnan(data.Y)]
     in_order = min(np.sum(steps <= 0), np.sum(steps >= 0)) <= 2 * slips
-    return bool(in_order and np.count_nonzero(np.diff(y)) < len(np.unique(y)))
+    return bool(
+        in_order
+        and data.domain.has_discrete_class
+        and np.count_nonzero(np.diff(y)) < len(np.unique(y))
+    )

@@ -9,9 +9,11 @@ from Orange.data import Variable
 
 from ..induction.table.binning import NUMERIC_BINS, Binned
 from ..induction.table.cuts import neighbours
+from ..induction.table.ramps import Ramps
 from ..induction.table.terms import Term, Terms, merge, split
 from ..model import Condition, Interval, Missing, Rule, ValueSet
-from ..model.lineage import is_rescaled
+from ..model.conditions import Ramp
+from ..model.lineage import is_rescaled, origin
 from ..model.text import is_dated, roundest_moment
 from ..rounding import roundest
 from .training import Training
@@ -62,6 +64,11 @@ class SearchTable:
         """Per distinct row, the `as_rows` of it and its copies."""
         return np.bincount(self.training.evidence.places, self.training.as_rows)
 
+    def ramps(self) -> Ramps:
+        """None on the codes of categories, which are no amounts, even if made numeric."""
+        coded = {j for j, v in enumerate(self._features) if v.is_discrete or origin(v).is_discrete}
+        return Ramps(self.binned, lambda j, *ends: _roundest(self._features[j], *ends), coded)
+
     def rule(self, terms: Iterable[Term], target: int) -> Rule:
         """A search's steps as a rule for the class `target` of `y`, not yet counted."""
         conditions = tuple(map(self._condition, merge(terms)))
@@ -79,6 +86,8 @@ class SearchTable:
             return Term(column, first - 1 if first else None, None if is_top else last)
         if isinstance(condition, ValueSet):
             return Term(column, categories=condition.values & self.binned.seen(column))
+        if isinstance(condition, Ramp):
+            return Term(column, ramp=(condition.start, condition.end))
         if not isinstance(condition, Interval):
             return Term(column, missing=True)
         low, high = condition.low, condition.high
@@ -112,6 +121,8 @@ class SearchTable:
         return ValueSet(variable, term.categories)
 
     def _interval(self, term: Term, variable: Variable) -> Condition:
+        if term.ramp:
+            return Ramp(variable, *map(float, term.ramp))
         if term.column in self.binned.fixed_cuts:
             return Interval(variable, term.low, term.high)
         values = self.training.columns[variable]
@@ -122,10 +133,8 @@ class SearchTable:
             return Interval(variable, high[0], high[0], low_closed=True)
 
         def between(below: float, above: float) -> float:
-            if has_levels and math.isfinite(below):
-                return below
-            moment = roundest_moment(variable, below, above) if is_dated(variable) else None
-            return roundest(below, above) if moment is None else moment
+            is_level = has_levels and math.isfinite(below)
+            return below if is_level else _roundest(variable, below, above)
 
         return Interval(variable, between(*low) if low else None, between(*high) if high else None)
 
@@ -135,6 +144,11 @@ class SearchTable:
         if n_bins >= NUMERIC_BINS or self.training.as_rows.sum() < 2 * n_bins:
             return False
         return bool(n_bins <= _FEW_LEVELS or _are_whole(values))
+
+
+def _roundest(variable: Variable, low: float, high: float) -> float:
+    moment = roundest_moment(variable, low, high) if is_dated(variable) else None
+    return roundest(low, high) if moment is None else moment
 
 
 def _are_whole(values: np.ndarray, *neighbouring: float) -> bool:

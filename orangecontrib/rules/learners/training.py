@@ -13,11 +13,12 @@ from ..model.links import LOG_ODDS
 from ..model.matching.columns import Columns, dense_column
 from ..model.outcomes import outcome_of
 from ..model.rule_model import row_weights
+from .kinds import KINDS
 from .sampling import Sampling, TableEvidence
 
 
 class Training:
-    """The rows of a table that have a known class and a weight. The table is not copied.
+    """The rows of a table that have a known target and a weight. The table is not copied.
 
     Attributes
     ----------
@@ -25,12 +26,15 @@ class Training:
         The table's domain before the learner's preprocessors, in whose units users type.
     kept
         The indices of those rows in the table; None if they are all of them.
-    y, weights, class_counts, priors
-        Their class indices and weights, and the weight of each class value, also as a fraction.
+    y, weights, class_counts
+        Their encoded targets, their weights, and their tally.
+    kind
+        What learning does for this kind of outcome.
     present
-        The class values that have rows.
-    lone
-        With `skips_lone`, the class values that have one row, which is then left out.
+        The targets that a rule may have: the class values that have rows, or lower and higher.
+    strays
+        The indices of the rows left out for their target: a number that is infinite or wild, or
+        with `skips_lone`, the only row of a class.
     sampling
         What the weights mean, and which rows belong together.
     """
@@ -48,40 +52,48 @@ class Training:
         self.given_domain = data.domain if given is None else given
         y = dense_column(data.Y, 0) if data.Y.ndim == 2 else data.Y
         weights = row_weights(data)
-        if np.isnan(y).all():
+        if not np.isfinite(y).any():
             raise ValueError(
                 f"No row has a known value of the target '{self.domain.class_var.name}'. "
                 "Fill it in, or choose another target with Select Columns."
             )
-        usable = ~np.isnan(y) & (weights > 0)
+        usable = np.isfinite(y) & (weights > 0)
         if not usable.any():
-            raise ValueError("Every row with a known class has weight 0. Give some a weight.")
-        self.lone = self._lone(y[usable], weights[usable]) if skips_lone else []
-        usable &= ~np.isin(y, self.lone)
+            raise ValueError("Every row with a known target has weight 0. Give some a weight.")
+        outcome = outcome_of(self.domain)
+        self.kind = KINDS[type(outcome)](self)
+        # A whole weight may count several rows.
+        may_count = (weights == np.round(weights)) & (self.sampling.weights != "importance")
+        sizes = np.where(may_count, weights, 1)[usable]
+        usable[usable] = ~self.kind.strays(y[usable], sizes, skips_lone)
+        self.strays = np.flatnonzero(~usable & ~np.isnan(y) & (weights > 0))
+        self._stray_targets = y[self.strays]
         workers.check()
         self.kept = None if usable.all() else np.flatnonzero(usable)
         rows = slice(None) if self.kept is None else self.kept
-        self.outcome = outcome_of(self.domain)
-        self.y, self.weights = self.outcome.encode(y[rows]), np.array(weights[rows])
+        self.y, self.weights = outcome.encode(y[rows]), np.array(weights[rows])
         workers.check()
-        self.class_counts = self.outcome.tally(self.y, self.weights)
-        self.priors = self.class_counts / self.class_counts.sum()
-        self.present = np.flatnonzero(self.class_counts)
+        self.class_counts = outcome.tally(self.y, self.weights)
+        self.outcome = outcome_of(self.domain, self.class_counts)
+        self.present = self.kind.present
         self.X = sp.csc_matrix(data.X) if sp.issparse(data.X) else data.X
         self.columns = Columns(self.domain, self.X, self.kept)
         #: Medians and modes found so far. One fit may finish a model of every size.
         self.typical: dict[Variable, float] = {}
 
-    def _lone(self, y: np.ndarray, weights: np.ndarray) -> list[int]:
-        """A whole weight may count several rows. Nothing is left out if no class would remain."""
-        may_count = (weights == np.round(weights)) & (self.sampling.weights != "importance")
-        rows = np.bincount(y.astype(np.intp), np.where(may_count, weights, 1))
-        return np.flatnonzero(rows == 1).tolist() if rows.max() > 1 else []
+    @property
+    def priors(self) -> np.ndarray:
+        return self.class_counts / self.class_counts.sum()
 
-    @cached_property
+    @property
+    def lone(self) -> list[int]:
+        """The class values whose only row was left out."""
+        return np.unique(self._stray_targets).astype(int).tolist()
+
+    @property
     def present_y(self) -> np.ndarray:
-        """Each row's class as an index into `present`."""
-        return np.searchsorted(self.present, self.y).astype(np.int32)
+        """Each row's class as an index into `present`; 0 for a number."""
+        return self.kind.strata
 
     @cached_property
     def rows_per_weight(self) -> float:

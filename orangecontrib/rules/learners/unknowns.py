@@ -6,13 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from ..induction.fit.shares import SAMPLE_ROWS, Sample, Sum, fitted_shares
-from ..induction.losses.cross_entropy import CrossEntropy
 from ..model import Missing, Rule
+from ..model.resolutions import Resolution
 from .training import Training
 
 
 def with_fitted_shares(
-    training: Training, rules: Sequence[Rule], intercepts: np.ndarray
+    training: Training, rules: Sequence[Rule], resolution: Resolution
 ) -> list[Rule]:
     """The counted and weighed rules, with the shares that predict best. See `fit.shares`."""
     weighed = [rule for rule in rules if rule.weight and rule.conditions]
@@ -24,10 +24,11 @@ def with_fitted_shares(
     rows = training.sample(SAMPLE_ROWS)
     columns = {variable.name: training.columns[variable][rows] for variable in variables}
     explained = {c.variable.name for c in conditions if isinstance(c, Missing)}
+    intercepts, scale = training.kind.in_nats(resolution)
     model = Sum(
-        intercepts[training.present],
-        np.searchsorted(training.present, [rule.target for rule in weighed]),
-        np.array([rule.weight for rule in weighed]),
+        intercepts,
+        np.searchsorted(training.present, [rule.output for rule in weighed]),
+        np.array([rule.weight for rule in weighed]) / scale.unit,
         np.array(owners),
         np.array([places[c.variable.name] for c in conditions]),
         np.array([c.share for c in conditions]),
@@ -35,9 +36,7 @@ def with_fitted_shares(
     sample = Sample(
         np.array([c.meets(columns[c.variable.name]) for c in conditions]),
         np.array([c.undecided(columns[c.variable.name]) for c in conditions]),
-        CrossEntropy(
-            np.eye(len(training.present))[:, training.present_y[rows]], np.ones(len(rows))
-        ),
+        training.kind.loss(rows, np.ones(len(rows)), scale),
         float(training.evidence.weights.sum()) / len(rows),
     )
     blankable = np.array([name not in explained for name in places])

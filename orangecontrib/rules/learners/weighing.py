@@ -15,13 +15,14 @@ from ..induction.fit.pool import Candidate, Pool
 from ..induction.fit.problem import Settings
 from ..induction.fit.selection import Stage, select
 from ..induction.fit.solver import LinearFit
-from ..induction.losses.cross_entropy import CrossEntropy
 from ..induction.runtime.workers import Workers
 from ..induction.table.row_sets import RowSets
 from ..induction.table.terms import Term
 from ..model import Condition, FirstMatch, LogLinear, NaiveBayes, Rule, RuleModel, Vote
 from ..model.links import LOG_ODDS
 from ..model.matching.names import class_index, name_list
+from ..model.outcomes import Outcome
+from ..model.resolutions import Linear
 from . import checks
 from .base import with_message
 from .parameters import Number, check
@@ -31,10 +32,12 @@ from .unknowns import with_fitted_shares
 
 RESOLUTIONS = (FirstMatch.name, Vote.name, NaiveBayes.name, LogLinear.name)
 
+#: Either name gives the sum with fitted weights: log-linear for classes, linear for a number.
+_FITTED = LogLinear.name, Linear.name
+
 #: By class name or index, with 1 for the classes left out; or one number per class value.
 ClassWeights = Mapping[Any, float] | Sequence[float] | np.ndarray | None
 
-_M = 2
 #: A rule that would lower the objective by less than this gets weight 0.
 _LEAST_GAIN = 1e-7
 #: Most rules of a long list get weight 0, so they enter the fit so many at a time.
@@ -53,6 +56,11 @@ def check_class_weights(class_weights: Any) -> None:
         check("Each of class_weights", weight, Number(0))
 
 
+def needs_classes(resolution: str) -> str | None:
+    """The resolution in words, if it takes no numeric target."""
+    return None if resolution in _FITTED else f"the resolution '{resolution}'"
+
+
 def weigh(
     training: Training,
     rules: Sequence[Rule],
@@ -67,12 +75,19 @@ def weigh(
     None is the commonest class of the rows that no rule covers. A log-linear model lists its
     rules heaviest first, and leaves out those of weight 0 unless `keep_unweighted`.
     """
-    check("resolution", resolution, *RESOLUTIONS)
+    check("resolution", resolution, *RESOLUTIONS, Linear.name)
     check_class_weights(class_weights)
+    if reason := checks.classes_problem(training.domain, needs_classes(resolution)):
+        raise ValueError(reason)
     literal = resolution in (FirstMatch.name, Vote.name)
+    if literal and (graded := next((rule for rule in rules if rule.is_graded), None)):
+        raise ValueError(
+            f"The rule {graded} has a graded condition, and the resolution '{resolution}' needs "
+            "yes-or-no ones. Choose 'log-linear', or write a cut in its place."
+        )
     table = _RuleRows(training, literal)
     rules = [rated(training, table.counted(rule)) for rule in rules]
-    if resolution == LogLinear.name:
+    if resolution in _FITTED:
         return _log_linear(table, rules, keep_unweighted)
     if resolution == NaiveBayes.name:
         return _naive_bayes(training, rules)
@@ -160,21 +175,24 @@ def reweigh(
 def rated(training: Training, rule: Rule) -> Rule:
     """A counted rule with a quality. If it has none yet, that is its m-estimate."""
     if math.isnan(rule.quality):
-        m = _M / training.rows_per_weight
-        return replace(rule, quality=_m_estimate(rule, training.class_counts, m))
+        return replace(rule, quality=_m_estimate(training, rule))
     return rule
 
 
 def typed_candidate(training: Training, rule: Rule, terms: tuple[Term, ...]) -> Candidate:
     """A counted and rated rule, whose conditions are these terms, as induction takes it."""
     target = int(np.searchsorted(training.present, rule.target))
-    return Candidate(terms, target, _optimism(rule) * training.rows_per_weight)
+    optimism = _optimism(training, rule) * training.rows_per_weight / training.kind.scale.unit
+    return Candidate(terms, target, optimism)
 
 
-def _m_estimate(rule: Rule, class_counts: np.ndarray, m: float) -> float:
-    """A counted rule's accuracy, pulled towards the prior as if by a weight of m."""
-    prior = class_counts[rule.target] / class_counts.sum()
-    return float((rule.distribution[rule.target] + m * prior) / (rule.coverage + m))
+def _m_estimate(training: Training, rule: Rule, outcome: Outcome | None = None) -> float:
+    """A counted rule's mean outcome, pulled towards that of the rows that `outcome` tallies."""
+    outcome, m = outcome or training.outcome, training.kind.prior_rows / training.rows_per_weight
+    base = outcome.summary(rule).base
+    if not rule.coverage + m:
+        return base
+    return (outcome.total(rule.distribution, rule.target) + m * base) / (rule.coverage + m)
 
 
 class _RuleRows(RowSets):
@@ -189,7 +207,7 @@ class _RuleRows(RowSets):
             training.workers.check()
             column = training.columns[condition.variable]
             fitted = condition.fitted(column, training.weights, literal)
-            return fitted, self.define(fitted.meets(column), fitted.undecided(column))
+            return fitted, self.define(fitted.degree(column), fitted.undecided(column))
 
         self._known = known
 
@@ -197,32 +215,34 @@ class _RuleRows(RowSets):
         return tuple(self._known(condition)[1] for condition in rule.conditions)
 
     def counted(self, rule: Rule) -> Rule:
-        training, rows = self.training, np.flatnonzero(self.mask(self.terms(rule)))
+        training, degrees = self.training, self.degrees(self.terms(rule))
         training.workers.check()
-        counts = training.outcome.tally(training.y[rows], training.weights[rows])
+        rows = np.flatnonzero(degrees)
+        counts = training.outcome.tally(training.y[rows], training.weights[rows] * degrees[rows])
         conditions = tuple(self._known(condition)[0] for condition in rule.conditions)
         return replace(rule, conditions=conditions, distribution=counts)
 
 
-def _optimism(rule: Rule) -> float:
-    """γ: by how many rows the rule looks better than its quality."""
-    return max(float(rule.distribution[rule.target]) - rule.coverage * rule.quality, 0.0)
+def _optimism(training: Training, rule: Rule) -> float:
+    """γ: by how much the rule's rows, added up, look better than its quality."""
+    outcome = training.outcome
+    excess = outcome.total(rule.distribution, rule.target) - rule.coverage * rule.quality
+    return max(outcome.sign(rule.target) * excess, 0.0)
 
 
 def _quality_on(training: Training, rule: Rule, model: RuleModel) -> float:
     counts, fresh = training.class_counts, training.counted(rule)
-    m = _M / training.rows_per_weight
-    estimate = _m_estimate(fresh, counts, m)
+    estimate = _m_estimate(training, fresh)
     if not (rule.coverage and fresh.coverage) or math.isnan(rule.quality):
         return estimate
-    if np.allclose(counts, model.class_counts) and np.allclose(
-        fresh.distribution, rule.distribution
-    ):
+    tallies = (counts, model.class_counts), (fresh.distribution, rule.distribution)
+    if all(np.allclose(*pair, atol=1e-8 * training.kind.scale.unit) for pair in tallies):
         return rule.quality
-    if math.isclose(rule.quality, _m_estimate(rule, model.class_counts, m)):
+    if math.isclose(rule.quality, _m_estimate(training, rule, model.outcome)):
         return estimate
-    cautious = fresh.accuracy - _optimism(rule) / max(rule.coverage, fresh.coverage)
-    return min(estimate, max(cautious, float(training.priors[rule.target])))
+    sign, (observed, _, base) = training.outcome.sign(rule.target), training.outcome.summary(fresh)
+    cautious = sign * observed - _optimism(training, rule) / max(rule.coverage, fresh.coverage)
+    return sign * min(sign * estimate, max(cautious, sign * base))
 
 
 def _votes(class_weights: ClassWeights, class_var: Variable) -> np.ndarray:
@@ -271,19 +291,22 @@ def _log_linear(table: _RuleRows, rules: Sequence[Rule], keep_unweighted: bool) 
     pool = Pool(table, workers)
     places: dict[Candidate, int] = {}
     for index, rule in enumerate(rules):
-        if rule.conditions and training.class_counts[rule.target]:
+        if rule.conditions and rule.target in training.present:
             candidate = typed_candidate(training, rule, table.terms(rule))
             places.setdefault(candidate, index)
             pool.add(candidate)
-    empty = LinearFit.empty(CrossEntropy(training.present_y, table.weights), workers.check)
+    kind, scale = training.kind, training.kind.scale
+    empty = LinearFit.empty(kind.loss(slice(None), table.weights, scale), workers.check)
     [stage] = deque(select(Stage((), empty), pool, None, _LEAST_GAIN, _AT_ONCE), maxlen=1)
     weights = np.zeros(len(rules))
-    weights[[places[candidate] for candidate in stage.rules]] = stage.fit.weights
+    weights[[places[candidate] for candidate in stage.rules]] = (
+        stage.fit.weights * stage.fit.signs[len(empty.intercepts) :] * scale.unit
+    )
     weighted = [
         replace(rules[index], weight=float(weights[index]))
-        for index in np.argsort(-weights, kind="stable")
+        for index in np.argsort(-np.abs(weights), kind="stable")
         if keep_unweighted or weights[index]
     ]
-    intercepts = training.intercepts(stage.fit.intercepts)
-    weighted = with_fitted_shares(training, weighted, intercepts)
-    return RuleModel(training.domain, weighted, LogLinear(intercepts), training.class_counts)
+    resolution = kind.resolution(stage.fit, scale)
+    weighted = with_fitted_shares(training, weighted, resolution)
+    return RuleModel(training.domain, weighted, resolution, training.class_counts)

@@ -7,16 +7,12 @@ from numpy.typing import ArrayLike
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, StringVariable, Table
 
 from .markup import LEFT, RIGHT, joined, paragraphs, table
+from .outcomes import fixed
 from .rule import Rule
 from .text import spell_name
 
 if TYPE_CHECKING:  # a model prints itself through this module
     from .rule_model import RuleModel
-
-
-def fixed(value: float, decimals: int = 2) -> str:
-    """A number with so many decimals: never "-0.00", and a dash for NaN."""
-    return "–" if np.isnan(value) else f"{value:z.{decimals}f}"
 
 
 def row_count(value: float) -> str:
@@ -51,7 +47,7 @@ def as_table(model: "RuleModel", on_data: tuple[np.ndarray, np.ndarray] | None =
     observed, expected, base = np.reshape([outcome.summary(rule) for rule in rules], (-1, 3)).T
     observed_title, expected_title, base_title = outcome.titles
     columns: dict[str, ArrayLike] = {
-        "weight": [rule.weight for rule in rules],
+        outcome.weight_title: [rule.weight for rule in rules],
         "conditions": [len(rule.conditions) for rule in rules],
         "coverage": [rule.coverage for rule in rules],
         observed_title: observed,
@@ -63,39 +59,52 @@ def as_table(model: "RuleModel", on_data: tuple[np.ndarray, np.ndarray] | None =
         columns["coverage on data"], tallies = on_data
         means = [outcome.mean(tally, rule.target) for rule, tally in zip(rules, tallies)]
         columns[f"{observed_title} on data"] = means
+    # As features, these would pass through a saved Select Columns into its plot.
+    figures = {base_title: base}
+    if model.domain.has_discrete_class:
+        figures["lift"] = expected / np.where(base, base, np.nan)
     domain = Domain(
         [
-            DiscreteVariable(outcome.output_title, outcome.outputs),
+            DiscreteVariable(outcome.output_title, outcome.targets),
             *map(ContinuousVariable, columns),
         ],
-        # As features, the last two would pass through a saved Select Columns into its plot.
-        metas=[StringVariable("rule"), ContinuousVariable(base_title), ContinuousVariable("lift")],
+        metas=[StringVariable("rule"), *map(ContinuousVariable, figures)],
     )
     X = np.column_stack([[rule.target for rule in rules], *columns.values()]).astype(float)
-    lift = expected / np.where(base, base, np.nan)
-    metas = np.array([[str(rule) for rule in rules], base, lift], dtype=object).T
+    metas = np.array([[str(rule) for rule in rules], *figures.values()], dtype=object).T
     result = Table.from_numpy(domain, X, metas=metas)
     result.name = model.name
     return result
 
 
 def _header(model: "RuleModel") -> tuple[str, ...]:
-    return "weight", "coverage", *model.outcome.headings, "rule"
+    return model.outcome.weight_title, "coverage", *model.outcome.headings, "rule"
 
 
 def _rows(model: "RuleModel") -> list[tuple[str, ...]]:
     def cells(rule: Rule, weight: str) -> tuple[str, ...]:
-        figures = (fixed(figure, 3) for figure in model.outcome.summary(rule))
-        return weight, row_count(rule.coverage), *figures, str(rule)
+        figures = map(model.outcome.spell, model.outcome.summary(rule))
+        return (
+            weight,
+            row_count(round(rule.coverage) if rule.is_graded else rule.coverage),
+            *figures,
+            str(rule),
+        )
 
-    rows = [cells(rule, fixed(rule.weight)) for rule in model.rules]
+    rows = [cells(rule, model.outcome.spell_weight(rule.weight)) for rule in model.rules]
     return rows if model.default_rule is None else [*rows, cells(model.default_rule, "default")]
 
 
 def _footer(model: "RuleModel") -> list[str]:
     outputs = [spell_name(name) for name in model.outcome.outputs]
     lines = []
-    if model.resolution.link is not None:
+    if model.error is not None:
+        spell, (_, _, deviation) = model.outcome.spell, model.class_counts
+        lines.append(f"Intercept: {spell(model.intercepts[0])}")
+        lines.append(f"Expect an error of about {spell(model.error)} on new rows (RMSE).")
+        if model.rules:
+            lines[-1] += f" Without rules, it is {spell(deviation)}."
+    elif model.resolution.link is not None:
         pairs = zip(outputs, model.resolution.intercepts)
         lines.append("Intercepts: " + ", ".join(f"{fixed(b)} for {name}" for name, b in pairs))
     if model.threshold is not None:

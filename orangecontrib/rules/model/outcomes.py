@@ -4,6 +4,7 @@
 up the targets of some rows, as a rule's `distribution` does. For classes, it is their counts.
 """
 
+import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
@@ -19,6 +20,11 @@ if TYPE_CHECKING:
 
 #: One confident mistake must not decide the mean log loss.
 LEAST_PROBABILITY = 0.001
+
+
+def fixed(value: float, decimals: int = 2) -> str:
+    """A number with so many decimals: never "-0.00", and a dash for NaN."""
+    return "–" if np.isnan(value) else f"{value:z.{decimals}f}"
 
 
 class RuleSummary(NamedTuple):
@@ -37,6 +43,8 @@ class Outcome(ABC):
     counts: np.ndarray
     #: What an output is called.
     output_title: str
+    #: What a rule's weight is called.
+    weight_title: str
     #: The names of a `RuleSummary`'s figures: short for print, and in full for data columns.
     headings: tuple[str, str, str]
     titles: tuple[str, str, str]
@@ -60,6 +68,17 @@ class Outcome(ABC):
     def output(self, target: int) -> int:
         """The score that rules with this target change."""
         return target
+
+    def sign(self, target: int) -> int:
+        """Of the weight of rules with this target."""
+        return 1
+
+    def spell(self, value: float) -> str:
+        """A figure of a `RuleSummary`, for print."""
+        return fixed(value, 3)
+
+    def spell_weight(self, weight: float) -> str:
+        return fixed(weight)
 
     @abstractmethod
     def conclusion(self, target: int) -> str:
@@ -127,7 +146,7 @@ class Classes(Outcome):
     variable: DiscreteVariable
     counts: np.ndarray
 
-    output_title = "class"
+    output_title, weight_title = "class", "weight"
     headings = "accuracy", "corrected", "base"
     titles = "accuracy", "corrected accuracy", "base rate"
     columns = (
@@ -204,7 +223,7 @@ class Amounts(Outcome):
     variable: ContinuousVariable
     counts: np.ndarray
 
-    output_title = "direction"
+    output_title, weight_title = "direction", "effect"
     headings = "mean", "corrected", "overall"
     titles = "mean", "corrected mean", "overall mean"
     columns = (
@@ -225,6 +244,24 @@ class Amounts(Outcome):
 
     def output(self, target: int) -> int:
         return 0
+
+    def sign(self, target: int) -> int:
+        return 2 * target - 1
+
+    def spell(self, value: float, sign: str = "") -> str:
+        """Any amount in the target's unit, to the third digit of the target's spread."""
+        if not math.isfinite(value):
+            return "–"
+        _, mean, deviation = self.counts
+        spread = (abs(mean) if self.why_constant() else deviation) or 1
+        last = math.floor(math.log10(spread)) - 2
+        if -9 < last < 10:
+            return f"{value:{sign}z,.{max(-last, 0)}f}"
+        digits = math.floor(math.log10(abs(value) or spread)) - last + 1
+        return f"{round(value, -last):{sign}z.{max(digits, 1)}g}"
+
+    def spell_weight(self, weight: float) -> str:
+        return self.spell(weight, "+" if weight else "")
 
     def conclusion(self, target: int) -> str:
         return f"{spell_name(self.variable.name)} is {self.targets[target]}"
@@ -258,7 +295,11 @@ class Amounts(Outcome):
 
     def why_constant(self) -> str | None:
         _, mean, deviation = self.counts
-        return None if deviation > 1e-12 * abs(mean) else "every row has the same target."
+        return (
+            None
+            if deviation > 1e-12 * abs(mean)
+            else "every row has the same target. Add rows with another."
+        )
 
     @staticmethod
     def losses(y: np.ndarray, predictions: np.ndarray) -> np.ndarray:

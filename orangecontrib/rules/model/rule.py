@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from Orange.data import Domain, Variable
 
-from .conditions import Condition, Missing
+from .conditions import Condition, Missing, Ramp
 from .matching import Data, Matcher
 from .matching.columns import Columns, MatchedColumns
 from .outcomes import outcome_of
@@ -26,9 +26,9 @@ class Rule:
     domain: Domain
     #: What the rule adds to its class's score when it fires.
     weight: float = 0.0
-    #: Class counts of all the training rows that it covers.
+    #: The tally of all the training rows that it covers: for classes, their counts.
     distribution: np.ndarray = field(default_factory=lambda: np.zeros(0))
-    #: The accuracy to expect on unseen rows.
+    #: The accuracy, or the mean, to expect on unseen rows.
     quality: float = float("nan")
 
     @property
@@ -38,8 +38,12 @@ class Rule:
 
     @property
     def accuracy(self) -> float:
-        """The fraction of those rows that are in its class; NaN if there are none."""
+        """The fraction of those rows that are in its class, or their mean target; NaN for none."""
         return outcome_of(self.domain).mean(self.distribution, self.target)
+
+    @property
+    def is_graded(self) -> bool:
+        return any(isinstance(condition, Ramp) for condition in self.conditions)
 
     @property
     def output(self) -> int:
@@ -83,11 +87,13 @@ class Rule:
 
     def undecided(self, columns: Columns) -> np.ndarray:
         """The rows on which only unknown values keep the rule from being met."""
-        possible = np.ones(columns.n_rows, dtype=bool)
+        possible, is_open = np.ones(columns.n_rows, bool), np.zeros(columns.n_rows, bool)
         for condition in self.conditions:
             column = columns[condition.variable]
-            possible &= condition.meets(column) | condition.undecided(column)
-        return possible & ~self.meets(columns)
+            undecided = condition.undecided(column)
+            possible &= (condition.degree(column) > 0) | undecided
+            is_open |= undecided
+        return possible & is_open
 
     def firing(self, columns: Columns) -> np.ndarray:
         """How far the rule fires on each row: the product over its conditions."""

@@ -55,7 +55,7 @@ class RuleModel(Model):
     resolution
         Turns the rules that fire into a class and probabilities.
     class_counts
-        The class counts of the training rows.
+        The class counts of the training rows; for a number, their weight, mean and deviation.
     notes
         Sentences on what the user should know, such as why there are no rules.
     default_rule
@@ -105,6 +105,8 @@ class RuleModel(Model):
 
         Below it, the prediction is the likeliest other class. No probability changes.
         """
+        if not self.domain.has_discrete_class:
+            raise ValueError("A threshold needs classes, and this model predicts a number.")
         number = isinstance(probability, Real) and not isinstance(probability, bool)
         if not (number and 0 <= probability <= 1):
             raise ValueError(f"probability must be a number from 0 to 1, not {probability!r}.")
@@ -120,6 +122,11 @@ class RuleModel(Model):
     @property
     def outcome(self) -> Outcome:
         return outcome_of(self.domain, self.class_counts)
+
+    @property
+    def error(self) -> float | None:
+        """For a number, the root mean squared error to expect on new rows; else None."""
+        return getattr(self.resolution, "error", None)
 
     @property
     def rules_with_default(self) -> list[Rule]:
@@ -173,6 +180,10 @@ class RuleModel(Model):
         """Rows × rules: whether the row meets all the rule's conditions."""
         return self._per_rule(Rule.meets, self.columns(data), bool)
 
+    def degrees(self, data: Data) -> np.ndarray:
+        """Rows × rules: how far the row's known values meet the rule. Counts go by this."""
+        return self._per_rule(Rule.degree, self.columns(data), float)
+
     def undecided(self, data: Data) -> np.ndarray:
         """Rows × rules: whether only unknown values keep the row from meeting them."""
         return self._per_rule(Rule.undecided, self.columns(data), bool)
@@ -200,7 +211,7 @@ class RuleModel(Model):
         """Rules × class values: the class counts of the rows of `data` that each rule covers."""
         outcome = self.outcome
         y, weights = outcome.encode(self.classes_of(data)), row_weights(data)
-        tallies = [outcome.tally(y, weights * rows) for rows in self.coverage(data).T]
+        tallies = [outcome.tally(y, weights * rows) for rows in self.degrees(data).T]
         return np.reshape(tallies, (len(self.rules), len(outcome.counts)))
 
     def to_table(self, data: Data | None = None) -> Table:
@@ -208,11 +219,13 @@ class RuleModel(Model):
         if data is None:
             return display.as_table(self)
         weights = row_weights(data)
-        covered = np.array([weights[rows].sum() for rows in self.coverage(data).T])
+        covered = weights @ self.degrees(data)
         return display.as_table(self, (covered, self.distributions(data)))
 
     def __call__(self, data: Any, ret: int = Model.Value) -> Any:
-        """Each row's class index, its probabilities or both, as `ret` says."""
+        """Each row's class index, its probabilities or both, as `ret` says; or its number."""
+        if ret != self.Value and not self.domain.has_discrete_class:
+            raise ValueError("This model predicts a number, and so has no probabilities.")
         if not isinstance(data := as_pandas(data), Data):
             return super().__call__(data, ret)
         if ret not in (self.Value, self.Probs, self.ValueProbs):
@@ -221,20 +234,21 @@ class RuleModel(Model):
         answers = self._decide_on(*matcher.matrix(self.used_variables))
         for doubt in self._unlike_training(matcher):
             warnings.warn(doubt, MatchWarning, stacklevel=2)
-        if isinstance(matcher.data, Table) and self.domain.has_discrete_class:
+        if isinstance(matcher.data, Table):
             answers = in_coding_of(matcher.data.domain, self, *answers)
         if isinstance(data, Instance | pd.Series):
             answers = answers[0][0], answers[1][0]
         return answers if ret == self.ValueProbs else answers[ret == self.Probs]
 
-    def predict(self, X: np.ndarray | sp.spmatrix) -> tuple[np.ndarray, np.ndarray]:
+    def predict(self, X: np.ndarray | sp.spmatrix) -> Any:
         width = len(self.domain.attributes)
         if X.ndim != 2 or X.shape[1] != width:
             raise ValueError(
                 f"The model needs rows of {width} columns, but the array's shape is {X.shape}. "
                 "Pass a Table or a DataFrame to have the columns matched by name."
             )
-        return self._decide_on(self.domain, X)
+        answers = self._decide_on(self.domain, X)
+        return answers if self.domain.has_discrete_class else answers[0]
 
     def _decide_on(
         self, domain: Domain, X: np.ndarray | sp.spmatrix
@@ -276,7 +290,7 @@ class RuleModel(Model):
 
     def __getstate__(self) -> dict[str, Any]:
         state = {key: value for key, value in vars(self).items() if key not in _NOT_PICKLED}
-        used, n_rows = self.used_variables, self.class_counts.sum()
+        used, n_rows = self.used_variables, self.outcome.size(self.class_counts)
         domains = self.domain, self.original_domain, *(r.domain for r in self.rules_with_default)
         distinct = {id(domain): domain for domain in domains}
         saved = {key: without_names(domain, used, n_rows) for key, domain in distinct.items()}

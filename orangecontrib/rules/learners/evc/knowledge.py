@@ -15,8 +15,10 @@ from sklearn.metrics import roc_auc_score
 from ...induction.table.binning import CATEGORY_BINS
 from ...induction.table.knowledge import Knowledge as IndexedKnowledge
 from ...model import Condition, Interval, Rule, ValueSet
+from ...model.conditions import Ramp
 from ...model.lineage import rescalings
 from ...model.matching.names import class_index
+from ...model.outcomes import outcome_of
 from ...model.reading import RuleTextError
 from ...model.reading.lines import RuleReader, checked
 from ..column_notes import likely_codes
@@ -38,10 +40,11 @@ class Knowledge:
     def __init__(self, learner: Parameters, domain: Domain, given: Domain) -> None:
         self._domain, self._given, self._negations = domain, given, learner.negations
         named = learner.target_class
-        self._is_class_named, classes = named is not None, domain.class_var
-        #: The class whose probability is monotone.
+        classes = domain.class_var
+        self._is_class_guessed = named is None and classes.is_discrete
+        #: The class whose probability is monotone; for a number, "higher".
         self.watched = (
-            len(classes.values) - 1
+            len(outcome_of(domain).targets) - 1
             if named is None
             else class_index("target_class", named, classes)
         )
@@ -59,7 +62,7 @@ class Knowledge:
 
     def indexed(self, table: SearchTable) -> IndexedKnowledge:
         """For induction, which numbers the columns, and the classes that have rows."""
-        if not self._is_class_named:
+        if self._is_class_guessed:
             for name, sign in self.monotone.items():
                 self._check_class(table.training, self._domain[name], sign)
         present = table.training.present.tolist()
@@ -90,6 +93,8 @@ class Knowledge:
     def _is_monotone(self, condition: Condition, target: int) -> bool:
         """Whether a step in the direction that favours the class can only make it hold."""
         sign = self.monotone.get(condition.variable.name, 0) * (1 if target == self.watched else -1)
+        if isinstance(condition, Ramp):
+            return sign * (condition.end - condition.start) >= 0
         if sign and isinstance(condition, Interval):
             return (condition.high if sign > 0 else condition.low) is None
         if sign and isinstance(condition, ValueSet):
@@ -178,14 +183,21 @@ class Knowledge:
         rules = [line.rule for line in lines if line.rule and line.rule.conditions]
         for rule in rules:
             for condition in rule.conditions:
-                if clash := self._clash(condition, rule.target):
+                if clash := self._clash(condition, rule):
                     raise ValueError(f"The kept rule {rule} {clash}. Change one of them.")
         return list(dict.fromkeys(rules))
 
-    def _clash(self, condition: Condition, target: int) -> str | None:
+    def _clash(self, condition: Condition, rule: Rule) -> str | None:
         name = condition.variable.name
-        if isinstance(condition, Interval):
-            ends = [end for end in (condition.low, condition.high) if end is not None]
+        is_ramp = isinstance(condition, Ramp)
+        if is_ramp and sum(c.variable.name == name for c in rule.conditions) > 1:
+            return f"has both a graded condition and another on '{name}'"
+        if isinstance(condition, Interval | Ramp):
+            ends = (
+                [condition.start, condition.end]
+                if isinstance(condition, Ramp)
+                else [cut for cut, _ in condition.ends]
+            )
             allowed = self.cuts.get(name, ends)
             if not all(any(math.isclose(end, cut) for cut in allowed) for end in ends):
                 return f"has a cut that cuts does not allow on '{name}'"
@@ -195,6 +207,6 @@ class Knowledge:
                 return f"skips a value of '{name}', which is ordered"
             if not self._negations and n_values < 2 * len(codes) < 2 * n_values:
                 return f"reads as a negation of '{name}', and negations is off"
-        if not self._is_monotone(condition, target):
+        if not self._is_monotone(condition, rule.target):
             return f"goes against the direction that monotone gives '{name}'"
         return None

@@ -1,4 +1,4 @@
-"""Rules by covering or against a reference, corrected by EVC and added up as log odds."""
+"""Rules by covering or against a reference, corrected by EVC and added up."""
 
 import inspect
 from collections import deque
@@ -23,13 +23,26 @@ from .typed_columns import without_codes
 @learner_class
 class CN2EVCUnorderedLearner(RuleLearner, Parameters):
     __doc__ = (
-        "Learns a short set of rules, corrects their optimism and adds them up as log odds.\n\n"
+        "Learns a short set of rules, corrects their optimism and adds them up: as log odds "
+        "for classes, and in the target's unit for a number.\n\n"
         f"{inspect.getdoc(Parameters)}"
     )
 
     default_name = "CN2 EVC rules"
     searches = True
     skips_lone_classes = True
+
+    @property
+    def needs_classes(self) -> str | None:
+        return None if self.refine else "the published method (refine=False)"
+
+    def check_parameters(self) -> None:
+        super().check_parameters()
+        if self.graded not in ("auto", False) and not self.refine:
+            raise ValueError(
+                "The published method (refine=False) has only yes-or-no conditions. "
+                "Choose the refined method, or turn off graded conditions (graded=False)."
+            )
 
     @property
     def active_preprocessors(self) -> Iterator[Callable[[Table], Table]]:

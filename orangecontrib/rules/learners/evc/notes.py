@@ -20,7 +20,7 @@ def notes_on(
     model: RuleModel, table: SearchTable, problem: Problem, stage: Stage, refine: bool
 ) -> list[str]:
     outcome = model.outcome
-    names = [spell_name(outcome.outputs[output]) for output in table.training.present]
+    names = [spell_name(outcome.targets[target]) for target in table.training.present]
     notes = [_why_weightless(model, index) for index, r in enumerate(model.rules) if not r.weight]
     if all(rule.is_kept for rule in stage.rules) and len(stage.rules) != problem.settings.max_rules:
         if constant := outcome.why_constant():
@@ -53,7 +53,7 @@ def _why_weightless(model: RuleModel, index: int) -> str:
     observed, _, base = model.outcome.summary(rule)
     if not rule.coverage:
         reason = "it covers no row"
-    elif observed <= base:
+    elif model.outcome.sign(rule.target) * (observed - base) <= 0:
         reason = model.outcome.no_effect
     else:
         reason = "the other rules already explain its rows"
@@ -85,12 +85,17 @@ def _why_empty(table: SearchTable, problem: Problem, refine: bool) -> str:
         has_names = may_be_names((c.variable for c in rule.conditions), len(table.training.y))
         said = "has" if has_names else f"is {rule}, with"
         reason = f"none is significant. The best {said} a chance probability of {p:.2g}. "
+        is_class = table.training.domain.has_discrete_class
         needed = min(math.ceil(100 * p * problem.chances) / 100, 1)
         if p >= 0.5:
-            reason += "Shuffled classes do as well, so no significance level (rule_sig) lets it in."
+            shuffled = "classes" if is_class else "targets"
+            reason += (
+                f"Shuffled {shuffled} do as well, so no significance level (rule_sig) lets it in."
+            )
         elif found and needed > problem.settings.rule_sig:
             reason += (
-                f"As chance has {problem.chances} tries, one for each class and rule length, "
+                f"As chance has {problem.chances} tries, one for each "
+                f"{table.training.outcome.output_title} and rule length, "
                 f"it takes a significance level of {needed:g} (rule_sig={needed:g}) to let it in."
             )
         else:

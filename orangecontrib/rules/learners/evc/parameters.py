@@ -29,14 +29,14 @@ class Parameters:
     refine
         The refined method (True) fits the rules to a cross-validated reference model when the
         labels are noisy. The published method (False) finds rules by covering, and tests each one
-        separately.
+        separately; it needs classes.
     target_class
         Learn rules for this class only. The model still gives every class a probability.
-        A script gives its name or index, or None for all classes.
+        A script gives its name or index, or None for all classes and for a numeric target.
     width
         How many rules of each length the search keeps. Wider is slower and more thorough.
     nsampling
-        How many times the labels are shuffled, to measure how good a rule can look by chance.
+        How many times the target is shuffled, to measure how good a rule can look by chance.
     att_sig
         The maximum p-value of a condition within its rule, in covering. With the refined method,
         a number is also the level for each condition given the rest of the model. Lower gives
@@ -47,8 +47,8 @@ class Parameters:
     max_rule_complexity
         The maximum number of conditions in a rule. An interval with two ends counts as two.
     m
-        Moves each rule's corrected accuracy towards its class's base rate, as if the rule covered
-        this many average rows more.
+        Moves each rule's corrected accuracy towards its class's base rate, or its corrected mean
+        towards the overall mean, as if the rule covered this many average rows more.
     min_improved
         In covering, a rule must be the best so far for at least this many rows of its class.
         With the refined method, every rule must also cover as many of them.
@@ -63,8 +63,8 @@ class Parameters:
     preprocessors
         Applied to the data before learning. None are needed.
     monotone
-        By column name, 1 if the probability of `target_class`, or else of the last class,
-        never falls as the column rises; -1 if it never rises.
+        By column name, 1 if the prediction never falls as the column rises; -1 if it never rises.
+        For classes, that is the probability of `target_class`, or else of the last class.
     cuts
         By column name, the only cuts allowed.
     ordered
@@ -86,6 +86,10 @@ class Parameters:
     unknown
         By column name, the values that mean unknown, such as -9999. They do so in new data and
         in every export too.
+    graded
+        Whether a rule may have a graded condition, such as "age rises from 30 to 60", which
+        applies more and more between its two ends. Automatic ("auto") is yes for a numeric target,
+        and no for classes. The published method has none.
     """
 
     # These are also class attributes, so an older pickle gets the defaults of those it lacks.
@@ -112,3 +116,4 @@ class Parameters:
     weights: str = parameter("auto", *WEIGHTS)
     groups: str | None = parameter("auto", *GROUPS)
     unknown: ValuesByColumn | None = parameter(None, Mapping, None)
+    graded: bool | str = parameter("auto", "auto", bool)

@@ -7,17 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from ...induction.fit.classes import ClassProblem
 from ...induction.fit.pool import Candidate
 from ...induction.fit.problem import Settings
 from ...induction.fit.selection import Stage
-from ...induction.losses.cross_entropy import CrossEntropy
+from ...induction.fit.solver import LinearFit
 from ...induction.published.method import published_stages
 from ...induction.refined.method import refined_stages
 from ...induction.runtime.warm_up import warm_up
 from ...induction.search.beam import Limits
 from ...induction.table.terms import merge
-from ...model import LogLinear, Rule, RuleModel
+from ...model import Rule, RuleModel
 from ..search_table import SearchTable
 from ..training import Training
 from ..unknowns import with_fitted_shares
@@ -35,7 +34,7 @@ class Run:
         self._kept: dict[Candidate, Rule] = {}
         self._idle = []  # kept for a class that has no rows
         for rule in map(self._counted, knowledge.kept):
-            if training.class_counts[rule.target]:
+            if rule.target in training.present:
                 candidate = typed_candidate(training, rule, merge(table.path(rule)))
                 self._kept[candidate._replace(is_kept=True)] = rule
             else:
@@ -64,14 +63,16 @@ class Run:
             for index, value in enumerate(training.present)
             if learner.target_class is None or value == knowledge.watched
         )
-        self.problem = ClassProblem(
-            table.binned, table.y, settings, training.workers, targets, indexed, kept
+        is_graded = training.kind.is_graded if learner.graded == "auto" else learner.graded
+        ramps = table.ramps() if is_graded else None
+        self.problem, self._scale = training.kind.problem(
+            table.binned, table.y, settings, training.workers, targets, indexed, kept, ramps
         )
 
     def stages(self) -> Iterator[Stage]:
         """The model after each step. The last one is final."""
         problem, workers = self.problem, self._training.workers
-        if len(problem.class_counts) < 2 or not problem.targets:
+        if self._training.outcome.why_constant() or not problem.targets:
             yield problem.first_stage()
             return
         workers.report(0.05, "Measuring what chance can do…")
@@ -94,35 +95,38 @@ class Run:
         return stages[:-1]
 
     def model(self, stage: Stage) -> RuleModel:
-        training, fit = self._training, stage.fit
-        intercepts, qualities = self._by_weight(stage)
-
+        training, unit = self._training, self._scale.unit
+        fit, qualities = self._by_weight(stage)
         kept = {candidate[:2]: rule for candidate, rule in self._kept.items()}
 
         def rule_at(index: int) -> Rule:
             found = stage.rules[index]
             rule = kept[found[:2]] if found.is_kept else self._counted(self.table.rule(*found[:2]))
             quality = qualities[index] if rule.coverage else rule.quality
-            return replace(rule, weight=float(fit.weights[index]), quality=quality)
+            weight = unit * float(fit.weights[index])
+            return replace(
+                rule, weight=training.outcome.sign(rule.target) * weight + 0.0, quality=quality
+            )
 
         order = np.argsort(-fit.weights, kind="stable").tolist()
         rules = training.workers.map(rule_at, order, len(order) * len(training.y)) + self._idle
-        intercepts = training.intercepts(intercepts)
-        rules = with_fitted_shares(training, rules, intercepts)
-        return RuleModel(training.domain, rules, LogLinear(intercepts), training.class_counts)
+        resolution = training.kind.resolution(fit, self._scale, stage.luck / self.problem.total)
+        rules = with_fitted_shares(training, rules, resolution)
+        return RuleModel(training.domain, rules, resolution, training.class_counts)
 
-    def _by_weight(self, stage: Stage) -> tuple[np.ndarray, list[float]]:
-        """The intercepts and qualities. These go by the true labels and weights.
+    def _by_weight(self, stage: Stage) -> tuple[LinearFit, list[float]]:
+        """The fit, for its intercepts, and the qualities. These go by the true labels and weights.
 
         The rules were fitted with the effective weights, and perhaps to a reference.
         """
         binned, weights = self.table.binned, self.table.weights
         if not self._learner.refine and np.allclose(weights, binned.weights):
-            return stage.fit.intercepts, stage.qualities(binned)
-        fit = stage.fit.rebased(CrossEntropy(self.table.y, weights))
-        covered = [weights * binned.mask(rule.terms) for rule in stage.rules]
-        return fit.intercepts, [
-            float(np.sum(rows * fit.row_means(rule.target)) / (rows.sum() or 1))
+            return stage.fit, stage.qualities(binned)
+        training, (origin, unit) = self._training, self._scale
+        fit = stage.fit.rebased(training.kind.loss(training.evidence.rows, weights, self._scale))
+        covered = [weights * binned.degrees(rule.terms) for rule in stage.rules]
+        return fit, [
+            origin + unit * float(np.sum(rows * fit.row_means(rule.target)) / (rows.sum() or 1))
             for rule, rows in zip(stage.rules, covered)
         ]
 

@@ -1,0 +1,156 @@
+"""What learning does differently for each kind of outcome: its problem, loss, unit and model."""
+
+import math
+from abc import ABC, abstractmethod
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+
+import numpy as np
+
+from ..induction.fit.classes import ClassProblem
+from ..induction.fit.numbers import NumberProblem
+from ..induction.fit.problem import Problem
+from ..induction.fit.solver import LinearFit
+from ..induction.losses.cross_entropy import CrossEntropy
+from ..induction.losses.loss import Loss
+from ..induction.losses.squared import Squared
+from ..induction.refined.reference.mixture import adjusted
+from ..model.outcomes import Amounts, Classes
+from ..model.resolutions import Linear, LogLinear, Resolution
+from .wild_values import wild_rows
+
+if TYPE_CHECKING:
+    from .training import Training
+
+
+class Scale(NamedTuple):
+    """A fit's labels are (the outcome − `origin`) / `unit`."""
+
+    origin: float = 0.0
+    unit: float = 1.0
+
+
+class Kind(ABC):
+    #: Whether `graded="auto"` allows graded conditions.
+    is_graded: ClassVar[bool]
+    #: A typed rule's quality is pulled towards that of all rows, as if by so many of them.
+    prior_rows: ClassVar[float]
+
+    def __init__(self, training: "Training") -> None:
+        self.training = training
+
+    @staticmethod
+    @abstractmethod
+    def strays(y: np.ndarray, sizes: np.ndarray, skips_lone: bool) -> np.ndarray:
+        """Which rows to leave out for their target. Each stands for so many as `sizes` says."""
+
+    @property
+    @abstractmethod
+    def present(self) -> np.ndarray:
+        """The targets that a rule may have. Induction numbers them from 0."""
+
+    @property
+    @abstractmethod
+    def strata(self) -> np.ndarray:
+        """Induction's `y`."""
+
+    @property
+    def scale(self) -> Scale:
+        """For a fit in which nothing depends on the size of the noise."""
+        return Scale()
+
+    @abstractmethod
+    def problem(self, *arguments: Any) -> tuple[Problem, Scale]:
+        """On the distinct rows. The arguments are those of `Problem`."""
+
+    @abstractmethod
+    def loss(self, rows: np.ndarray | slice, weights: np.ndarray, scale: Scale) -> Loss:
+        """On some training rows, which have these weights."""
+
+    @abstractmethod
+    def resolution(self, fit: LinearFit, scale: Scale, luck: float = 0.0) -> Resolution:
+        """`fit` is on the true labels. On new rows, its mean loss is higher by `luck`."""
+
+    @abstractmethod
+    def in_nats(self, resolution: Resolution) -> tuple[np.ndarray, Scale]:
+        """The intercepts as a loss in nats has them, and that loss's scale."""
+
+
+class ClassKind(Kind):
+    is_graded, prior_rows = False, 2.0
+
+    @staticmethod
+    def strays(y: np.ndarray, sizes: np.ndarray, skips_lone: bool) -> np.ndarray:
+        """The only row of a class, unless no class would remain."""
+        rows = np.bincount(codes := y.astype(np.intp), sizes)
+        return (rows == 1)[codes] & (skips_lone and rows.max() > 1)
+
+    @cached_property
+    def present(self) -> np.ndarray:
+        return np.flatnonzero(self.training.class_counts)
+
+    @cached_property
+    def strata(self) -> np.ndarray:
+        return np.searchsorted(self.present, self.training.y).astype(np.int32)
+
+    def problem(self, *arguments: Any) -> tuple[Problem, Scale]:
+        return ClassProblem(*arguments), Scale()
+
+    def loss(self, rows: np.ndarray | slice, weights: np.ndarray, scale: Scale) -> Loss:
+        y, n_classes = self.strata[rows], len(self.present)
+        # Class indices alone do not tell of a class that a sample lacks.
+        has_all = np.bincount(y, minlength=n_classes).all()
+        return CrossEntropy(y if has_all else np.eye(n_classes)[:, y], weights)
+
+    def resolution(self, fit: LinearFit, scale: Scale, luck: float = 0.0) -> Resolution:
+        return LogLinear(self.training.intercepts(fit.intercepts))
+
+    def in_nats(self, resolution: Resolution) -> tuple[np.ndarray, Scale]:
+        return resolution.intercepts[self.present], Scale()
+
+
+class NumberKind(Kind):
+    is_graded, prior_rows = True, 0.0
+
+    @staticmethod
+    def strays(y: np.ndarray, sizes: np.ndarray, skips_lone: bool) -> np.ndarray:
+        return wild_rows(y, sizes)
+
+    @property
+    def present(self) -> np.ndarray:
+        return np.arange(2)
+
+    @cached_property
+    def strata(self) -> np.ndarray:
+        return np.zeros(len(self.training.y), dtype=np.int32)
+
+    @property
+    def scale(self) -> Scale:
+        _, mean, deviation = self.training.class_counts.tolist()
+        return Scale(mean, abs(mean) or 1.0 if self.training.outcome.why_constant() else deviation)
+
+    def problem(self, *arguments: Any) -> tuple[Problem, Scale]:
+        problem, values = NumberProblem(*arguments), self.training.y[self.training.evidence.rows]
+        if self.training.outcome.why_constant():
+            return replace(problem, labels=np.zeros(len(values))), self.scale
+        problem = adjusted(problem.of(values))
+        return problem, Scale(problem.origin, problem.unit)
+
+    def loss(self, rows: np.ndarray | slice, weights: np.ndarray, scale: Scale) -> Loss:
+        return Squared((self.training.y[None, rows] - scale.origin) / scale.unit, weights)
+
+    def resolution(self, fit: LinearFit, scale: Scale, luck: float = 0.0) -> Resolution:
+        n_rows, n_fitted = float(fit.sizes.sum()), 1 + np.count_nonzero(fit.weights)
+        square = 2 * max(fit.unpenalised, 0) / n_rows
+        # Even rules that no search chose have fitted weights: Akaike's final prediction error.
+        least = square * (n_rows + n_fitted) / max(n_rows - n_fitted, 1)
+        error = scale.unit * math.sqrt(max(square + 2 * luck, least))
+        return Linear(scale.origin + scale.unit * fit.intercepts, error)
+
+    def in_nats(self, resolution: Any) -> tuple[np.ndarray, Scale]:
+        noise = max(resolution.error, 0.02 * self.scale.unit)
+        return np.zeros(1), Scale(resolution.intercepts[0], noise)
+
+
+KINDS: dict[type, type[Kind]] = {Classes: ClassKind, Amounts: NumberKind}
