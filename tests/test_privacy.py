@@ -44,7 +44,14 @@ def estimated(data):
     return rules.RuleClassifier(max_rules=2, max_rule_complexity=1).fit(frame, y)
 
 
+def numeric(data):
+    age, *others = data.domain.attributes
+    learner = rules.GivenRulesLearner("max HR falls from 180 to 100 -> higher")
+    return learner(data.transform(Domain(others, age, data.domain.metas)))
+
+
 MAKERS = {
+    "numeric": numeric,
     "main": rules.CN2EVCUnorderedLearner(max_rules=2),
     "imputed": rules.GivenRulesLearner(TEXT, preprocessors=[Impute()]),
     "sequential": rules.SequentialCoveringLearner(max_class_rules=1, min_coverage=40),
@@ -70,7 +77,9 @@ def test_no_pickle_export_or_printout_has_a_cell(kind, tmp_path):
     assert not [file[:80] for file in saved + [t.encode() for t in texts] if MARK.encode() in file]
     again = pickle.loads(pickle.dumps(model))
     for data in planted(), table_to_frame(HEART):
-        assert np.array_equal(again(data, again.Probs), model(data, model.Probs))
+        assert np.array_equal(again.firing(data), model.firing(data))
+        if kind != "numeric":
+            assert np.array_equal(again(data, again.Probs), model(data, model.Probs))
 
 
 def test_a_pickle_keeps_the_categories_of_used_columns_and_of_small_ones():

@@ -3,6 +3,7 @@
 import itertools
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -11,8 +12,11 @@ from Orange.preprocess import Normalize
 
 from orangecontrib.rules import (
     Case,
+    GivenRulesLearner,
     LineCounter,
+    MatchError,
     contributions_table,
+    read_rules,
     reasons,
     restated,
     rule_features,
@@ -173,3 +177,18 @@ def test_a_rescaled_ramp_is_restated_with_its_round_ends():
     assert reasons(model, data[:1], "lower") == [["age is 20, lower than usual"]]
     with pytest.raises(ValueError, match="predicts a number"):
         restated(model, Table("iris"))
+
+
+@pytest.mark.parametrize("unit", [1e-9, 1, 1e7])
+def test_a_printed_model_pastes_back(unit):
+    model = house(unit)
+    assert read_rules(str(model), model.domain) == model.rules
+
+
+def test_a_numeric_target_is_read_by_value_and_another_is_refused():
+    model = GivenRulesLearner("age rises from 30 to 60 -> higher")(houses())
+    frame = pd.DataFrame({"age": [45, 70, 70], " Price": ["2,5", "10", "n/a"]})
+    assert model.distributions(frame)[0, :2] == pytest.approx([1.5, 7.5])
+    other = Table.from_numpy(Domain([AGE], DOSE), np.ones((1, 1)), np.ones(1))
+    with pytest.raises(MatchError, match="predicts 'price'"):
+        model(other)

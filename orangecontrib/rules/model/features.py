@@ -4,7 +4,6 @@ import numpy as np
 from Orange.data import ContinuousVariable, Domain, Instance, Table, Variable
 from Orange.data.util import get_unique_names
 
-from .conditions import Ramp
 from .matching import Data
 from .rule import Rule
 from .rule_model import RuleModel
@@ -55,7 +54,7 @@ def feature_domain(model: RuleModel, domain: Domain, keep_original: bool = False
         if name in taken:
             name = get_unique_names(list(taken), name)
         taken.add(name)
-        decimals = 3 if any(isinstance(c, Ramp) for c in rule.conditions) else 0
+        decimals = 3 if rule.is_graded else 0
         features.append(ContinuousVariable(name, decimals, RuleIndicator(rule)))
     return Domain(features, domain.class_vars, domain.metas)
 

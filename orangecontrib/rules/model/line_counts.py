@@ -31,7 +31,9 @@ class Counts(NamedTuple):
     def mean(self) -> float:
         return self.right / self.covered if self.covered else float("nan")
 
-    accuracy = mean
+    @property
+    def accuracy(self) -> float:
+        return self.mean
 
     @property
     def lift(self) -> float:
