@@ -34,7 +34,7 @@ def with_fitted_shares(
         np.array([c.share for c in conditions]),
     )
     sample = Sample(
-        np.array([c.meets(columns[c.variable.name]) for c in conditions]),
+        np.array([c.degree(columns[c.variable.name]) for c in conditions]),
         np.array([c.undecided(columns[c.variable.name]) for c in conditions]),
         training.kind.loss(rows, np.ones(len(rows)), scale),
         float(training.evidence.weights.sum()) / len(rows),

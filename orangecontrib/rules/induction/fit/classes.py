@@ -18,6 +18,9 @@ from ..table.terms import Terms, is_graded, merge
 from .pool import Candidate
 from .problem import Problem
 
+#: So a graded condition costs what a cut costs without them.
+_GRADED_DISCOUNT = 2 / 3
+
 
 class ClassProblem(Problem):
     @cached_property
@@ -34,6 +37,10 @@ class ClassProblem(Problem):
 
     def in_class(self, target: int) -> np.ndarray:
         return bits.unpack(self._class_rows[target], len(self.y))
+
+    @property
+    def discount(self) -> float:
+        return _GRADED_DISCOUNT if self.ramps else 1.0
 
     def base(self, target: int) -> tuple[float, float]:
         rate = self.class_counts[target] / self.total

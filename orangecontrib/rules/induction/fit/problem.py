@@ -150,6 +150,11 @@ class Problem(ABC):
         return replace(self, laws=self.null_laws(limits, quickly))
 
     @property
+    def discount(self) -> float:
+        """A factor on the automatic price, which keeps models of each kind at about ten rules."""
+        return 1.0
+
+    @property
     def stakes(self) -> float:
         """About how many nats there are to explain, at most."""
         return self.total

@@ -43,7 +43,7 @@ class Sum(NamedTuple):
 class Sample(NamedTuple):
     """Random training rows."""
 
-    #: Conditions × rows.
+    #: Conditions × rows: how far the row meets it, and whether it is undecided.
     met: np.ndarray
     undecided: np.ndarray
     #: With their labels.
@@ -101,16 +101,18 @@ class _Scores:
 
     def __init__(self, model: Sum, met: np.ndarray, undecided: np.ndarray) -> None:
         starts = np.flatnonzero(np.diff(model.rules, prepend=-1))
-        possible = np.logical_and.reduceat(met | undecided, starts)
+        degrees = np.multiply.reduceat(np.where(undecided, 1.0, met), starts)
+        possible = degrees > 0
         open_ = possible & np.logical_or.reduceat(undecided, starts)
         self._shape = met.shape[1], len(model.intercepts)
         rule, row = (possible & ~open_).nonzero()
         self._certain = model.intercepts + self._added(
-            self._cells(model, rule, row), model.weights[rule]
+            self._cells(model, rule, row), model.weights[rule] * degrees[rule, row]
         )
         rule, row = open_.nonzero()
         #: Per undecided rule and row: its place among the scores, and its weight.
-        self.cells, self._weights = self._cells(model, rule, row), model.weights[rule]
+        self.cells = self._cells(model, rule, row)
+        self._weights = model.weights[rule] * degrees[rule, row]
         numbers = open_.cumsum().reshape(open_.shape) - 1
         condition, row = (undecided & open_[model.rules]).nonzero()
         entries = np.ones(len(row)), (condition, numbers[model.rules[condition], row])

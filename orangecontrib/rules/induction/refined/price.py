@@ -20,7 +20,7 @@ def reading_price(problem: Problem, gain: float) -> float:
     total, gain, att_sig = problem.total, max(gain, 0.0), problem.settings.att_sig
     if problem.settings.is_sized_automatically:
         share = min(_SHARE * gain, _MOST_PER_ROW * problem.stakes)
-        price = max(_LEAST, _PER_ROOT * math.sqrt(gain), share)
+        price = max(_LEAST, _PER_ROOT * math.sqrt(gain), share) * problem.discount
     else:
         price = _PRICE + _PRICE_PER_ROW * total
     return price if att_sig in (None, 1) else max(price, chance_price(problem, att_sig))
