@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.stats import binomtest, chi2_contingency
+from scipy.stats import binomtest, chi2_contingency, ttest_ind
 
-from orangecontrib.rules.analysis.drift import Shares, beyond_chance, chance_of_gap
+from orangecontrib.rules.analysis.samples import Means, Shares, beyond_chance
 
 COUNTS = st.integers(0, 60)
 
@@ -23,7 +23,18 @@ def test_the_interval_is_wilsons(hits, misses):
 def test_the_gap_is_judged_by_the_g_test(a, b, c, d):
     table = [[a + 1, b], [c, d + 1]]
     expected = chi2_contingency(table, lambda_="log-likelihood").pvalue
-    assert chance_of_gap(*(shares(*row) for row in table)) == pytest.approx(expected, abs=1e-5)
+    assert Shares.chance_of_gap(*(shares(*row) for row in table)) == pytest.approx(
+        expected, abs=1e-5
+    )
+
+
+@given(st.integers(0, 10**6))
+def test_the_gap_of_two_means_is_judged_by_the_more_careful_t_test(seed):
+    rng = np.random.default_rng(seed)
+    samples = [rng.normal(0, rng.uniform(1, 3), rng.integers(300, 900)) for _ in range(2)]
+    first, second = (Means.of(x.mean(), np.array(len(x)), x.var(), x.var()) for x in samples)
+    expected = max(ttest_ind(*samples, equal_var=pooled).pvalue for pooled in (True, False))
+    assert first.chance_of_gap(second) == pytest.approx(expected, abs=0.002)
 
 
 def test_holm_stops_at_the_first_failure_and_counts_only_real_tests():

@@ -240,7 +240,7 @@ def test_refusals():
         ((WOMEN, TITANIC.X), TypeError, "Orange Table"),
         ((WOMEN, TITANIC, 1), ValueError, "refits"),
         ((WOMEN, TITANIC[:1]), ValueError, "half of the rows"),
-        ((WOMEN, Table("housing")), ValueError, "numeric"),
+        ((SequentialCoveringLearner(), Table("housing")), ValueError, "numeric"),
     ):
         with pytest.raises(error, match=words):
             rule_stability(*arguments)

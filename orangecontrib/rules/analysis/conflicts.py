@@ -179,6 +179,8 @@ def rule_conflicts(
     The callback is a learner's: it takes a fraction and maybe a message, and cancels by raising.
     """
     check_model(model)
+    if problem := conflicts_problem(model):
+        raise ValueError(problem)
     data = model.as_table(data)
     shown = data if test_data is None else model.as_table(test_data)
     _check_size(len(model.rules), max(len(data), len(shown)))
@@ -221,6 +223,21 @@ def rule_conflicts(
     return RuleConflicts(
         shown, classes, models, covered, overlap, by_name, predictions, probabilities, n_seen
     )
+
+
+def conflicts_problem(model: RuleModel) -> str | None:
+    """Why the four resolutions cannot be compared on this model's rules, if so."""
+    if not isinstance(model.outcome, Classes):
+        return (
+            "Only rules for classes conflict, and this model's target is not categorical. "
+            "Its rules simply add up; see them in Rule Nomogram."
+        )
+    if any(rule.is_graded for rule in model.rules):
+        return (
+            "First match and vote need yes-or-no rules, and this model has graded conditions. "
+            "Learn it without them (graded=False)."
+        )
+    return None
 
 
 def _check_size(n_rules: int, n_rows: int) -> None:

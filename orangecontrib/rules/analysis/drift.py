@@ -1,46 +1,35 @@
 """How a model's rules hold up on new data, and which of them have moved by more than chance."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 from Orange.data import ContinuousVariable, DiscreteVariable, Table
-from scipy.special import ndtr, ndtri, xlogy
 
 from ..learners.parameters import check
 from ..learners.sampling import GROUPS, WEIGHTS, Sampling
 from ..model import Rule, RuleModel
 from ..model.display import fixed
 from ..model.matching import Data
+from ..model.outcomes import Classes
 from ..model.rule_model import row_weights
 from .inputs import check_model, training_rows
 from .observations import Observations
+from .samples import Means, Shares, beyond_chance
 
 #: What a move of -1, 0 and 1 is called, and its sign.
 MOVES = {-1: "lower", 0: "no", 1: "higher"}
 MARKS = {-1: "▼", 0: "", 1: "▲"}
-#: Intervals hold the truth in 95% of samples, and 5% of samples raise any false alarm.
-LEVEL = 0.05
-
-
-class Shares(NamedTuple):
-    """Measured on a sample: two arrays of one shape. A share of no observations is NaN."""
-
-    value: np.ndarray
-    #: How many independent observations of equal weight would measure it as well.
-    size: np.ndarray
-
-    @property
-    def interval(self) -> tuple[np.ndarray, np.ndarray]:
-        """Wilson's, which stays wide for a few rows that all agree."""
-        z, p, n = ndtri(1 - LEVEL / 2), self.value, self.size
-        centre, reach = n * p + z**2 / 2, z * np.sqrt(n * p * (1 - p) + z**2 / 4)
-        return ((centre - reach) / (n + z**2)).clip(0), ((centre + reach) / (n + z**2)).clip(max=1)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class RuleDrift:
-    """Arrays have an entry for each of `rules`. A figure that no row measures is NaN."""
+    """Arrays have an entry for each of `rules`. A figure that no row measures is NaN.
+
+    A row counts as far as it meets a graded rule. For a number, `accuracy` is the mean target of
+    the covered rows, and `base_rate` that of all rows.
+    """
 
     model: RuleModel
     #: The model's rules, and then its default rule if it has one.
@@ -79,14 +68,20 @@ class RuleDrift:
         return table
 
     def __str__(self) -> str:
-        observed, _, base = self.model.outcome.headings
-        lines = [f"coverage   {observed:>8}    95% interval  {base:>5}  rule"]
-        for i, rule in enumerate(self.rules):
-            interval = f"{fixed(self.low[i], 3)} to {fixed(self.high[i], 3)}"
+        spell, (observed, _, base) = self.model.outcome.spell, self.model.outcome.headings
+        figures = np.array([self.accuracy, self.low, self.high, self.base_rate]).T
+        cells = [
+            (spell(a), f"{spell(low)} to {spell(high)}", spell(b)) for a, low, high, b in figures
+        ]
+        a, b, c = (
+            max(map(len, texts)) for texts in zip((observed, "  95% interval", base), *cells)
+        )
+        lines = [f"coverage   {observed:>{a}}  {'95% interval':>{b}}  {base:>{c}}  rule"]
+        for i, (rule, (value, interval, overall)) in enumerate(zip(self.rules, cells)):
             lines.append(
                 f"{fixed(100 * self.share[i], 1):>7}%{MARKS[self.coverage_moved[i]]:1}  "
-                f"{fixed(self.accuracy[i], 3):>8}{MARKS[self.accuracy_moved[i]]:1} "
-                f"{interval:>14}  {fixed(self.base_rate[i], 3):>5}  {rule}"
+                f"{value:>{a}}{MARKS[self.accuracy_moved[i]]:1} "
+                f"{interval:>{b}}  {overall:>{c}}  {rule}"
             )
         return "\n".join([*lines, "▲ and ▼ mark what has moved by more than chance."])
 
@@ -97,11 +92,11 @@ class RuleDrift:
 def rule_drift(
     model: RuleModel, data: Data, weights: str = "auto", groups: str | None = "auto"
 ) -> RuleDrift:
-    """Test each rule on new rows, whose classes may be unknown.
+    """Test each rule on new rows, whose targets may be unknown.
 
     A change is marked if a two-sample test finds it significant, after Holm's correction. A rule's
-    true accuracy may lie between its corrected and its raw one, so it must leave that range.
-    `weights` and `groups` are the learner's, and hold for both samples.
+    true accuracy or mean may lie between its corrected and its raw one, so it must leave that
+    range. `weights` and `groups` are the learner's, and hold for both samples.
     """
     check_model(model)
     check("weights", weights, *WEIGHTS)
@@ -110,20 +105,18 @@ def rule_drift(
     new = _Tally(model, rules, data, weights, groups)
     coverage, accuracy = new.coverage, new.accuracy
 
-    counts = np.array([rule.coverage for rule in rules])
-    total = np.full(len(rules), model.outcome.size(model.class_counts))
-    trained_share, trained_size = Shares(counts / total, total), counts
+    trained_share, trained = _as_stored(model, rules)
     # A saved model has only its counts, which then stand for so many rows.
     if (training := training_rows(model)) is not None:
         rows = Observations.learnable(training, Sampling.of(training, weights, groups))
         if np.any(rows.sizes != 1):
             old = _Tally(model, rules, rows.data, weights, groups)
-            trained_share, trained_size = old.coverage, old.accuracy.size
+            trained_share, trained = old.coverage, old.accuracy
     estimates = np.reshape([model.outcome.summary(rule)[:2] for rule in rules], (-1, 2)).T
     nearest = accuracy.value.clip(np.fmin(*estimates), np.fmax(*estimates))
 
-    pairs = (coverage, trained_share), (accuracy, Shares(nearest, trained_size))
-    moved = beyond_chance(np.array([chance_of_gap(*pair) for pair in pairs]))
+    pairs = (coverage, trained_share), (accuracy, trained._replace(value=nearest))
+    moved = beyond_chance(np.array([now.chance_of_gap(then) for now, then in pairs]))
     moves = np.where(moved, [np.sign(now.value - then.value) for now, then in pairs], 0).astype(int)
     figures = new.counts, coverage.value, accuracy.value, *accuracy.interval, new.base_rate
     return RuleDrift(model, rules, new.covered, *figures, *moves)
@@ -135,8 +128,19 @@ def coverage_with_default(model: RuleModel, data: Data) -> np.ndarray:
     return np.vstack([covered, ~covered.any(axis=0)]) if model.default_rule else covered
 
 
+def _as_stored(model: RuleModel, rules: list[Rule]) -> tuple[Shares, Any]:
+    """The training coverage, and the accuracy or mean, if every counted row was one observation."""
+    counts, means = np.reshape([(rule.coverage, rule.accuracy) for rule in rules], (-1, 2)).T
+    total = np.full(len(rules), model.outcome.size(model.class_counts))
+    coverage = Shares(counts / total, total)
+    if isinstance(model.outcome, Classes):
+        return coverage, Shares(means, counts)
+    deviations = np.array([rule.distribution[2] for rule in rules])
+    return coverage, Means.of(means, counts, deviations**2, model.class_counts[2] ** 2)
+
+
 class _Tally:
-    """The rules' shares on a table, each with the evidence behind it.
+    """The rules' coverage, and accuracy or mean, on a table, each with the evidence behind it.
 
     A sum here is a pair: Σ weight, and Σ weight × the size of the row's observation, which is the
     variance that the rows give to a share.
@@ -146,33 +150,59 @@ class _Tally:
         self, model: RuleModel, rules: list[Rule], data: Data, meaning: str, groups: str | None
     ) -> None:
         self.covered = coverage_with_default(model, data)
-        outcome = model.outcome
-        y = outcome.encode(model.classes_of(data))
+        self._outcome, self._targets = model.outcome, [rule.target for rule in rules]
+        self._y = y = model.outcome.encode(model.classes_of(data))
         table = model.as_table(data)
         weights, sizes = row_weights(table), np.ones(len(y))
         if (heavy := weights > 0).any():
             table = table if heavy.all() else table[heavy]
             sizes[heavy] = Observations(table, y[heavy], Sampling.of(table, meaning, groups)).sizes
-        terms = np.array([weights, weights * sizes])
+        self._terms = terms = np.array([weights, weights * sizes])
+        columns, pairs = model.columns(data), zip(rules, self.covered)
+        self._degrees = [rule.degree(columns) if rule.is_graded else rows for rule, rows in pairs]
 
-        def sums(rows: np.ndarray | slice, target: int) -> np.ndarray:
-            """The sums of all these rows, of those in the class, and of those in another."""
-            pairs = []
-            for term in terms[:, rows]:
-                tally = outcome.tally(y[rows], term)
-                hits = outcome.total(tally, target)
-                pairs.append((term.sum(), hits, outcome.size(tally) - hits))
-            return np.array(pairs)
-
-        targets = [rule.target for rule in rules]
-        of_all = {target: sums(slice(None), target) for target in set(targets)}
-        inside = list(map(sums, map(np.flatnonzero, self.covered), targets))
-        covered, hits, misses = np.reshape(inside, (-1, 2, 3)).T
-        everything, of_class, of_others = np.reshape([of_all[t] for t in targets], (-1, 2, 3)).T
+        # A degree varies less than a yes or no does, so the test of its mean errs on the safe side.
+        covered = np.reshape([terms @ degree for degree in self._degrees], (-1, 2)).T
+        everything = np.broadcast_to(terms.sum(axis=1, keepdims=True), covered.shape)
         self.counts = covered[0]
         self.coverage = _shares(covered, (everything - covered).clip(0), everything, everything)
-        self.accuracy = _shares(hits, misses, of_class, of_others)
-        self.base_rate = _shares(of_class, of_others, everything, everything).value
+        measure = self._accuracies if isinstance(model.outcome, Classes) else self._means
+        self.accuracy: Any
+        self.accuracy, self.base_rate = measure(everything)
+
+    def _inside(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """For each rule, its rows' targets and terms. A degree scales a weight and a size alike."""
+        for degree in self._degrees:
+            rows = np.flatnonzero(degree)
+            part = degree[rows].astype(float)
+            yield self._y[rows], self._terms[:, rows] * [part, part**2]
+
+    def _accuracies(self, everything: np.ndarray) -> tuple[Shares, np.ndarray]:
+        def sums(y: np.ndarray, terms: np.ndarray, target: int) -> list[tuple[float, float]]:
+            """The sums of the rows in the class, and of those in another."""
+            tallies = (self._outcome.tally(y, term) for term in terms)
+            return [(tally[target], tally.sum() - tally[target]) for tally in tallies]
+
+        of_all = {target: sums(self._y, self._terms, target) for target in set(self._targets)}
+        inside = [sums(*rows, target) for rows, target in zip(self._inside(), self._targets)]
+        hits, misses = np.reshape(inside, (-1, 2, 2)).T
+        of_class, of_others = np.reshape([of_all[t] for t in self._targets], (-1, 2, 2)).T
+        base_rate = _shares(of_class, of_others, everything, everything).value
+        return _shares(hits, misses, of_class, of_others), base_rate
+
+    def _means(self, everything: np.ndarray) -> tuple[Means, np.ndarray]:
+        def moments(y: np.ndarray, terms: np.ndarray) -> tuple[float, float, float]:
+            """The mean, the effective sample size, and the variance of one observation."""
+            (weight, mean, _), (square, centre, deviation) = (
+                self._outcome.tally(y, term) for term in terms
+            )
+            if not square:
+                return np.nan, np.nan, np.nan
+            return mean, weight**2 / square, deviation**2 + (centre - mean) ** 2
+
+        overall, _, usual = moments(self._y, self._terms)
+        means, sizes, variances = np.reshape([moments(*r) for r in self._inside()], (-1, 3)).T
+        return Means.of(means, sizes, variances, usual), np.full(everything.shape[1], overall)
 
 
 def _shares(
@@ -191,26 +221,3 @@ def _shares(
         share = hits[0] / total
         size = (1 - share) * mean_size(hits, like_hits) + share * mean_size(misses, like_misses)
         return Shares(share, total / size)
-
-
-def chance_of_gap(first: Shares, second: Shares) -> np.ndarray:
-    """The probability of so wide a gap, either way, between two samples of one population.
-
-    This is the G test of their 2 × 2 table, with half a row's correction for continuity.
-    """
-    sizes = np.array([first.size, second.size])
-    hits = sizes * [first.value, second.value]
-    with np.errstate(divide="ignore", invalid="ignore"):
-        pooled = hits.sum(axis=0) / sizes.sum(axis=0)
-        expected = np.array([sizes * pooled, sizes * (1 - pooled)])
-        gaps = np.array([hits, sizes - hits]) - expected
-        seen = (expected + gaps - gaps.clip(-0.5, 0.5)).clip(0)
-        G = 2 * (xlogy(seen, seen) - xlogy(seen, expected)).sum(axis=(0, 1))
-    return 2 * ndtr(-np.sqrt(G.clip(0)))
-
-
-def beyond_chance(probabilities: np.ndarray) -> np.ndarray:
-    """Which tests pass by Holm's method, which allows for how many there are. NaN is no test."""
-    ordered = np.sort(probabilities[~np.isnan(probabilities)])
-    failed = ordered[ordered * np.arange(len(ordered), 0, -1) > LEVEL]
-    return probabilities < failed.min(initial=1)

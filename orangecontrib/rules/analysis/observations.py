@@ -11,7 +11,8 @@ from Orange.data import Table
 from sklearn.model_selection import StratifiedKFold
 
 from ..learners.sampling import Sampling, TableEvidence
-from ..model.outcomes import outcome_of
+from ..learners.wild_values import wild_rows
+from ..model.outcomes import Outcome, outcome_of
 from ..model.rule_model import row_weights
 
 
@@ -23,8 +24,6 @@ class Observations:
 
     def __init__(self, data: Table, y: np.ndarray, sampling: Sampling) -> None:
         self.data, self.y, self.weights = data, y, row_weights(data)
-        self.outcome = outcome_of(data.domain)
-        self._strata = self.outcome.strata(y)
         evidence = TableEvidence(data, y, self.weights, sampling)
         self._to_learn_from = sampling.set_aside(data)
         found = evidence.found
@@ -48,17 +47,26 @@ class Observations:
 
     @classmethod
     def learnable(cls, data: Table, sampling: Sampling) -> "Observations":
-        """Of the rows that have a known class and a weight."""
-        usable = ~np.isnan(data.Y) & (row_weights(data) > 0)
+        """Of the rows that have a known target and a weight, less those with a wild number."""
+        usable = np.isfinite(data.Y) & (row_weights(data) > 0)
         if not usable.any():
-            raise ValueError("No row has both a known class and a weight above 0.")
+            raise ValueError("No row has both a known target and a weight above 0.")
+        if data.domain.has_continuous_class:
+            weights = row_weights(data)[usable]
+            sizes = np.where((weights % 1 == 0) & (sampling.weights != "importance"), weights, 1)
+            usable[usable] = ~wild_rows(data.Y[usable], sizes)
         data = data if usable.all() else data[usable]
         return cls(data, outcome_of(data.domain).encode(data.Y), sampling)
 
     @property
+    def outcome(self) -> Outcome:
+        """Only for a table with a target, which new rows may lack."""
+        return outcome_of(self.data.domain)
+
+    @property
     def stratum_sizes(self) -> np.ndarray:
         """How many observations each stratum has. For classes, a stratum is a class."""
-        return np.bincount(self._strata, self.weights / self.sizes).round()
+        return np.bincount(self.outcome.strata(self.y), self.weights / self.sizes).round()
 
     def half(self, seed: list[int]) -> np.ndarray:
         """A random half, drawn without replacement. `weights` less this is the other half."""
@@ -78,7 +86,9 @@ class Observations:
         splitter = StratifiedKFold(n_folds, shuffle=True, random_state=seed)
         fold_of = np.empty(len(firsts), dtype=int)
         with warnings.catch_warnings(action="ignore", category=UserWarning):  # about rare classes
-            for fold, (_, held) in enumerate(splitter.split(firsts, self._strata[firsts])):
+            for fold, (_, held) in enumerate(
+                splitter.split(firsts, self.outcome.strata(self.y)[firsts])
+            ):
                 fold_of[self.units[firsts[held]]] = fold
         return self.weights * (fold_of[self.units] == np.arange(n_folds)[:, None])
 

@@ -1,4 +1,4 @@
-"""Cross-validated log loss and AUC against the number of rules, from one fit per fold."""
+"""Cross-validated scores against the number of rules, from one fit per fold."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,8 +11,9 @@ from ..learners import checks
 from ..learners.base import with_message
 from ..learners.evc import CN2EVCUnorderedLearner
 from ..learners.parameters import Number, check
+from ..model import RuleModel
 from ..model.matching import in_memory
-from ..model.outcomes import Classes
+from ..model.outcomes import Amounts, Classes, outcome_of
 from .observations import Observations
 
 
@@ -21,23 +22,42 @@ class SizeCurve:
     """Entry i describes the models of at most `sizes[i]` rules. Sizes run from 0 up."""
 
     sizes: np.ndarray
-    log_loss: np.ndarray
-    #: The standard error of each log loss, as a mean over independent observations.
-    log_loss_error: np.ndarray
-    auc: np.ndarray
-    #: What the outcome calls the loss and the AUC.
+    #: The log loss. For a number, the root mean squared error, in the target's unit.
+    loss: np.ndarray
+    #: The standard error of each loss, as a mean over independent observations.
+    loss_error: np.ndarray
+    #: The AUC. For a number, R².
+    discrimination: np.ndarray
+    #: The names of the loss and the discrimination.
     measures: tuple[str, str] = Classes.measures
 
     @property
+    def log_loss(self) -> np.ndarray:
+        return self._of_classes("loss")
+
+    @property
+    def log_loss_error(self) -> np.ndarray:
+        return self._of_classes("loss_error")
+
+    @property
+    def auc(self) -> np.ndarray:
+        return self._of_classes("discrimination")
+
+    def _of_classes(self, name: str) -> np.ndarray:
+        if self.measures != Classes.measures:
+            raise AttributeError(f"This curve has {' and '.join(self.measures)}. Read its {name}.")
+        return getattr(self, name)
+
+    @property
     def best_size(self) -> int:
-        """The size with the lowest log loss."""
-        return int(self.sizes[self.log_loss.argmin()])
+        """The size with the lowest loss."""
+        return int(self.sizes[self.loss.argmin()])
 
     @property
     def tolerated_loss(self) -> float:
-        """The lowest log loss plus its standard error."""
-        best = self.log_loss.argmin()
-        return float(self.log_loss[best] + self.log_loss_error[best])
+        """The lowest loss plus its standard error."""
+        best = self.loss.argmin()
+        return float(self.loss[best] + self.loss_error[best])
 
     @property
     def suggested_size(self) -> int:
@@ -45,14 +65,14 @@ class SizeCurve:
 
         The error of the paired difference would not do: it vanishes near the best size.
         """
-        return int(self.sizes[(self.log_loss <= self.tolerated_loss).argmax()])
+        return int(self.sizes[(self.loss <= self.tolerated_loss).argmax()])
 
     def to_table(self) -> Table:
         columns = {
             "rules": self.sizes,
-            self.measures[0]: self.log_loss,
-            "standard error": self.log_loss_error,
-            self.measures[1]: self.auc,
+            self.measures[0]: self.loss,
+            "standard error": self.loss_error,
+            self.measures[1]: self.discrimination,
         }
         domain = Domain([ContinuousVariable(name) for name in columns])
         table = Table.from_numpy(domain, np.column_stack(list(columns.values())))
@@ -80,11 +100,7 @@ def size_curve(
     data = in_memory(data)
     rows = Observations.learnable(data, learner.sampling(data))
     learner = learner.with_parameters(**rows.parameters)
-    if np.count_nonzero(counts := rows.stratum_sizes) < 2 or counts.max() < folds:
-        raise ValueError(
-            f"{folds} folds need two classes, one of them with {folds} rows or more. "
-            "Use more data or fewer folds."
-        )
+    _check_rows(rows, folds)
     report = with_message(progress_callback)
     held_out = [held for held in rows.folds(folds, random_state) if held.any()]
     by_fold = []
@@ -98,14 +114,34 @@ def size_curve(
     weights = np.concatenate([held[held > 0] for held in held_out])
     y, variances = rows.y[tested], weights * rows.sizes[tested]
     sizes = np.arange(max(map(len, by_fold)))
-    means, errors, aucs = np.empty((3, len(sizes)))
+    means, errors, discrimination = np.empty((3, len(sizes)))
     for size in sizes:
         report(0.9 + 0.1 * size / len(sizes), "Scoring each size…")
         models = (models[min(size, len(models) - 1)] for models in by_fold)
-        predictions = np.vstack([model(test, model.Probs) for model, test in zip(models, tests)])
+        predictions = np.vstack(list(map(_predictions, models, tests)))
         losses = rows.outcome.losses(y, predictions)
         means[size] = np.average(losses, weights=weights)
         errors[size] = np.sqrt(variances @ (losses - means[size]) ** 2) / weights.sum()
-        aucs[size] = rows.outcome.discrimination(y, predictions, weights)
+        discrimination[size] = rows.outcome.discrimination(y, predictions, weights)
     report(1.0, "")
-    return SizeCurve(sizes, means, errors, aucs, rows.outcome.measures)
+    measures = rows.outcome.measures
+    if isinstance(rows.outcome, Amounts):  # a root has the target's unit
+        means, measures = np.sqrt(means), ("RMSE", measures[1])
+        errors = np.divide(errors, 2 * means, out=np.zeros_like(errors), where=means > 0)
+    return SizeCurve(sizes, means, errors, discrimination, measures)
+
+
+def _check_rows(rows: Observations, folds: int) -> None:
+    counts, needed = rows.stratum_sizes, f"{folds} rows or more"
+    if isinstance(rows.outcome, Classes):
+        needed = f"two classes, one of them with {needed}"
+        counts = counts * (np.count_nonzero(counts) > 1)
+    if counts.max() < folds:
+        raise ValueError(f"{folds} folds need {needed}. Use more data or fewer folds.")
+    if why := outcome_of(rows.data.domain, rows.outcome.tally(rows.y, rows.weights)).why_constant():
+        raise ValueError(f"There is nothing to learn: {why}")
+
+
+def _predictions(model: RuleModel, data: Table) -> np.ndarray:
+    """Rows × outputs."""
+    return model(data, model.Probs) if model.domain.has_discrete_class else model(data)[:, None]

@@ -1,4 +1,4 @@
-"""How far a model's rules and probabilities move when it is learned again from other rows."""
+"""How far a model's rules and predictions move when it is learned again from other rows."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
@@ -57,16 +57,18 @@ class Spread(NamedTuple):
 
 class Cut(NamedTuple):
     variable: Variable
-    #: Which end of the condition: "low" or "high".
+    #: Which end of the condition: "low" or "high", or a ramp's "start" or "end".
     end: str
     spread: Spread
     #: The range of the middle 90% of the column's values, to judge the spread by.
     bulk: tuple[float, float]
 
+    @property
+    def label(self) -> str:
+        return spell_column(self.variable) + {"start": ", from", "end": ", to"}.get(self.end, "")
+
     def __str__(self) -> str:
-        return (
-            f"{spell_column(self.variable)}: {self.spread.text(partial(spell_cut, self.variable))}"
-        )
+        return f"{self.label}: {self.spread.text(partial(spell_cut, self.variable))}"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -87,12 +89,19 @@ class RuleStability:
         return self.model.stability.recurrence
 
     def spread(self, data: Data) -> tuple[np.ndarray, np.ndarray]:
-        """The refits' low and high probabilities, each rows × class values."""
+        """The refits' low and high probabilities, each rows × class values.
+
+        For a number they are its predictions, in one column.
+        """
         return self.model.stability.spread(data)
 
     @property
     def effect_name(self) -> str:
-        return "weight" if self.model.resolution.link else self.model.outcome.titles[0]
+        outcome = self.model.outcome
+        return outcome.weight_title if self.model.resolution.link else outcome.titles[0]
+
+    def spell_effect(self, effect: float) -> str:
+        return self.model.outcome.spell_weight(effect)
 
     def to_table(self) -> Table:
         """The model's table of rules, with their recurrence and their spreads."""
@@ -114,7 +123,7 @@ class RuleStability:
         for rule, recurrence, effect, cuts in zip(
             self.model.rules, self.recurrence, self.effects, self.cuts
         ):
-            lines.append(f"{recurrence:10.0%}  {effect.text()}  {rule}")
+            lines.append(f"{recurrence:10.0%}  {effect.text(self.spell_effect)}  {rule}")
             lines += [f"{'':12}cut on {cut}" for cut in cuts]
         return "\n".join(lines + self.notes)
 
@@ -149,10 +158,10 @@ def rule_stability(
 
     rows, notes = Observations.learnable(data, learner.sampling(data)), []
     learner = learner.with_parameters(**rows.parameters)
-    columns = Domain(data.domain.attributes, data.domain.class_var)
+    columns = Domain(data.domain.attributes, data.domain.class_vars)
     if any(variable not in columns for variable in model.domain.attributes):
         # Rules on columns that were made anew could not be held against the model's own.
-        columns = Domain(model.domain.attributes, columns.class_var)
+        columns = Domain(model.domain.attributes, columns.class_vars)
         learner = learner.with_parameters(preprocessors=())
         learner.preprocessors = (partial(_in_columns, columns),)
         if not all(codes_of(v) or v in data.domain for v in columns.attributes):
@@ -163,10 +172,10 @@ def rule_stability(
     models = on_halves(
         learner, rows, refits, random_state, columns, wrap_callback(report, first_part, 0.98)
     )
-    covered, found = model.coverage(rows.data), []
+    covered, found = model.degrees(rows.data), []
     for refit in models:
         report(0.98, "Comparing the rules…")
-        found.append((refit, correlations(covered, refit.coverage(rows.data), rows.weights)))
+        found.append((refit, correlations(covered, refit.degrees(rows.data), rows.weights)))
     likes = [_likes(rule, index, found) for index, rule in enumerate(model.rules)]
     values = Columns.of(rows.data, columns)
     recurrence = np.array([len(like) / refits for like in likes])
@@ -186,7 +195,7 @@ def rule_stability(
 
 def _in_columns(columns: Domain, data: Table) -> Table:
     """The metas stay, since one of them may hold the groups."""
-    return data.transform(Domain(columns.attributes, columns.class_var, data.domain.metas))
+    return data.transform(Domain(columns.attributes, columns.class_vars, data.domain.metas))
 
 
 def _likes(rule: Rule, index: int, found: list[tuple[RuleModel, np.ndarray]]) -> list[Like]:
@@ -236,8 +245,11 @@ def _carried(
         ]
         return RuleModel(columns, rules, fitted.resolution, fitted.class_counts)
 
-    refits, read = [slim(refit, Domain(refit.used_variables)) for refit in refits], set()
-    for tested in (refit.domain for refit in refits):
+    refits = [
+        slim(refit, Domain(refit.used_variables, model.domain.class_vars)) for refit in refits
+    ]
+    read: set[Variable] = set()
+    for tested in (refit.domain.attributes for refit in refits):
         read.update(tested if all(v in domain for v in tested) else domain.attributes)
     optional = sorted(read - set(model.used_variables), key=lambda variable: variable.name)
     rng, levels = np.random.default_rng(0), (np.arange(_N_STAND_INS) + 0.5) / _N_STAND_INS

@@ -1,6 +1,7 @@
 """What a model carries of its refits: how often each rule came back, and their predictions."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from Orange.data import Domain, Table
@@ -31,11 +32,17 @@ class Stability:
     #: Draws × those: evenly spaced quantiles of each training column, shuffled one by one.
     stand_ins: np.ndarray
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        for refit in self.refits:
+            if not refit.domain.class_vars:  # as 0.2.0 saved them
+                refit.domain = Domain(refit.domain.attributes, self.model.domain.class_vars)
+
     def spread(self, data: Data) -> tuple[np.ndarray, np.ndarray]:
-        """The refits' low and high probabilities, each in the shape of the model's own.
+        """The refits' low and high predictions, each rows × outputs, as probabilities are.
 
         It takes any table that the model takes. Where a column that only refits use is absent or
-        unknown, each refit's probability is its mean over that column's training distribution.
+        unknown, each refit's prediction is its mean over that column's training distribution.
         """
         model, needed = self.model, self.model.used_variables
         rules = [rule for fitted in (model, *self.refits) for rule in fitted.rules]
@@ -49,16 +56,16 @@ class Stability:
         width = len(self.stand_ins) * len(domain) + len(self.refits) * len(model.outcome.outputs)
         ends = []
         for part in np.array_split(X, len(X) * width // _CELLS_AT_ONCE + 1):
-            probabilities = self._probabilities(domain, part)
-            if isinstance(matcher.data, Table):
+            predictions = self._predictions(domain, part)
+            if isinstance(matcher.data, Table) and model.domain.has_discrete_class:
                 coding, classes = matcher.data.domain, np.zeros(len(part))
-                probabilities = [in_coding_of(coding, model, classes, p)[1] for p in probabilities]
-            ends.append(np.quantile(probabilities, SPREAD, axis=0))
+                predictions = [in_coding_of(coding, model, classes, p)[1] for p in predictions]
+            ends.append(np.quantile(predictions, SPREAD, axis=0))
         low, high = np.concatenate(ends, axis=1)
         return low, high
 
-    def _probabilities(self, domain: Domain, X: np.ndarray) -> list[np.ndarray]:
-        """From rows × `domain`, whose last columns are `optional`: each refit's rows × classes."""
+    def _predictions(self, domain: Domain, X: np.ndarray) -> list[np.ndarray]:
+        """From rows × `domain`, whose last columns are `optional`: each refit's rows × outputs."""
         n_draws, n_optional = self.stand_ins.shape
         optional = slice(X.shape[1] - n_optional, None)
         draws = np.where(np.isnan(X[:, optional]).any(axis=1), n_draws, 1)
