@@ -4,10 +4,39 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import product
 
-from ...model import Condition, Interval, Missing, Rule, ValueSet
+from ...model import Condition, Interval, Missing, Ramp, Rule, ValueSet
+from ...model.conditions import merged
+from ...rounding import roundest
 from ..evc.knowledge import Knowledge
 
 Premise = tuple[Condition, ...]
+
+#: How far along a graded condition its steps lie, and how far rounding may move them.
+_STEPS, _PLAY = (0.5, 0.25, 0.75), 0.12
+_DAY = 86_400
+
+
+def in_steps(rule: Rule, knowledge: Knowledge) -> list[Rule]:
+    """Yes-or-no rules that stand for a graded one, the halfway step first. Others stay whole."""
+    choices = (_steps(c, knowledge) if isinstance(c, Ramp) else [c] for c in rule.conditions)
+    return [replace(rule, conditions=merged(premise)) for premise in product(*choices)]
+
+
+def _steps(ramp: Ramp, knowledge: Knowledge) -> list[Condition]:
+    variable, span = ramp.variable, ramp.end - ramp.start
+    places, play = [ramp.start + part * span for part in _STEPS], _PLAY * abs(span)
+    if allowed := knowledge.cuts.get(variable.name):
+        places += [cut for cut in allowed if 0 <= (cut - ramp.start) / span <= 1]
+        cuts = [min(allowed, key=lambda cut: abs(cut - place)) for place in places]
+    elif variable.is_time:
+        unit = _DAY if 2 * play > _DAY else 1
+        cuts = [float(round(place / unit) * unit) for place in places]
+    else:
+        cuts = [roundest(place - play, place + play) for place in places]
+    return [
+        Interval(variable, low=cut) if span > 0 else Interval(variable, high=cut)
+        for cut in dict.fromkeys(cuts)
+    ]
 
 
 def candidates(rules: list[Rule], target: int, knowledge: Knowledge, whole: bool) -> list[Rule]:

@@ -28,7 +28,7 @@ class ScoreCardLearner(RuleLearner):
     ----------
     learner
         The source of the candidate rules: any learner of this add-on. None is
-        `CN2EVCUnorderedLearner()`.
+        `CN2EVCUnorderedLearner()`. Its graded conditions become steps.
     max_rules
         The most rules on the card.
     max_points
@@ -68,6 +68,10 @@ class ScoreCardLearner(RuleLearner):
             self.FittedParameter("max_rules", "Most rules", int, 1, MAX_RULES),
             self.FittedParameter("max_points", "Most points per rule", int, 1, MAX_POINTS),
         ]
+
+    @property
+    def needs_classes(self) -> str:
+        return "a score card"
 
     def __call__(self, data: Table, progress_callback: Callable | None = None) -> RuleModel:
         with self.training(data, progress_callback) as given:

@@ -7,6 +7,7 @@ corrected for chance, so the card's search cannot overfit the classes.
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cache, cached_property
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -22,7 +23,7 @@ from ..evc.parameters import Parameters
 from ..given import GivenRulesLearner
 from ..training import Training
 from ..weighing import weigh
-from .candidates import as_one_line, candidates
+from .candidates import as_one_line, candidates, in_steps
 from .points import Fit, Rows, best_of
 from .risks import count_totals
 from .search import CardSearch
@@ -82,8 +83,9 @@ class CardMaker:
         """The kept rules as lines of the card, and notes on those that do not fit."""
         lines: list[Rule] = []
         notes = []
-        for rule in self._with_shares(self._knowledge.kept):
-            line = as_one_line(rule, self._target, self._knowledge)
+        for rule in self._knowledge.kept:
+            [step] = self._with_shares(in_steps(rule, self._knowledge)[:1])
+            line = as_one_line(step, self._target, self._knowledge)
             if line is None:
                 why = "no one line for the card's class says the same"
                 notes.append(f"Not kept, as {why}: {rule}.")
@@ -91,10 +93,13 @@ class CardMaker:
                 notes.append(f"Not kept, as the card is full (max_rules): {rule}.")
             elif line not in lines:
                 lines.append(line)
+                if step != rule:
+                    notes.append(f"Kept as one step, as a card has no graded lines: {rule}.")
         return lines, notes
 
     def _candidates(self, source: RuleModel) -> list[Rule]:
-        rules = self._with_shares(source.rules[:_SOURCE_RULES])
+        steps = (in_steps(rule, self._knowledge) for rule in source.rules[:_SOURCE_RULES])
+        rules = self._with_shares(list(chain.from_iterable(steps)))
         are_typed = isinstance(self._finder, GivenRulesLearner)  # a typed rule is meant as a whole
         found = candidates(rules, self._target, self._knowledge, whole=are_typed)
         if (least := getattr(self._finder, "min_coverage", 0)) > 1:
