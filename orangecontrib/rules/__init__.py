@@ -13,6 +13,7 @@ _LAZY = {
     "ExtractedRulesLearner": ".learners.extract.learner",
     "GivenRulesLearner": ".learners.given",
     "RuleClassifier": ".learners.estimator",
+    "RuleRegressor": ".learners.estimator",
     "ScoreCardLearner": ".learners.score_card.learner",
     "SequentialCoveringLearner": ".learners.sequential.learner",
     "risk_table": ".learners.score_card.risks",

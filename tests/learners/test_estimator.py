@@ -17,7 +17,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from orangecontrib.rules import CN2EVCUnorderedLearner, RuleClassifier
+from orangecontrib.rules import CN2EVCUnorderedLearner, RuleClassifier, RuleRegressor
 from tests.test_docs import blocks
 
 GRADES = ["poor", "fair", "good", "best"]
@@ -49,7 +49,7 @@ def noisy():
 
 @pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:invalid value encountered in cast:RuntimeWarning:sklearn")
-@parametrize_with_checks([RuleClassifier()])
+@parametrize_with_checks([RuleClassifier(), RuleRegressor()])
 def test_scikit_learns_own_checks(estimator, check):
     check(estimator)
 
@@ -176,3 +176,26 @@ def test_it_needs_no_qt():
 def test_the_manuals_example(capsys):
     exec("\n".join(blocks("doc/scikit-learn.md", "python")), {})
     assert "IF worst" in capsys.readouterr().out
+
+
+@pytest.mark.slow
+def test_the_regressor_takes_every_kind_of_frame():
+    polars, arrow = pytest.importorskip("polars"), pytest.importorskip("pyarrow")
+    X = LOANS[["rate", "job", "opened", "owns"]]
+    y = (100 * X.rate.fillna(0.5) + 30 * (X.job == "pilot")).round().astype("Int64").rename("fee")
+    fitted = RuleRegressor().fit(X, y)
+    assert fitted.score(X, y) > 0.95 and "THEN fee is" in str(fitted.model_)
+    for rows, target in (
+        (polars.from_pandas(X), polars.from_pandas(y)),
+        (arrow.Table.from_pandas(X), y.tolist()),
+    ):
+        assert RuleRegressor().fit(rows, target).predict(rows) == pytest.approx(fitted.predict(X))
+
+
+@pytest.mark.parametrize(
+    "column, cause",
+    [("name", "use RuleClassifier"), ("opened", "dates"), ("cards", "NaN"), ("rate", "NaN")],
+)
+def test_the_regressor_refuses_what_is_not_a_known_number(column, cause):
+    with pytest.raises(ValueError, match=cause):
+        RuleRegressor().fit(LOANS[["owns"]], LOANS[column])
