@@ -91,7 +91,8 @@ def test_as_the_model_that_imputes():
         titanic.X[::50, 2] = np.nan
     method = impute.Model(GivenRulesLearner("IF status = crew THEN male"))
     assert method.supports_variable(titanic.domain["sex"])
-    assert not method.supports_variable(HEART.domain["age"])
+    assert method.supports_variable(HEART.domain["age"])
+    assert not impute.Model(SequentialCoveringLearner()).supports_variable(HEART.domain["age"])
     filled = titanic.transform(Domain([method(titanic, titanic.domain["sex"])]))
     assert {str(row[0]) for row in filled[::50]} == {"male"}
     with pytest.raises(ValueError, match="no features"):
@@ -167,6 +168,25 @@ class TestWidgets(WidgetTest):
         self.send_signal(widget.Inputs.learners, learners()[1], 0, widget=widget)
         self.send_signal(widget.Inputs.aggregate, learners()[0], widget=widget)
         assert np.mean(self.output(widget, "model")(HEART) == HEART.Y) > 0.65
+
+    @pytest.mark.slow
+    def test_a_numeric_target(self):
+        data, learner = Table("iris")[::2], CN2EVCUnorderedLearner()
+        data = data.transform(Domain(data.domain.attributes[:3], data.domain.attributes[3]))
+        widget = self.fed(OWTestAndScore, {"n_folds": 0}, train_data=data)
+        self.send_signal(widget.Inputs.learner, learner, 0, widget=widget)
+        results = self.output(widget, "evaluations_results")
+        assert np.corrcoef(results.predicted[0], results.actual)[0, 1] > 0.9
+        widget, model = self.fed(OWPredictions, data=data), learner(data)
+        self.send_signal(widget.Inputs.predictors, model, 0, widget=widget)
+        assert np.array_equal(self.output(widget, "evaluation_results").predicted[0], model(data))
+        widget = self.fed(OWRank, {"selected_methods": set()}, data=data)
+        self.send_signal(widget.Inputs.scorer, learner, 0, widget=widget)
+        self.wait_until_finished(widget, WAIT)
+        assert self.output(widget, "scores").X[:, -1].argmax() == 2
+        settings = {"type": OWParameterFitter.MANUAL, "manual_steps": "1, 2"}
+        widget = self.fed(OWParameterFitter, settings, data=data, learner=learner)
+        assert not list(widget.Error.active) and widget.graph.getPlotItem().items
 
     def test_adaboost_is_refused(self):
         for learner in learners():

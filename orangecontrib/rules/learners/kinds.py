@@ -5,13 +5,14 @@ from abc import ABC, abstractmethod
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+from weakref import proxy
 
 import numpy as np
 
 from ..induction.fit.classes import ClassProblem
 from ..induction.fit.numbers import NumberProblem
 from ..induction.fit.problem import Problem
-from ..induction.fit.solver import LinearFit
+from ..induction.fit.solver import RIDGE, LinearFit
 from ..induction.losses.cross_entropy import CrossEntropy
 from ..induction.losses.loss import Loss
 from ..induction.losses.squared import Squared
@@ -36,9 +37,12 @@ class Kind(ABC):
     is_graded: ClassVar[bool]
     #: A typed rule's quality is pulled towards that of all rows, as if by so many of them.
     prior_rows: ClassVar[float]
+    #: For typed rules. Log odds need one to stay finite, and least squares only to be unique.
+    ridge: ClassVar[float]
 
     def __init__(self, training: "Training") -> None:
-        self.training = training
+        # A cycle would keep the rows in memory after the fit.
+        self.training: Training = proxy(training)
 
     @staticmethod
     @abstractmethod
@@ -78,7 +82,7 @@ class Kind(ABC):
 
 
 class ClassKind(Kind):
-    is_graded, prior_rows = False, 2.0
+    is_graded, prior_rows, ridge = False, 2.0, RIDGE
 
     @staticmethod
     def strays(y: np.ndarray, sizes: np.ndarray, skips_lone: bool) -> np.ndarray:
@@ -111,7 +115,7 @@ class ClassKind(Kind):
 
 
 class NumberKind(Kind):
-    is_graded, prior_rows = True, 0.0
+    is_graded, prior_rows, ridge = True, 0.0, 1e-6
 
     @staticmethod
     def strays(y: np.ndarray, sizes: np.ndarray, skips_lone: bool) -> np.ndarray:

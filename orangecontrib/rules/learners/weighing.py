@@ -296,7 +296,7 @@ def _log_linear(table: _RuleRows, rules: Sequence[Rule], keep_unweighted: bool) 
             places.setdefault(candidate, index)
             pool.add(candidate)
     kind, scale = training.kind, training.kind.scale
-    empty = LinearFit.empty(kind.loss(slice(None), table.weights, scale), workers.check)
+    empty = LinearFit.empty(kind.loss(slice(None), table.weights, scale), workers.check, kind.ridge)
     [stage] = deque(select(Stage((), empty), pool, None, _LEAST_GAIN, _AT_ONCE), maxlen=1)
     weights = np.zeros(len(rules))
     weights[[places[candidate] for candidate in stage.rules]] = (

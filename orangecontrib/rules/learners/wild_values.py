@@ -9,7 +9,7 @@ _ROWS_PER_WILD = 10
 #: The tail is measured on so many of the next values.
 _TAIL = 20
 #: A wild value's gap is so many of the tail's usual ones, but within these limits as a ratio.
-_USUAL_GAPS, _LEAST_RATIO, _SURE_RATIO = 7, 10, 300
+_USUAL_GAPS, _LEAST_RATIO, _SURE_RATIO = 4.5, 10, 300
 
 
 def wild_rows(y: np.ndarray, sizes: np.ndarray) -> np.ndarray:

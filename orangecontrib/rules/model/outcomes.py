@@ -284,8 +284,10 @@ class Amounts(Outcome):
         y, weights = y[known], weights[known]
         if not (size := weights.sum()):
             return np.zeros(3)
-        mean = np.sum(weights * y) / size
-        return np.array([size, mean, np.sqrt(np.sum(weights * (y - mean) ** 2) / size)])
+        unit = 2.0 ** (np.frexp(np.abs(y).max())[1] - 1)  # so that no square overflows
+        mean = np.sum(weights * (y := y / unit)) / size
+        deviation = np.sqrt(np.sum(weights * (y - mean) ** 2) / size)
+        return np.array([size, unit * mean, unit * deviation])
 
     def size(self, tally: np.ndarray) -> float:
         return float(tally[0])
@@ -314,5 +316,6 @@ class Amounts(Outcome):
 
 def outcome_of(domain: Domain, counts: np.ndarray | None = None) -> Outcome:
     """The kind of outcome that the domain's target is. `counts` is the training rows' tally."""
-    kind = Classes if domain.class_var.is_discrete else Amounts
+    # The refits that 0.2.0 stored with a model's stability have no target.
+    kind = Amounts if domain.has_continuous_class else Classes
     return kind(domain.class_var, np.zeros(0) if counts is None else counts)

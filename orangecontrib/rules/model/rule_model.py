@@ -224,7 +224,7 @@ class RuleModel(Model):
 
     def __call__(self, data: Any, ret: int = Model.Value) -> Any:
         """Each row's class index, its probabilities or both, as `ret` says; or its number."""
-        if ret != self.Value and not self.domain.has_discrete_class:
+        if ret != self.Value and self.domain.has_continuous_class:
             raise ValueError("This model predicts a number, and so has no probabilities.")
         if not isinstance(data := as_pandas(data), Data):
             return super().__call__(data, ret)
@@ -248,7 +248,7 @@ class RuleModel(Model):
                 "Pass a Table or a DataFrame to have the columns matched by name."
             )
         answers = self._decide_on(self.domain, X)
-        return answers if self.domain.has_discrete_class else answers[0]
+        return answers[0] if self.domain.has_continuous_class else answers
 
     def _decide_on(
         self, domain: Domain, X: np.ndarray | sp.spmatrix

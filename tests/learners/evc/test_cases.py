@@ -249,7 +249,6 @@ def test_one_class_only(learn, rng):
     ("features", "targets", "y", "words"),
     [
         (1, [], np.zeros((4, 0)), "no target.*Select Columns"),
-        (1, [ContinuousVariable("y")], np.zeros(4), "'y' is numeric.*Edit Domain"),
         (1, [category("y", 2), category("z", 2)], np.zeros((4, 2)), "2 targets.*Keep one"),
         (0, [category("y", 2)], np.zeros(4), "no features.*Select Columns"),
         (1, [category("y", 2)], np.zeros(0), "no rows.*Check"),

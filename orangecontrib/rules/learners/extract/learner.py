@@ -65,6 +65,11 @@ class ExtractedRulesLearner(RuleLearner):
         data = _table(training, training.weights)
         workers.report(0.02, "Fitting the source…")
         source = _fit_and_read(learner, _table(training, training.as_rows), training)
+        if any(rule.is_graded for rule in source.rules):
+            raise ValueError(
+                "Extraction needs yes-or-no conditions, and the source has graded ones. "
+                "Turn them off in the source (graded=False)."
+            )
 
         workers.report(0.6, "Reading its rules…")
         rules, domain = on_input_columns(source, data, workers.check)
