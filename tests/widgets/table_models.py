@@ -1,7 +1,9 @@
 """Models built by hand for the tests of the table and the features, and driving their widgets."""
 
+import numpy as np
 from AnyQt.QtCore import Qt
 from AnyQt.QtTest import QTest
+from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table
 from Orange.preprocess import ProjectPCA
 
 from orangecontrib.rules import GivenRulesLearner
@@ -9,6 +11,20 @@ from orangecontrib.rules.induction.runtime.workers import Workers
 from orangecontrib.rules.learners.training import Training
 from orangecontrib.rules.learners.weighing import weigh
 from orangecontrib.rules.model import Rule, ValueSet
+
+
+def _prices():
+    random = np.random.default_rng(0)
+    area, state = random.uniform(40, 160, 300).round(), random.integers(0, 2, 300)
+    price = 100_000 + 1000 * area.clip(50, 150) - 40_000 * state + random.normal(0, 5000, 300)
+    features = ContinuousVariable("area"), DiscreteVariable("state", ("good", "poor"))
+    domain = Domain(features, ContinuousVariable("price"))
+    return Table.from_numpy(domain, np.column_stack([area, state]), price)
+
+
+PRICES = _prices()
+#: The rules that made them.
+PRICE_RULES = "area rises from 50 to 150 -> price is higher\nstate = poor -> lower"
 
 
 def model_of(data, rules, resolution="naive-bayes"):

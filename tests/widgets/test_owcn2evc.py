@@ -1,16 +1,23 @@
 import ast
 
 import numpy as np
-from Orange.data import Table
+import pytest
+from AnyQt.QtCore import Qt
+from Orange.data import Domain, Table, TimeVariable
 from Orange.preprocess import Discretize
+from Orange.widgets.evaluate.owpredictions import OWPredictions
+from Orange.widgets.evaluate.owtestandscore import OWTestAndScore
 from Orange.widgets.tests.base import WidgetTest
 
 from orangecontrib.rules import CN2EVCUnorderedLearner
 from orangecontrib.rules.widgets.owcn2evc import ADVANCED, BASIC, OWCN2EVC
 from tests.tables import visits
-from tests.widgets.table_models import choose, click, enter, tick
+from tests.widgets.table_models import PRICES, choose, click, enter, tick
 
 TITANIC = Table("titanic")
+DATED = Table.from_numpy(
+    Domain(PRICES.domain.attributes, TimeVariable("sold", have_date=1)), PRICES.X, PRICES.Y
+)
 
 
 class TestOWCN2EVC(WidgetTest):
@@ -99,13 +106,86 @@ class TestOWCN2EVC(WidgetTest):
     def test_unfit_data(self):
         no_target = TITANIC[:, :3]
         for data, cause in (
-            (Table("housing"), "numeric"),
+            (DATED, "is a date"),
             (TITANIC[:0], "no rows"),
             (no_target, "no target"),
         ):
             assert self.fitted(TITANIC) and not self.widget.Error.active
             assert self.fitted(data) is None
             assert cause in str(*self.widget.Error.active)
+
+    def reopened(self):
+        saved = ast.literal_eval(repr(self.widget.settingsHandler.pack_data(self.widget)))
+        return self.create_widget(OWCN2EVC, stored_settings=saved)
+
+    @pytest.mark.slow
+    def test_each_kind_of_target_remembers_whether_it_is_graded(self):
+        check = self.widget.graded_check
+        assert check.checkState() == Qt.PartiallyChecked
+        assert any(rule.is_graded for rule in self.fitted(PRICES).rules) and check.isChecked()
+        tick(check)
+        assert not any(rule.is_graded for rule in self.get_output("Model").rules)
+        self.fitted(TITANIC)
+        assert not check.isChecked()
+        tick(check)
+        assert self.get_output("Learner").graded is True
+        reopened = self.reopened()
+        for data, graded in (PRICES, False), (TITANIC, True):
+            self.fitted(data, reopened)
+            assert reopened.graded_check.isChecked() is reopened.learner.graded is graded
+        self.widget.saveSettings()
+        old = self.create_widget(OWCN2EVC, {"__version__": 1}, reset_default_settings=False)
+        assert old.create_learner().graded == "auto"
+
+    def test_without_data_the_choice_holds_for_any_target(self):
+        for graded in True, False, True:
+            tick(self.widget.graded_check)
+            assert self.get_output("Learner").graded is graded
+            assert self.widget.graded_classes is self.widget.graded_numbers is graded
+
+    @pytest.mark.slow
+    def test_a_number_suspends_the_settings_for_classes(self):
+        widget = self.widget
+        self.fitted(TITANIC)
+        tick(widget.graded_check)
+        choose(widget.target_combo, "yes")
+        choose(widget.method_combo, "As published")
+        before = self.get_output("Model").rules
+        assert not widget.graded_check.isEnabled() and not widget.graded_check.isChecked()
+        assert self.fitted(PRICES).rules == CN2EVCUnorderedLearner()(PRICES).rules
+        assert not widget.method_combo.isEnabled() and not widget.target_combo.isEnabled()
+        assert widget.method_combo.currentText() == "Refined (default)"
+        widget.create_report_html()
+        assert "class" not in widget.report_html.split("Settings")[1].split("<h2>")[0]
+        assert self.fitted(TITANIC).rules == before
+        assert widget.target_combo.currentText() == "yes"
+
+    @pytest.mark.slow
+    def test_directions_for_a_number(self):
+        self.fitted(PRICES)
+        self.widget.entries.set("area", "monotone", 1)
+        self.widget.settings_changed()
+        assert self.get_output("Model").rules and self.widget.learner.monotone == {"area": 1}
+        assert self.widget.entries.report() == [
+            ("area", "The predicted 'price' only rises with it.")
+        ]
+        assert self.fitted(TITANIC) is None
+        assert "directions are for 'price'" in str(*self.widget.Error.active)
+
+    @pytest.mark.slow
+    def test_a_number_in_oranges_own_widgets(self):
+        model, learner = self.fitted(PRICES), self.get_output("Learner")
+        scoring = self.create_widget(OWTestAndScore, {"resampling": 0, "n_folds": 0})
+        self.send_signal(scoring.Inputs.train_data, PRICES, widget=scoring)
+        self.send_signal(scoring.Inputs.learner, learner, 1, widget=scoring)
+        results = self.get_output(scoring.Outputs.evaluations_results, scoring, wait=60_000)
+        rmse = np.sqrt(np.mean((results.predicted[0] - results.actual) ** 2))
+        assert rmse < 0.5 * PRICES.Y.std() and not scoring.Error.active
+        predictions = self.create_widget(OWPredictions)
+        self.send_signal(predictions.Inputs.data, PRICES, widget=predictions)
+        self.send_signal(predictions.Inputs.predictors, model, 1, widget=predictions)
+        table = self.get_output(predictions.Outputs.selected_predictions, predictions)
+        assert np.array_equal(table.get_column(model.name), model(PRICES))
 
     def test_preprocessor(self):
         self.send_signal("Preprocessor", Discretize())

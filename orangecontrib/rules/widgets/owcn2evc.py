@@ -25,11 +25,13 @@ DEFAULTS["att_sig"] = DEFAULTS["att_sig"] or 0.0
 METHODS = {True: "Refined (default)", False: "As published"}
 GROUPS = {"auto": "Automatic", None: "None"}
 WEIGHTS = {"auto": "Automatic", "counts": "Counts", "importance": "Importance"}
+TICKS = {True: Qt.Checked, False: Qt.Unchecked, None: Qt.PartiallyChecked}
 RULE_LIMITS = {"auto": "Automatic (about a dozen)", "fixed": "Set a limit", "none": "No limit"}
 
 #: The label of each of the learner's parameters. Its docstring gives their tooltips.
 BASIC = {
     "refine": "Method",
+    "graded": "Graded conditions",
     "max_rules": "Most rules",
     "max_rule_complexity": "Longest rule",
     "rule_sig": "Significance",
@@ -61,6 +63,8 @@ RANGES: dict[str, tuple[float, float, float]] = {
     "m": (0, 1000, 0.5),
     "random_state": (0, 999_999, 1),
 }
+#: The parameters that only classes have. For a number they get their defaults.
+FOR_CLASSES = "refine", "target_class"
 
 
 def setting_of(parameter: str) -> str:
@@ -70,11 +74,12 @@ def setting_of(parameter: str) -> str:
 
 class OWCN2EVC(RuleLearnerWidget):
     name = "CN2 EVC Rules"
-    description = "Learn a short set of if-then rules with probabilities that can be trusted."
+    description = "Learn a short set of if-then rules that predict a class or a number."
     icon = icon_path("CN2EVCRules.svg")
     priority = 10
     keywords = (
-        "rule induction, rule learner, extreme value correction, classification, monotone, cuts"
+        "rule induction, rule learner, extreme value correction, classification, regression, "
+        "graded, monotone, cuts"
     )
 
     LEARNER = CN2EVCUnorderedLearner
@@ -102,6 +107,9 @@ class OWCN2EVC(RuleLearnerWidget):
     negations: bool = Setting(DEFAULTS["negations"], schema_only=True)
     groups: str | None = Setting(DEFAULTS["groups"], schema_only=True)
     weights: str = Setting(DEFAULTS["weights"], schema_only=True)
+    #: Never handed to the next widget, since an older workflow would then get other models.
+    graded_classes: bool = Setting(False, schema_only=True)
+    graded_numbers: bool = Setting(True, schema_only=True)
     #: The table of the columns; see `Entries`. It is no context setting, as those come and go
     #: with the data, and knowledge must never be dropped or brought back unseen.
     knowledge: dict[str, Any] = Setting({}, schema_only=True)
@@ -115,6 +123,8 @@ class OWCN2EVC(RuleLearnerWidget):
     def add_main_layout(self) -> None:
         form, changed = form_box(self.controlArea, "Rules"), self.settings_changed
         self.method_combo = ChoiceCombo(self, "refine", changed, METHODS)
+        self.graded_check = QCheckBox(BASIC["graded"])
+        self.graded_check.clicked.connect(self._graded_clicked)
         self.limit_combo = ChoiceCombo(self, "rule_limit", changed, RULE_LIMITS)
         limit = gui.hBox(None)
         limit.layout().addWidget(self.limit_combo, 1)
@@ -126,6 +136,7 @@ class OWCN2EVC(RuleLearnerWidget):
             form,
             BASIC,
             refine=self.method_combo,
+            graded=self.graded_check,
             max_rules=limit,
             target_class=self.target_combo,
             groups=self.groups_combo,
@@ -187,14 +198,51 @@ class OWCN2EVC(RuleLearnerWidget):
             callback=changed,
         )
 
+    @property
+    def _has_number(self) -> bool:
+        return self.data is not None and self.data.domain.has_continuous_class
+
+    @property
+    def _graded_by_default(self) -> bool:
+        return self.graded_numbers and not self.graded_classes
+
+    @property
+    def graded(self) -> bool | None:
+        """The choice for the data's kind of target. None leaves it to the data that comes later."""
+        if self._has_number:
+            return self.graded_numbers
+        if self.data is None and self._graded_by_default:
+            return None
+        return self.graded_classes
+
+    def _graded_clicked(self, checked: bool) -> None:
+        if self.data is None or self._has_number:
+            self.graded_numbers = checked
+        if not self._has_number:
+            self.graded_classes = checked
+        self.settings_changed()
+
     def _values(self) -> dict[str, Any]:
-        """The setting of each parameter that has a control."""
-        return {name: getattr(self, setting_of(name)) for name in BASIC | ADVANCED}
+        """The value in force of each parameter that has a control."""
+        values = {name: getattr(self, setting_of(name)) for name in BASIC | ADVANCED}
+        if self._has_number:
+            values |= {name: DEFAULTS[name] for name in FOR_CLASSES}
+        if not values["refine"]:
+            values["graded"] = False
+        return values
 
     def _update_controls(self) -> None:
+        values = self._values()
         self.controls.max_rules.setVisible(self.rule_limit == "fixed")
-        self.controls.random_state.setEnabled(not self.refine)
-        self.knowledge_panel.show_class(self.target_class)
+        self.controls.random_state.setEnabled(not values["refine"])
+        for combo in self.method_combo, self.target_combo:
+            combo.set_applies(not self._has_number)
+        graded, check = values["graded"], self.graded_check
+        check.setCheckState(TICKS[graded])
+        check.setTristate(graded is None)
+        check.setText(BASIC["graded"] + " (if the target is a number)" * (graded is None))
+        check.setEnabled(values["refine"])
+        self.knowledge_panel.show_class(values["target_class"])
         self.knowledge = self.entries.saved()
         # Orange hands a widget's last settings to the next, so a folded change must show.
         changed = sum(getattr(self, setting_of(name)) != DEFAULTS[name] for name in ADVANCED)
@@ -238,18 +286,22 @@ class OWCN2EVC(RuleLearnerWidget):
         limits: dict[str, Any] = {"auto": "auto", "fixed": self.max_rules, "none": None}
         values = self._values()
         values.update(max_rules=limits[self.rule_limit], att_sig=self.att_sig or None)
+        if not values["refine"] or self._graded_by_default:
+            values["graded"] = DEFAULTS["graded"]
         return CN2EVCUnorderedLearner(
             preprocessors=self.preprocessors, keep=self.keep, **values, **self.entries.arguments()
         )
 
     def get_learner_parameters(self) -> list[tuple[str, object]]:
-        values = self._values() | {
-            "target_class": self.target_combo.currentText(),
+        values = self._values()
+        values |= {
+            "graded": "If the target is a number" if values["graded"] is None else values["graded"],
+            "target_class": None if self._has_number else self.target_combo.currentText(),
             "att_sig": self.att_sig or "Automatic",
-            "refine": METHODS[self.refine],
+            "refine": METHODS[values["refine"]],
             "groups": self.groups_combo.currentText(),
             "weights": WEIGHTS[self.weights],
-            "random_state": None if self.refine else self.random_state,
+            "random_state": None if values["refine"] else self.random_state,
         }
         if self.rule_limit != "fixed":
             values["max_rules"] = RULE_LIMITS[self.rule_limit]

@@ -59,10 +59,22 @@ class ChoiceCombo(QComboBox):
     def set_choices(self, choices: Choices) -> None:
         """A saved choice that is not among them gives way to the first, but is not forgotten."""
         pairs = list(choices.items() if isinstance(choices, Mapping) else choices)
-        self._keys, saved = [key for key, _ in pairs], getattr(self._widget, self._setting)
+        self._keys = [key for key, _ in pairs]
         self.clear()
         self.addItems([title for _, title in pairs])
+        self._show_saved()
+
+    def _show_saved(self) -> None:
+        saved = getattr(self._widget, self._setting)
         self.setCurrentIndex(self._keys.index(saved) if saved in self._keys else 0)
+
+    def set_applies(self, applies: bool) -> None:
+        """While it does not apply, it is disabled and shows the first choice. The setting stays."""
+        self.setEnabled(applies)
+        if applies:
+            self._show_saved()
+        else:
+            self.setCurrentIndex(0)
 
     def _choose(self, index: int) -> None:
         if self._keys[index] != getattr(self._widget, self._setting):

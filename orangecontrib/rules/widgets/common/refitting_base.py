@@ -21,7 +21,7 @@ class RefittingWidget(BackgroundWidget, openclass=True):  # type: ignore[call-ar
         not_learned = Msg("{}")
 
     class Information(OWWidget.Information):
-        no_data = Msg("Connect data with a categorical target.")
+        no_data = Msg("Connect data with a target.")
 
     def __init__(self) -> None:
         super().__init__()

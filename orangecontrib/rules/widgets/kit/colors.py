@@ -2,14 +2,17 @@
 
 from AnyQt.QtCore import Qt
 from AnyQt.QtGui import QColor
-from Orange.data import DiscreteVariable
+from Orange.data import Variable
 from Orange.widgets import gui  # noqa: F401  Importing it gives variables their colours.
 
 #: Unlike the colours of the first three classes, and clear on light and on dark.
 ALERT_COLOR = QColor("#f0a000")
 
 
-def class_colors(class_var: DiscreteVariable) -> list[QColor]:
+def class_colors(class_var: Variable) -> list[QColor]:
+    """By a rule's target. For a number, those of lower and higher."""
+    if class_var.is_continuous:
+        return [QColor("#46befa"), QColor("#ed462f")]
     return [QColor(*map(int, rgb)) for rgb in class_var.colors]
 
 

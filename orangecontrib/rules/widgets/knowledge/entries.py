@@ -26,6 +26,7 @@ class Entries:
       a text of the values that mean unknown.
     - "class": the class that the directions are for. None follows the learner's.
     - "classes": those of the last data, by which directions are turned while there is none.
+    - "number": True if that data's target was a number. Its name is then the only "class".
     """
 
     def __init__(self, saved: dict[str, Any]) -> None:
@@ -46,6 +47,13 @@ class Entries:
         self._summaries: dict[Variable, str] = {}
         if data is not None and data.domain.has_discrete_class:
             self._saved["classes"] = list(data.domain.class_var.values)
+            self._saved.pop("number", None)
+        elif data is not None and data.domain.has_continuous_class:
+            self._saved.update(classes=[data.domain.class_var.name], number=True)
+
+    @property
+    def is_number(self) -> bool:
+        return "number" in self._saved
 
     @property
     def classes(self) -> list[str]:
@@ -53,7 +61,7 @@ class Entries:
 
     @property
     def about(self) -> str | None:
-        """The class whose probability the directions are for."""
+        """The class whose probability the directions are for, or the numeric target."""
         chosen = self._saved.get("class")
         return chosen if chosen in self.classes or self._of(MONOTONE) else self._learners_class
 
@@ -63,7 +71,7 @@ class Entries:
 
     @property
     def _learners_class(self) -> str | None:
-        if self.target_class is None and self.classes:
+        if (self.target_class is None or self.is_number) and self.classes:
             return self.classes[-1]
         return self.target_class
 
@@ -125,7 +133,8 @@ class Entries:
             values = f" ({self.summary(variable)})" if listed else ""
             if MONOTONE in entry:
                 direction = DIRECTIONS[entry[MONOTONE]]
-                said.append(f"The probability of '{self.about}' {direction} with it{values}.")
+                subject = "The predicted" if self.is_number else "The probability of"
+                said.append(f"{subject} '{self.about}' {direction} with it{values}.")
             if CUTS in entry:
                 said.append(f"Cut only at {entry[CUTS]}.")
             if ORDERED in entry:
@@ -145,7 +154,8 @@ class Entries:
             return 1
         if about not in self.classes:
             raise ValueError(
-                f"The directions are for the class '{about}', which the data does not have. "
+                f"The directions are for '{about}', which the data does not have "
+                "as a class or a target. "
                 f"Above the table, choose the one that they are for: {name_list(self.classes)}."
             )
         if len(self.classes) > 2:

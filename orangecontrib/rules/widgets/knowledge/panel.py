@@ -56,7 +56,8 @@ class KnowledgePanel(QGroupBox):
         self.kept.setFixedHeight(_KEPT_LINES * self.fontMetrics().lineSpacing() + 12)
 
         about, finding = QHBoxLayout(), QHBoxLayout()
-        about.addWidget(QLabel("Directions are for the probability of"))
+        self.about_label = QLabel()
+        about.addWidget(self.about_label)
         about.addWidget(self.class_combo, 1)
         for control in self.filter, self.entered_only, self.clear_button:
             finding.addWidget(control)
@@ -82,7 +83,11 @@ class KnowledgePanel(QGroupBox):
     def show_class(self, target_class: str | None) -> None:
         entries, combo = self._entries, self.class_combo
         entries.target_class = target_class
-        target = None if entries.data is None else entries.data.domain.class_var
+        subject = "predicted" if entries.is_number else "probability of"
+        self.about_label.setText(f"Directions are for the {subject}")
+        target = (
+            None if entries.data is None or entries.is_number else entries.data.domain.class_var
+        )
         combo.clear()
         for name in entries.classes:
             combo.addItem(name if target is None else f"{target.name} = {name}", name)

@@ -24,7 +24,7 @@ HEADINGS = {
     VALUES: ("Values", "From low to high. Edit Domain reorders a categorical column's values."),
     MONOTONE: (
         "Direction",
-        "What the probability may do as the column goes from low to high, all else being equal.",
+        "What the prediction may do as the column goes from low to high, all else being equal.",
     ),
     CUTS: (
         "Cuts",
