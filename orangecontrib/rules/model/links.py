@@ -54,7 +54,10 @@ class Link(ABC):
 
     @abstractmethod
     def ticks(self, low: float, high: float, fine: bool = False) -> list[tuple[float, str]]:
-        """Totals and their labels for a ruler, the most wanted first. Paper takes `fine` ones."""
+        """Totals and their labels for a ruler, the most wanted first.
+
+        Paper takes `fine` ones, whose labels may be empty.
+        """
 
     @abstractmethod
     def landmarks(self) -> list[float]:
@@ -114,10 +117,14 @@ class Identity(Link):
         return f"{value:z,.0f}" if abs(value) >= 1000 else f"{value:z.4g}"
 
     def ticks(self, low: float, high: float, fine: bool = False) -> list[tuple[float, str]]:
-        step = 10.0 ** math.floor(math.log10(high - low) - 0.5)
-        counts = range(math.ceil(low / step), math.floor(high / step) + 1)
-        wanted = sorted(counts, key=lambda n: (n % 10 != 0, n % 5 != 0, n % 2 != 0))
-        return [(n * step, self.text(n * step)) for n in wanted]
+        step = round_step(high - low, 12)
+        parts = (4 if f"{step:e}".startswith("2") else 5) if fine else 1
+        counts = range(math.ceil(parts * low / step), math.floor(parts * high / step) + 1)
+        decimals = max(-math.floor(math.log10(step)), 0)
+        return [
+            (total := n * step / parts, "" if n % parts else number_text(total, decimals))
+            for n in sorted(counts, key=lambda n: n % (2 * parts))
+        ]
 
     def landmarks(self) -> list[float]:
         return []
@@ -173,6 +180,18 @@ class LogOdds(Link):
 
 
 LOG_ODDS = LogOdds()
+
+
+def number_text(value: float, decimals: int) -> str:
+    return f"{value:z,.{decimals}f}".replace("-", "−")
+
+
+def round_step(length: float, most: float, whole: bool = False) -> float:
+    """A round number that goes into `length` about `most` times or fewer."""
+    rough = length / max(most, 2)
+    power = 10.0 ** math.floor(math.log10(rough))
+    step = next(m * power for m in (1, 2, 5, 10) if m * power >= rough)
+    return max(step, 1) if whole else step
 
 
 def logarithmic_mean(log_a: np.ndarray, log_b: np.ndarray) -> np.ndarray:

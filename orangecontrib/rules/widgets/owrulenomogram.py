@@ -28,14 +28,14 @@ from .nomogram.controls.display import NomogramControlsMixin
 from .nomogram.controls.print_dialog import PRINT_OPTIONS, PrintDialog
 from .nomogram.controls.what_if_panel import WhatIfPanel, decode_values, encode_values
 from .nomogram.export import paper_palette, whole_scene
-from .nomogram.layout import Chart, choose_lines, class_of_row
+from .nomogram.layout import Chart, choose_lines, target_of_row
 from .nomogram.scale import NOT_A_SUM, Scale
 from .nomogram.view import NomogramView
 
 
 class OWRuleNomogram(NomogramControlsMixin, CutOffMixin, RuleModelWidget):
     name = "Rule Nomogram"
-    description = "See how the rules add up to a probability, try what-if cases, and set a cut-off."
+    description = "See how the rules add up to a probability or a number, and try what-if cases."
     icon = icon_path("RuleNomogram.svg")
     priority = 30
     keywords = (
@@ -221,8 +221,8 @@ class OWRuleNomogram(NomogramControlsMixin, CutOffMixin, RuleModelWidget):
             lines = choose_lines(scale, case, self.order, self.shown_rules, self.n_strongest)
         changed = case is not original
         title = readout.title(model, self.row_spin.value(), len(self.data or ()), changed)
-        true_class = None if changed or row is None else class_of_row(model, row)
-        chart = Chart(scale, case, lines, title, true_class, self.cut_off())
+        truth = None if changed or row is None else target_of_row(model, row)
+        chart = Chart(scale, case, lines, title, truth, self.cut_off())
         self.view.show_chart(chart)
         self.panel.show_values(case.values, original.values)
         self.Warning.unreadable_value.clear()
@@ -244,7 +244,7 @@ class OWRuleNomogram(NomogramControlsMixin, CutOffMixin, RuleModelWidget):
         case, chart = self._edited, self.view.chart
         assert case is not None and chart is not None
         self.moved_markers = [move for move in self.moved_markers if move[0] != index]
-        if case.undecided[index] or bool(case.firing[index]) != fires:
+        if case.undecided[index] or case.firing[index] != fires:
             self.moved_markers.append((index, str(case.model.rules[index]), fires))
         # The lines stay where they are, under the mouse, even if the order goes by firing.
         self._redraw(chart.lines)
@@ -302,12 +302,12 @@ class OWRuleNomogram(NomogramControlsMixin, CutOffMixin, RuleModelWidget):
         if chart is None:
             report_texts(self, view.message.text())
             return
-        model = chart.scale.model
+        scale, model = chart.scale, chart.scale.model
         items = {
             "Model": summary(model),
-            "Target class": chart.scale.event,
+            "Target class" if scale.has_classes else "Target": scale.event,
             "Case": chart.title,
-            "Probability": chart.scale.link.text(chart.case.probabilities[chart.scale.target]),
+            scale.link.reading.capitalize(): scale.reading(chart.case.probabilities[scale.target]),
             "Result": view.accessibleDescription(),
         }
         report_items(self, "", items)

@@ -18,7 +18,7 @@ from ...model.matching import Data
 from ...model.restating.readable import in_raw_units
 from ...model.what_if.case import Case
 from . import files, readout
-from .layout import Chart, CutOff, choose_lines, class_of_row
+from .layout import Chart, CutOff, choose_lines, target_of_row
 from .parts.blank import BlankAxis, Page
 from .parts.captions import Heading, Readout
 from .parts.column_line import make_lines
@@ -65,15 +65,15 @@ def save_nomogram(
         The row whose rules fire, such as `data[0]`. None is the typical case.
     target_class
         The class whose probability is shown, by its name or index. By default the second of
-        two classes, or the predicted one of more.
+        two classes, or the predicted one of more. A number has none.
     points
-        Points, as on the blank nomogram, in place of log odds.
+        Points, as on the blank nomogram, in place of log odds or the target's unit.
     dark
         Light on dark.
     by_column
         The one-condition rules on a column join into one axis.
     blank
-        No case, but rulers for points and probability, to be read on paper.
+        No case, but rulers for points and what they mean, to be read on paper.
     title
         In place of the usual one.
     size
@@ -121,12 +121,12 @@ def blank_scene(
 
 def blank_title(scale: Scale) -> str:
     one = scale.has_one_total
-    return f"Nomogram for {scale.event if one else scale.model.domain.class_var.name}"
+    return f"Nomogram for {scale.event if one else scale.model.outcome.variable.name}"
 
 
 def paper_style(scale: Scale, dark: bool = False, greyscale: bool = False) -> Style:
-    class_var, grey = scale.model.domain.class_var, scale.target if greyscale else None
-    return Style(paper_palette(dark), QApplication.font(), class_var, greyscale_for=grey)
+    outcome, grey = scale.model.outcome, scale.ends[1] if greyscale else None
+    return Style(paper_palette(dark), QApplication.font(), outcome, greyscale_for=grey)
 
 
 def paper_palette(dark: bool = False) -> QPalette:
@@ -140,9 +140,9 @@ def _chart(scale: Scale, case: Case, title: str | None) -> Chart:
     model, row = scale.model, case.data
     if title is None:
         title = readout.title(model) if row is None else "A row of data"
-    true_class = None if row is None else class_of_row(model, row)
+    truth = None if row is None else target_of_row(model, row)
     cut_off = None if model.threshold is None else CutOff(model.threshold)
-    return Chart(scale, case, choose_lines(scale, case), title, true_class, cut_off)
+    return Chart(scale, case, choose_lines(scale, case), title, truth, cut_off)
 
 
 def _parts(chart: Chart, style: Style, width: float) -> list[Part]:

@@ -40,8 +40,8 @@ class Chart:
     #: From the top, each by the index of its first rule.
     lines: list[int]
     title: str
-    #: The row's own class, if the case is a row as it stands in the data.
-    true_class: int | None = None
+    #: The row's own class or number, if the case is a row as it stands in the data.
+    truth: float | None = None
     cut_off: CutOff | None = None
 
     @property
@@ -83,7 +83,7 @@ def choose_lines(
         lines = [line for line in lines if active[scale.members(line)].any()]
     keys = {
         "strength": lambda line: 0,
-        "class": lambda line: (rules[line].target != scale.target, rules[line].target),
+        "class": lambda line: (rules[line].target != scale.ends[1], rules[line].target),
         "firing": lambda line: (not active[scale.members(line)].any(), case.undecided[line]),
         "coverage": lambda line: -max(rules[index].coverage for index in scale.members(line)),
         "text": lambda line: by_cuts(rules[line]),
@@ -93,6 +93,6 @@ def choose_lines(
     return sorted(lines, key=lambda line: (line not in scale.joined, keys[order](line)))
 
 
-def class_of_row(model: RuleModel, row: Data) -> int | None:
+def target_of_row(model: RuleModel, row: Data) -> float | None:
     value = model.classes_of(row)[0]
-    return None if np.isnan(value) else int(value)
+    return None if np.isnan(value) else float(value)

@@ -1,5 +1,6 @@
 """The nomogram's words."""
 
+import math
 from collections.abc import Sequence
 
 from ...model import Rule, RuleModel
@@ -8,7 +9,7 @@ from ...model.display import fixed, row_count
 from ...model.markup import paragraphs
 from ...model.reasons.wording import column_label, value_text
 from .layout import Chart, CutOff
-from .scale import Scale
+from .scale import Scale, ramp_of
 
 _MOST_LISTED = 8
 
@@ -32,12 +33,23 @@ def verdict(chart: Chart) -> str:
         count = "The rule fires"
     if undecided:
         count += f", and {undecided} {'is' if undecided == 1 else 'are'} undecided"
-    text = f"{count}. The model predicts {scale.model.outcome.event(chart.predicted)}"
-    if chart.true_class is None:
+    if not scale.has_classes:
+        text = f"{count}. The model predicts {scale.reading(case.probabilities[0])}"
+        if chart.truth is not None:
+            text += f", and the row's {scale.event} is {scale.reading(chart.truth)}"
         return f"{text}."
-    if chart.true_class == chart.predicted:
+    text = f"{count}. The model predicts {scale.model.outcome.event(chart.predicted)}"
+    if chart.truth is None:
+        return f"{text}."
+    if chart.truth == chart.predicted:
         return f"{text}, which is right."
-    return f"{text}, but the row's class is {scale.classes[chart.true_class]}."
+    return f"{text}, but the row's class is {scale.classes[int(chart.truth)]}."
+
+
+def error(scale: Scale) -> str:
+    if math.isnan(scale.error):
+        return ""
+    return f"On new rows, expect an error of about ± {scale.reading(scale.error)} (RMSE)."
 
 
 def reasons(chart: Chart) -> str:
@@ -49,7 +61,7 @@ def reasons(chart: Chart) -> str:
 def spread(chart: Chart) -> str:
     if chart.case.spread is None:
         return ""
-    low, high = (chart.scale.link.text(end[chart.scale.target]) for end in chart.case.spread)
+    low, high = (chart.scale.reading(end[chart.scale.target]) for end in chart.case.spread)
     return f"The band is the spread over refits: {low} to {high}."
 
 
@@ -86,11 +98,12 @@ def uncertainty(chart: Chart) -> str:
     if spread is None:
         return ""
     one = len(spread.unknown) == 1
-    low, high = (chart.scale.link.text(end[target]) for end in (spread.low, spread.high))
+    low, high = (chart.scale.reading(end[target]) for end in (spread.low, spread.high))
     outcome = f"{'could be from' if spread.exact else 'would stay within'} {low} to {high}"
+    subject = "probability of" if chart.scale.has_classes else "predicted"
     text = (
         f"{_listed(spread.unknown)} {'is' if one else 'are'} unknown. "
-        f"With {'it' if one else 'them'} known, the probability of {chart.scale.event} "
+        f"With {'it' if one else 'them'} known, the {subject} {chart.scale.event} "
         f"{'would stay ' + low if low == high else outcome}."
     )
     if chart.scale.counts_votes:
@@ -124,7 +137,8 @@ def total_sum(chart: Chart) -> str:
 
 def class_tag(scale: Scale, rule: Rule) -> str:
     """With one total, a rule's side and colour tell its class, unless its weight hides it."""
-    return "" if scale.has_one_total and rule.weight > 0 else f"→ {rule.class_name}"
+    is_plain = scale.has_one_total and (rule.weight > 0 or not scale.has_classes)
+    return "" if is_plain else f"→ {rule.class_name}"
 
 
 def column_tag(scale: Scale, line: int) -> str:
@@ -157,12 +171,16 @@ def values_caption(chart: Chart) -> str:
 
 def rule_tooltip(chart: Chart, index: int) -> str:
     rule, scale = chart.case.model.rules[index], chart.scale
-    observed, expected, base = map(fixed, scale.model.outcome.summary(rule))
+    spell = fixed if scale.has_classes else scale.reading
+    observed, expected, base = map(spell, scale.model.outcome.summary(rule))
+    own, overall = ("accuracy", "a base rate") if scale.has_classes else ("mean", "an overall mean")
+    owner = rule.class_name if scale.has_classes else scale.event
+    in_full = " in full" * bool(ramp_of(rule))
     lines = [
         f"Rule {index + 1}: {rule}",
-        f"Adds {scale.number(rule.weight)} {scale.unit} to {rule.class_name} when it fires.",
-        f"Covers {row_count(rule.coverage)} training rows, with accuracy "
-        f"{observed} ({expected} corrected), against a base rate of {base}.",
+        f"Adds {scale.amount(rule.weight)} to {owner} when it fires{in_full}.",
+        f"Covers {row_count(rule.coverage)} training rows, with {own} "
+        f"{observed} ({expected} corrected), against {overall} of {base}.",
     ]
     if (stability := scale.model.stability) is not None:
         lines.append(
@@ -170,13 +188,15 @@ def rule_tooltip(chart: Chart, index: int) -> str:
         )
     if chart.case.undecided[index]:
         lines.append(f"Undecided by an unknown value: counts {chart.case.firing[index]:.0%}.")
+    elif 0 < chart.case.firing[index] < 1:
+        lines.append(f"Fires in part: counts {chart.case.firing[index]:.0%}.")
     return paragraphs(*lines)
 
 
 def column_tooltip(chart: Chart, line: int) -> str:
     scale, rules = chart.scale, chart.scale.model.rules
     lines = [
-        f"Rule {index + 1}: {rules[index]} adds {scale.number(rules[index].weight)} {scale.unit}."
+        f"Rule {index + 1}: {rules[index]} adds {scale.amount(rules[index].weight)}."
         for index in scale.members(line)
     ]
     return paragraphs(*lines)

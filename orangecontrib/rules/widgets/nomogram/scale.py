@@ -1,18 +1,21 @@
 """The nomogram's units and axes, in numbers."""
 
+import math
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
-from ...model import Missing, RuleModel
+from ...model import Missing, Rule, RuleModel
+from ...model.conditions import Ramp
 from ...model.display import fixed
-from ...model.links import LOG_ODDS
+from ...model.links import LOG_ODDS, number_text
 from ...model.reasons.wording import column_label
 from ...model.restating.exact import on_raw_columns
 from ...model.what_if.bands import Band, bands
 from ...model.what_if.case import Case
+from .slopes import Mark, ramp_marks, sloping_marks
 
 NOT_A_SUM = (
     "Under first match one rule decides alone, so there is no sum for a nomogram to draw. "
@@ -24,17 +27,18 @@ MET, UNMET = "met", "not met"
 _MOST_NAMED = 6
 
 
-@dataclass(frozen=True)
-class Mark:
-    """A place on an axis, in the model's unit, and the bands that stand there."""
+def has_classes(model: RuleModel) -> bool:
+    return model.outcome.variable.is_discrete
 
-    reach: float
-    text: str
-    bands: tuple[Band, ...] = ()
+
+def ramp_of(rule: Rule) -> Ramp | None:
+    return next((c for c in rule.conditions if isinstance(c, Ramp)), None)
 
 
 class Scale:
     """A model's weights as seen from a target class, in log odds, points or votes.
+
+    A number is the one class, and its weights are in its own unit, or in points.
 
     Points are the same on the screen and on paper. Every line starts at 0 points, so that a reader
     never has to subtract, and the longest has 100. A score card keeps its own.
@@ -48,13 +52,18 @@ class Scale:
         self.model, self.target, self.by_column = model, target, by_column
         self.classes: tuple[str, ...] = model.outcome.outputs
         self.weights = np.array([rule.weight for rule in model.rules], dtype=float)
-        self.targets = np.array([rule.target for rule in model.rules], dtype=int)
+        self.targets = np.array([rule.output for rule in model.rules], dtype=int)
         self.sides = np.where(self.targets == target, 1, -1)
         self.counts_votes = model.resolution.link is None
         #: Votes have no link, but their probabilities are printed like any others.
         self.link = model.resolution.link or LOG_ODDS
         #: Whether one total gives the prediction. If not, each class has a total.
-        self.has_one_total = not self.counts_votes and len(self.classes) == 2
+        self.has_classes = has_classes(model)
+        self.has_one_total = not self.has_classes or (
+            not self.counts_votes and len(self.classes) == 2
+        )
+        #: With one total, what the rules that point left and right say, as their `target`.
+        self.ends = (1 - target, target) if self.has_classes else (0, 1)
         #: For each rule, the class whose total shows it.
         self.owners = np.where(self.has_one_total, target, self.targets)
         #: For each rule, 1 if that total grows to the right, and −1 if it grows to the left.
@@ -63,6 +72,15 @@ class Scale:
         self.unit = "points" if self.points else "votes" if self.counts_votes else self.link.unit
         whole_votes = self.counts_votes and np.all(self.weights == self.weights.round())
         self.decimals = 0 if self.points or whole_votes else 2
+        #: Whether a total is the prediction itself.
+        self.in_own_unit = not self.unit
+        #: The root mean squared error to expect of a number; NaN if there is none.
+        self.error: float = getattr(model.resolution, "error", math.nan)
+        # Three digits of the largest weight suit 0.003 as well as 250,000.
+        size = np.abs(self.weights).max(initial=0) or np.nan_to_num(self.error) or 1
+        self._own_decimals = max(2 - math.floor(math.log10(size)), 0)
+        if self.in_own_unit:
+            self.decimals = self._own_decimals
 
     def __eq__(self, other: object) -> bool:
         return (
@@ -101,7 +119,7 @@ class Scale:
 
     @property
     def _scores_at_floors(self) -> np.ndarray:
-        return self._shown(self.model.intercepts) + self.sums(self._floors)
+        return self._shown(self.model.intercepts) + self.sums(self.floors)
 
     @property
     def starts(self) -> np.ndarray:
@@ -113,11 +131,11 @@ class Scale:
         return self._shown(scores) - self.zero
 
     def _shown(self, scores: np.ndarray) -> np.ndarray:
-        return scores - scores[::-1] if self.has_one_total else scores
+        return scores - scores[::-1] if self.has_one_total and self.has_classes else scores
 
     def places(self, case: Case) -> np.ndarray:
         """For each rule, how far it puts its line's marker from 0."""
-        return case.firing * self.reaches - self._floors
+        return case.firing * self.reaches - self.floors
 
     def sums(self, places: np.ndarray) -> np.ndarray:
         """What rules at these places add to each class's total."""
@@ -153,12 +171,12 @@ class Scale:
     def marks(self) -> dict[int, list[Mark]]:
         """For each line, in the order of the rules: its marks from left to right."""
         return {
-            line: [replace(mark, reach=mark.reach - self._floors[line]) for mark in marks]
+            line: [replace(mark, reach=mark.reach - self.floors[line]) for mark in marks]
             for line, marks in self._weighed_marks.items()
         }
 
     @cached_property
-    def _floors(self) -> np.ndarray:
+    def floors(self) -> np.ndarray:
         """For each line's first rule, the reach that is drawn at 0."""
         floors = np.zeros(len(self.weights))
         for line, marks in self._weighed_marks.items() if self.points else ():
@@ -170,13 +188,15 @@ class Scale:
     def _weighed_marks(self) -> dict[int, list[Mark]]:
         later = {index for indices in self.joined.values() for index in indices[1:]}
         marks = {
-            line: self._band_marks(line)
-            if line in self.joined
-            else [Mark(0, UNMET), Mark(reach, MET)]
+            line: self._band_marks(line) if line in self.joined else self._rule_marks(line, reach)
             for line, reach in enumerate(self.reaches.tolist())
             if line not in later
         }
         return {line: sorted(own, key=lambda mark: mark.reach) for line, own in marks.items()}
+
+    def _rule_marks(self, index: int, reach: float) -> list[Mark]:
+        ramp = ramp_of(self.model.rules[index])
+        return ramp_marks(ramp, reach) if ramp else [Mark(0, UNMET), Mark(reach, MET)]
 
     def _band_marks(self, line: int) -> list[Mark]:
         members = self.joined[line]
@@ -184,6 +204,8 @@ class Scale:
         # An unknown value gets a mark of its own only where a rule asks for it.
         if not any(isinstance(self.model.rules[i].conditions[0], Missing) for i in members):
             found.pop()
+        if not all(band.is_level for band in found):
+            return sloping_marks(found)
         by_reach: dict[float, list[Band]] = {}
         for band in found:
             by_reach.setdefault(band.amount, []).append(band)
@@ -208,8 +230,25 @@ class Scale:
         return float(self._shown(scores)[self.target])
 
     def number(self, value: float, sign: bool = False) -> str:
-        text = fixed(value * self.factor, self.decimals)
-        return ("+" if sign and float(text) > 0 else "") + text.replace("-", "−")
+        text = (number_text if self.in_own_unit else fixed)(value * self.factor, self.decimals)
+        is_positive = round(value * self.factor, self.decimals) > 0
+        return "+" * bool(sign and is_positive) + text.replace("-", "−")
+
+    def tick(self, value: float) -> str:
+        return format(value, ",.12g" if self.in_own_unit else "g").replace("-", "−")
+
+    def amount(self, value: float, sign: bool = False) -> str:
+        """With its unit."""
+        return f"{self.number(value, sign)} {self.unit}".rstrip()
+
+    def reading(self, value: float) -> str:
+        """A probability, or a number with as many decimals as its weights have."""
+        return self.link.text(value) if self.has_classes else number_text(value, self._own_decimals)
+
+    @property
+    def subject(self) -> tuple[str, str]:
+        """What people read, and of what."""
+        return (f"{self.link.reading} that" if self.has_classes else "predicted"), self.event
 
     def rule_span(self) -> tuple[float, float]:
         reaches = [0.0, *(mark.reach for marks in self.marks.values() for mark in marks)]
@@ -219,6 +258,11 @@ class Scale:
     def total_span(self, *included: float) -> tuple[float, float]:
         """The totals that the rules can give, within the link's reach, and these too."""
         start, reaches = self.lead(self.model.intercepts), self.reaches
-        low = np.clip(start + reaches[reaches < 0].sum(), -self.link.reach, -1)
-        high = np.clip(start + reaches[reaches > 0].sum(), 1, self.link.reach)
-        return min(low, min(included, default=0)), max(high, max(included, default=0))
+        low, high = start + reaches[reaches < 0].sum(), start + reaches[reaches > 0].sum()
+        if self.has_classes:
+            low, high = np.clip(low, -self.link.reach, -1), np.clip(high, 1, self.link.reach)
+        else:  # all rules of one direction seldom fire together
+            _, mean, deviation = self.model.outcome.counts
+            low, high = np.clip([low, high], mean - 3 * deviation, mean + 3 * deviation)
+        low, high = min([low, *included]), max([high, *included])
+        return (low, high) if low < high else (low - (abs(low) or 1), high + (abs(high) or 1))

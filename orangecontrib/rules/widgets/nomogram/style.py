@@ -4,6 +4,7 @@ from AnyQt.QtCore import Qt
 from AnyQt.QtGui import QColor, QFont, QFontInfo, QPalette
 from Orange.data import DiscreteVariable
 
+from ...model.outcomes import Outcome
 from ..kit.colors import ALERT_COLOR, class_colors, contrast, mix
 
 _TEXT_CONTRAST, _LINE_CONTRAST = 4.5, 1.9
@@ -16,7 +17,7 @@ class Style:
         self,
         palette: QPalette,
         font: QFont,
-        class_var: DiscreteVariable,
+        outcome: Outcome,
         zoom: float = 1,
         greyscale_for: int | None = None,
     ) -> None:
@@ -35,6 +36,9 @@ class Style:
         self.grid = self.wash(self.ink, 0.11)
         self.panel = self.wash(self.ink, 0.055)
         self.alert = self.readable(ALERT_COLOR)
+        class_var = outcome.variable
+        if not class_var.is_discrete:
+            class_var = DiscreteVariable(class_var.name, outcome.targets)
         self.colors = [self.readable(color, _LINE_CONTRAST) for color in class_colors(class_var)]
         if greyscale_for is not None:
             self.alert = self.ink

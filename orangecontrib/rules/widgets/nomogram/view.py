@@ -140,10 +140,10 @@ class NomogramView(QWidget):
     def drawing_style(self, palette: QPalette) -> Style:
         """At the chosen zoom, or as large as the width allows."""
         assert self.chart is not None
-        class_var = self.chart.scale.model.domain.class_var
-        style = Style(palette, self.font(), class_var, self.zoom)
+        outcome = self.chart.scale.model.outcome
+        style = Style(palette, self.font(), outcome, self.zoom)
         room = self.drawing_width() / (NARROWEST * style.em)
-        return style if room >= 1 else Style(palette, self.font(), class_var, self.zoom * room)
+        return style if room >= 1 else Style(palette, self.font(), outcome, self.zoom * room)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.message.setGeometry(self.rect())

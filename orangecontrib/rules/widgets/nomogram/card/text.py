@@ -8,13 +8,16 @@ from textwrap import TextWrapper
 import numpy as np
 
 from ....learners.score_card.risks import card_class, risk_table
-from ....model import Rule, RuleModel, Vote, markup
+from ....model import Condition, Rule, RuleModel, Vote, markup
 from ....model.contributions import fixed_target
 from ....model.display import row_count
 from ....model.links import LOG_ODDS
 from ....model.markup import joined, paragraphs, tag
+from ....model.text import spell_cut
 from ...common.rule_order import card_order
-from ..scale import Scale
+from .. import readout
+from ..scale import Scale, has_classes, ramp_of
+from ..slopes import ramp_marks, round_values
 from .unknowns import Unknowns
 
 _BLANK, _IF_UNKNOWN = "______", "If unknown"
@@ -28,6 +31,7 @@ _LINE_LENGTH, _TOTALS_IN_A_TABLE, _SHARE_DECIMALS = 48, 30, 3
 def score_card(model: RuleModel, target_class: str | int | None = None) -> str:
     """HTML with every rule in whole points, or in votes, and the way to a probability.
 
+    For a number, the rules' effects add up to the prediction itself.
     A model of `ScoreCardLearner` gives its own card, for the class that it was learned for.
     """
     return card_beside(model, fixed_target(model, target_class) or 0, by_column=False)
@@ -37,7 +41,9 @@ def card_beside(model: RuleModel, target: int, by_column: bool) -> str:
     """The card whose totals are those of this view of the nomogram."""
     if model.points is not None:
         return _learned_card(model)
-    scale = Scale(model, target, True, by_column)
+    scale = Scale(model, target, has_classes(model), by_column)
+    if scale.in_own_unit:
+        return _number(scale, Unknowns(model))
     if isinstance(model.resolution, Vote):
         return _votes(scale, model.resolution)
     return (_one_total if scale.has_one_total else _class_totals)(scale, Unknowns(model))
@@ -55,12 +61,12 @@ def _learned_card(model: RuleModel) -> str:
 
 
 def _learned_rules(model: RuleModel) -> str:
-    def amount(index: int, share: float) -> str:
+    def amount(index: int, _: Condition, share: float) -> str:
         return str(round(model.points[index] * share))
 
     unknowns = Unknowns(model)
     rows = [
-        [text, amount(index, 1), if_unknown, _BLANK]
+        [text, str(round(model.points[index])), if_unknown, _BLANK]
         for index, text, if_unknown in _rule_lines(model, unknowns, amount)
     ]
     how = (
@@ -98,11 +104,46 @@ def _about_risks(model: RuleModel) -> str:
     return text
 
 
+def _sum_table(scale: Scale, unknowns: Unknowns) -> str:
+    start = scale.number(scale.totals(scale.model.intercepts)[scale.target], not scale.in_own_unit)
+    rows = [["Start with", start, "", start]]
+    for index, text, if_unknown in _scaled_lines(scale, unknowns, scale.reaches):
+        rows.append([text, _amounts(scale, index, scale.reaches[index]), if_unknown, _BLANK])
+    headings = [_HEADINGS[0], _noun(scale).capitalize(), *_HEADINGS[2:]]
+    how = f"Tick each rule whose conditions all hold, copy its {_noun(scale)}, and add them up."
+    return joined(paragraphs(how + _about_ramps(scale)), _table(headings, [*rows, _TOTAL]))
+
+
+def _noun(scale: Scale) -> str:
+    return scale.unit or "effect"
+
+
+def _amounts(scale: Scale, index: int, amount: float) -> str:
+    """What the rule adds; if it is graded, for each of a few values."""
+    if (ramp := ramp_of(scale.model.rules[index])) is None:
+        return scale.number(amount, sign=True)
+    first, last = ramp_marks(ramp, 1)
+    between = [(spell_cut(ramp.variable, value), part) for value, part in round_values(ramp, 6)]
+    listed = [(first.text, 0), *between, (last.text, 1)][:: 1 if ramp.end > ramp.start else -1]
+    return "\n".join(
+        f"at {text}: {scale.number(amount * part, sign=True)}" for text, part in listed
+    )
+
+
+def _about_ramps(scale: Scale) -> str:
+    return any(map(ramp_of, scale.model.rules)) * (
+        f" Where a column rises or falls, take the {_noun(scale)} listed at its value, or in "
+        "proportion between the two nearest."
+    )
+
+
+def _number(scale: Scale, unknowns: Unknowns) -> str:
+    total = f"The total is the predicted {scale.event}. {readout.error(scale)}".rstrip()
+    return joined(_sum_table(scale, unknowns), paragraphs(total, _about_unknowns(scale, unknowns)))
+
+
 def _one_total(scale: Scale, unknowns: Unknowns) -> str:
     link, start = scale.link, scale.totals(scale.model.intercepts)[scale.target]
-    rows = [["Start with", scale.number(start, sign=True), "", scale.number(start, sign=True)]]
-    for index, text, if_unknown in _scaled_lines(scale, unknowns, scale.reaches):
-        rows.append([text, scale.number(scale.reaches[index], sign=True), if_unknown, _BLANK])
     even = -scale.zero * scale.factor
     totals = sorted({round(even + total * scale.factor) for total in link.landmarks()})
     lookup = [
@@ -110,8 +151,7 @@ def _one_total(scale: Scale, unknowns: Unknowns) -> str:
         for total in totals
     ]
     return joined(
-        paragraphs("Tick each rule whose conditions all hold, copy its points, and add them up."),
-        _table(_HEADINGS, [*rows, _TOTAL]),
+        _sum_table(scale, unknowns),
         paragraphs(
             _about_unknowns(scale, unknowns),
             f"Then find the total here, to read the {link.reading} that {scale.event}. "
@@ -154,7 +194,7 @@ def _by_class(scale: Scale, unknowns: Unknowns | None) -> str:
     rows = [["Start with", *map(scale.number, scale.totals(scale.model.intercepts)), ""]]
     for index, text, if_unknown in _scaled_lines(scale, unknowns, scale.weights):
         cells = [""] * len(scale.classes)
-        cells[scale.targets[index]] = scale.number(scale.weights[index], sign=True)
+        cells[scale.targets[index]] = _amounts(scale, index, scale.weights[index])
         rows.append([text, *cells, if_unknown])
     rows.append(["Total", *[_BLANK] * len(scale.classes), ""])
     how = (
@@ -162,24 +202,26 @@ def _by_class(scale: Scale, unknowns: Unknowns | None) -> str:
         "column. The class with the highest total wins."
     )
     headings = ["Rule", *scale.classes, *[_IF_UNKNOWN] * bool(unknowns)]
-    return joined(paragraphs(how), _table(headings, rows))
+    return joined(paragraphs(how + _about_ramps(scale)), _table(headings, rows))
 
 
 def _scaled_lines(
     scale: Scale, unknowns: Unknowns | None, amounts: np.ndarray
 ) -> Iterable[tuple[int, str, str]]:
-    def amount(index: int, share: float) -> str:
-        has_several = len(scale.model.rules[index].conditions) > 1
-        factor = f" (× {share:.{_SHARE_DECIMALS}f})" if has_several else ""
+    def amount(index: int, condition: Condition, share: float) -> str:
+        rule, times = scale.model.rules[index], f"× {share:.{_SHARE_DECIMALS}f}"
+        if ramp_of(rule) not in (None, condition):
+            return times
+        factor = f" ({times})" if len(rule.conditions) > 1 else ""
         return scale.number(amounts[index] * share, sign=True) + factor
 
     return _rule_lines(scale.model, unknowns, amount)
 
 
 def _rule_lines(
-    model: RuleModel, unknowns: Unknowns | None, amount: Callable[[int, float], str]
+    model: RuleModel, unknowns: Unknowns | None, amount: Callable[[int, Condition, float], str]
 ) -> Iterable[tuple[int, str, str]]:
-    """Each rule's index, its conditions, and what `amount(index, share)` gives if one is open."""
+    """Each rule's index, its conditions, and what `amount` gives for each if it is open."""
     for index in card_order(model.rules):
         rule = model.rules[index]
         lines = _conditions(rule, f"Rule {index + 1}: " if model.points is None else "")
@@ -197,10 +239,14 @@ def _conditions(rule: Rule, label: str) -> list[str]:
 
 
 def _about_unknowns(scale: Scale, unknowns: Unknowns) -> str:
+    noun, rules = _noun(scale), scale.model.rules
+    alone = any(ramp_of(rule) and len(rule.conditions) > 1 for rule in rules) * (
+        f"A factor that stands alone multiplies the {noun} listed at the known value. "
+    )
     return (
-        "If none of a rule's conditions fails but a value is unknown, take the points on its "
-        f"line under “{_IF_UNKNOWN}”. With several unknown, multiply the rule's points by each "
-        f"one's factor. {unknowns.notes(scale.model.rules)}"
+        f"If none of a rule's conditions fails but a value is unknown, take the {noun} on its "
+        f"line under “{_IF_UNKNOWN}”. With several unknown, multiply the rule's {noun} by each "
+        f"one's factor. {alone}{unknowns.notes(rules)}"
     )
 
 
@@ -214,6 +260,8 @@ def _about_rounding(
     for rule, amount in zip(scale.model.rules, amounts):
         shares = unknowns.shares(rule)
         span = errors(amount * np.array([1, 0, *shares]))
+        if ramp_of(rule):  # the listed points are rounded, and so are those between them
+            span = np.array([1, -1]) / scale.factor
         if len(shares) > 1:
             slack = (abs(amount) + abs(span[0])) * len(shares) * 0.5 * 10.0**-_SHARE_DECIMALS
             span = np.array([min(span) - slack, max(span) + slack])

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 import numpy as np
 from Orange.data import Domain, Table, Variable
 
-from ....model import Missing, Rule, RuleModel
+from ....model import Condition, Missing, Rule, RuleModel
 from ....model.lineage import GUESS_VALUES, lineage, origin, source
 from ....model.matching.names import name_list
 from ....model.text import spell_cut, spell_name
@@ -31,11 +31,13 @@ class Unknowns:
             for c in rule.conditions
         ]
 
-    def cell(self, rule: Rule, lines: list[str], amount: Callable[[float], str]) -> str:
+    def cell(self, rule: Rule, lines: list[str], amount: Callable[[Condition, float], str]) -> str:
         """An entry level with each condition's `lines`. `amount` spells what a share gives."""
         entries = []
         for condition, share, line in zip(rule.conditions, self.shares(rule), lines):
-            entry = "see below" if _is_guessed(condition.variable) else amount(float(share))
+            entry = (
+                "see below" if _is_guessed(condition.variable) else amount(condition, float(share))
+            )
             if isinstance(condition, Missing):
                 entry = f"unlisted: {entry}" if condition.variable.is_discrete else "–"
             entries.append(entry + "\n" * line.count("\n"))

@@ -12,6 +12,7 @@ from ....model.contributions import fixed_target
 from ....model.what_if.cut_off import CutOffCounter, cut_off_from_costs
 from ...common.controls import SPIN, form_box, narrow
 from ..layout import CutOff
+from ..scale import has_classes
 
 _SOURCES = {"model": "As in the model", "hand": "By hand", "costs": "From costs"}
 
@@ -59,9 +60,13 @@ class CutOffMixin:
     def reset_cut_off_box(self) -> None:
         """For a new model or new data."""
         model, self._counter = self.model, None
+        is_number = model is not None and not has_classes(model)
+        self._cut_off_form.parentWidget().setHidden(is_number)
         self._cut_off_form.parentWidget().setEnabled(model is not None)
         self.cut_off_class_combo.clear()
-        self.cut_off_class_combo.addItems(model.domain.class_var.values if model else ())
+        self.cut_off_class_combo.addItems(
+            model.domain.class_var.values if model and not is_number else ()
+        )
         self._show_cut_off()
 
     @property
@@ -69,13 +74,15 @@ class CutOffMixin:
         """Whether the user's cut-off is for a class that the model lacks."""
         if (model := self.model) is None or self.cut_off_source == "model":
             return False
-        return self.cut_off_class not in model.domain.class_var.values
+        return has_classes(model) and self.cut_off_class not in model.outcome.outputs
 
     @property
     def threshold(self) -> Threshold | None:
         model = self.model
-        if model is None or self.cut_off_source == "model" or self.cut_off_waits:
-            return None if model is None else model.threshold
+        if model is None or not has_classes(model):
+            return None
+        if self.cut_off_source == "model" or self.cut_off_waits:
+            return model.threshold
         probability = self.cut_off_probability
         if self.cut_off_source == "costs":
             probability = cut_off_from_costs(self.miss_cost, self.false_alarm_cost)

@@ -11,6 +11,7 @@ from ....model import RuleModel
 from ....model.contributions import fixed_target
 from ...common.controls import ChoiceCombo, form_box, narrow
 from ..layout import ORDERS, SHOWN
+from ..scale import has_classes
 
 _VIEWS = {"rules": "By rule", "columns": "By column"}
 _UNITS = {"log-odds": "Log odds", "points": "Points"}
@@ -51,7 +52,7 @@ class NomogramControlsMixin:
         retargeted: Callable[[], object],
     ) -> None:
         self._display_changed, self._retargeted = changed, retargeted
-        form = form_box(parent, "Display", spacing=4)
+        self._display_form = form = form_box(parent, "Display", spacing=4)
         self.display_box = form.parentWidget()
         self.target_combo = QComboBox(**narrow(8))
         self.target_combo.setToolTip("The class whose rules point right.")
@@ -90,11 +91,18 @@ class NomogramControlsMixin:
         self.target_combo.clear()
         if model is None:
             return
+        is_number = not has_classes(model)
+        for part in self.target_combo, self._display_form.labelForField(self.target_combo):
+            part.setHidden(is_number)
+        self.units_combo.setItemText(0, "Target's unit" if is_number else _UNITS["log-odds"])
+        by_class = "By direction" if is_number else ORDERS["class"]
+        self.order_combo.setItemText(list(ORDERS).index("class"), by_class)
         classes = model.outcome.outputs
-        target = fixed_target(model, self.target_class if self.target_class in classes else None)
+        is_listed = self.target_class in classes and not is_number
+        target = fixed_target(model, self.target_class if is_listed else None)
         for index, name in enumerate(classes):
             self.target_combo.addItem(name, index)
-        if len(classes) != 2:
+        if len(classes) != 2 and not is_number:
             self.target_combo.addItem("(as predicted)")
         self.target_combo.setCurrentIndex(len(classes) if target is None else target)
         has_link = model.resolution.link is not None
@@ -110,9 +118,9 @@ class NomogramControlsMixin:
 
     @property
     def chosen_class(self) -> str | None:
-        """None stands for each row's predicted class."""
+        """None stands for each row's predicted class, and for a number."""
         combo = self.target_combo
-        return None if combo.currentData() is None else combo.currentText()
+        return None if combo.isHidden() or combo.currentData() is None else combo.currentText()
 
     def _choose_target(self) -> None:
         self.target_class = self.chosen_class

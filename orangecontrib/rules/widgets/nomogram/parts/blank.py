@@ -1,19 +1,21 @@
 """The nomogram without a case, to be read on paper with a ruler."""
 
+from dataclasses import replace
+
 from AnyQt.QtCore import QRectF
 from AnyQt.QtGui import QColor, QFont, QPainter
 
 from ....model.links import Link
-from ...kit.drawing import Paragraph, Runs, draw_line, text_width, unbroken
+from ...kit.drawing import Paragraph, Runs, text_width, unbroken
 from .. import readout
 from ..card.unknowns import code_sentences
 from ..layout import CutOff
-from ..scale import Scale
+from ..scale import UNMET, Scale, ramp_of
 from ..style import Style
 from .frame import Part
-from .marks import MarkLabels
 from .rule_line import premise_runs
 from .ruler import ABOVE, BELOW, SPACING, Axis, Ruler, points_ruler, value_ruler
+from .tracks import Tracks
 
 NO_RULER = (
     "Votes do not turn into a probability along one ruler, so they have no blank nomogram. "
@@ -68,15 +70,17 @@ class BlankAxis(Row):
     def __init__(self, page: "Page", line: int) -> None:
         style, scale = page.style, page.scale
         self.line, self._page = line, page
-        self.marks = sorted(
-            (page.points.axis.x(abs(m.reach) * scale.factor), m.text) for m in scale.marks[line]
+        marks = scale.marks[line]
+        if line not in scale.joined and len(scale.model.rules[line].conditions) > 1:
+            marks = [replace(m, text=f"{m.text} or {UNMET}") if m.ramp else m for m in marks]
+        left, right = style.em + page.label_width + 0.5 * style.em, page.width - 0.5 * style.em
+        self.tracks = Tracks(
+            marks, lambda reach: page.points.axis.x(abs(reach) * scale.factor), style, left, right
         )
-        left = style.em + page.label_width + 0.5 * style.em
-        self._labels = MarkLabels(self.marks, style, left, page.width - 0.5 * style.em)
         runs = [(scale.label(line), style.ink)]
         if line not in scale.joined:
             runs = premise_runs(scale.model.rules[line], style, page.label_width)
-        super().__init__(page, runs, style.font, self._labels.above, self._labels.below)
+        super().__init__(page, runs, style.font, self.tracks.above, self.tracks.below)
 
     def draw(self, painter: QPainter) -> None:
         super().draw(painter)
@@ -84,9 +88,8 @@ class BlankAxis(Row):
         for x, _ in page.points.ticks:
             painter.fillRect(QRectF(x - 0.4, 0, 0.8, self.height), style.grid)
         painter.fillRect(QRectF(style.em, 0, self.width - 1.5 * style.em, 0.8), style.grid)
-        color = style.inks[page.scale.owners[self.line]]
-        draw_line(painter, (self.marks[0][0], y, self.marks[-1][0], y), color, 0.13 * style.em)
-        self._labels.draw(painter, y, color)
+        owner = page.scale.ends[1] if page.scale.has_one_total else page.scale.owners[self.line]
+        self.tracks.draw(painter, y, style.inks[owner], 0.13 * style.em)
 
 
 class Page:
@@ -123,7 +126,14 @@ class Page:
             f"on the Points ruler. Add up the points. {ending} "
             "The chart is for cases whose values are known, unless it has a mark for the unknown."
         )
-        how = " ".join([how, *code_sentences(scale.model.used_variables)])
+        if any(map(ramp_of, scale.model.rules)):
+            how += (
+                " On a thick line, a value between two marks has its place between them. "
+                "If a graded rule has another condition that fails, it is not met."
+            )
+        how = " ".join(
+            filter(None, [how, *code_sentences(scale.model.used_variables), readout.error(scale)])
+        )
         if (threshold := scale.model.threshold) is not None:
             how += f" {readout.cut_off(scale.model, CutOff(threshold))}"
         return [*parts, Text(self, how, style.small, style.muted)]
@@ -135,7 +145,9 @@ class Page:
         if low < link.reach and high > -link.reach:
             low, high = max(low, -link.reach), min(high, link.reach)
         event = unbroken(scale.event, self.style.bold, self.label_width)
-        label = f"{link.reading.capitalize()} ({link.symbol}) that {event}"
+        label = f"Predicted {event}"
+        if scale.has_classes:
+            label = f"{link.reading.capitalize()} ({link.symbol}) that {event}"
         return [*self._axes(self._lines), *self._rulers(link, label, scale.zero, low, high)]
 
     def _class_totals(self) -> list[Part]:

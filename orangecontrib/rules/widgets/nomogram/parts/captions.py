@@ -38,7 +38,7 @@ class Heading(ChartPart):
         y = bottom - 0.95 * em
         kinds = "Columns and rules" if scale.joined else "Rules"
         draw_text(painter, kinds, frame.left, y, style.small, style.muted, LEFT)
-        draw_text(painter, scale.unit, frame.right, y, style.small, style.muted, RIGHT)
+        draw_text(painter, scale.unit or "effect", frame.right, y, style.small, style.muted, RIGHT)
         ruler = frame.ruler
         if not scale.has_one_total:  # the left is not negative: it adds to another class
             ruler = Ruler(ruler.axis, [(x, label.removeprefix("−")) for x, label in ruler.ticks])
@@ -48,14 +48,16 @@ class Heading(ChartPart):
     def _draw_directions(self, painter: QPainter, y: float) -> None:
         style, frame, scale = self.style, self.frame, self.chart.scale
         gap, axis = 0.7 * style.em, frame.rule_axis
-        two = len(scale.classes) == 2
-        other_ink = style.inks[1 - scale.target] if two else style.muted
-        other = scale.model.outcome.event(1 - scale.target) if two else "other classes"
-        texts = [f"← {other}" if axis.low < 0 else "", f"{scale.event} →" if axis.high > 0 else ""]
+        outcome, (against, target) = scale.model.outcome, scale.ends
+        two, name = len(outcome.targets) == 2, outcome.variable.name
+        prefix = f"{name} = " if scale.has_classes else f"{name} is "
+        other_ink = style.inks[against] if two else style.muted
+        other = prefix + outcome.targets[against] if two else "other classes"
+        own = prefix + outcome.targets[target]
+        texts = [f"← {other}" if axis.low < 0 else "", f"{own} →" if axis.high > 0 else ""]
         start = frame.left + self._title.width + 2 * gap
         room = frame.right - start - 2 * gap
         if text_width("".join(texts), style.bold) > room:
-            prefix = f"{scale.model.domain.class_var.name} = "
             texts = [text.replace(prefix, "", 1) for text in texts]
         if text_width("".join(texts), style.bold) > room:
             metrics = QFontMetricsF(style.bold)
@@ -63,7 +65,7 @@ class Heading(ChartPart):
         left, right = (text_width(text, style.bold) + gap for text in texts)
         x = min(max(axis.x(0), start + left), frame.right - right)
         draw_text(painter, texts[0], x - gap, y, style.bold, other_ink, RIGHT)
-        draw_text(painter, texts[1], x + gap, y, style.bold, style.inks[scale.target], LEFT)
+        draw_text(painter, texts[1], x + gap, y, style.bold, style.inks[target], LEFT)
 
 
 class Readout(ChartPart):

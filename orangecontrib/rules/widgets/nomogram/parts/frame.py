@@ -34,7 +34,12 @@ class Frame:
         wanted = max(self.label_left + longest + 2, 17 * em)
         self.label_right = min(wanted, max(0.46 * width, width - 36 * em))
         # The margins hold a line's words on either side, and the numbers on the right.
-        self.rule_axis = Axis(*chart.rule_span(), self.label_right + 4.6 * em, self.right - 7 * em)
+        span, margin = chart.rule_span(), 7 * em
+        if scale.in_own_unit:
+            margin = max(
+                margin, text_width(scale.number(-max(map(abs, span))), style.bold) + 3.4 * em
+            )
+        self.rule_axis = Axis(*span, self.label_right + 4.6 * em, self.right - margin)
         self.ruler = total_ruler(scale, self.rule_axis, 2.7 * em)
 
     @property

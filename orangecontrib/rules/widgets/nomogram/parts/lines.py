@@ -78,13 +78,15 @@ class LiveLine(Line):
     def tooltip(self) -> str:
         raise NotImplementedError
 
-    def draw_highlight(self, painter: QPainter, shade: QColor | None) -> None:
+    def draw_highlight(self, painter: QPainter, shade: QColor | None) -> QColor:
+        """Returns the colour of the line's ground."""
         style, em = self.style, self.style.em
         box = self.boundingRect().adjusted(0.5 * em, 1, -0.5 * em, -2)
+        ground = style.panel if self.hovered else style.paper
         if shade is not None:
-            fill_rounded(painter, box, style.wash(shade, 0.2 if self.hovered else 0.12), 0.3 * em)
-        elif self.hovered:
-            fill_rounded(painter, box, style.panel, 0.3 * em)
+            ground = style.wash(shade, 0.2 if self.hovered else 0.12)
+        if shade is not None or self.hovered:
+            fill_rounded(painter, box, ground, 0.3 * em)
         painter.setBrush(Qt.NoBrush)
         if set(self.chart.case.conflict).intersection(self.chart.scale.members(self.index)):
             painter.setPen(QPen(style.alert, 2))
@@ -92,6 +94,7 @@ class LiveLine(Line):
         if self.has_key_focus:
             painter.setPen(QPen(style.ink, 1, Qt.DashLine))
             painter.drawRoundedRect(box, 0.3 * em, 0.3 * em)
+        return ground
 
     def draw_marker(self, painter: QPainter, center: QPointF, owner: int | None) -> None:
         """Filled with the colour of the class `owner`; small and hollow if that is None."""

@@ -51,13 +51,16 @@ class MarkLabels:
         self.above = -min(label.box.top() for label in self.placed)
         self.below = max(_RISE * style.em, *(label.box.bottom() for label in self.placed))
 
-    def draw(self, painter: QPainter, y: float, color: QColor) -> None:
+    def draw(
+        self, painter: QPainter, y: float, color: QColor, ground: QColor | None = None
+    ) -> None:
         em = self._style.em
         for x, text, box, is_turned in self.placed:
             side, edge = (-1, box.bottom()) if box.top() < 0 else (1, box.top())
             edge -= side * 0.2 * em * is_turned
             bend, box = y + side * 0.35 * em, box.translated(0, y)
-            painter.fillRect(box, self._style.paper)  # so that no grid line runs through the text
+            # So that no grid line runs through the text.
+            painter.fillRect(box, ground or self._style.paper)
             draw_line(painter, (x, y, x, bend), color, 0.11 * em)
             draw_line(painter, (x, bend, self._leader_end(x, box), y + edge), color, 0.06 * em)
             painter.save()

@@ -1,10 +1,14 @@
 """The line of one rule."""
 
+import math
+from typing import cast
+
 from AnyQt.QtCore import QPointF, Qt
-from AnyQt.QtGui import QPainter
+from AnyQt.QtGui import QColor, QPainter
 from AnyQt.QtWidgets import QGraphicsSceneMouseEvent
 
 from ....model import Rule
+from ....model.conditions import Ramp
 from ...kit.drawing import (
     LEFT,
     RIGHT,
@@ -16,10 +20,12 @@ from ...kit.drawing import (
 )
 from .. import readout
 from ..layout import Chart
-from ..scale import MET, UNMET
+from ..scale import MET, UNMET, ramp_of
+from ..slopes import value_near
 from ..style import Style
 from .frame import Frame
 from .lines import LiveLine
+from .tracks import Tracks
 
 _DRAG_PIXELS = 4
 
@@ -35,14 +41,13 @@ class RuleLine(LiveLine):
                 (" " + unbroken(tag, style.font, frame.label_width), style.inks[rule.target])
             )
         super().__init__(chart, frame, index, runs)
-        reach = chart.scale.reaches[index]
-        ends = {mark.text: frame.rule_axis.x(mark.reach) for mark in chart.scale.marks[index]}
-        self.unmet_x, self.met_x = ends[UNMET], ends[MET]
+        reach, floor = chart.scale.reaches[index], chart.scale.floors[index]
+        self.unmet_x, self.met_x = frame.rule_axis.x(-floor), frame.rule_axis.x(reach - floor)
         self._direction = (1 if reach > 0 else -1) if reach else int(chart.scale.sides[index])
         #: The class whose colour the line has.
         self._class = chart.case.model.rules[index].target
-        if chart.scale.has_one_total and chart.scale.weights[index] < 0:
-            self._class = 1 - self._class
+        if chart.scale.has_one_total and reach:
+            self._class = chart.scale.ends[int(reach > 0)]
         self._dragged_to: float | None = None
 
     @property
@@ -53,25 +58,28 @@ class RuleLine(LiveLine):
     @property
     def marker(self) -> QPointF:
         share = self.chart.case.firing[self.index] if self._dragged_to is None else self._dragged_to
-        return QPointF(self.unmet_x + share * (self.met_x - self.unmet_x), self.height / 2)
+        return QPointF(self.unmet_x + share * (self.met_x - self.unmet_x), self.line_y)
+
+    @property
+    def line_y(self) -> float:
+        return self.height / 2
 
     def draw(self, painter: QPainter) -> None:
         style, frame, case, index = self.style, self.frame, self.chart.case, self.index
-        em, y = style.em, self.height / 2
+        em, y = style.em, self.line_y
         color, ink = style.colors[self._class], style.inks[self._class]
-        self.draw_highlight(painter, color if self.fires else None)
+        ground = self.draw_highlight(painter, color if self.fires else None)
         self.draw_ground(painter)
         number_x = frame.label_left - 0.7 * em
         number_ink = style.alert if index in case.conflict else style.muted
-        draw_text(painter, str(index + 1), number_x, y, style.small, number_ink, RIGHT)
+        draw_text(
+            painter, str(index + 1), number_x, self.height / 2, style.small, number_ink, RIGHT
+        )
 
         draw_line(painter, (self.unmet_x, y, self.met_x, y), style.wash(color, 0.62), 0.22 * em)
         draw_line(painter, (self.met_x, y - 0.27 * em, self.met_x, y + 0.27 * em), color, 0.15 * em)
         draw_line(painter, (self.unmet_x, y, self.marker.x(), y), color, 0.42 * em)
-        away, anchor = 0.75 * em * self._direction, (LEFT if self._direction > 0 else RIGHT)
-        met_ink = ink if self.fires else style.muted
-        draw_text(painter, MET, self.met_x + away, y, style.small, met_ink, anchor)
-        draw_text(painter, UNMET, self.unmet_x - away, y, style.small, style.muted, 1 - anchor)
+        self.draw_ends(painter, ground)
         is_active = self.fires or case.undecided[index]
         self.draw_marker(painter, self.marker, self._class if is_active else None)
 
@@ -80,6 +88,17 @@ class RuleLine(LiveLine):
             added = scale.number(place * scale.ways[index], sign=True)
             font = style.bold if self.fires else style.font
             draw_text(painter, added, frame.right, y, font, ink if is_active else style.ink, RIGHT)
+
+    def draw_ends(self, painter: QPainter, ground: QColor) -> None:
+        style = self.style
+        self._draw_word(painter, MET, 1, style.inks[self._class] if self.fires else style.muted)
+        self._draw_word(painter, UNMET, -1, style.muted)
+
+    def _draw_word(self, painter: QPainter, word: str, end: int, ink: QColor) -> None:
+        """Beyond the end that is met (1), or the other (−1)."""
+        way = end * self._direction
+        x = (self.met_x if end > 0 else self.unmet_x) + 0.75 * self.style.em * way
+        draw_text(painter, word, x, self.line_y, self.style.small, ink, LEFT if way > 0 else RIGHT)
 
     def step_marker(self) -> None:
         self._move(not self.fires)
@@ -92,7 +111,7 @@ class RuleLine(LiveLine):
         if self._dragged_to is None and abs(event.pos().x() - start) < _DRAG_PIXELS:
             return
         self._dragged_to = min(max(self._fraction_at(event.pos().x()), 0), 1)
-        self._move(self._dragged_to > 0.5)
+        self._move_to(self._dragged_to)
         self.update()
 
     def mouseReleaseEvent(self, event: QGraphicsSceneMouseEvent) -> None:
@@ -101,16 +120,54 @@ class RuleLine(LiveLine):
         if self._dragged_to is None:
             left, right = sorted((self.unmet_x, self.met_x))
             by_line = left - 4 * em < x < right + 4 * em and abs(x - self.marker.x()) > 0.7 * em
-            self._move(self._fraction_at(x) > 0.5 if by_line else not self.fires)
+            if by_line:
+                self._move_to(self._fraction_at(x))
+            else:
+                self.step_marker()
         self._dragged_to = None
         self.update()
 
     def _fraction_at(self, x: float) -> float:
         return (x - self.unmet_x) * self._direction / max(abs(self.met_x - self.unmet_x), 1)
 
+    def _move_to(self, fraction: float) -> None:
+        self._move(fraction > 0.5)
+
     def _move(self, fires: bool) -> None:
         if fires != self.fires or self.chart.case.undecided[self.index]:
             self.marker_moved.emit(self.index, bool(fires))
+
+
+class GradedLine(RuleLine):
+    """The line of a graded rule has its column's values, and the marker can rest at any."""
+
+    def __init__(self, chart: Chart, frame: Frame, index: int) -> None:
+        super().__init__(chart, frame, index)
+        style, scale = frame.style, chart.scale
+        self._ramp = cast(Ramp, ramp_of(scale.model.rules[index]))
+        left = frame.label_left + self.label.width + 0.5 * style.em
+        self.tracks = Tracks(scale.marks[index], frame.rule_axis.x, style, left, frame.right)
+        needed = self.tracks.above + self.tracks.below + 0.5 * style.em
+        self.height = self.least_height = max(self.least_height, round(needed))
+
+    @property
+    def line_y(self) -> float:
+        return (self.height + self.tracks.above - self.tracks.below) / 2
+
+    def draw_ends(self, painter: QPainter, ground: QColor) -> None:
+        self.tracks.draw_labels(painter, self.line_y, self.style.colors[self._class], ground)
+        if len(self.chart.scale.model.rules[self.index].conditions) > 1:
+            self._draw_word(painter, UNMET, -1, self.style.muted)
+
+    def _move_to(self, fraction: float) -> None:
+        """The rule's other conditions are made to hold, and the other markers follow."""
+        case, name = self.chart.case, self._ramp.variable.name
+        if fraction <= 0 and not case.firing[self.index]:
+            return
+        met = case.with_markers({self.index: True}, others_stay=False).values
+        for column, value in {**met, name: value_near(self._ramp, fraction)}.items():
+            if value != case.values[column] and not math.isnan(value):
+                self.value_picked.emit(column, value)
 
 
 def premise_runs(rule: Rule, style: Style, width: float) -> Runs:

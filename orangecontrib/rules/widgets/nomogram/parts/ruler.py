@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from AnyQt.QtGui import QPainter
 
-from ....model.links import Link
+from ....model.links import Link, round_step
 from ...kit.drawing import CENTER, draw_line, draw_text, text_width
 from ..scale import Scale
 from ..style import Style
@@ -63,18 +63,17 @@ class Ruler:
 def total_ruler(scale: Scale, axis: Axis, spacing: float, zero: float = 0) -> Ruler:
     """Round numbers of the scale's unit, counted from `zero` and `spacing` pixels apart or more."""
     low, high = ((end - zero) * scale.factor for end in (axis.low, axis.high))
-    step = _round_step(high - low, axis.width / spacing, whole=not scale.decimals)
+    if scale.in_own_unit:
+        spacing *= max(len(scale.tick(round(max(-low, high), scale.decimals))) / 4.2, 1)
+    step = round_step(high - low, axis.width / spacing, whole=not scale.decimals)
     multiples = range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)
-    ticks = [
-        (axis.x(n * step / scale.factor + zero), f"{n * step:g}".replace("-", "−"))
-        for n in multiples
-    ]
+    ticks = [(axis.x(n * step / scale.factor + zero), scale.tick(n * step)) for n in multiples]
     return Ruler(axis, ticks)
 
 
 def points_ruler(axis: Axis, most_steps: float) -> Ruler:
     """For paper. Its own axis is this one, widened to round numbers of points."""
-    step = _round_step(axis.high - axis.low, most_steps, whole=True)
+    step = round_step(axis.high - axis.low, most_steps, whole=True)
     first, last = math.floor(axis.low / step + 1e-9), math.ceil(axis.high / step - 1e-9)
     axis = Axis(first * step, last * step, axis.left, axis.right)
     ticks = [(axis.x(n * step), f"{n * step:g}") for n in range(first, last + 1)]
@@ -92,17 +91,9 @@ def value_ruler(link: Link, axis: Axis, style: Style, on_paper: bool = False) ->
     ]
     ticks: list[tuple[float, str]] = []
     for x, label in wanted:
-        if all(
+        if label and all(
             abs(x - other) > text_width(label + text, style.small) / 2 + style.em / 2
             for other, text in ticks
         ):
             ticks.append((x, label))
     return Ruler(axis, ticks, [x for x, _ in wanted] if on_paper else None)
-
-
-def _round_step(length: float, most: float, whole: bool) -> float:
-    """A round number that goes into `length` about `most` times or fewer."""
-    rough = length / max(most, 2)
-    power = 10.0 ** math.floor(math.log10(rough))
-    step = next(m * power for m in (1, 2, 5, 10) if m * power >= rough)
-    return max(step, 1) if whole else step

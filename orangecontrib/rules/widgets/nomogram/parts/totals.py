@@ -1,4 +1,4 @@
-"""The lower part of the nomogram: the total and the probabilities."""
+"""The lower part of the nomogram: the total, and the probabilities or the number."""
 
 from collections.abc import Callable
 from itertools import accumulate
@@ -29,13 +29,13 @@ _GRIP = 0.9
 
 
 class Totals(ChartPart):
-    """The target's probability in large type, beside the scales of a subclass."""
+    """The target's probability or number in large type, beside the scales of a subclass."""
 
     def __init__(self, chart: Chart, frame: Frame) -> None:
         super().__init__(chart, frame)
         style, scale = self.style, chart.scale
         event = unbroken(scale.event, style.font, self.caption_width())
-        runs = [(f"{scale.link.reading} that ", style.muted), (event, style.ink)]
+        runs = [(f"{scale.subject[0]} ", style.muted), (event, style.ink)]
         self._caption = Paragraph(runs, style.font, self.caption_width())
         self.height = 5 * style.em + self._caption.height
 
@@ -45,8 +45,9 @@ class Totals(ChartPart):
     def draw(self, painter: QPainter) -> None:
         style, frame, target = self.style, self.frame, self.chart.scale.target
         painter.fillRect(self.boundingRect(), style.panel)
-        ink = style.inks[target] if self.chart.case.possible else style.muted
-        text = self.chart.scale.link.text(self.chart.case.probabilities[target])
+        ink = style.inks[target] if self.chart.scale.has_classes else style.ink
+        ink = ink if self.chart.case.possible else style.muted
+        text = self.chart.scale.reading(self.chart.case.probabilities[target])
         draw_text(painter, text, frame.left, 2.4 * style.em, style.huge, ink, LEFT)
         self._caption.draw(painter, frame.left, 4 * style.em)
 
@@ -96,7 +97,7 @@ class OneTotal(Totals):
         self.value_ruler = value_ruler(scale.link, self.axis, self.style)
 
     def _marked(self) -> list[float]:
-        """The other probabilities that the ruler must hold."""
+        """The other values that the ruler must hold."""
         case, cut_off = self.chart.case, self.chart.cut_off
         ends = [*(case.spread or ())]
         if (unknown := case.probability_range) is not None:
@@ -125,29 +126,51 @@ class OneTotal(Totals):
 
     def draw(self, painter: QPainter) -> None:
         super().draw(painter)
-        style, axis, scale, band = self.style, self.axis, self.chart.scale, self._band
-        em, link, x = style.em, scale.link, axis.x(self.score)
-        above, below = band.top() - 0.95 * em, band.bottom() + 0.95 * em
-        for text, y in (("Total", above), (link.reading.capitalize(), below)):
-            draw_text(painter, text, axis.left - 1.6 * em, y, style.small, style.ink, RIGHT)
+        style, band, em = self.style, self._band, self.style.em
         self._draw_band(painter, band)
-        self.total_ruler.draw(painter, style, band.top(), ABOVE, 0.266)
-        self.value_ruler.draw(painter, style, band.bottom(), BELOW, 0.266)
+        self._draw_rulers(painter, band.top() - 0.95 * em, band.bottom() + 0.95 * em)
         self.draw_cut_off(painter, 0.85 * em)
-
         painter.setPen(QPen(style.paper, 0.14 * em))
         painter.setBrush(style.ink)
+        x = self.axis.x(self.score)
         painter.drawEllipse(QPointF(x, band.center().y()), 0.56 * em, 0.56 * em)
-        total = f"{scale.number(self.total, sign=not scale.points)} {scale.unit}"
+        self._draw_total(painter, x)
+        self._draw_value(painter, x, band.bottom() + 0.95 * em + 1.4 * em)
+
+    def _draw_rulers(self, painter: QPainter, above: float, below: float) -> None:
+        style, scale, band = self.style, self.chart.scale, self._band
+        left = self.axis.left - self._name_gap()
+        draw_text(
+            painter, scale.link.reading.capitalize(), left, below, style.small, style.ink, RIGHT
+        )
+        self.value_ruler.draw(painter, style, band.bottom(), BELOW, 0.266)
+        if not scale.in_own_unit:
+            draw_text(painter, "Total", left, above, style.small, style.ink, RIGHT)
+            self.total_ruler.draw(painter, style, band.top(), ABOVE, 0.266)
+
+    def _name_gap(self) -> float:
+        return 1.6 * self.style.em
+
+    def _draw_value(self, painter: QPainter, x: float, y: float) -> None:
+        scale = self.chart.scale
+        value = scale.reading(scale.link.value(self.score))
+        self._name_cut_off(painter, self._draw_tag(painter, value, x, y, -1))
+
+    def _draw_total(self, painter: QPainter, x: float) -> None:
+        style, scale, em = self.style, self.chart.scale, self.style.em
+        total = scale.amount(self.total, sign=not (scale.points or scale.in_own_unit))
+        above = self._band.top() - (0 if scale.in_own_unit else 0.95 * em)
         tag = self._draw_tag(painter, total, x, above - 1.4 * em, 1)
-        value = link.text(link.value(self.score))
-        self._name_cut_off(painter, self._draw_tag(painter, value, x, below + 1.4 * em, -1))
         parts, y = readout.total_sum(self.chart), tag.center().y()
         left, right = tag.left() - 0.5 * em, tag.right() + 0.5 * em
         if left - text_width(parts, style.small) > self.frame.left + 13 * em:
             draw_text(painter, f"{parts} =", left, y, style.small, style.muted, RIGHT)
         else:
             draw_text(painter, f"= {parts}", right, y, style.small, style.muted, LEFT)
+
+    def _leaning(self, total: float) -> float:
+        """From 0 to 1: how far this total lies towards the right end's colour."""
+        return self.chart.scale.link.value(total)
 
     def _name_cut_off(self, painter: QPainter, tag: QRectF) -> None:
         """Under its marker, or beside the case's tag if that stands there."""
@@ -165,8 +188,8 @@ class OneTotal(Totals):
         style, axis, target = self.style, self.axis, self.chart.scale.target
         gradient = QLinearGradient(band.topLeft(), band.topRight())
         for place in np.linspace(0, 1, 25):
-            p = self.chart.scale.link.value(axis.low + place * (axis.high - axis.low))
-            color = style.colors[target if p > 0.5 else 1 - target]
+            p = self._leaning(axis.low + place * (axis.high - axis.low))
+            color = style.colors[self.chart.scale.ends[int(p > 0.5)]]
             gradient.setColorAt(place, mix(style.wash(style.ink, 0.13), color, abs(2 * p - 1)))
         painter.setPen(Qt.NoPen)
         painter.setBrush(gradient)
@@ -185,6 +208,49 @@ class OneTotal(Totals):
         painter.drawPolygon([QPointF(x - 0.34 * em, base), QPointF(x + 0.34 * em, base), tip])
         draw_text(painter, text, box.center().x(), y, style.bold, style.paper, CENTER)
         return box
+
+
+class NumberTotal(OneTotal):
+    """The band is the target's own scale, and a whisker below it is the error to expect."""
+
+    def __init__(self, chart: Chart, frame: Frame) -> None:
+        super().__init__(chart, frame)
+        self.height = max(self.height, 6.3 * self.style.em + self._caption.height)
+
+    def draw(self, painter: QPainter) -> None:
+        super().draw(painter)
+        style, scale = self.style, self.chart.scale
+        if self._error_ends():
+            text = f"± {scale.reading(scale.error)} typical error"
+            y = 4.8 * style.em + self._caption.height
+            draw_text(painter, text, self.frame.left, y, style.bold, style.ink, LEFT)
+
+    def _error_ends(self) -> list[float]:
+        error = self.chart.scale.error
+        return [] if np.isnan(error) else [self.score - error, self.score + error]
+
+    def _marked(self) -> list[float]:
+        return super()._marked() + self._error_ends()
+
+    def _name_gap(self) -> float:
+        widths = (text_width(label, self.style.small) for _, label in self.value_ruler.ticks)
+        return max(widths, default=0) / 2 + 0.6 * self.style.em
+
+    def _leaning(self, total: float) -> float:
+        axis, outcome = self.axis, self.chart.scale.model.outcome
+        mean = outcome.mean(outcome.counts, 0)
+        return 0.5 + np.nan_to_num(total - mean) / (
+            2 * np.fmax(abs(axis.high - mean), abs(mean - axis.low))
+        )
+
+    def _draw_value(self, painter: QPainter, x: float, y: float) -> None:
+        if not (ends := self._error_ends()):
+            return
+        style, (left, right), cap = self.style, map(self.axis.x, ends), 0.3 * self.style.em
+        name_x = self.axis.left - self._name_gap()
+        draw_text(painter, "Error", name_x, y, style.small, style.ink, RIGHT)
+        for line in (left, y, right, y), *((end, y - cap, end, y + cap) for end in (left, right)):
+            draw_line(painter, line, style.ink, 0.12 * style.em)
 
 
 class ClassTotals(Totals):
@@ -260,6 +326,8 @@ class ClassTotals(Totals):
 
 
 def make_totals(chart: Chart, frame: Frame) -> Totals:
+    if not chart.scale.has_classes:
+        return NumberTotal(chart, frame)
     return (OneTotal if chart.scale.has_one_total else ClassTotals)(chart, frame)
 
 
