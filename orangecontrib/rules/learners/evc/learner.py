@@ -63,8 +63,10 @@ class CN2EVCUnorderedLearner(RuleLearner, Parameters):
 
     @property
     def fitted_parameters(self) -> list[Learner.FittedParameter]:
+        # Without a limit, Parameter Fitter ends its range at the present value, a whole number.
+        most = 30 if self.max_rules in ("auto", None) else None
         return [
-            self.FittedParameter("max_rules", "Most rules", int, 1, None),
+            self.FittedParameter("max_rules", "Most rules", int, 1, most),
             self.FittedParameter("max_rule_complexity", "Longest rule", int, 1, 100),
             self.FittedParameter("min_coverage", "Fewest rows per rule", int, 1, None),
             self.FittedParameter("width", "Beam width", int, 1, 1000),
