@@ -4,10 +4,11 @@ from importlib import import_module
 
 import numpy as np
 import pytest
-from Orange.evaluation import AUC
+from Orange.evaluation import AUC, RMSE
 from orangecanvas.scheme.readwrite import literal_loads, parse_ows_stream
 
 from orangecontrib.rules import CN2EVCUnorderedLearner
+from orangecontrib.rules.model import Ramp
 from orangecontrib.rules.widgets.owcn2evc import OWCN2EVC
 from tests.workflows.running import FOLDER, application, opened, settle, widgets_named
 
@@ -73,3 +74,15 @@ def test_the_risk_model_holds_what_is_known_all_the_way_to_paper():
                 assert {c.low, c.high} <= {None, *map(float, cuts[c.variable.name])}
         results = [slot.results.value for slot in testing.learners.values()]
         assert len(results) == 3 and all(AUC(result)[0] > 0.7 for result in results)
+
+
+@pytest.mark.slow
+def test_the_penguins_mass_goes_from_rules_to_the_nomogram_and_the_scores():
+    with opened(FOLDER / "example-6-penguin-mass.ows") as workflow:
+        names = "Rule Table", "Rule Nomogram", "Export Rules", "Test and Score"
+        *views, testing = (widgets_named(workflow, name)[0] for name in names)
+        model = views[0].model
+        assert all(view.model.rules == model.rules for view in views)
+        assert any(isinstance(c, Ramp) for rule in model.rules for c in rule.conditions)
+        [slot] = testing.learners.values()
+        assert RMSE(slot.results.value)[0] == pytest.approx(model.resolution.error, rel=0.15)
