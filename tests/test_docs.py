@@ -31,7 +31,9 @@ def test_each_stop_of_the_tour_changes_the_rules():
     assert all(model.rules and str(model) != str(default) for model in others)
 
 
-@pytest.mark.parametrize("page", ["README.md", "doc/reference.md", "doc/method-published.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "doc/reference.md", "doc/method-published.md", "doc/numbers.md"]
+)
 def test_a_pages_code_runs_and_prints_what_the_page_shows(page, capsys, monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
     exec("\n".join(blocks(page, "python")), {})
