@@ -12,7 +12,7 @@ from Orange.widgets.tests.base import WidgetTest
 from orangecontrib.rules import GivenRulesLearner, from_json, to_json, to_python, to_sql
 from orangecontrib.rules.widgets.owexportrules import OWExportRules
 from tests.model.export.models import named_model, random_model
-from tests.widgets.table_models import choose
+from tests.widgets.table_models import PRICE_RULES, PRICES, choose
 
 IRIS, MODEL = Table("iris"), random_model(0)
 
@@ -29,6 +29,13 @@ class TestOWExportRules(WidgetTest):
     def copied(self):
         self.widget.copy_button.click()
         return QApplication.clipboard().text()
+
+    def test_a_number_in_every_form(self):
+        self.send_signal("Model", GivenRulesLearner(PRICE_RULES)(PRICES))
+        for form in "SQL", "Python", "Workbook", "JSON":
+            choose(self.widget.form_combo, form)
+            assert "area" in self.copied() and not self.widget.Error.active
+            self.widget.create_report_html()
 
     def test_it_shows_copies_and_saves_what_a_script_gets(self):
         widget, path = self.widget, self.folder / "rules"

@@ -1,9 +1,11 @@
+import pytest
 from Orange.classification import KNNLearner
 from Orange.data import Table
 from Orange.widgets.model.owrules import OWRuleLearner
 from Orange.widgets.model.owtree import OWTreeLearner
 from Orange.widgets.tests.base import WidgetTest
 
+from orangecontrib.rules import GivenRulesLearner
 from orangecontrib.rules.widgets.owextractrules import OWExtractRules
 from tests.widgets.table_models import choose, tick
 
@@ -47,6 +49,14 @@ class TestOWExtractRules(WidgetTest):
         assert self.fitted(self.tree, Table("housing")) is None
         assert "numeric" in str(*self.widget.Error.active)
         assert self.fitted(self.tree).rules and not self.widget.Error.active
+
+    @pytest.mark.slow
+    def test_graded_rules_need_a_sum(self):
+        model = self.fitted(GivenRulesLearner("age rises from 30 to 60 -> 1"), Table("saheart"))
+        assert model.rules[0].is_graded
+        choose(self.widget.resolution_combo, "Vote")
+        assert self.get_output("Model") is None
+        assert "yes-or-no" in str(*self.widget.Error.active)
 
     def test_report(self):
         self.tree.name = "<i>oak"

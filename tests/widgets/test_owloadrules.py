@@ -18,6 +18,7 @@ from orangecontrib.rules import (
     to_json,
 )
 from orangecontrib.rules.widgets.owloadrules import OWLoadRules
+from tests.widgets.table_models import PRICE_RULES, PRICES
 
 TITANIC = Table("titanic")
 MODEL = GivenRulesLearner("sex = female -> yes")(TITANIC).with_threshold(0.25, "yes")
@@ -34,6 +35,12 @@ class TestOWLoadRules(WidgetTest):
         with patch.object(QFileDialog, "getOpenFileName", return_value=(str(self.path), "")):
             self.widget.open_button.click()
         return self.get_output("Model")
+
+    def test_a_number(self):
+        model = GivenRulesLearner(PRICE_RULES)(PRICES)
+        self.path.write_text(to_json(model), encoding="utf-8")
+        assert np.allclose(self.opened()(PRICES), model(PRICES))
+        assert f"{model.error:,.0f} (RMSE)" in self.widget.status_panel.details.text()
 
     def test_it_loads_and_remembers_the_file(self):
         assert "Open a JSON file" in self.widget.status_panel.details.text()

@@ -25,7 +25,16 @@ from orangecontrib.rules.widgets.conflicts.tables import percent
 from orangecontrib.rules.widgets.kit.colors import ALERT_COLOR
 from orangecontrib.rules.widgets.owruleconflicts import OWRuleConflicts
 from tests.analysis.test_conflicts import MODEL, MUSHROOMS, TEXTBOOK
-from tests.widgets.table_models import behind_pca, click, enter, model_of, rule_of, titanic_model
+from tests.widgets.table_models import (
+    PRICE_RULES,
+    PRICES,
+    behind_pca,
+    click,
+    enter,
+    model_of,
+    rule_of,
+    titanic_model,
+)
 
 TITANIC, IRIS = Table("titanic"), Table("iris")
 
@@ -69,6 +78,15 @@ class TestOWRuleConflicts(WidgetTest):
         x = header.sectionViewportPosition(column) + header.sectionSize(column) // 2
         QTest.mouseClick(header.viewport(), Qt.LeftButton, pos=QPoint(x, 5))
         return [int(line[0]) for line in cells(self.board.row_view)]
+
+    def test_says_that_it_needs_classes_and_yes_or_no_rules(self):
+        ramp = "petal length rises from 2 to 5 -> Iris-virginica"
+        for text, data, need in (PRICE_RULES, PRICES, "classes"), (ramp, IRIS, "yes-or-no"):
+            self.connect(GivenRulesLearner(text)(data), data)
+            assert need in str(*self.widget.Error.active) and self.get_output("Data") is None
+            self.widget.create_report_html()
+        self.connect()
+        assert not self.widget.Error.active
 
     def test_opens_on_the_conflicts_of_the_textbooks_rules(self):
         self.connect()

@@ -26,7 +26,7 @@ from orangecontrib.rules.model.reading.lines import MAX_CHARACTERS, MAX_LINES
 from orangecontrib.rules.widgets.editor.margins import Margins
 from orangecontrib.rules.widgets.owruleeditor import OWRuleEditor
 from orangecontrib.rules.widgets.owruletable import OWRuleTable
-from tests.widgets.table_models import choose, click, enter, titanic_model
+from tests.widgets.table_models import PRICE_RULES, PRICES, choose, click, enter, titanic_model
 
 TITANIC, IRIS = Table("titanic"), Table("iris")
 WOMEN = "IF sex = female THEN survived = yes"
@@ -76,6 +76,21 @@ class TestOWRuleEditor(WidgetTest):
 
         QTimer.singleShot(0, reply)
         click(button)
+
+    def test_a_number_has_means_and_only_the_sum(self):
+        choose(self.widget.resolution_combo, "Vote")
+        model = self.given(PRICE_RULES, PRICES)
+        assert not self.widget.resolution_combo.isEnabled()
+        first, second = self.editor.rows()
+        assert [first.weight, second.weight] == [f"{r.weight:+,.0f}" for r in model.rules]
+        mean = PRICES.Y[PRICES.X[:, 1] == 1].mean()
+        assert f"rows is {mean:,.0f}" in self.editor.tooltip_at(second.top + 1)
+        marked = self.editor.document().firstBlock().layout().formats()
+        assert [PRICE_RULES[f.start :][: f.length] for f in marked][:2] == ["rises from", "to"]
+        assert self.given(self.editor.hint.splitlines()[-1], PRICES).rules
+        assert self.given(WOMEN).resolution.name == "vote"
+        assert self.given("petal length rises from 2 to 5 -> Iris-virginica", IRIS) is None
+        assert "yes-or-no" in str(*self.widget.Error.active)
 
     def test_bad_row_weights_are_an_error(self):
         data = TITANIC.copy()

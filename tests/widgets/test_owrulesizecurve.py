@@ -16,7 +16,7 @@ from orangecontrib.rules import CN2EVCUnorderedLearner
 from orangecontrib.rules.analysis.size_curve import size_curve
 from orangecontrib.rules.widgets.owrulesizecurve import OWRuleSizeCurve
 from orangecontrib.rules.widgets.size_curve.plot import LOSS_COLOR
-from tests.widgets.table_models import click, enter
+from tests.widgets.table_models import PRICES, click, enter
 
 TITANIC = Table("titanic")
 SETTINGS = {"refine": False, "nsampling": 5}
@@ -113,11 +113,24 @@ class TestOWRuleSizeCurve(WidgetTest):
         assert not self.get_output("Model").rules and self.limit() == 1
 
     @pytest.mark.slow
+    def test_a_number(self):
+        self.learner = CN2EVCUnorderedLearner()
+        self.connect(PRICES)
+        self.click_at(1)
+        plot = self.widget.plot
+        assert len(self.get_output("Model").rules) == self.limit() == 1
+        assert plot.loss_plot.getAxis("left").labelText == "RMSE (lower is better)"
+        labels = [label.toPlainText() for *_, label in plot._marks]
+        assert labels[0] == f"1 rule: RMSE {plot.curve.loss[1]:,.0f}" and "R²" in labels[1]
+        self.widget.create_report_html()
+        assert "Lowest RMSE" in self.widget.report_html
+
+    @pytest.mark.slow
     def test_bad_inputs(self):
         widget, good = self.widget, self.learner
         for learner, data, message in (
             (good, None, widget.Information.no_data),
-            (good, Table("housing"), widget.Error.not_learned),
+            (good, TITANIC[:, :3], widget.Error.not_learned),
             (good, TITANIC[:1], widget.Error.not_learned),
             (MajorityLearner(), TITANIC, widget.Error.other_learner),
         ):

@@ -16,7 +16,7 @@ from orangewidget.io import PngFormat
 from orangecontrib.rules import CN2EVCUnorderedLearner, GivenRulesLearner, rule_stability
 from orangecontrib.rules.widgets.owrulestability import OWRuleStability
 from tests.tables import table
-from tests.widgets.table_models import click, enter
+from tests.widgets.table_models import PRICE_RULES, PRICES, click, enter
 
 DOC = Path(__file__).parents[2] / "doc"
 SAHEART = Table("saheart")
@@ -104,6 +104,16 @@ class TestOWRuleStability(WidgetTest):
             assert message.is_shown() and not widget.view.lines
             assert self.get_output("Model") is self.get_output("Rules") is None
             widget.create_report_html()
+
+    @pytest.mark.slow
+    def test_a_number(self):
+        self.connect(GivenRulesLearner(PRICE_RULES), PRICES)
+        model = self.get_output("Model")
+        for rule, effect in zip(model.rules, self.column("effect"), strict=True):
+            assert effect.startswith(f"{rule.weight:+,.0f}")
+        assert self.column("class") == ["higher", "lower"]
+        cuts = self.widget.view.sheet.columns[self.widget.view.sheet.index_of("cuts")]
+        assert [strip.name for strip in cuts[0].parts] == ["area, from", "area, to"]
 
     def test_the_help_pages_script_runs(self):
         page, names = (DOC / "widgets/rule-stability.md").read_text("utf-8"), {}

@@ -1,6 +1,7 @@
 import ast
 import csv
 import io
+import re
 import runpy
 from pathlib import Path
 
@@ -20,6 +21,8 @@ from orangecontrib.rules.learners.weighing import RESOLUTIONS
 from orangecontrib.rules.model import Interval, Rule, ValueSet
 from orangecontrib.rules.widgets.owruletable import OWRuleTable
 from tests.widgets.table_models import (
+    PRICE_RULES,
+    PRICES,
     behind_pca,
     choose,
     click,
@@ -82,6 +85,34 @@ class TestOWRuleTable(WidgetTest):
 
     def copied(self):
         return list(csv.reader(io.StringIO(QApplication.clipboard().text()), "excel-tab"))
+
+    def test_a_number(self):
+        model = GivenRulesLearner(PRICE_RULES)(PRICES)
+        dearer = PRICES.copy()
+        with dearer.unlocked():
+            dearer.Y += 50_000
+        self.connect(model, dearer)
+        area, poor = PRICES.X.T
+        degrees = ((area - 50) / 100).clip(0, 1), poor
+        assert self.column("weight")[:2] == [f"{rule.weight:+,.0f}" for rule in model.rules]
+        assert self.column("coverage") == [*(f"{d.sum():.0f}" for d in degrees), "300"]
+        means = [np.average(PRICES.Y, weights=degree) for degree in degrees]
+        assert self.column("accuracy")[:2] == [f"{mean:,.0f}" for mean in means]
+        assert self.column("lift")[0] == f"{PRICES.Y.mean():,.0f}"
+        assert self.column("accuracy on data")[:2] == [f"▲ {m + 50_000:,.0f}" for m in means]
+        assert f"{model.error:,.0f} (RMSE)" in self.widget.summary_label.text()
+        click(self.widget.copy_button)
+        assert GivenRulesLearner(QApplication.clipboard().text())(PRICES).rules == model.rules
+        assert f"{means[0]:.0f}" in self.copied()[1]
+        self.click_row(0)
+        assert self.n_selected() == (area >= 100).sum()
+        choose(self.widget.class_combo, "lower")
+        assert self.view.lines == [1, 2]
+        self.widget.create_report_html()
+        said = self.widget.report_html.split("<h1>")[1] + "".join(
+            c.tooltip for c in self.widget.sheet.columns
+        )
+        assert not re.search(r"class(?!=)|accuracy|probability|lift", said, re.I)
 
     def test_cells(self):
         self.connect(data=None)

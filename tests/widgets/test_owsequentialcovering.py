@@ -132,6 +132,10 @@ class TestOWSequentialCovering(WidgetTest):
         assert self.fitted(IRIS).rules[0].class_name == "Iris-virginica"
         self.assert_at(1, 0)
 
+    def test_says_that_it_needs_classes(self):
+        assert self.fitted(Table("housing")) is None
+        assert "needs a categorical one" in self.widget.status_panel.details.text()
+
     def test_nothing_stale_without_a_model(self):
         for data in None, Table("housing"), IRIS[:0]:
             self.fitted(IRIS)

@@ -34,7 +34,7 @@ class Form(NamedTuple):
 
 
 FORMS = {
-    "sql": Form("SQL", ".sql", "A SELECT that adds the probabilities and the prediction."),
+    "sql": Form("SQL", ".sql", "A SELECT that adds the predictions to each row."),
     "python": Form("Python", ".py", "A module that needs only the standard library."),
     "workbook": Form("Workbook", ".xlsx", "These rules, and formulas that score pasted rows."),
     "json": Form("JSON", ".json", "The whole model as plain text, for Load Rules."),

@@ -10,7 +10,7 @@ from Orange.widgets.widget import Input, Msg, Output
 from orangecontrib.rules.icons import icon_path
 from orangewidget.utils.signals import LazyValue
 
-from ..analysis.conflicts import RuleConflicts, rule_conflicts
+from ..analysis.conflicts import RuleConflicts, conflicts_problem, rule_conflicts
 from ..learners.weighing import RESOLUTIONS
 from ..model.display import row_count
 from .common.background import BackgroundWidget, show_error
@@ -92,6 +92,9 @@ class OWRuleConflicts(RuleModelWidget, BackgroundWidget):
         errors.not_weighed.clear()
         self._show(None)
         model = self.checked_model(self.model_input)
+        if model is not None and (problem := conflicts_problem(model)):
+            errors.not_weighed(problem)
+            return
         if model is None or not model.rules or self.has_idle_link("Data", "Test Data"):
             return
         if self.test_data is not None and self.checked_data(model, self.test_data) is None:

@@ -18,6 +18,7 @@ from ..model.display import row_count
 from ..model.export.saving import save
 from ..model.line_counts import TextCounts
 from ..model.markup import tag
+from ..model.outcomes import Outcome, outcome_of
 from ..model.reading.example import example_rule
 from ..model.reading.lines import load_text, split_lines
 from ..model.rule_model import row_weights
@@ -35,6 +36,12 @@ APPLY_DELAY = 600
 MODEL_HEADER = "# Taken from a model"
 FILE_KINDS = "Rule text (*.txt *.rules);;All files (*)"
 PLAIN_HINT = "Type a rule, in the form\nIF column = value AND column > number THEN class"
+
+
+def _outcome_in(data: Table) -> Outcome:
+    outcome = outcome_of(data.domain)
+    y = outcome.encode(data.get_column(data.domain.class_var))
+    return outcome_of(data.domain, outcome.tally(y, row_weights(data)))
 
 
 class OWRuleEditor(ResolutionMixin, RuleLearnerWidget):  # type: ignore[call-arg]
@@ -111,7 +118,7 @@ class OWRuleEditor(ResolutionMixin, RuleLearnerWidget):  # type: ignore[call-arg
 
     def handleNewSignals(self) -> None:
         self.Error.refused.clear()
-        self.show_classes(self.data)
+        self.show_classes(self.data, takes_numbers=True)
         self._show_data()
         self._offered = self._rules_of_model()
         self.model_button.setEnabled(bool(self._offered))
@@ -217,6 +224,7 @@ class OWRuleEditor(ResolutionMixin, RuleLearnerWidget):  # type: ignore[call-arg
     def _show_data(self) -> None:
         data = self._usable_data()
         self.editor.completer.set_domain(None if data is None else data.domain)
+        self.editor.set_outcome(None if data is None else _outcome_in(data))
         example = None if data is None else example_rule(data)
         self.editor.hint = f"Type a rule, such as\n{example}" if example else PLAIN_HINT
         self.live_counts.set_data(data)
@@ -241,7 +249,7 @@ class OWRuleEditor(ResolutionMixin, RuleLearnerWidget):  # type: ignore[call-arg
     def _show_footer(self) -> None:
         """The error on the cursor's line, or else the first one, or else the coverage."""
         if self.counts is None:
-            advice = "Connect data with a categorical target to check the rules."
+            advice = "Connect data with a target to check the rules."
             self.footer.setText(advice if self._usable_data() is None else "")
             return
         here = self.editor.textCursor().blockNumber() + 1

@@ -51,7 +51,7 @@ class OWRuleSizeCurve(RefittingWidget):
     description = "See how well each number of rules predicts, and choose how many to keep."
     icon = icon_path("RuleSizeCurve.svg")
     priority = 40
-    keywords = "model size, number of rules, cross validation, log loss, auc"
+    keywords = "model size, number of rules, cross validation, log loss, auc, rmse"
 
     class Outputs:
         learner = Output("Learner", CN2EVCUnorderedLearner, dynamic=False)
@@ -89,12 +89,12 @@ class OWRuleSizeCurve(RefittingWidget):
             self.limit_box,
             "Use the Suggested Limit",
             lambda: self._choose(None),
-            "<p>The fewest rules whose log loss is in the blue band, "
+            "<p>The fewest rules whose loss is in the blue band, "
             "which reaches one standard error above the lowest.</p>",
         )
         self.landmarks_label = QLabel()
         self.limit_box.layout().addWidget(self.landmarks_label)
-        key = "The blue band is within one standard error of the lowest log loss."
+        key = "The blue band is within one standard error of the lowest loss."
         self.limit_box.layout().addWidget(QLabel(key, wordWrap=True))
         box = gui.vBox(self.controlArea, "Cross-validation")
         spin = gui.spin(
@@ -158,7 +158,9 @@ class OWRuleSizeCurve(RefittingWidget):
         curve = self.curve
         return {
             "Suggested": rule_count(curve.suggested_size) if curve else "–",
-            "Lowest log loss": rule_count(curve.best_size) if curve else "–",
+            f"Lowest {curve.measures[0] if curve else 'loss'}": rule_count(curve.best_size)
+            if curve
+            else "–",
         }
 
     def _show_limit(self) -> None:

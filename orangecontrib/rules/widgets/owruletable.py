@@ -20,7 +20,7 @@ from .common.controls import ChoiceCombo, add_button, narrow
 from .common.model_inputs import RuleModelWidget
 from .common.opening_size import open_at
 from .common.reporting import report_items, report_texts
-from .common.text import add_text_size, wrapping_label
+from .common.text import add_text_size, error_lines, wrapping_label
 from .rule_table.columns import data_columns, model_columns
 from .rule_table.sheet import RuleSheet
 from .rule_table.view import RuleView
@@ -31,6 +31,10 @@ ROW_MODES = {
     "none": "no selected rule covers",
     "first": "a selected rule decides",
 }
+GRADED_NOTE = (
+    "A rule with 'rises' or 'falls' applies more and more between its two ends. "
+    "It counts each row by that degree, and selects the rows from halfway on."
+)
 
 
 class OWRuleTable(RuleModelWidget):
@@ -50,9 +54,7 @@ class OWRuleTable(RuleModelWidget):
         rule_features = Output("Rule Features", Table)
 
     class Information(RuleModelWidget.Information):
-        no_classes = Msg(
-            "The data has no known values of '{}', so the rules get no accuracy on it."
-        )
+        no_classes = Msg("The data has no known values of '{}', so the rules get no {} on it.")
 
     want_main_area = False
 
@@ -94,7 +96,6 @@ class OWRuleTable(RuleModelWidget):
         self.filter_edit.setToolTip("Show the rules that hold all of these words.")
         self.filter_edit.textChanged.connect(self._filter_edited)
         self.class_combo = ChoiceCombo(self, "filter_class", self._arrange, **narrow(10))
-        self.class_combo.setToolTip("Show the rules for this class.")
         bar.layout().addWidget(self.summary_label, 2)
         gui.widgetLabel(bar, "Filter:")
         bar.layout().addWidget(self.filter_edit, 1)
@@ -163,7 +164,7 @@ class OWRuleTable(RuleModelWidget):
             columns += data_columns(self.drift, row_weights(data).sum())
             covered = self.drift.covered
             if data and np.isnan(model.classes_of(data)).all():
-                self.Information.no_classes(model.domain.class_var.name)
+                self.Information.no_classes(model.outcome.variable.name, model.outcome.titles[0])
         elif data is not None:
             covered = coverage_with_default(model, data)
         return RuleSheet(model, columns, covered)
@@ -181,6 +182,8 @@ class OWRuleTable(RuleModelWidget):
             if seen := seen_rows(self.data, training_rows(model)):
                 rows = "All" if seen == len(self.data) else f"{seen} of"
                 notes[0] += f" {rows} its rows are training rows, which flatter the rules."
+        if any(rule.is_graded for rule in model.rules):
+            notes.append(GRADED_NOTE)
         if model.threshold is not None:
             probability, target = model.threshold
             name = model.outcome.event(target)
@@ -189,9 +192,14 @@ class OWRuleTable(RuleModelWidget):
             )
         return notes + model.notes
 
+    def _has_classes(self) -> bool:
+        return self.model is None or self.model.domain.has_discrete_class
+
     def _list_choices(self) -> None:
-        outputs = self.model.outcome.outputs if self.model else ()
-        self.class_combo.set_choices({None: "All classes"} | {name: name for name in outputs})
+        targets = self.model.outcome.targets if self.model else ()
+        everything = "All classes" if self._has_classes() else "All rules"
+        self.class_combo.set_choices({None: everything} | {name: name for name in targets})
+        self.class_combo.setToolTip("Show only the rules that say this.")
         in_order = self.model is not None and isinstance(self.model.resolution, FirstMatch)
         self.mode_combo.set_choices(
             {mode: text for mode, text in ROW_MODES.items() if mode != "first" or in_order}
@@ -206,7 +214,7 @@ class OWRuleTable(RuleModelWidget):
                 summary = f"{len(lines)} of {summary}"
             lines.append(n_rules)  # the footer
         self.view.show_lines(sheet, lines, self.view.selected)
-        self.summary_label.setText(summary)
+        self.summary_label.setText("\n".join([summary, *error_lines(self.model)]))
         self.restore_button.setEnabled(self.view.sorted_column is not None)
         self.copy_button.setEnabled(sheet is not None)
         self._describe_selection()
@@ -272,9 +280,11 @@ class OWRuleTable(RuleModelWidget):
         items = {
             "Model": self.sheet.model.name,
             "Rules": self.summary_label.text(),
-            "Classes": " : ".join(self.sheet.model.outcome.outputs),
+            "Classes": " : ".join(self.sheet.model.outcome.outputs)
+            if self._has_classes()
+            else None,
             "Filter": self.filter_text or None,
-            "Class shown": self.class_combo.chosen,
+            "Class shown" if self._has_classes() else "Direction shown": self.class_combo.chosen,
             "Selected rows": rows if self.view.selected and self.data is not None else None,
         }
         report_items(self, "", items)

@@ -12,7 +12,7 @@ from ...model import RuleModel, display
 from ...model.matching.names import name_list
 from .background import BackgroundWidget, show_error
 from .reporting import report_data, report_items, report_rules
-from .text import grey_placeholders
+from .text import error_lines, grey_placeholders
 
 
 class RuleLearnerWidget(OWBaseLearner, BackgroundWidget, openclass=True):  # type: ignore[call-arg]
@@ -129,7 +129,9 @@ class RuleLearnerWidget(OWBaseLearner, BackgroundWidget, openclass=True):  # typ
         texts = [v.name for v in metas if v.is_string and f" {v.name} (" not in warning]
         self.Information.text_columns(name_list(texts), shown=bool(texts))
         if self.model is not None:
-            self.status_panel.show_result(display.summary(self.model), notes)
+            self.status_panel.show_result(
+                display.summary(self.model), error_lines(self.model) + notes
+            )
         elif self.Error.active:
             self.status_panel.show_result("No model", map(str, self.Error.active))
         else:

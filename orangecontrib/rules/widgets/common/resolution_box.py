@@ -20,6 +20,8 @@ RESOLUTION_TEXTS = {
     "naive-bayes": ("Naive Bayes", "Rules are weighed alone, so similar rules count twice."),
     "log-linear": ("Log-linear sum", "Rules are weighed together, so similar rules count once."),
 }
+#: The only resolution for a number.
+_SUM = "Sum", "The rules' effects add up. The other resolutions need classes."
 _ROWS_SHOWN = 4
 _NAME_WIDTH = 130
 
@@ -37,8 +39,7 @@ class ResolutionMixin:
 
     def add_resolution_box(self, parent: QWidget, changed: Callable[[], object]) -> None:
         self._resolution_changed = changed
-        titles = {name: title for name, (title, _) in RESOLUTION_TEXTS.items()}
-        self.resolution_combo = ChoiceCombo(self, "resolution", self._choose_resolution, titles)
+        self.resolution_combo = ChoiceCombo(self, "resolution", self._choose_resolution)
         self._resolution_hint = QLabel(wordWrap=True)
         self._weights_area = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
         layout = gui.vBox(parent, "When rules conflict").layout()
@@ -46,9 +47,13 @@ class ResolutionMixin:
             layout.addWidget(control)
         self.show_classes(None)
 
-    def show_classes(self, data: Table | None) -> None:
+    def show_classes(self, data: Table | None, takes_numbers: bool = False) -> None:
         """Offer a weight for each class of the data; without data, show the weights in force."""
         target = None if data is None else data.domain.class_var
+        is_sum = takes_numbers and target is not None and target.is_continuous
+        self._texts = {"log-linear": _SUM} if is_sum else RESOLUTION_TEXTS
+        self.resolution_combo.set_choices({key: title for key, (title, _) in self._texts.items()})
+        self.resolution_combo.setEnabled(not is_sum)
         has_classes = target is not None and target.is_discrete
         names = target.values[:MAX_CLASSES] if has_classes else tuple(self.class_weights)  # type: ignore[union-attr]
         page = QWidget()
@@ -75,16 +80,20 @@ class ResolutionMixin:
     def resolution_arguments(self) -> dict[str, Any]:
         """`resolution` and `class_weights`, as the learners take them."""
         weights = {name: w for name, w in self.class_weights.items() if name in self.weight_spins}
-        voting = self.resolution == "vote" and weights
-        return {"resolution": self.resolution, "class_weights": weights if voting else None}
+        voting = self._in_force == "vote" and weights
+        return {"resolution": self._in_force, "class_weights": weights if voting else None}
 
     def resolution_parameters(self) -> list[tuple[str, str]]:
         """Plain-text pairs for a report."""
-        pairs = [("When rules conflict", RESOLUTION_TEXTS[self.resolution][0])]
-        if self.resolution == "vote" and self.weight_spins:
+        pairs = [("When rules conflict", self._texts[self._in_force][0])]
+        if self._in_force == "vote" and self.weight_spins:
             weights = (f"{name} {spin.value():g}" for name, spin in self.weight_spins.items())
             pairs.append(("Class weights", ", ".join(weights)))
         return pairs
+
+    @property
+    def _in_force(self) -> str:
+        return self.resolution if self.resolution in self._texts else "log-linear"
 
     def _choose_resolution(self) -> None:
         self._show_resolution()
@@ -97,5 +106,5 @@ class ResolutionMixin:
         self._resolution_changed()
 
     def _show_resolution(self) -> None:
-        self._resolution_hint.setText(RESOLUTION_TEXTS[self.resolution][1])
-        self._weights_area.setVisible(self.resolution == "vote")
+        self._resolution_hint.setText(self._texts[self._in_force][1])
+        self._weights_area.setVisible(self._in_force == "vote")

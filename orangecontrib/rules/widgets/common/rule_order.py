@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from ...model import Condition, Interval, Rule, ValueSet
+from ...model import Condition, Interval, Ramp, Rule, ValueSet
 
 
 def by_cuts(rule: Rule) -> list[tuple[str, float, float]]:
@@ -28,6 +28,9 @@ def _ends(condition: Condition) -> tuple[float, float]:
     if isinstance(condition, Interval):
         low, high = condition.low, condition.high
         return -math.inf if low is None else low, math.inf if high is None else high
+    if isinstance(condition, Ramp):
+        start, end = condition.start, condition.end
+        return (start, math.inf) if start < end else (-math.inf, start)
     if isinstance(condition, ValueSet):
         return min(condition.values, default=0), max(condition.values, default=0)
     return math.inf, math.inf

@@ -1,12 +1,28 @@
 """Text in Qt: wrapped in a narrow window, and larger for a projector."""
 
 from collections.abc import Callable
+from functools import partial
 
 from AnyQt.QtCore import Qt
 from AnyQt.QtGui import QColor, QFont, QFontInfo, QPalette
 from AnyQt.QtWidgets import QLabel, QSizePolicy, QWidget
 from Orange.widgets import gui
 from Orange.widgets.widget import OWWidget
+
+from ...model import Rule, RuleModel
+from ...model.display import fixed, row_count
+
+
+def count_spelling(rule: Rule) -> Callable[[float], str]:
+    """Rows count by degree, so a graded rule's counts would all be fractions."""
+    return partial(fixed, decimals=0) if rule.is_graded else row_count
+
+
+def error_lines(model: RuleModel | None) -> list[str]:
+    """For a model of a number, a line with the error to expect."""
+    if model is None or model.error is None:
+        return []
+    return [f"Error to expect on new rows: {model.outcome.spell(model.error)} (RMSE)"]
 
 
 def wrapping_label(box: QWidget | None = None, **properties: object) -> QLabel:

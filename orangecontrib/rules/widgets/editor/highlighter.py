@@ -14,6 +14,7 @@ _PARTS = re.compile(
     r'(?P<name>"(?:[^"\\]|\\.)*"|,)'
     rf"|(?P<comment>(?:^|\s)(?:{signs.COMMENT.pattern}).*)"
     rf"|(?P<keyword>^\s*(?:else|otherwise)\b|{'|'.join(p.pattern for p in _KEYWORDS)})"
+    rf"|(?P<ramp>(?:{signs.RAMP.pattern})\s+{signs.FROM.pattern})|(?P<to>{signs.TO.pattern})"
     r"|\w+",
     re.IGNORECASE,
 )
@@ -45,7 +46,11 @@ class RuleHighlighter(QSyntaxHighlighter):
 
     def highlightBlock(self, text: str) -> None:
         read = place = 0
+        in_ramp = False
         for part in _PARTS.finditer(text):
-            if part.lastgroup in self._formats:
+            kind = part.lastgroup
+            if kind == "ramp" or (kind == "to" and in_ramp):
+                kind, in_ramp = "keyword", kind == "ramp"
+            if kind in self._formats:
                 place, read = place + qt_length(text[read : part.start()]), part.start()
-                self.setFormat(place, qt_length(part[0]), self._formats[part.lastgroup])
+                self.setFormat(place, qt_length(part[0]), self._formats[kind])

@@ -6,15 +6,22 @@ from typing import NamedTuple
 from AnyQt.QtCore import QRectF, Qt
 from AnyQt.QtGui import QColor, QPainter
 
-from ...model.display import fixed, row_count
 from ...model.line_counts import Counts
+from ...model.outcomes import Amounts, Outcome
 from ...model.reading.lines import Line
+from ..common.text import count_spelling
 from ..kit.colors import class_colors, faded
 from ..kit.sheet import ON_LEFT, ON_RIGHT
 from .highlighter import Colors
 
-#: Each column's title, and its width in widths of a digit.
-COLUMNS = {"Covers": 8.5, "Accuracy": 10.5, "Base": 7, "Weight": 8}
+
+def margin_columns(outcome: Outcome | None, is_ordered: bool = False) -> dict[str, float]:
+    """Each column's title, and its width in widths of a digit."""
+    if not isinstance(outcome, Amounts):
+        return {"Covers": 8.5, "Accuracy": 10.5, "Base": 7, "Order" if is_ordered else "Weight": 8}
+    _, mean, deviation = outcome.counts
+    width = max(len(outcome.spell_weight(abs(mean) + 5 * deviation)) + 1, 8)
+    return {"Covers": 8.5, "Mean": width, "Overall": width, "Effect": width}
 
 
 class Row(NamedTuple):
@@ -42,12 +49,20 @@ def paint_guide(painter: QPainter, row: Row, width: float, colors: Colors) -> No
 class Margins:
     """Paints on the editor's frame, around `text`, the area of the text."""
 
-    def __init__(self, painter: QPainter, frame: QRectF, text: QRectF, colors: Colors) -> None:
+    def __init__(
+        self,
+        painter: QPainter,
+        frame: QRectF,
+        text: QRectF,
+        colors: Colors,
+        outcome: Outcome | None,
+    ) -> None:
+        self._outcome = outcome
         self._painter, self._frame, self._text, self._colors = painter, frame, text, colors
         metrics = painter.fontMetrics()
         self._digit, self._height = metrics.horizontalAdvance("0"), metrics.height()
 
-    def paint(self, rows: Iterable[Row], remarks: list[str], last_title: str) -> None:
+    def paint(self, rows: Iterable[Row], remarks: list[str], is_ordered: bool) -> None:
         painter, frame, text = self._painter, self._frame, self._text
         head = QRectF(frame.left(), frame.top(), frame.width(), text.top() - frame.top())
         painter.fillRect(frame, self._colors.panel)
@@ -60,7 +75,7 @@ class Margins:
         else:
             self._write(above_text, "Rules", self._colors.muted, ON_LEFT)
         for cell, title in zip(
-            self._cells(head.top(), head.height()), [*COLUMNS][:-1] + [last_title]
+            self._cells(head.top(), head.height()), margin_columns(self._outcome, is_ordered)
         ):
             self._write(cell, title, self._colors.muted)
         painter.setClipRect(QRectF(frame.left(), text.top(), frame.width(), text.height()))
@@ -85,15 +100,15 @@ class Margins:
             self._write(whole, "skipped as a title", colors.muted)
         elif row.skipped and not row.counts:
             self._write(whole, row.skipped[0], colors.muted)
-        elif line and line.rule and row.counts:
+        elif line and line.rule and row.counts and (outcome := self._outcome):
             if row.skipped:
                 self._write(covers.adjusted(self._digit / 4, 0, 0, 0), "*", colors.notice, ON_LEFT)
-            self._write(covers, row_count(row.counts.covered), colors.text)
-            if row.counts.covered:
+            self._write(covers, count_spelling(line.rule)(row.counts.covered), colors.text)
+            if row.counts.covered and not isinstance(outcome, Amounts):
                 color = class_colors(line.rule.domain.class_var)[line.rule.target]
                 self._paint_bar(accuracy, row.counts.accuracy, color)
-            self._write(accuracy.adjusted(0, 0, -4, 0), fixed(row.counts.accuracy, 3), colors.text)
-            self._write(base, fixed(row.counts.base_rate, 3), colors.muted)
+            self._write(accuracy.adjusted(0, 0, -4, 0), outcome.spell(row.counts.mean), colors.text)
+            self._write(base, outcome.spell(row.counts.base_rate), colors.muted)
             self._write(weight, row.weight, colors.text)
 
     def _paint_bar(self, cell: QRectF, fraction: float, color: QColor) -> None:
@@ -105,7 +120,7 @@ class Margins:
 
     def _cells(self, top: float, height: float) -> list[QRectF]:
         cells, left = [], self._text.right()
-        for digits in COLUMNS.values():
+        for digits in margin_columns(self._outcome).values():
             cells.append(QRectF(left, top, digits * self._digit, height))
             left = cells[-1].right()
         return cells

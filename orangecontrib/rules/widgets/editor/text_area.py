@@ -11,12 +11,13 @@ from ...model import FirstMatch, RuleModel
 from ...model.display import fixed, row_count
 from ...model.line_counts import Counts, TextCounts
 from ...model.markup import paragraphs
+from ...model.outcomes import Amounts, Outcome
 from ...model.reading.lines import Line, check_text, split_lines
 from ...model.reading.parser import SKIPPED_ELSE
 from ..kit.drawing import qt_length
 from .completer import RuleCompleter
 from .highlighter import Colors, RuleHighlighter
-from .margins import COLUMNS, Margins, Row, paint_guide
+from .margins import Margins, Row, margin_columns, paint_guide
 
 _MOST_UNDERLINES = 200
 
@@ -38,6 +39,7 @@ class RuleTextArea(QPlainTextEdit):
         self._by_text: dict[str, tuple[Line, Counts | None]] = {}
         self._last_lines: set[int] = set()
         self._model: RuleModel | None = None
+        self._outcome: Outcome | None = None
         self._weights: dict[int, str] = {}
         self.completer = RuleCompleter(self)
         self._highlighter = RuleHighlighter(self)
@@ -57,6 +59,11 @@ class RuleTextArea(QPlainTextEdit):
         font = self.font()
         font.setPointSize(points)
         self.setFont(font)
+        self._fit_margins()
+
+    def set_outcome(self, outcome: Outcome | None) -> None:
+        """That of the data on which the lines are counted."""
+        self._outcome = outcome
         self._fit_margins()
 
     def put(self, text: str, replace: bool) -> None:
@@ -84,8 +91,10 @@ class RuleTextArea(QPlainTextEdit):
         self._model = model
         # By text, since behind a preprocessor the model's rules are in other units than the lines.
         weights: dict[str, deque[str]] = defaultdict(deque)
-        for place, (rule, text) in enumerate(zip(model.rules, model.typed_lines) if model else ()):
-            weights[text].append(str(place + 1) if self._is_ordered() else fixed(rule.weight))
+        if model is not None:
+            for place, (rule, text) in enumerate(zip(model.rules, model.typed_lines)):
+                weight = model.outcome.spell_weight(rule.weight)
+                weights[text].append(str(place + 1) if self._is_ordered() else weight)
         self._weights = {}
         for line, _ in self._lines:
             if weights[line.text]:
@@ -141,7 +150,8 @@ class RuleTextArea(QPlainTextEdit):
                 if row.line.error:
                     return paragraphs(row.line.error.reason)
                 if row.line.rule and row.counts:
-                    return paragraphs(str(row.line.rule), _in_words(row.counts), *row.skipped)
+                    words = _in_words(row.counts, self._outcome)
+                    return paragraphs(str(row.line.rule), words, *row.skipped)
         return ""
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -193,7 +203,7 @@ class RuleTextArea(QPlainTextEdit):
         metrics = self.fontMetrics()
         digit = metrics.horizontalAdvance("0")
         left = digit * (max(len(str(self.blockCount())), 2) + 1.2)
-        right = digit * (sum(COLUMNS.values()) + 1)
+        right = digit * (sum(margin_columns(self._outcome).values()) + 1)
         self.setViewportMargins(round(left), round(1.5 * metrics.height()), round(right), 0)
         self.setMinimumWidth(round(left + right + 8 * digit))
 
@@ -202,9 +212,13 @@ class RuleTextArea(QPlainTextEdit):
         with QPainter(self) as painter:
             painter.fillRect(frame, self.palette().base())
             margins = Margins(
-                painter, frame, QRectF(self.viewport().geometry()), Colors(self.palette())
+                painter,
+                frame,
+                QRectF(self.viewport().geometry()),
+                Colors(self.palette()),
+                self._outcome,
             )
-            margins.paint(self.rows(), self.remarks, "Order" if self._is_ordered() else "Weight")
+            margins.paint(self.rows(), self.remarks, self._is_ordered())
 
     def _underline_errors(self) -> None:
         style = QTextCharFormat()
@@ -228,7 +242,12 @@ def _first_line(line: Line) -> str:
     return line.text.partition("\n")[0]
 
 
-def _in_words(counts: Counts) -> str:
+def _in_words(counts: Counts, outcome: Outcome | None) -> str:
+    if isinstance(outcome, Amounts):
+        return (
+            f"The mean of its {row_count(counts.covered)} rows is {outcome.spell(counts.mean)}, "
+            f"and that of all rows is {outcome.spell(counts.base_rate)}."
+        )
     return (
         f"Right on {row_count(counts.right)} of {row_count(counts.covered)} rows. "
         f"Its class has {fixed(counts.base_rate, 3)} of all rows, "

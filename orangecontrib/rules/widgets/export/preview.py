@@ -43,7 +43,7 @@ class Preview(QStackedWidget):
                 item = QTableWidgetItem(cell if isinstance(cell, str) else "")
                 if isinstance(cell, int | float):
                     whole = isinstance(cell, int) or head[j] == "coverage"
-                    item.setText(row_count(cell) if whole else fixed(cell, 3))
+                    item.setText(row_count(cell) if whole else _figure(cell))
                     item.setTextAlignment(Qt.AlignRight | Qt.AlignVCenter)
                 self.grid.setItem(i, j, item)
         self.grid.resizeColumnsToContents()
@@ -51,6 +51,11 @@ class Preview(QStackedWidget):
         self.grid.setColumnWidth(0, max(self.width() - others - 30, 250))
         self.grid.resizeRowsToContents()
         self.setCurrentWidget(self.grid)
+
+
+def _figure(value: float) -> str:
+    """Three decimals, unless a target in a large unit would have none but zeros."""
+    return f"{value:.3g}" if 0 < abs(value) < 0.01 else fixed(value, 3)
 
 
 def _pasted(cell: Cell) -> str:

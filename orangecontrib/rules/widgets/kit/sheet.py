@@ -1,6 +1,7 @@
 """What a table shows: columns of cells. A column measures, draws and sorts its own."""
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
@@ -15,6 +16,7 @@ from .colors import faded
 ON_LEFT, ON_RIGHT = Qt.AlignLeft | Qt.AlignVCenter, Qt.AlignRight | Qt.AlignVCenter
 #: The opacity of a cell's detail.
 FAINT = 0.72
+_THOUSANDS = re.compile(r"(?<=\d),(?=\d{3})")
 
 
 @dataclass(frozen=True)
@@ -108,6 +110,8 @@ class Column:
             columns.append([self.detail_title, *(cell.detail for cell in cells)])
         if self.moved_title:
             columns.append([self.moved_title, *(MOVES[c.moved] if c.moved else "" for c in cells)])
+        if self.is_number:  # many spreadsheets would take a comma for the decimal point
+            return [[_THOUSANDS.sub("", text) for text in column] for column in columns]
         return columns
 
     @property

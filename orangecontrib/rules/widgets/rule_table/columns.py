@@ -1,26 +1,36 @@
 """The Rule Table's columns: what the rules say, what training found, and what new data shows."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from ...analysis.drift import RuleDrift
 from ...model import FirstMatch, Rule, RuleModel
 from ...model.display import fixed, row_count
+from ...model.outcomes import Classes, Outcome
 from ...model.text import spell_name
 from ..common.rule_order import by_cuts
+from ..common.text import count_spelling
 from ..kit.colors import class_colors
 from ..kit.sheet import Cell, Column
 from .looks import BarColumn, ConditionsColumn, DistributionColumn, WrappedColumn
 
+Spelling = Callable[[float], str]
+
+_LONGEST_NAME = 14
 _MOVED = "▲ or ▼ marks a move from training that is more than chance."
 
 
 def rule_columns(model: RuleModel) -> list[Column]:
     """Each rule's number, conditions and class."""
     outcome, colors = model.outcome, class_colors(model.domain.class_var)
+    has_classes = isinstance(outcome, Classes)
     if model.default_rule:
         otherwise = Cell("Otherwise (no other rule covers the row)")
+    elif not has_classes:
+        otherwise = Cell(f"Intercept: {outcome.spell(model.intercepts[0])}")
     else:
         classes = map(spell_name, outcome.outputs)
         *pairs, last = (f"{fixed(b)} for {name}" for name, b in zip(classes, model.intercepts))
@@ -30,11 +40,14 @@ def rule_columns(model: RuleModel) -> list[Column]:
     if isinstance(model.resolution, FirstMatch):
         order += " The first rule that covers a row decides it."
     numbers = [Cell(str(n + 1), n) for n in range(len(model.rules))]
-    then = f"THEN {spell_name(model.domain.class_var.name)} = "
     outputs = [
-        Cell(name, index, color=colors[index], copied=then + spell_name(name))
-        for index, name in enumerate(outcome.outputs)
+        Cell(name, index, color=colors[index], copied=f"THEN {outcome.conclusion(index)}")
+        for index, name in enumerate(outcome.targets)
     ]
+    subject = outcome.output_title
+    if not has_classes:
+        name = " ".join(outcome.variable.name.split())
+        subject = f"{name if len(name) <= _LONGEST_NAME else 'the target'} is"
     return [
         Column("order", "#", order, numbers, highest_first=False),
         ConditionsColumn(
@@ -45,7 +58,7 @@ def rule_columns(model: RuleModel) -> list[Column]:
         ),
         WrappedColumn(
             "class",
-            f"THEN\n{outcome.output_title}",
+            f"THEN\n{subject}",
             f"The {outcome.output_title} that the rule speaks for.",
             [outputs[rule.target] for rule in model.rules_with_default],
         ),
@@ -59,6 +72,8 @@ def model_columns(model: RuleModel) -> list[Column]:
     # The intercepts count for all rows.
     footer = model.default_rule.distribution if model.default_rule else outcome.counts
     tallies = [*(rule.distribution for rule in model.rules), footer]
+    counts = [*map(count_spelling, model.rules), row_count]
+    total = outcome.size(outcome.counts)
     return [
         *rule_columns(model),
         *_weight_columns(model),
@@ -67,25 +82,13 @@ def model_columns(model: RuleModel) -> list[Column]:
             "coverage",
             "Coverage",
             "How many of the training rows the rule covers, and their share of all.",
-            [_coverage(outcome.size(tally), outcome.size(outcome.counts)) for tally in tallies],
+            [_coverage(outcome.size(t), total, count) for t, count in zip(tallies, counts)],
             detail_title="Coverage %",
         ),
-        DistributionColumn(
-            "distribution",
-            "Distribution",
-            "The classes of the training rows that the rule covers. "
-            "Sorts by the share of the first class.",
-            [_distribution(model, tally) for tally in tallies],
-        ),
-        Column("accuracy", *observed, [_figure(summary.observed) for summary in summaries]),
-        Column("corrected accuracy", *expected, [_figure(s.expected) for s in summaries]),
-        Column(
-            "lift",
-            *base,
-            [_base_rate(summary.base, summary.expected) for summary in summaries],
-            detail_title="Lift",
-            detail_name="lift",
-        ),
+        *_distribution_columns(model, tallies, counts),
+        Column("accuracy", *observed, [_figure(outcome, s.observed) for s in summaries]),
+        Column("corrected accuracy", *expected, [_figure(outcome, s.expected) for s in summaries]),
+        _base_column(outcome, "lift", *base, [(s.base, s.expected) for s in summaries]),
     ]
 
 
@@ -103,9 +106,18 @@ def recurrence_column(model: RuleModel) -> Column:
 
 def data_columns(drift: RuleDrift, total: float) -> list[Column]:
     """`total` is the weight of all the rows."""
+    outcome = drift.model.outcome
+    observed, _, base = outcome.titles
     coverages = [
-        _coverage(n, total, moved) for n, moved in zip(drift.coverage, drift.coverage_moved)
+        _coverage(n, total, count_spelling(rule), moved)
+        for rule, n, moved in zip(drift.rules, drift.coverage, drift.coverage_moved)
     ]
+    base_tooltip = "The mean target of all rows of the Data input."
+    if isinstance(outcome, Classes):
+        base_tooltip = (
+            "The share of the Data input that is in the rule's class. Below it is the lift: how "
+            "many times as high the accuracy on data is. Sorts by the lift."
+        )
     return [
         Column(
             "coverage on data",
@@ -117,20 +129,18 @@ def data_columns(drift: RuleDrift, total: float) -> list[Column]:
         ),
         Column(
             "accuracy on data",
-            "Accuracy\non data",
-            f"The rule's accuracy on the Data input, and below it the 95% interval. {_MOVED}",
+            f"{observed.capitalize()}\non data",
+            f"The rule's {observed} on the Data input, and below it the 95% interval. {_MOVED}",
             [_accuracy(drift, line) for line in range(len(drift.rules))],
             detail_title="95% interval",
-            moved_title="Accuracy moved",
+            moved_title=f"{observed.capitalize()} moved",
         ),
-        Column(
+        _base_column(
+            outcome,
             "lift on data",
-            "Base rate\non data",
-            "The share of the Data input that is in the rule's class. Below it is the lift: how "
-            "many times as high the accuracy on data is. Sorts by the lift.",
-            [*map(_base_rate, drift.base_rate, drift.accuracy)],
-            detail_title="Lift on data",
-            detail_name="lift",
+            f"{base.capitalize()}\non data",
+            base_tooltip,
+            zip(drift.base_rate, drift.accuracy),
         ),
     ]
 
@@ -141,9 +151,13 @@ def _weight_columns(model: RuleModel) -> list[Column]:
         cells = _bars(model, resolution.decided.sum(axis=1), row_count)
         tooltip = "How many training rows the rule is the first to cover."
         return [BarColumn("weight", "Decides", tooltip, cells)]
-    cells = _bars(model, (rule.weight for rule in model.rules), fixed)
+    cells = _bars(model, (rule.weight for rule in model.rules), model.outcome.spell_weight)
     if resolution.link is None:
         return [BarColumn("weight", "Votes", "The votes that the rule casts for its class.", cells)]
+    if not isinstance(model.outcome, Classes):
+        tooltip = "What the rule adds to the prediction, in the target's unit. Sorts by its size."
+        cells = [replace(cell, key=abs(cell.key)) for cell in cells]
+        return [BarColumn("weight", model.outcome.weight_title.capitalize(), tooltip, cells)]
     unit = resolution.link.unit
     tooltip = f"What the rule adds to its class's score, in {unit}, when it covers a row."
     if model.points is None:
@@ -155,14 +169,14 @@ def _weight_columns(model: RuleModel) -> list[Column]:
     ]
 
 
-def _bars(model: RuleModel, values: Iterable[float], text: Callable[[float], str]) -> list[Cell]:
+def _bars(model: RuleModel, values: Iterable[float], text: Spelling) -> list[Cell]:
     """A value for each rule, in the colour of its class."""
     colors, pairs = class_colors(model.domain.class_var), zip(model.rules_with_default, values)
     return [Cell(text(value), value, color=colors[rule.target]) for rule, value in pairs]
 
 
-def _figure(value: float) -> Cell:
-    return Cell(fixed(value, 3), value)
+def _figure(outcome: Outcome, value: float) -> Cell:
+    return Cell(outcome.spell(value), value)
 
 
 def _conditions(rule: Rule) -> Cell:
@@ -170,16 +184,39 @@ def _conditions(rule: Rule) -> Cell:
     return Cell(rule.premise, by_cuts(rule), parts=parts, copied=f"IF {rule.premise}")
 
 
-def _coverage(count: float, total: float, moved: int = 0) -> Cell:
+def _coverage(count: float, total: float, spell: Spelling = row_count, moved: int = 0) -> Cell:
     share = f"{fixed(100 * count / total, 1)}%" if total else ""
-    return Cell(row_count(count), count, share, moved=moved)
+    return Cell(spell(count), count, share, moved=moved)
 
 
-def _distribution(model: RuleModel, tally: np.ndarray) -> Cell:
+def _distribution_columns(
+    model: RuleModel, tallies: list[np.ndarray], counts: list[Spelling]
+) -> list[Column]:
+    if not isinstance(model.outcome, Classes):
+        return []
+    tooltip = (
+        "The classes of the training rows that the rule covers. "
+        "Sorts by the share of the first class."
+    )
+    cells = [*map(partial(_distribution, model), tallies, counts)]
+    return [DistributionColumn("distribution", "Distribution", tooltip, cells)]
+
+
+def _distribution(model: RuleModel, tally: np.ndarray, spell: Spelling) -> Cell:
     parts = list(zip(model.outcome.outputs, tally, class_colors(model.domain.class_var)))
-    tooltip = "\n".join(f"{name}: {row_count(n)}" for name, n, _ in parts if n) or "No rows"
+    tooltip = "\n".join(f"{name}: {spell(n)}" for name, n, _ in parts if n) or "No rows"
     first = model.outcome.mean(tally, 0)
-    return Cell(" : ".join(map(row_count, tally)), first, tooltip=tooltip, parts=parts)
+    return Cell(" : ".join(map(spell, tally)), first, tooltip=tooltip, parts=parts)
+
+
+def _base_column(
+    outcome: Outcome, name: str, title: str, tooltip: str, pairs: Iterable[tuple[float, float]]
+) -> Column:
+    """From each rule's base and own figure. A ratio of two means would say nothing."""
+    if not isinstance(outcome, Classes):
+        return Column(name, title, tooltip, [_figure(outcome, base) for base, _ in pairs])
+    cells = [_base_rate(*pair) for pair in pairs]
+    return Column(name, title, tooltip, cells, detail_title=name.capitalize(), detail_name="lift")
 
 
 def _base_rate(base: float, accuracy: float) -> Cell:
@@ -191,9 +228,11 @@ def _accuracy(drift: RuleDrift, line: int) -> Cell:
     accuracy = drift.accuracy[line]
     if np.isnan(accuracy):
         return Cell(fixed(accuracy))
-    # Two decimals would say little about a rare class, or about many rows.
-    decimals = 2 if drift.high[line] - drift.low[line] > 0.05 else 3
-    interval = f"{fixed(drift.low[line], decimals)}–{fixed(drift.high[line], decimals)}"
-    tooltip = f"{accuracy - drift.rules[line].quality:+z.3f} from the corrected accuracy"
+    outcome, low, high = drift.model.outcome, drift.low[line], drift.high[line]
+    # Three decimals of an accuracy are for a rare class, or for many rows.
+    spell = fixed if isinstance(outcome, Classes) and high - low > 0.05 else outcome.spell
+    interval = f"{spell(low)}{' to ' if low < 0 else '–'}{spell(high)}"
+    gap = accuracy - drift.rules[line].quality
+    tooltip = f"{'+' if gap >= 0 else ''}{outcome.spell(gap)} from the {outcome.titles[1]}"
     moved = drift.accuracy_moved[line]
-    return Cell(fixed(accuracy, 3), accuracy, interval, moved=moved, tooltip=tooltip)
+    return Cell(outcome.spell(accuracy), accuracy, interval, moved=moved, tooltip=tooltip)

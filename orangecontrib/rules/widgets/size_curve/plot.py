@@ -1,4 +1,4 @@
-"""Log loss and AUC against the number of rules, with a line to drag to the limit."""
+"""A loss and a discrimination against the number of rules, with a line to drag to the limit."""
 
 import math
 
@@ -6,10 +6,11 @@ import numpy as np
 import pyqtgraph as pg
 from AnyQt.QtCore import QEvent, QPointF, Qt, Signal
 from AnyQt.QtGui import QColor, QMouseEvent, QPalette
-from Orange.widgets.visualize.utils.plotutils import GraphicsView, PlotItem
+from Orange.widgets.visualize.utils.plotutils import AxisItem, GraphicsView, PlotItem
 
 from ...analysis.size_curve import SizeCurve
 from ...model.display import fixed
+from ...model.outcomes import Classes
 
 LOSS_COLOR, AUC_COLOR, LIMIT_COLOR = "#2f95d0", "#3aa368", "#f08018"
 
@@ -18,9 +19,28 @@ def rule_count(size: int) -> str:
     return "1 rule" if size == 1 else f"{size} rules"
 
 
+def _is_log_loss(curve: SizeCurve) -> bool:
+    return curve.measures == Classes.measures
+
+
+def _spell_loss(curve: SizeCurve, loss: float) -> str:
+    """An error in the target's unit gets three digits of the error without rules."""
+    if _is_log_loss(curve):
+        return fixed(loss, 3)
+    return f"{loss:,.{max(2 - math.floor(math.log10(curve.loss[0] or 1)), 0)}f}"
+
+
 def _beside(size: int, curve: SizeCurve) -> float:
     """The anchor that puts a label clear of the line at `size`, on the side with more room."""
     return 1.04 if size > curve.sizes[-1] / 2 else -0.04
+
+
+class _PlainAxis(AxisItem):
+    """It writes 60,000 for 6e+04."""
+
+    def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
+        decimals = max(math.ceil(-math.log10(spacing)), 0)
+        return [f"{value:z,.{decimals}f}" for value in values]
 
 
 class SizePlot(GraphicsView):
@@ -37,20 +57,19 @@ class SizePlot(GraphicsView):
         self.setAntialiasing(True)
         self.setMinimumSize(34 * self.fontMetrics().height(), 26 * self.fontMetrics().height())
         self.setCursor(Qt.PointingHandCursor)
-        self.loss_plot, self.auc_plot = self._plots = PlotItem(), PlotItem()
+        self.loss_plot = PlotItem(axisItems={"left": _PlainAxis("left")})
+        self.auc_plot = PlotItem()
+        self._plots = self.loss_plot, self.auc_plot
         grid = pg.GraphicsLayout()
         grid.setContentsMargins(8, 8, 16, 8)
         self.setCentralItem(grid)
-        titles = "Log loss (lower is better)", "AUC (higher is better)"
-        for row, (plot, title) in enumerate(zip(self._plots, titles)):
+        for row, plot in enumerate(self._plots):
             grid.addItem(plot, row, 0)
             plot.setMenuEnabled(False)
             plot.setMouseEnabled(False, False)
             plot.hideButtons()
             plot.getAxis("left").enableAutoSIPrefix(False)
-            plot.getAxis("left").setWidth(4 * self.fontMetrics().height())
             plot.getAxis("left").setStyle(maxTickLevel=0)
-            plot.setLabel("left", title)
         self.auc_plot.setLabel("bottom", "Most rules")
         self._marks: list[tuple[pg.InfiniteLine, pg.ScatterPlotItem, pg.TextItem]] = []
         self.show_curve(None)
@@ -62,9 +81,16 @@ class SizePlot(GraphicsView):
         self.centralWidget.setOpacity(curve is not None)
         if curve is None:
             return
+        metrics, (loss, discrimination) = self.fontMetrics(), curve.measures
+        self.loss_plot.setLabel("left", f"{loss[0].upper()}{loss[1:]} (lower is better)")
+        self.auc_plot.setLabel("left", f"{discrimination} (higher is better)")
+        ticks = metrics.horizontalAdvance(_spell_loss(curve, curve.loss.max()))
+        for plot in self._plots:
+            plot.getAxis("left").setWidth(2 * metrics.height() + ticks)
         self._draw_band(curve)
-        self._draw_scores(self.loss_plot, curve.log_loss, LOSS_COLOR, curve.tolerated_loss)
-        self._draw_scores(self.auc_plot, curve.auc, AUC_COLOR, curve.auc.max())
+        least = 0.05 * (1 if _is_log_loss(curve) else curve.loss.max())
+        self._draw_scores(self.loss_plot, curve.loss, LOSS_COLOR, curve.tolerated_loss, least)
+        self._draw_scores(self.auc_plot, curve.discrimination, AUC_COLOR, -math.inf, 0.05)
         self.show_limit(self.limit)
 
     def show_limit(self, limit: int) -> None:
@@ -72,11 +98,14 @@ class SizePlot(GraphicsView):
         if self.curve is None:
             return
         size = min(limit, self.curve.sizes[-1])
-        scores = ("log loss", self.curve.log_loss), ("AUC", self.curve.auc)
-        for (line, dot, label), (name, values), plot in zip(self._marks, scores, self._plots):
+        loss, discrimination = self.curve.loss[size], self.curve.discrimination[size]
+        scores = (loss, _spell_loss(self.curve, loss)), (discrimination, fixed(discrimination, 3))
+        for (line, dot, label), (value, text), name, plot in zip(
+            self._marks, scores, self.curve.measures, self._plots
+        ):
             line.setValue(size)
-            dot.setData([size], [values[size]])
-            label.setText(f"{rule_count(size)}: {name} {fixed(values[size], 3)}")
+            dot.setData([size], [value])
+            label.setText(f"{rule_count(size)}: {name} {text}")
             # In the corner that the curve leaves empty.
             at_top = plot is self.loss_plot
             label.setAnchor((_beside(size, self.curve), 0 if at_top else 1.2))
@@ -86,7 +115,7 @@ class SizePlot(GraphicsView):
         ink, plot = self.palette().color(QPalette.Text), self.loss_plot
         fill = QColor(LOSS_COLOR)
         fill.setAlpha(65)
-        ends = curve.log_loss.min(), curve.tolerated_loss
+        ends = curve.loss.min(), curve.tolerated_loss
         band = pg.LinearRegionItem(ends, "horizontal", fill, pg.mkPen(None), movable=False)
         plot.addItem(band)
         plot.addItem(pg.InfiniteLine(ends[0], 0, pg.mkPen(ink, style=Qt.DotLine)))
@@ -96,16 +125,18 @@ class SizePlot(GraphicsView):
             # One above its point and one below, since they may be neighbours.
             anchor = _beside(size, curve), 1.3 if text == "suggested" else -0.3
             label = pg.TextItem(text, ink, anchor=anchor)
-            label.setPos(size, curve.log_loss[size])
+            label.setPos(size, curve.loss[size])
             label.setZValue(3)
             plot.addItem(label)
             ring = pg.ScatterPlotItem(
-                [size], [curve.log_loss[size]], size=17, pen=pg.mkPen(ink, width=1.5), brush=None
+                [size], [curve.loss[size]], size=17, pen=pg.mkPen(ink, width=1.5), brush=None
             )
             plot.addItem(ring)
 
-    def _draw_scores(self, plot: PlotItem, values: np.ndarray, color: str, top: float) -> None:
-        """The axis reaches at least up to `top`."""
+    def _draw_scores(
+        self, plot: PlotItem, values: np.ndarray, color: str, top: float, least: float
+    ) -> None:
+        """The axis reaches at least up to `top`, and has the margins of a span of `least`."""
         last = len(values) - 1
         plot.plot(
             values,
@@ -116,7 +147,7 @@ class SizePlot(GraphicsView):
             symbolBrush=color,
         )
         low, high = values.min(), max(values.max(), top)
-        margin = 0.13 * max(high - low, 0.05)
+        margin = 0.13 * max(high - low, least)
         plot.setYRange(low - 1.6 * margin, high + margin, padding=0)
         plot.setXRange(-0.03 * max(last, 1), 1.06 * max(last, 1), padding=0)
         step = next((s for s in (1, 2, 5, 10) if last <= 16 * s), 50 * math.ceil(last / 500))

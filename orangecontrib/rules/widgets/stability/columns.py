@@ -6,7 +6,7 @@ import numpy as np
 from AnyQt.QtGui import QColor
 
 from ...analysis.stability import Cut, RuleStability
-from ...model.text import spell_column, spell_cut
+from ...model.text import spell_cut
 from ..kit.colors import class_colors
 from ..kit.sheet import Cell, Column
 from ..rule_table.columns import recurrence_column, rule_columns
@@ -34,7 +34,7 @@ def _cuts(cuts: list[Cut], color: QColor) -> Cell:
     for cut in cuts:
         low, high = axis = _axis(*cut.bulk, cut.spread.value, *cut.spread.ends)
         text = cut.spread.text(partial(spell_cut, cut.variable))
-        strips.append(Strip(cut.spread, text, axis, spell_column(cut.variable)))
+        strips.append(Strip(cut.spread, text, axis, cut.label))
         widths.append(np.ptp(cut.spread.ends) / (high - low))
     widest = float(np.fmax.reduce([np.nan, *widths]))
     text = "; ".join(map(str, cuts))
@@ -47,7 +47,7 @@ def _effect_column(stability: RuleStability, colors: list[QColor]) -> Column:
     reach = [figure for effect in effects for figure in (effect.value, *effect.ends)]
     axis = _axis(0, *reach) if is_weight else (0.0, 1.0)
     for rule, effect, color in zip(model.rules, effects, colors):
-        base, text = model.outcome.summary(rule).base, effect.text()
+        base, text = model.outcome.summary(rule).base, effect.text(stability.spell_effect)
         if not is_weight:
             text += f", base {base:.2f}"
         strip = Strip(effect, text, axis, neutral=0 if is_weight else base)

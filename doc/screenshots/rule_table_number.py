@@ -1,0 +1,16 @@
+from AnyQt.QtWidgets import QWidget
+from Orange.data import Table
+
+from orangecontrib.rules import CN2EVCUnorderedLearner
+from orangecontrib.rules.widgets.owruletable import OWRuleTable
+
+
+def make() -> QWidget:
+    data = Table("palmer-penguins")
+    model = CN2EVCUnorderedLearner()(data)
+    model.instances = data
+    widget = OWRuleTable()
+    widget.set_model(model)
+    widget.handleNewSignals()
+    widget.resize(1100, 540)
+    return widget
