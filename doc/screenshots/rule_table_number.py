@@ -12,5 +12,5 @@ def make() -> QWidget:
     widget = OWRuleTable()
     widget.set_model(model)
     widget.handleNewSignals()
-    widget.resize(1100, 540)
+    widget.resize(1100, 420)
     return widget

@@ -51,11 +51,9 @@ class TestOWExtractRules(WidgetTest):
         assert self.fitted(self.tree).rules and not self.widget.Error.active
 
     @pytest.mark.slow
-    def test_graded_rules_need_a_sum(self):
+    def test_says_that_it_needs_yes_or_no_rules(self):
         model = self.fitted(GivenRulesLearner("age rises from 30 to 60 -> 1"), Table("saheart"))
-        assert model.rules[0].is_graded
-        choose(self.widget.resolution_combo, "Vote")
-        assert self.get_output("Model") is None
+        assert model is None
         assert "yes-or-no" in str(*self.widget.Error.active)
 
     def test_report(self):

@@ -30,7 +30,10 @@ def rule_columns(model: RuleModel) -> list[Column]:
     if model.default_rule:
         otherwise = Cell("Otherwise (no other rule covers the row)")
     elif not has_classes:
-        otherwise = Cell(f"Intercept: {outcome.spell(model.intercepts[0])}")
+        intercept = outcome.spell(model.intercepts[0])
+        # Rule Editor skips a pasted row that begins so, whatever follows.
+        copied = f"Intercepts: {intercept.replace(',', '')}"
+        otherwise = Cell(f"Intercept: {intercept}", copied=copied)
     else:
         classes = map(spell_name, outcome.outputs)
         *pairs, last = (f"{fixed(b)} for {name}" for name, b in zip(classes, model.intercepts))
