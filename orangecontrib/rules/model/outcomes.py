@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-from Orange.data import ContinuousVariable, DiscreteVariable, Domain
+from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Variable
 from sklearn.metrics import r2_score, roc_auc_score
 
 from .text import spell_name
@@ -39,6 +39,7 @@ class RuleSummary(NamedTuple):
 class Outcome(ABC):
     """What a model predicts, with what training saw of it."""
 
+    variable: Variable
     #: The tally of the training rows.
     counts: np.ndarray
     #: What an output is called.

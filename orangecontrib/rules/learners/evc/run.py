@@ -76,8 +76,8 @@ class Run:
             yield problem.first_stage()
             return
         workers.report(0.05, "Measuring what chance can do…")
-        stages = refined_stages(problem) if self._learner.refine else published_stages(problem)
-        for stage in stages:
+        method: Any = refined_stages if self._learner.refine else published_stages
+        for stage in method(problem):
             size = len(stage.rules)
             workers.report(0.7 + 0.29 * size / (problem.settings.max_rules or size + 30))
             yield stage
