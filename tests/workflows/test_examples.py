@@ -67,6 +67,6 @@ def test_rule_widgets_give_output(workflow):
         sent = outputs(workflow, node)
         fed = {link.sink_channel.name for link in workflow.find_links(sink_node=node)}
         channels = {channel.name for channel in node.output_channels()}
-        assert sent, f"{node.title} sends nothing."
+        assert sent or not channels, f"{node.title} sends nothing."
         if "Data" in fed and "Model" in channels:
             assert "Model" in sent, f"{node.title} has data, but sends no model."
