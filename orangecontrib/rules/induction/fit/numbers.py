@@ -16,11 +16,14 @@ from ..search.scores import Score, residual_chi, residual_score
 from ..table.terms import Terms, merge
 from .pool import Candidate
 from .problem import Problem, Reference
+from .solver import LinearFit
 
 #: The noise is taken to be at least this part of the target's standard deviation.
 _LEAST_NOISE = 0.02
 #: A narrow beam is enough to find the most extreme rows.
 _WIDTH = 2
+#: A rule on fewer rows would follow a few extreme values, and its mean would give them away.
+_FEWEST_ROWS = 5
 
 
 @dataclass
@@ -121,6 +124,10 @@ class NumberProblem(Problem):
         laws = {t: residual_law(self.binned, self._derivatives(t), *shuffles) for t in measured}
         return {target: laws.get(target, laws[measured[-1]]) for target in self.targets}
 
+    def doubt(self, fit: LinearFit, reference: Reference) -> float:
+        own, other = ((self.labels - means) ** 2 for means in (fit.row_means(1), reference.scores))
+        return math.sqrt(np.sum(self.binned.weights * (own - other) ** 2)) / 2
+
     def commonness(self, terms: Terms, target: int) -> float:
         """A ramp rises, and any other rule speaks of the fewer rows."""
         if ramp := terms[0].ramp:
@@ -129,7 +136,7 @@ class NumberProblem(Problem):
 
     def support(self, terms: Terms, target: int) -> tuple[float, float]:
         rows = self.summed(terms, self.binned.weights)
-        return rows, rows
+        return (rows, rows) if rows >= _FEWEST_ROWS else (0.0, 0.0)
 
     def part(self, rows: np.ndarray, observations: np.ndarray) -> Self:
         return replace(super().part(rows, observations), labels=self.labels[rows])

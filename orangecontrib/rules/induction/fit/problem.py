@@ -135,6 +135,10 @@ class Problem(ABC):
         """The rule's rows, and those that speak for it. The settings have a minimum for each."""
         return self.count(terms, target)
 
+    def doubt(self, fit: LinearFit, reference: Reference) -> float:
+        """The standard error of the difference of two models' losses, if a few rows can make it."""
+        return 0.0
+
     def is_pure(self, terms: Terms, target: int) -> bool:
         return False
 

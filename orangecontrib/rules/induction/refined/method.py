@@ -29,7 +29,7 @@ def refined_stages(whole: Problem) -> Iterator[Stage]:
     on_labels, sharp = sharp_rules(problem, seeds)
 
     reference = is_too_noisy(on_labels, sharp) and fit_reference(problem, tested=not seeds)
-    if reference and reference.loss < (bar := loss_to_beat(on_labels, sharp)):
+    if reference and reference.loss < (bar := loss_to_beat(on_labels, sharp, reference)):
         problem.workers.report(0.7, "Choosing the rules…")
         known = *seeds, *sharp.rules
         on_reference = OnReference(problem, reference, known)

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..fit.pool import Candidate
-from ..fit.problem import Problem
+from ..fit.problem import Problem, Reference
 from ..fit.samples import sample_sizes, sampled
 from ..fit.selection import Stage
 from ..table.terms import Terms
@@ -47,10 +47,12 @@ def is_too_noisy(objective: OnLabels, stage: Stage) -> bool:
     return reading_price(problem, explained) < chance_price(problem, _NOISY)
 
 
-def loss_to_beat(objective: OnLabels, stage: Stage) -> float:
-    """The loss on new rows below which another model is significantly better."""
+def loss_to_beat(objective: OnLabels, stage: Stage, reference: Reference) -> float:
+    """The loss on new rows below which a smooth model wins. These rules must win clearly."""
     has_rules = len(stage.rules) > len(objective.problem.kept)
-    return _luckless_loss(objective, stage) + significance_price(objective.problem) * has_rules
+    problem = objective.problem
+    clearly = max(significance_price(problem), 2 * problem.doubt(stage.fit, reference))
+    return _luckless_loss(objective, stage) + clearly * has_rules
 
 
 def significant_part(objective: OnLabels, stage: Stage, seeds: Sequence[Candidate]) -> Stage:

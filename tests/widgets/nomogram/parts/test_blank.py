@@ -80,7 +80,9 @@ def read_with_a_ruler(parts, model, data):
         points, sums = along(parts[first].ruler), np.full(len(rows), start, dtype=float)
         for axis in parts[first + 1 : total]:
             for index, row in enumerate(rows):
-                [x] = [x for x, label in axis.tracks.places[0] if fits(label, model, axis.line, row)]
+                [x] = [
+                    x for x, label in axis.tracks.places[0] if fits(label, model, axis.line, row)
+                ]
                 assert -1e-6 < points(x) < 100 + 1e-6
                 sums[index] += points(x)
         offset, slope = along(parts[total].ruler).coef
