@@ -9,6 +9,7 @@ from Orange.classification import KNNLearner
 from Orange.data import Table
 from Orange.widgets.tests.base import WidgetTest
 
+from orangecontrib.rules import CN2EVCUnorderedLearner
 from orangecontrib.rules.widgets.owscorecard import OWScoreCard
 from tests.cards import patients, typed
 from tests.widgets.table_models import choose
@@ -32,6 +33,19 @@ class TestOWScoreCard(WidgetTest):
         assert model.points and str(model.rules[0].conditions[0]) in self.widget.view.toPlainText()
         assert self.fitted(None, None) is None and not self.widget.paper_box.isEnabled()
         assert "Connect data" in self.widget.view.toPlainText()
+
+    def test_a_numeric_target_is_refused_in_words(self):
+        assert self.fitted(None, Table("palmer-penguins")) is None
+        [message] = map(str, self.widget.Error.active)
+        assert "body_mass_g" in message and "class" in message
+        assert message in self.widget.view.toPlainText()
+
+    @pytest.mark.slow
+    def test_a_graded_source_gives_a_card_of_steps(self):
+        source, data = CN2EVCUnorderedLearner(graded=True), Table("saheart")
+        assert any(rule.is_graded for rule in source(data).rules)
+        model = self.fitted(source, data)
+        assert model.rules and not any(rule.is_graded for rule in model.rules)
 
     @pytest.mark.slow
     def test_the_settings_reach_the_card_and_are_saved(self):

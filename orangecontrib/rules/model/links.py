@@ -122,7 +122,10 @@ class Identity(Link):
         counts = range(math.ceil(parts * low / step), math.floor(parts * high / step) + 1)
         decimals = max(-math.floor(math.log10(step)), 0)
         return [
-            (total := n * step / parts, "" if n % parts else number_text(total, decimals))
+            (
+                total := n * step / parts,
+                "" if n % parts else f"{total:z,.{decimals}f}".replace("-", "−"),
+            )
             for n in sorted(counts, key=lambda n: n % (2 * parts))
         ]
 
@@ -180,10 +183,6 @@ class LogOdds(Link):
 
 
 LOG_ODDS = LogOdds()
-
-
-def number_text(value: float, decimals: int) -> str:
-    return f"{value:z,.{decimals}f}".replace("-", "−")
 
 
 def round_step(length: float, most: float, whole: bool = False) -> float:

@@ -1,6 +1,5 @@
 """The nomogram's words."""
 
-import math
 from collections.abc import Sequence
 
 from ...model import Rule, RuleModel
@@ -9,7 +8,7 @@ from ...model.display import fixed, row_count
 from ...model.markup import paragraphs
 from ...model.reasons.wording import column_label, value_text
 from .layout import Chart, CutOff
-from .scale import Scale, ramp_of
+from .scale import Scale
 
 _MOST_LISTED = 8
 
@@ -47,7 +46,7 @@ def verdict(chart: Chart) -> str:
 
 
 def error(scale: Scale) -> str:
-    if math.isnan(scale.error):
+    if scale.error is None:
         return ""
     return f"On new rows, expect an error of about ± {scale.reading(scale.error)} (RMSE)."
 
@@ -175,7 +174,7 @@ def rule_tooltip(chart: Chart, index: int) -> str:
     observed, expected, base = map(spell, scale.model.outcome.summary(rule))
     own, overall = ("accuracy", "a base rate") if scale.has_classes else ("mean", "an overall mean")
     owner = rule.class_name if scale.has_classes else scale.event
-    in_full = " in full" * bool(ramp_of(rule))
+    in_full = " in full" * rule.is_graded
     lines = [
         f"Rule {index + 1}: {rule}",
         f"Adds {scale.amount(rule.weight)} to {owner} when it fires{in_full}.",

@@ -1,6 +1,5 @@
 """The nomogram's units and axes, in numbers."""
 
-import math
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -10,7 +9,7 @@ import numpy as np
 from ...model import Missing, Rule, RuleModel
 from ...model.conditions import Ramp
 from ...model.display import fixed
-from ...model.links import LOG_ODDS, number_text
+from ...model.links import LOG_ODDS
 from ...model.reasons.wording import column_label
 from ...model.restating.exact import on_raw_columns
 from ...model.what_if.bands import Band, bands
@@ -74,13 +73,6 @@ class Scale:
         self.decimals = 0 if self.points or whole_votes else 2
         #: Whether a total is the prediction itself.
         self.in_own_unit = not self.unit
-        #: The root mean squared error to expect of a number; NaN if there is none.
-        self.error: float = getattr(model.resolution, "error", math.nan)
-        # Three digits of the largest weight suit 0.003 as well as 250,000.
-        size = np.abs(self.weights).max(initial=0) or np.nan_to_num(self.error) or 1
-        self._own_decimals = max(2 - math.floor(math.log10(size)), 0)
-        if self.in_own_unit:
-            self.decimals = self._own_decimals
 
     def __eq__(self, other: object) -> bool:
         return (
@@ -230,8 +222,11 @@ class Scale:
         return float(self._shown(scores)[self.target])
 
     def number(self, value: float, sign: bool = False) -> str:
-        text = (number_text if self.in_own_unit else fixed)(value * self.factor, self.decimals)
-        is_positive = round(value * self.factor, self.decimals) > 0
+        if self.in_own_unit:
+            text = self.model.outcome.spell(value)
+        else:
+            text = fixed(value * self.factor, self.decimals)
+        is_positive = float(text.replace(",", "")) > 0
         return "+" * bool(sign and is_positive) + text.replace("-", "−")
 
     def tick(self, value: float) -> str:
@@ -243,12 +238,14 @@ class Scale:
 
     def reading(self, value: float) -> str:
         """A probability, or a number with as many decimals as its weights have."""
-        return self.link.text(value) if self.has_classes else number_text(value, self._own_decimals)
+        spell = self.link.text if self.has_classes else self.model.outcome.spell
+        return spell(value).replace("-", "−")
 
     @property
-    def subject(self) -> tuple[str, str]:
-        """What people read, and of what."""
-        return (f"{self.link.reading} that" if self.has_classes else "predicted"), self.event
+    def error(self) -> float | None:
+        """The root mean squared error to expect of a number, if the model states one."""
+        error = self.model.error
+        return None if error is None or np.isnan(error) else error
 
     def rule_span(self) -> tuple[float, float]:
         reaches = [0.0, *(mark.reach for marks in self.marks.values() for mark in marks)]

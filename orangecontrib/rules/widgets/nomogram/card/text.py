@@ -132,8 +132,8 @@ def _amounts(scale: Scale, index: int, amount: float) -> str:
 
 def _about_ramps(scale: Scale) -> str:
     return any(map(ramp_of, scale.model.rules)) * (
-        f" Where a column rises or falls, take the {_noun(scale)} listed at its value, or in "
-        "proportion between the two nearest."
+        f" Where a column rises or falls, that condition always counts: take the {_noun(scale)} "
+        "listed at its value, or in proportion between the two nearest."
     )
 
 

@@ -46,7 +46,7 @@ class ColumnLine(LiveLine):
         """Where the case stands: what the rules add together."""
         scale = self.chart.scale
         total = scale.places(self.chart.case)[scale.members(self.index)].sum()
-        return round(float(total), 8 + max(scale.decimals, 2))
+        return 0.0 if abs(total) < 1e-10 * scale.length(self.index) else float(total)
 
     @property
     def _value(self) -> float:

@@ -64,7 +64,7 @@ def total_ruler(scale: Scale, axis: Axis, spacing: float, zero: float = 0) -> Ru
     """Round numbers of the scale's unit, counted from `zero` and `spacing` pixels apart or more."""
     low, high = ((end - zero) * scale.factor for end in (axis.low, axis.high))
     if scale.in_own_unit:
-        spacing *= max(len(scale.tick(round(max(-low, high), scale.decimals))) / 4.2, 1)
+        spacing *= max(len(scale.number(max(-low, high))) / 4.2, 1)
     step = round_step(high - low, axis.width / spacing, whole=not scale.decimals)
     multiples = range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)
     ticks = [(axis.x(n * step / scale.factor + zero), scale.tick(n * step)) for n in multiples]

@@ -35,7 +35,8 @@ class Totals(ChartPart):
         super().__init__(chart, frame)
         style, scale = self.style, chart.scale
         event = unbroken(scale.event, style.font, self.caption_width())
-        runs = [(f"{scale.subject[0]} ", style.muted), (event, style.ink)]
+        subject = f"{scale.link.reading} that " if scale.has_classes else "predicted "
+        runs = [(subject, style.muted), (event, style.ink)]
         self._caption = Paragraph(runs, style.font, self.caption_width())
         self.height = 5 * style.em + self._caption.height
 
@@ -90,7 +91,10 @@ class OneTotal(Totals):
         #: As it is shown, but in the model's unit.
         self.total = self.score - scale.zero
         span = scale.total_span(self.score, *filter(np.isfinite, scale.link.total(self._marked())))
-        self.axis = Axis(*span, frame.left + 21 * em, frame.right - 1.2 * em)
+        digits = max(len(scale.reading(scale.link.value(end))) for end in span)
+        #: Where the large type may end.
+        self._left = frame.left + (13 + max(digits - 7, 0)) * em
+        self.axis = Axis(*span, self._left + 8 * em, frame.right - 1.2 * em)
         self.height = max(self.height, 7.9 * em)
         self._band = QRectF(self.axis.left, 3.75 * em, self.axis.width, 0.8 * em)
         self.total_ruler = total_ruler(scale, self.axis, SPACING * em, scale.zero)
@@ -163,7 +167,7 @@ class OneTotal(Totals):
         tag = self._draw_tag(painter, total, x, above - 1.4 * em, 1)
         parts, y = readout.total_sum(self.chart), tag.center().y()
         left, right = tag.left() - 0.5 * em, tag.right() + 0.5 * em
-        if left - text_width(parts, style.small) > self.frame.left + 13 * em:
+        if left - text_width(parts, style.small) > self._left:
             draw_text(painter, f"{parts} =", left, y, style.small, style.muted, RIGHT)
         else:
             draw_text(painter, f"= {parts}", right, y, style.small, style.muted, LEFT)
@@ -211,7 +215,7 @@ class OneTotal(Totals):
 
 
 class NumberTotal(OneTotal):
-    """The band is the target's own scale, and a whisker below it is the error to expect."""
+    """The band is the target's own scale, and a bar below it is the error to expect."""
 
     def __init__(self, chart: Chart, frame: Frame) -> None:
         super().__init__(chart, frame)
@@ -220,14 +224,14 @@ class NumberTotal(OneTotal):
     def draw(self, painter: QPainter) -> None:
         super().draw(painter)
         style, scale = self.style, self.chart.scale
-        if self._error_ends():
+        if scale.error is not None:
             text = f"± {scale.reading(scale.error)} typical error"
             y = 4.8 * style.em + self._caption.height
             draw_text(painter, text, self.frame.left, y, style.bold, style.ink, LEFT)
 
     def _error_ends(self) -> list[float]:
         error = self.chart.scale.error
-        return [] if np.isnan(error) else [self.score - error, self.score + error]
+        return [] if error is None else [self.score - error, self.score + error]
 
     def _marked(self) -> list[float]:
         return super()._marked() + self._error_ends()
@@ -246,11 +250,10 @@ class NumberTotal(OneTotal):
     def _draw_value(self, painter: QPainter, x: float, y: float) -> None:
         if not (ends := self._error_ends()):
             return
-        style, (left, right), cap = self.style, map(self.axis.x, ends), 0.3 * self.style.em
+        style, (left, right), half = self.style, map(self.axis.x, ends), 0.2 * self.style.em
         name_x = self.axis.left - self._name_gap()
         draw_text(painter, "Error", name_x, y, style.small, style.ink, RIGHT)
-        for line in (left, y, right, y), *((end, y - cap, end, y + cap) for end in (left, right)):
-            draw_line(painter, line, style.ink, 0.12 * style.em)
+        fill_rounded(painter, QRectF(left, y - half, right - left, 2 * half), style.muted, half)
 
 
 class ClassTotals(Totals):
