@@ -37,8 +37,8 @@ class TestOWScoreCard(WidgetTest):
     def test_a_numeric_target_is_refused_in_words(self):
         assert self.fitted(None, Table("palmer-penguins")) is None
         [message] = map(str, self.widget.Error.active)
-        assert "body_mass_g" in message and "class" in message
-        assert message in self.widget.view.toPlainText()
+        assert "body_mass_g" in message and "needs a categorical" in message
+        assert not self.widget.paper_box.isEnabled()
 
     @pytest.mark.slow
     def test_a_graded_source_gives_a_card_of_steps(self):

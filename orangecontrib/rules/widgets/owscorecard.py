@@ -94,8 +94,8 @@ class OWScoreCard(RuleLearnerWidget):
     def model_changed(self) -> None:
         self.Warning.not_saved.clear()
         self.paper_box.setEnabled(self.model is not None)
-        waiting = ["Connect data to see its card."] if self.data is None else []
-        self.view.show_card(self._html() or paragraphs(*map(str, [*self.Error.active] or waiting)))
+        waiting = paragraphs("Connect data to see its card.") if self.data is None else ""
+        self.view.show_card(self._html() or waiting)
 
     def save_pdf(self) -> None:
         model, path = (

@@ -2,7 +2,6 @@
 
 from AnyQt.QtCore import Qt
 from AnyQt.QtGui import QColor, QFont, QFontInfo, QPalette
-from Orange.data import DiscreteVariable
 
 from ...model.outcomes import Outcome
 from ..kit.colors import ALERT_COLOR, class_colors, contrast, mix
@@ -36,10 +35,8 @@ class Style:
         self.grid = self.wash(self.ink, 0.11)
         self.panel = self.wash(self.ink, 0.055)
         self.alert = self.readable(ALERT_COLOR)
-        class_var = outcome.variable
-        if not class_var.is_discrete:
-            class_var = DiscreteVariable(class_var.name, outcome.targets)
-        self.colors = [self.readable(color, _LINE_CONTRAST) for color in class_colors(class_var)]
+        colors = class_colors(outcome.variable)
+        self.colors = [self.readable(color, _LINE_CONTRAST) for color in colors]
         if greyscale_for is not None:
             self.alert = self.ink
             shades = (0.9 if index == greyscale_for else 0.45 for index in range(len(self.colors)))
