@@ -34,7 +34,7 @@ class Frame:
         wanted = max(self.label_left + longest + 2, 17 * em)
         self.label_right = min(wanted, max(0.46 * width, width - 36 * em))
         # The margins hold a line's words on either side, and the numbers on the right.
-        span, margin = chart.rule_span(), 7 * em
+        span, margin = chart.rule_span(), 7.0 * em
         if scale.in_own_unit:
             margin = max(
                 margin, text_width(scale.number(-max(map(abs, span))), style.bold) + 3.4 * em

@@ -91,10 +91,11 @@ class OneTotal(Totals):
         #: As it is shown, but in the model's unit.
         self.total = self.score - scale.zero
         span = scale.total_span(self.score, *filter(np.isfinite, scale.link.total(self._marked())))
-        digits = max(len(scale.reading(scale.link.value(end))) for end in span)
+        # Long numbers need room for the large type, and for the last tick's label.
+        more = max(7, *(len(scale.reading(scale.link.value(end))) for end in span)) - 7
         #: Where the large type may end.
-        self._left = frame.left + (13 + max(digits - 7, 0)) * em
-        self.axis = Axis(*span, self._left + 8 * em, frame.right - 1.2 * em)
+        self._left = frame.left + (13 + more) * em
+        self.axis = Axis(*span, self._left + 8 * em, frame.right - (1.2 + more / 3) * em)
         self.height = max(self.height, 7.9 * em)
         self._band = QRectF(self.axis.left, 3.75 * em, self.axis.width, 0.8 * em)
         self.total_ruler = total_ruler(scale, self.axis, SPACING * em, scale.zero)
