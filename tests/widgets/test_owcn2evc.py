@@ -161,6 +161,14 @@ class TestOWCN2EVC(WidgetTest):
         assert widget.target_combo.currentText() == "yes"
 
     @pytest.mark.slow
+    def test_a_wild_target_gets_a_warning_with_its_row(self):
+        typo = PRICES.copy()
+        with typo.unlocked():
+            typo.Y[122] *= 1000
+        assert self.fitted(typo).error < 6000
+        assert "123" in str(self.widget.Warning.doubtful_columns)
+
+    @pytest.mark.slow
     def test_directions_for_a_number(self):
         self.fitted(PRICES)
         self.widget.entries.set("area", "monotone", 1)
