@@ -1,8 +1,8 @@
 import numpy as np
 from hypothesis import given
-from Orange.data import StringVariable
+from Orange.data import StringVariable, Table
 
-from orangecontrib.rules import contributions_table
+from orangecontrib.rules import GivenRulesLearner, contributions_table
 from tests.nomogram_models import GRID, clinic, model_of, patients, random_models, table_of
 
 
@@ -73,3 +73,9 @@ def test_sparse_data_no_rows_and_no_rules():
     )
     assert contributions_table(model, data[:0]).X.shape == (0, 4)
     assert "Nothing sets it apart" in sentences(model_of([]), data)[0]
+
+
+def test_a_number_is_spelled_as_the_model_prints_it():
+    data = Table("housing")
+    model = GivenRulesLearner("RM > 7 -> higher")(data)
+    assert sentences(model, data[:1])[0].startswith(f"MEDV: {model(data[0]):.2f}. Lowered by")

@@ -44,13 +44,14 @@ def contributions_table(model: RuleModel, data: Data, target: str | int | None =
     else:
         causes = _deciding_rules(model, X)
     outcome, link = model.outcome, model.resolution.link or LOG_ODDS
+    spell = link.text if isinstance(outcome, Classes) else outcome.spell
     events = [outcome.event(output) for output in range(len(outcome.outputs))]
     chances = probabilities[np.arange(len(X)), targets].tolist()
     answers = [predicted, *(probabilities.T if isinstance(outcome, Classes) else ())]
     added = np.empty((len(X), len(answers) + 1), dtype=object)
     added[:, :-1] = np.column_stack(answers)
     added[:, -1] = [
-        f"{events[target]}: {link.text(chance)}. {cause}"
+        f"{events[target]}: {spell(chance)}. {cause}"
         for target, chance, cause in zip(targets.tolist(), chances, causes)
     ]
 

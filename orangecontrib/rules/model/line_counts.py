@@ -12,6 +12,7 @@ from .outcomes import outcome_of
 from .reading.lines import MAX_LINES, Line, RuleReader
 from .rule import Rule
 from .rule_model import row_weights
+from .wild_values import wild_rows
 
 _CACHED_BITS = 2**29
 
@@ -49,11 +50,14 @@ class TextCounts(NamedTuple):
 
 
 class LineCounter:
-    """Counts on the rows with a known target. A rule that it has seen costs next to nothing."""
+    """Counts on the rows that a learner would use. A rule that it has seen costs next to nothing."""
 
     def __init__(self, data: Table) -> None:
         y = dense_column(data.Y, 0) if data.Y.ndim == 2 else data.Y
-        self._weights = np.where(np.isnan(y), 0, row_weights(data))
+        self._weights = np.where(np.isfinite(y), row_weights(data), 0)
+        if data.domain.has_continuous_class and len(rows := np.flatnonzero(self._weights)):
+            sizes = np.where(self._weights % 1, 1, self._weights)[rows]
+            self._weights[rows[wild_rows(y[rows], sizes)]] = 0
         self._outcome = outcome_of(data.domain)
         self._y = self._outcome.encode(y)
         self._all = self._outcome.tally(self._y, self._weights)
