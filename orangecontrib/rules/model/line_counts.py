@@ -50,7 +50,7 @@ class TextCounts(NamedTuple):
 
 
 class LineCounter:
-    """Counts on the rows that a learner would use. A rule that it has seen costs next to nothing."""
+    """Counts on the rows that learners use. A rule that it has seen costs next to nothing."""
 
     def __init__(self, data: Table) -> None:
         y = dense_column(data.Y, 0) if data.Y.ndim == 2 else data.Y
