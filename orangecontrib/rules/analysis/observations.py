@@ -11,9 +11,9 @@ from Orange.data import Table
 from sklearn.model_selection import StratifiedKFold
 
 from ..learners.sampling import Sampling, TableEvidence
-from ..learners.wild_values import wild_rows
 from ..model.outcomes import Outcome, outcome_of
 from ..model.rule_model import row_weights
+from ..model.wild_values import wild_rows
 
 
 class Observations:
