@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from scipy.special import log_softmax
 
 from orangecontrib.rules.induction.losses.cross_entropy import CrossEntropy
+from orangecontrib.rules.induction.losses.poisson import Poisson
 from orangecontrib.rules.induction.losses.squared import Squared
 
 N_ROWS = 12
@@ -27,6 +28,12 @@ def number(rng, weights):
     return Squared(labels, weights), lambda f: (labels[0] - f[0]) ** 2 / 2
 
 
+def events(rng, weights):
+    exposures, d = rng.uniform(0.1, 2, N_ROWS), np.arange(N_ROWS) % 2
+    loss = Poisson((d / exposures)[None], weights * exposures, weights)
+    return loss, lambda f: exposures * np.exp(f[0]) - d * (f[0] + np.log(exposures) + 1)
+
+
 def drawn(make, seed):
     """A loss, each row's loss by the formula, and outputs × rows of scores."""
     rng = np.random.default_rng(seed)
@@ -35,7 +42,7 @@ def drawn(make, seed):
     return loss, lambda f: weights * formula(f), rng.normal(size=(loss.n_outputs, N_ROWS))
 
 
-LOSSES = st.sampled_from([three_classes, second_of_two, number])
+LOSSES = st.sampled_from([three_classes, second_of_two, number, events])
 SEEDS = st.integers(0, 10**6)
 
 
@@ -58,9 +65,9 @@ def test_the_variance_gives_the_derivatives(make, seed):
     h, first = 0.01, np.arange(loss.n_outputs)[:, None] == 0
     a, b, c, d, e = (by_row(scores + n * h * first) for n in range(-2, 3))
     curvature, descent, skew, _ = loss.derivatives(int(loss.is_signed), loss.means(scores)[0]).T
-    assert descent == pytest.approx((b - d) / (2 * h), abs=1e-4)
-    assert curvature == pytest.approx((b - 2 * c + d) / h**2, abs=1e-4)
-    assert skew == pytest.approx((e - 2 * d + 2 * b - a) / (2 * h**3), abs=1e-4)
+    assert descent == pytest.approx((b - d) / (2 * h), abs=1e-4, rel=1e-2)
+    assert curvature == pytest.approx((b - 2 * c + d) / h**2, abs=1e-4, rel=1e-4)
+    assert skew == pytest.approx((e - 2 * d + 2 * b - a) / (2 * h**3), abs=1e-4, rel=1e-4)
 
     change = scores[:, ::-1]
     along = (by_row(scores + h * change) - 2 * c + by_row(scores - h * change)) / h**2

@@ -67,7 +67,7 @@ def test_the_joint_test_keeps_its_level_and_finds_weak_effects():
     def chances(log_odds):
         for seed in range(60):
             problem, _ = drawn(log_odds, 150, seed, n_columns=10)
-            yield additive.joint_chance(Design(problem.binned), problem.y[None], problem.binned)
+            yield additive.joint_chance(Design(problem.binned), problem.loss, problem.binned)
 
     on_noise = np.array([*chances(lambda x: 0 * x[0] - 1)])
     assert np.mean(on_noise < 0.05) < 0.12 and 0.35 < np.mean(on_noise < 0.5) < 0.65

@@ -2,6 +2,7 @@
 
 import math
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from scipy.special import xlogy
@@ -15,8 +16,8 @@ class CrossEntropy(Loss):
 
     variance, redundant = Variance(0.0, 1.0, -1.0), 1
 
-    def __init__(self, labels: np.ndarray, weights: np.ndarray) -> None:
-        super().__init__(labels, weights)
+    def __init__(self, labels: np.ndarray, weights: np.ndarray, rows: Any = None) -> None:
+        super().__init__(labels, weights, rows)
         if labels.ndim == 1:
             self.n_outputs = int(labels.max()) + 1
         else:

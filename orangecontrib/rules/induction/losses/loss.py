@@ -55,8 +55,10 @@ class Loss(ABC):
     #: Otherwise a rule's target is the output that it raises.
     is_signed = False
 
-    def __init__(self, labels: np.ndarray, weights: np.ndarray) -> None:
+    def __init__(self, labels: np.ndarray, weights: np.ndarray, rows: Any = None) -> None:
         self.weights, self._labels, self.n_outputs = weights, labels, len(labels)
+        #: How many rows each one counts as, where `weights` holds something else.
+        self.rows = weights if rows is None else rows
         self._hits: dict[int, np.ndarray] = {}
 
     @property
@@ -86,6 +88,9 @@ class Loss(ABC):
     def aim(self, targets: Any) -> tuple[Any, Any]:
         """The output that rules for a target change, and the sign of that change."""
         return (0 * targets, 2 * targets - 1) if self.is_signed else (targets, 0 * targets + 1)
+
+    def with_labels(self, labels: np.ndarray) -> "Loss":
+        return type(self)(labels, self.weights, self.rows)
 
     def compact(self) -> "Loss":
         """The same loss with as few outputs as it needs."""
@@ -124,14 +129,14 @@ class Loss(ABC):
         return self.value(np.array([self.prior]), *self.as_one_group) + self.offset
 
     def derivatives(self, target: int, means: np.ndarray) -> np.ndarray:
-        """Rows × (curvature, descent, skew, weight), by a rule's weight, at its output's means.
+        """Rows × (curvature, descent, skew, rows), by a rule's weight, at its output's means.
 
         Descent is minus the first derivative, and skew is the third.
         """
         result, (output, sign) = np.empty((len(means), 4)), self.aim(target)
-        curvature, descent, skew, weights = result.T  # filled in place, since rows can be millions
-        weights[:], descent[:] = self.weights, self.hits(output) - self.weights * means
-        np.multiply(weights, self.variance.at(means), out=curvature)
+        curvature, descent, skew, rows = result.T  # filled in place, since rows can be millions
+        rows[:], descent[:] = self.rows, self.hits(output) - self.weights * means
+        np.multiply(self.weights, self.variance.at(means), out=curvature)
         np.multiply(curvature, self.variance.skewness(means), out=skew)
         if sign < 0:
             result[:, 1:3] *= -1

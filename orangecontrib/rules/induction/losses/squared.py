@@ -1,5 +1,7 @@
 """The loss for a number: Σ weight · (label − score)² / 2."""
 
+from typing import Any
+
 import numpy as np
 
 from .loss import Loss, Variance
@@ -10,8 +12,8 @@ class Squared(Loss):
 
     variance, is_signed, stiffness = Variance(1.0, 0.0, 0.0), True, 4.0
 
-    def __init__(self, labels: np.ndarray, weights: np.ndarray) -> None:
-        super().__init__(labels, weights)
+    def __init__(self, labels: np.ndarray, weights: np.ndarray, rows: Any = None) -> None:
+        super().__init__(labels, weights, rows)
         self.offset = float(np.sum(weights * labels**2)) / 2
 
     @property

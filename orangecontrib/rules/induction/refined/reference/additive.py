@@ -8,6 +8,7 @@ is automatic relevance determination.
 import numpy as np
 from scipy.special import gammaincc
 
+from ...losses.loss import Loss
 from ...table.binning import Binned
 from .design import Design
 from .folds import Fit, Folds
@@ -47,17 +48,21 @@ def additive_fit(design: Design, folds: Folds) -> tuple[Fit, np.ndarray]:
     return best, relevance.T
 
 
-def joint_chance(design: Design, labels: np.ndarray, binned: Binned) -> float:
-    """How often shuffled `labels` go with all the features, taken together, as well as these do.
+def joint_chance(design: Design, loss: Loss, binned: Binned) -> float:
+    """How often shuffled labels go with all the features, taken together, as well as these do.
 
     This is the score test of the ridge (Goeman's global test). It finds weak effects that add up.
     """
     units, rng = binned.units, np.random.default_rng(0)
     rows = units.sample(int(units.observations.sum()), 0)
     weights = (binned.weights / units.observations)[rows]
+    means = loss.means(loss.prior[:, None])[:, 0]
+    surprises = [
+        (loss.hits(k) - loss.weights * mean) / binned.weights for k, mean in enumerate(means)
+    ]
 
     def statistic(sources: np.ndarray) -> float:
-        hits = np.array([np.bincount(rows, weights * own[sources], len(own)) for own in labels])
+        hits = np.array([np.bincount(rows, weights * own[sources], len(own)) for own in surprises])
         residuals = hits - hits.sum(axis=1, keepdims=True) * (binned.weights / weights.sum())
         return float(np.sum(design.sums(residuals.astype(np.float32)) ** 2))
 

@@ -47,10 +47,10 @@ class Folds:
         repeats = int(np.clip(_CASES // self._total, 1, _MOST_REPEATS))
         n_folds = FOLDS if self._total < _MANY_ROWS else _FEW_FOLDS
         held = np.vstack([binned.units.folds(strata, n_folds, seed) for seed in range(repeats)])
-        self.training = ((1 - held) * binned.weights).astype(np.float32)
+        self.training = ((1 - held) * loss.weights).astype(np.float32)
         # A case is a row that a fold holds out.
         self._cases = _, rows = held.nonzero()
-        self._sizes = held[self._cases] * binned.weights[rows] / repeats
+        self._sizes = held[self._cases] * loss.weights[rows] / repeats
         self._hits = np.ascontiguousarray(labels.T[rows] * self._sizes[:, None])
 
     def zeros(self) -> np.ndarray:

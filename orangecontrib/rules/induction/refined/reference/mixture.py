@@ -5,7 +5,8 @@ from scipy.optimize import minimize
 
 from ...fit.numbers import NumberProblem
 from ...fit.problem import Problem, Reference
-from ...fit.samples import sampled
+from ...fit.samples import AnyProblem, sampled
+from ...fit.times import TimeProblem
 from .additive import additive_fit, joint_chance
 from .boosting import boosted_fit
 from .design import Design
@@ -15,16 +16,33 @@ from .folds import FOLDS, Folds
 _EVENNESS = 10.0
 #: Beyond so many rows × columns × outputs, a reference would take gigabytes.
 _MOST_CELLS = 100_000_000
-#: So many rows are enough to measure the noise.
-_NOISE_ROWS = 4000
+#: So many rows are enough to measure the noise, or the baseline hazard.
+_QUICK_ROWS = 4000
+_BASELINE_PASSES = 2
 
 
 def adjusted(problem: NumberProblem) -> NumberProblem:
-    """With what its loss must know besides the scores, which a reference on a sample tells."""
-    sample = sampled(problem, _NOISE_ROWS) if len(problem.y) > 2 * _NOISE_ROWS else problem
+    """With the noise as the labels' unit."""
+    sample = _quick_sample(problem)
     if (reference := fit_reference(sample, tested=False)) is None:
         return problem
     return problem.adjusted(sample, reference)
+
+
+def with_baseline(problem: TimeProblem) -> TimeProblem:
+    """With the baseline hazard of an additive model. The two are fitted in turn."""
+    if problem.total < FOLDS:
+        return problem
+    sample = fitted = _quick_sample(problem).exposed(1.0)
+    design = Design(sample.binned)
+    for _ in range(_BASELINE_PASSES):
+        folds = Folds(fitted.loss, fitted.y, fitted.binned)
+        fitted = fitted.exposed(folds.means(additive_fit(design, folds)[0].scores.mean(axis=0))[0])
+    return problem.rescaled(sample, fitted)
+
+
+def _quick_sample(problem: AnyProblem) -> AnyProblem:
+    return sampled(problem, _QUICK_ROWS) if len(problem.y) > 2 * _QUICK_ROWS else problem
 
 
 def fit_reference(problem: Problem, tested: bool) -> Reference | None:
@@ -39,7 +57,7 @@ def fit_reference(problem: Problem, tested: bool) -> Reference | None:
     folds = Folds(loss, problem.y, binned)
     design = Design(binned, [binned.firing(rule.terms) for rule in problem.kept])
     # EVC's test, which came first, uses up about the other half of the level.
-    if tested and joint_chance(design, folds.labels, binned) > problem.settings.rule_sig / 2:
+    if tested and joint_chance(design, folds.loss, binned) > problem.settings.rule_sig / 2:
         return None
     return problem.reference or _fitted(problem, design, folds)
 
@@ -60,4 +78,4 @@ def _fitted(problem: Problem, design: Design, folds: Folds) -> Reference:
     mixed = sum(weight * member.scores.mean(axis=0) for weight, member in zip(found.x, members))
     means = folds.loss.expanded(folds.means(np.asarray(mixed, dtype=float)))
     out_of_fold = folds.by_row(np.einsum("m,mc->c", found.x, held[:, :, 0]))
-    return Reference(type(loss)(means, loss.weights), float(found.fun), out_of_fold)
+    return Reference(loss.with_labels(means), float(found.fun), out_of_fold)
