@@ -20,6 +20,7 @@ from ..induction.runtime.jit import on_compilation
 from ..induction.runtime.workers import Workers
 from ..model import RuleModel
 from ..model.date_spans import date_spans
+from ..model.endpoints import with_event
 from ..model.matching import Matcher, in_memory
 from ..model.matching.columns import typical_value
 from ..model.matching.names import name_list
@@ -41,6 +42,8 @@ class RuleLearner(Learner, LearnerScorer):
 
     __returns__ = RuleModel
     supports_weights = True
+    #: Orange's word for several targets: here, a time and an event.
+    supports_multiclass = True
     supports_sparse_data = True
     preprocessors: Any = ()
     n_jobs: int | None = None
@@ -67,7 +70,7 @@ class RuleLearner(Learner, LearnerScorer):
 
     @property
     def needs_classes(self) -> str | None:
-        """What keeps the learner from taking a numeric target, in words; None if nothing does."""
+        """What keeps the learner from taking a number or a time, in words; None if nothing does."""
         return f"'{self.default_name}'"
 
     @property
@@ -75,6 +78,11 @@ class RuleLearner(Learner, LearnerScorer):
         """The learner of this add-on from which this one takes its rules, if there is one."""
         learner = getattr(self, "learner", None)
         return learner if isinstance(learner, RuleLearner) else None
+
+    @property
+    def named_event(self) -> Any:
+        """With a time and an event as targets, the value that means the event, if it was named."""
+        return self.inner.named_event if self.inner else getattr(self, "target_class", None)
 
     def with_parameters(self, **parameters: Any) -> Self:
         """A copy that has these, as do the learners inside it."""
@@ -116,6 +124,7 @@ class RuleLearner(Learner, LearnerScorer):
 
     def fit_storage(self, data: Table) -> RuleModel:
         self._check_table(data)
+        data = with_event(data, self.named_event)
         with Workers(self.n_threads()) as workers:
             return self.learn(
                 Training(data, workers, None, self.sampling(data), self.skips_lone_classes)
@@ -161,6 +170,7 @@ class RuleLearner(Learner, LearnerScorer):
                 data = _preprocessed(sampling.set_aside(data), step)
                 workers.check()
             self._check_table(data)
+            data = with_event(data, self.named_event)
             yield Training(data, workers, given, sampling, self.skips_lone_classes)
         callback(1.0, "")
 
@@ -235,7 +245,9 @@ def _typical(model: RuleModel, training: Training, data: Table) -> dict[str, flo
     columns, weights = training.columns, training.weights
     if model.domain is not training.domain:
         columns = model.columns(data)
-        weights = row_weights(data) * ~np.isnan(model.classes_of(data))
+        weights = row_weights(data) * ~np.isnan(model.classes_of(data)).reshape(len(data), -1).any(
+            1
+        )
     found = training.typical
     for variable in model.used_variables:
         if variable not in found:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 
 from Orange.data import Domain, Table, Variable
 
+from ..model.endpoints import endpoints
 from ..model.matching.frames import CODES, FEW
 from ..model.matching.names import name_list, quoted
 from ..model.text import is_dated
@@ -28,12 +29,13 @@ def target_problem(domain: Domain) -> str | None:
     """Why no rules can predict this domain's target, if so."""
     if not domain.class_vars:
         return "The data has no target. Choose one with Select Columns."
-    if len(domain.class_vars) > 1:
+    ends = endpoints(domain)
+    if len(domain.class_vars) > 1 and not ends:
         return (
             f"The data has {len(domain.class_vars)} targets, and rules predict one. "
-            "Keep one with Select Columns."
+            "Keep one with Select Columns, or two that are a numeric time and an event."
         )
-    target = domain.class_var
+    target = ends.time if ends else domain.class_var
     if is_dated(target):
         return (
             f"The target '{target.name}' is a date or a time of day, and rules predict classes or "
@@ -49,6 +51,11 @@ def target_problem(domain: Domain) -> str | None:
 
 def classes_problem(domain: Domain, subject: str | None) -> str | None:
     """Why `subject`, which works only with classes, cannot take this domain's target, if so."""
+    if subject is not None and endpoints(domain):
+        return (
+            f"The data has 2 targets, as for a time and an event, and {subject} needs classes. "
+            "Keep one categorical target, or use CN2 EVC Rules with its default method."
+        )
     if subject is None or not domain.has_continuous_class:
         return None
     return (

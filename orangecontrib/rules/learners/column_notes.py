@@ -13,11 +13,13 @@ from ..model import RuleModel
 from ..model.lineage import origin
 from ..model.matching import Matcher
 from ..model.matching.names import name_list
+from ..model.outcomes import Survival
 from ..model.privacy import READ_AS_TEXT
 from ..model.text import spell_cut, spell_name
 from ..model.unknown_codes import codes_of
 from .checks import NUMBER, count_alike, first_odd
 from .sampling import FEWEST_NUMBERED_ROWS, LEFT_OUT_NUMBERING
+from .time_notes import CHANGES_OVER_TIME, UNKNOWN_FOLLOW_UP, time_notes
 from .training import Training
 
 NUMBERS_THE_ROWS = "The rules use a column that numbers the rows"
@@ -30,6 +32,7 @@ FEW_CODES = "The target is numeric, but has only a few values"
 _TABLE_FAULTS = (
     *(NUMBERS_THE_ROWS, LEFT_OUT_NUMBERING, READ_AS_TEXT),
     *(LIKELY_CODES, GIVES_AWAY, LONE_CLASS, STRAY_TARGET, FEW_CODES),
+    *(UNKNOWN_FOLLOW_UP, CHANGES_OVER_TIME),
 )
 
 _ROWS_READ = 1000
@@ -58,6 +61,8 @@ def column_notes(
     data, used = given.data, model.used_variables
     if training.domain.has_continuous_class:
         yield from _on_numeric_target(training, data)
+    elif isinstance(training.outcome, Survival):
+        yield from time_notes(model, training)
     elif lone := [spell_name(model.domain.class_var.values[value]) for value in training.lone]:
         yield (
             f"{LONE_CLASS}: {name_list(lone)}. One row can carry no rule. If it is a row of "

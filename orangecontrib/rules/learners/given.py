@@ -9,11 +9,11 @@ from ..model import FirstMatch, LogLinear, Rule, RuleModel, Vote
 from ..model.matching.names import name_list
 from ..model.reading.lines import Line, RuleReader, check_text, checked
 from ..model.reading.parser import SKIPPED_ELSE, SKIPPED_FIGURES
-from ..model.resolutions import Linear
+from ..model.resolutions import Hazards, Linear
 from .base import RuleLearner, learner_class
 from .parameters import parameter
 from .training import Training
-from .weighing import RESOLUTIONS, ClassWeights, check_class_weights, needs_classes, weigh
+from .weighing import FITTED, RESOLUTIONS, ClassWeights, check_class_weights, needs_classes, weigh
 
 
 @learner_class
@@ -27,7 +27,8 @@ class GivenRulesLearner(RuleLearner):
         `IF sex = female AND age = adult THEN survived = yes`.
     resolution
         "first-match", "vote", "naive-bayes" or "log-linear". A numeric target takes only the last,
-        which is then also called "linear". Graded conditions take the last two.
+        which is then also called "linear". So does a time to an event, where it is also called
+        "proportional hazards". Graded conditions take the last two.
     class_weights
         For the vote: a dict by class name or index, or a number per class.
     preprocessors
@@ -35,15 +36,18 @@ class GivenRulesLearner(RuleLearner):
     typed_for
         The domain whose units the cuts are in, for when the data will be preprocessed before
         the learner gets it. None is the data's own.
+    target_class
+        With a time and an event as the targets, the value that means the event. Otherwise unused.
 
     The model's `typed_lines` holds the line of text that each of its `rules` was read from.
     """
 
     text: str = parameter("", then=check_text)
-    resolution: str = parameter("log-linear", *RESOLUTIONS, Linear.name)
+    resolution: str = parameter("log-linear", *RESOLUTIONS, *FITTED[1:])
     class_weights: ClassWeights = parameter(None, then=check_class_weights)
     preprocessors: Any = None
     typed_for: Domain | None = parameter(None, Domain, None)
+    target_class: str | int | None = None
 
     default_name = "given rules"
 
@@ -92,10 +96,10 @@ def _notes(model: RuleModel, lines: list[Line]) -> list[str]:
         remarks["ELSE skipped, as it needs first match"] = [
             line for line in lines if SKIPPED_ELSE in line.skipped
         ]
-    if isinstance(model.resolution, LogLinear | Linear):
+    if isinstance(model.resolution, LogLinear | Linear | Hazards):
         unused = set(model.rules) - empty - {rule for rule in model.rules if rule.weight}
         remark = "Nothing to add to the prior and the other rules, so weight 0"
-        if isinstance(model.resolution, Linear):
+        if isinstance(model.resolution, Linear | Hazards):
             remark = "No effect in that direction, given the other rules"
         remarks[remark] = [line for line in tests if line.rule in unused]
     if model.resolution.link is not None:

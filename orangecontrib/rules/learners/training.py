@@ -9,9 +9,10 @@ from Orange.data import Domain, Table, Variable
 from ..induction.runtime.workers import Workers
 from ..induction.table.evidence import Evidence, may_be_counts
 from ..model import Rule
+from ..model.endpoints import with_event
 from ..model.links import LOG_ODDS
 from ..model.matching.columns import Columns, dense_column
-from ..model.outcomes import outcome_of
+from ..model.outcomes import Survival, outcome_of
 from ..model.rule_model import row_weights
 from .kinds import KINDS
 from .sampling import Sampling, TableEvidence
@@ -47,20 +48,25 @@ class Training:
         sampling: Sampling | None = None,
         skips_lone: bool = False,
     ) -> None:
+        data = with_event(data)
         self.data, self.domain, self.workers = data, data.domain, workers
         self.sampling = sampling or Sampling()
         self.given_domain = data.domain if given is None else given
-        y = dense_column(data.Y, 0) if data.Y.ndim == 2 else data.Y
+        outcome = outcome_of(self.domain)
+        targets = y = dense_column(data.Y, 0) if data.Y.ndim == 2 else data.Y
+        if isinstance(outcome, Survival):
+            targets = np.column_stack([data.get_column(variable) for variable in outcome.ends])
+            y = outcome.encode(targets)[:, 0]
         weights = row_weights(data)
         if not np.isfinite(y).any():
+            names = " together with ".join(f"'{v.name}'" for v in self.domain.class_vars)
             raise ValueError(
-                f"No row has a known value of the target '{self.domain.class_var.name}'. "
+                f"No row has a known value of the target {names}. "
                 "Fill it in, or choose another target with Select Columns."
             )
         usable = np.isfinite(y) & (weights > 0)
         if not usable.any():
             raise ValueError("Every row with a known target has weight 0. Give some a weight.")
-        outcome = outcome_of(self.domain)
         self.kind = KINDS[type(outcome)](self)
         # A whole weight may count several rows.
         may_count = (weights == np.round(weights)) & (self.sampling.weights != "importance")
@@ -71,10 +77,15 @@ class Training:
         workers.check()
         self.kept = None if usable.all() else np.flatnonzero(usable)
         rows = slice(None) if self.kept is None else self.kept
-        self.y, self.weights = outcome.encode(y[rows]), np.array(weights[rows])
+        self.y, self.weights = outcome.encode(targets[rows]), np.array(weights[rows])
         workers.check()
         self.class_counts = outcome.tally(self.y, self.weights)
         self.outcome = outcome_of(self.domain, self.class_counts)
+        if isinstance(outcome, Survival) and not outcome.events(self.class_counts):
+            raise ValueError(
+                f"No row has the event, {outcome.event(0)}: all are censored. Add rows that have "
+                "it, or check which value is the event (target_class)."
+            )
         self.present = self.kind.present
         self.X = sp.csc_matrix(data.X) if sp.issparse(data.X) else data.X
         self.columns = Columns(self.domain, self.X, self.kept)
@@ -98,7 +109,9 @@ class Training:
     @cached_property
     def rows_per_weight(self) -> float:
         """1 for weights that are counts. Others may have any scale, and their mean is one row."""
-        may_count = self.sampling.weights == "counts" or may_be_counts(self.y, self.weights)
+        may_count = self.sampling.weights == "counts" or may_be_counts(
+            self.kind.labels, self.weights
+        )
         if may_count and self.evidence.are_counts:
             return 1.0
         return len(self.y) / float(self.weights.sum())
@@ -111,7 +124,7 @@ class Training:
     @cached_property
     def weighed(self) -> TableEvidence:
         rows, check = self.kept, self.workers.check
-        return TableEvidence(self.data, self.y, self.weights, self.sampling, rows, check)
+        return TableEvidence(self.data, self.kind.labels, self.weights, self.sampling, rows, check)
 
     @property
     def evidence(self) -> Evidence:
@@ -126,12 +139,13 @@ class Training:
         """The same rows and groups, in other columns."""
         groups = self.weighed.groups
         if groups is not None and groups not in domain:
-            domain = Domain(domain.attributes, domain.class_var, [self.domain[groups]])
+            domain = Domain(domain.attributes, domain.class_vars, [self.domain[groups]])
         sampling = self.sampling._replace(groups=groups)
         return Training(self.data.transform(domain), self.workers, sampling=sampling)
 
     def counted(self, rule: Rule, literal: bool = False) -> Rule:
-        return rule.counted(self.columns, self.y, self.weights, literal, self.workers.check)
+        check = self.workers.check
+        return rule.counted(self.columns, self.y, self.weights, literal, check, self.outcome)
 
     def sample(self, size: int) -> np.ndarray:
         """Indices of rows, drawn by weight. Their order in the table plays no part."""

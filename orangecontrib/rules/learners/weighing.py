@@ -21,10 +21,11 @@ from ..induction.table.terms import Term
 from ..model import Condition, FirstMatch, LogLinear, NaiveBayes, Rule, RuleModel, Vote
 from ..model.links import LOG_ODDS
 from ..model.matching.names import class_index, name_list
-from ..model.outcomes import Outcome
-from ..model.resolutions import Linear
+from ..model.outcomes import Outcome, Survival
+from ..model.resolutions import Hazards, Linear, RiskByTime
 from . import checks
 from .base import with_message
+from .kinds import Scale
 from .parameters import Number, check
 from .search_table import SearchTable
 from .training import Training
@@ -32,8 +33,8 @@ from .unknowns import with_fitted_shares
 
 RESOLUTIONS = (FirstMatch.name, Vote.name, NaiveBayes.name, LogLinear.name)
 
-#: Either name gives the sum with fitted weights: log-linear for classes, linear for a number.
-_FITTED = LogLinear.name, Linear.name
+#: Each name gives the sum with fitted weights, in the form that suits the target.
+FITTED = LogLinear.name, Linear.name, Hazards.name
 
 #: By class name or index, with 1 for the classes left out; or one number per class value.
 ClassWeights = Mapping[Any, float] | Sequence[float] | np.ndarray | None
@@ -42,6 +43,7 @@ ClassWeights = Mapping[Any, float] | Sequence[float] | np.ndarray | None
 _LEAST_GAIN = 1e-7
 #: Most rules of a long list get weight 0, so they enter the fit so many at a time.
 _AT_ONCE = 32
+_MOST_ROUNDS = 10
 
 
 def check_class_weights(class_weights: Any) -> None:
@@ -58,7 +60,7 @@ def check_class_weights(class_weights: Any) -> None:
 
 def needs_classes(resolution: str) -> str | None:
     """The resolution in words, if it takes no numeric target."""
-    return None if resolution in _FITTED else f"the resolution '{resolution}'"
+    return None if resolution in FITTED else f"the resolution '{resolution}'"
 
 
 def weigh(
@@ -75,7 +77,7 @@ def weigh(
     None is the commonest class of the rows that no rule covers. A log-linear model lists its
     rules heaviest first, and leaves out those of weight 0 unless `keep_unweighted`.
     """
-    check("resolution", resolution, *RESOLUTIONS, Linear.name)
+    check("resolution", resolution, *RESOLUTIONS, *FITTED[1:])
     check_class_weights(class_weights)
     if reason := checks.classes_problem(training.domain, needs_classes(resolution)):
         raise ValueError(reason)
@@ -87,7 +89,7 @@ def weigh(
         )
     table = _RuleRows(training, literal)
     rules = [rated(training, table.counted(rule)) for rule in rules]
-    if resolution in _FITTED:
+    if resolution in FITTED:
         return _log_linear(table, rules, keep_unweighted)
     if resolution == NaiveBayes.name:
         return _naive_bayes(training, rules)
@@ -159,6 +161,11 @@ def reweigh(
 
     The callback is a learner's. It is called often, and cancels by raising.
     """
+    if isinstance(model.resolution, RiskByTime):
+        raise ValueError(
+            "This model is for one time, and counting its classes would drop the censored rows. "
+            "Reweigh the model of the time to the event, and then choose the time."
+        )
     converted = model.data_to_model_domain(data)
     checks.check_table(converted)
     with Workers(callback=with_message(progress_callback)) as workers:
@@ -166,10 +173,29 @@ def reweigh(
         rules = [replace(r, quality=_quality_on(training, r, model)) for r in model.rules]
         default = None if model.default_rule is None else model.default_rule.target
         result = weigh(training, rules, resolution, class_weights, default, keep_unweighted=True)
+    if isinstance(result.resolution, Linear) and _is_same(training, result, model):
+        # The fit does not know that a search chose the rules on these rows.
+        error = float(np.fmax(result.error, model.error or 0))
+        result.resolution = replace(result.resolution, error=error)
     result.name, result.original_domain = model.name, model.original_domain
     result.used_vals, result.typical = [training.present], model.typical
     result.date_spans = model.date_spans
     return result
+
+
+def _is_same(training: Training, *models: RuleModel) -> bool:
+    """Whether they seem to have the same training rows."""
+    return np.allclose(*(m.class_counts for m in models), atol=1e-8 * training.kind.scale.unit)
+
+
+def fitted_model(
+    training: Training, rules: list[Rule], fit: LinearFit, scale: Scale, luck: float = 0.0
+) -> RuleModel:
+    """Of counted rules that have the weights of `fit`. See `Kind.resolution`."""
+    resolution = training.kind.resolution(rules, fit, scale, luck)
+    rules = with_fitted_shares(training, rules, resolution)
+    rules, resolution = training.kind.settled(rules, resolution)
+    return RuleModel(training.domain, rules, resolution, training.class_counts)
 
 
 def rated(training: Training, rule: Rule) -> Rule:
@@ -182,7 +208,7 @@ def rated(training: Training, rule: Rule) -> Rule:
 def typed_candidate(training: Training, rule: Rule, terms: tuple[Term, ...]) -> Candidate:
     """A counted and rated rule, whose conditions are these terms, as induction takes it."""
     target = int(np.searchsorted(training.present, rule.target))
-    optimism = _optimism(training, rule) * training.rows_per_weight / training.kind.scale.unit
+    optimism = training.kind.optimism(rule) * training.rows_per_weight / training.kind.scale.unit
     return Candidate(terms, target, optimism)
 
 
@@ -217,20 +243,16 @@ class _RuleRows(RowSets):
     def counted(self, rule: Rule) -> Rule:
         training, degrees = self.training, self.degrees(self.terms(rule))
         training.workers.check()
-        rows = np.flatnonzero(degrees)
-        counts = training.outcome.tally(training.y[rows], training.weights[rows] * degrees[rows])
+        # A rule's curve is drawn against that of the rows that it leaves.
+        rows = slice(None) if isinstance(training.outcome, Survival) else np.flatnonzero(degrees)
+        counts = training.outcome.covered(training.y[rows], training.weights[rows], degrees[rows])
         conditions = tuple(self._known(condition)[0] for condition in rule.conditions)
         return replace(rule, conditions=conditions, distribution=counts)
 
 
-def _optimism(training: Training, rule: Rule) -> float:
-    """γ: by how much the rule's rows, added up, look better than its quality."""
-    outcome = training.outcome
-    excess = outcome.total(rule.distribution, rule.target) - rule.coverage * rule.quality
-    return max(outcome.sign(rule.target) * excess, 0.0)
-
-
 def _quality_on(training: Training, rule: Rule, model: RuleModel) -> float:
+    if isinstance(training.outcome, Survival):  # there a rule keeps its `optimism`
+        return math.nan
     counts, fresh = training.class_counts, training.counted(rule)
     estimate = _m_estimate(training, fresh)
     if not (rule.coverage and fresh.coverage) or math.isnan(rule.quality):
@@ -241,7 +263,7 @@ def _quality_on(training: Training, rule: Rule, model: RuleModel) -> float:
     if math.isclose(rule.quality, _m_estimate(training, rule, model.outcome)):
         return estimate
     sign, (observed, _, base) = training.outcome.sign(rule.target), training.outcome.summary(fresh)
-    cautious = sign * observed - _optimism(training, rule) / max(rule.coverage, fresh.coverage)
+    cautious = sign * observed - training.kind.optimism(rule) / max(rule.coverage, fresh.coverage)
     return sign * min(sign * estimate, max(cautious, sign * base))
 
 
@@ -297,7 +319,15 @@ def _log_linear(table: _RuleRows, rules: Sequence[Rule], keep_unweighted: bool) 
             pool.add(candidate)
     kind, scale = training.kind, training.kind.scale
     empty = LinearFit.empty(kind.loss(slice(None), table.weights, scale), workers.check, kind.ridge)
-    [stage] = deque(select(Stage((), empty), pool, None, _LEAST_GAIN, _AT_ONCE), maxlen=1)
+    stage = Stage((), empty)
+    # With a new baseline hazard, other rules may gain.
+    for _ in range(_MOST_ROUNDS):
+        [grown] = deque(select(stage, pool, None, _LEAST_GAIN, _AT_ONCE), maxlen=1)
+        if grown is stage:
+            break
+        stage = grown._replace(fit=kind.converged(grown.fit, slice(None)))
+        if stage.fit is grown.fit:
+            break
     weights = np.zeros(len(rules))
     weights[[places[candidate] for candidate in stage.rules]] = (
         stage.fit.weights * stage.fit.signs[len(empty.intercepts) :] * scale.unit
@@ -307,6 +337,4 @@ def _log_linear(table: _RuleRows, rules: Sequence[Rule], keep_unweighted: bool) 
         for index in np.argsort(-np.abs(weights), kind="stable")
         if keep_unweighted or weights[index]
     ]
-    resolution = kind.resolution(stage.fit, scale)
-    weighted = with_fitted_shares(training, weighted, resolution)
-    return RuleModel(training.domain, weighted, resolution, training.class_counts)
+    return fitted_model(training, weighted, stage.fit, scale)

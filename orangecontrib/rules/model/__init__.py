@@ -4,13 +4,25 @@ Pickles name the classes by their module paths: moving or renaming one needs a m
 """
 
 from .conditions import Condition, Interval, Missing, Ramp, ValueSet
-from .resolutions import FirstMatch, Linear, LogLinear, NaiveBayes, Resolution, Vote
+from .resolutions import (
+    FirstMatch,
+    Hazards,
+    Linear,
+    LogLinear,
+    NaiveBayes,
+    Resolution,
+    RiskByTime,
+    Vote,
+)
 from .rule import Rule
 from .rule_model import RuleModel, Threshold
+from .scoring import Concordance
 
 __all__ = [
+    "Concordance",
     "Condition",
     "FirstMatch",
+    "Hazards",
     "Interval",
     "Linear",
     "LogLinear",
@@ -18,6 +30,7 @@ __all__ = [
     "NaiveBayes",
     "Ramp",
     "Resolution",
+    "RiskByTime",
     "Rule",
     "RuleModel",
     "Threshold",

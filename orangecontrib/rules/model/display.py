@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, StringVariable, Table
 
 from .markup import LEFT, RIGHT, joined, paragraphs, table
-from .outcomes import fixed
+from .outcomes import Survival, fixed
 from .rule import Rule
 from .text import spell_name
 
@@ -23,7 +23,7 @@ def row_count(value: float) -> str:
 def summary(model: "RuleModel") -> str:
     count = len(model.rules)
     rules = "1 rule" if count == 1 else f"{count or 'No'} rules"
-    return f"{rules} for {spell_name(model.domain.class_var.name)} ({model.resolution.name})"
+    return f"{rules} for {spell_name(model.outcome.name)} ({model.resolution.name})"
 
 
 def as_text(model: "RuleModel") -> str:
@@ -37,7 +37,10 @@ def as_text(model: "RuleModel") -> str:
 
 
 def as_html(model: "RuleModel") -> str:
-    rules = table(_header(model), _rows(model), [RIGHT] * 5 + [LEFT], caption=summary(model))
+    header = _header(model)
+    rules = table(
+        header, _rows(model), [RIGHT] * (len(header) - 1) + [LEFT], caption=summary(model)
+    )
     return joined(rules, paragraphs(*_footer(model)))
 
 
@@ -46,8 +49,9 @@ def as_table(model: "RuleModel", on_data: tuple[np.ndarray, np.ndarray] | None =
     rules, outcome = model.rules, model.outcome
     observed, expected, base = np.reshape([outcome.summary(rule) for rule in rules], (-1, 3)).T
     observed_title, expected_title, base_title = outcome.titles
+    weights = np.array([rule.weight for rule in rules])
     columns: dict[str, ArrayLike] = {
-        outcome.weight_title: [rule.weight for rule in rules],
+        outcome.weight_title: np.exp(weights) if isinstance(outcome, Survival) else weights,
         "conditions": [len(rule.conditions) for rule in rules],
         "coverage": [rule.coverage for rule in rules],
         observed_title: observed,
@@ -78,15 +82,17 @@ def as_table(model: "RuleModel", on_data: tuple[np.ndarray, np.ndarray] | None =
 
 
 def _header(model: "RuleModel") -> tuple[str, ...]:
-    return model.outcome.weight_title, "coverage", *model.outcome.headings, "rule"
+    counts = ("rows", "events") if isinstance(model.outcome, Survival) else ("coverage",)
+    return model.outcome.weight_title, *counts, *model.outcome.headings, "rule"
 
 
 def _rows(model: "RuleModel") -> list[tuple[str, ...]]:
     def cells(rule: Rule, weight: str) -> tuple[str, ...]:
         figures = map(model.outcome.spell, model.outcome.summary(rule))
+        counts = rule.distribution[:2] if isinstance(model.outcome, Survival) else [rule.coverage]
         return (
             weight,
-            row_count(round(rule.coverage) if rule.is_graded else rule.coverage),
+            *(row_count(round(count) if rule.is_graded else count) for count in counts),
             *figures,
             str(rule),
         )
@@ -98,7 +104,20 @@ def _rows(model: "RuleModel") -> list[tuple[str, ...]]:
 def _footer(model: "RuleModel") -> list[str]:
     outputs = [spell_name(name) for name in model.outcome.outputs]
     lines = []
-    if model.error is not None:
+    if isinstance(outcome := model.outcome, Survival):
+        rows, events = map(row_count, model.class_counts[:2])
+        lines.append(f"The event is {outcome.event(0)}, in {events} of {rows} rows.")
+        horizon = min(outcome.horizon, model.hazards.baseline.last)
+        bare = outcome.spell(model.hazards.link_at(horizon).value(model.intercepts[0]))
+        lines.append(
+            f"Risks are {outcome.by_horizon}, observed by Kaplan–Meier and predicted by the model."
+        )
+        lines.append(f"If no rule fires, the risk is {bare}.")
+    elif model.event_by:
+        bare = f"{model.decide(np.zeros((1, len(model.rules))))[1][0, 1]:.1%}"
+        lines.append("Weights are log hazard ratios. Accuracies are Kaplan–Meier's estimates.")
+        lines.append(f"If no rule fires, the risk is {bare}.")
+    elif model.error is not None:
         spell, (_, _, deviation) = model.outcome.spell, model.class_counts
         lines.append(f"Intercept: {spell(model.intercepts[0])}")
         lines.append(f"Expect an error of about {spell(model.error)} on new rows (RMSE).")

@@ -13,6 +13,10 @@ import numpy as np
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Variable
 from sklearn.metrics import r2_score, roc_auc_score
 
+from ..rounding import roundest
+from .endpoints import Endpoints, endpoints
+from .follow_up import Curve, concordance, kaplan_meier, partial_losses
+from .hazards import round_grid, round_times
 from .text import spell_name
 
 if TYPE_CHECKING:
@@ -55,6 +59,16 @@ class Outcome(ABC):
     measures: tuple[str, str]
     #: Says of a rule that its observed figure is no higher than the base.
     no_effect: str
+
+    @property
+    def name(self) -> str:
+        """What rules speak of after THEN."""
+        return self.variable.name
+
+    @property
+    def columns_read(self) -> tuple[Variable, ...]:
+        """The targets, in the order that `encode` takes them."""
+        return (self.variable,)
 
     @property
     @abstractmethod
@@ -105,6 +119,10 @@ class Outcome(ABC):
     @abstractmethod
     def tally(self, y: np.ndarray, weights: np.ndarray) -> np.ndarray:
         """It leaves out the rows whose target is unknown."""
+
+    def covered(self, y: np.ndarray, weights: np.ndarray, degrees: np.ndarray) -> np.ndarray:
+        """The tally of a rule that covers each row so far."""
+        return self.tally(y, weights * degrees)
 
     @abstractmethod
     def size(self, tally: np.ndarray) -> float:
@@ -217,27 +235,14 @@ class Classes(Outcome):
         return float(np.mean(aucs))
 
 
-@dataclass(frozen=True, eq=False)
-class Amounts(Outcome):
-    """`y` is the number itself. A tally is the rows' weight, mean and standard deviation."""
+class Signed(Outcome):
+    """It has one score, which a rule makes lower or higher."""
 
-    variable: ContinuousVariable
-    counts: np.ndarray
-
-    output_title, weight_title = "direction", "effect"
-    headings = "mean", "corrected", "overall"
-    titles = "mean", "corrected mean", "overall mean"
-    columns = (
-        ("Mean", "The mean target of the covered training rows."),
-        ("Corrected mean", "The mean to expect of new rows that the rule covers."),
-        ("Overall mean", "The mean target of all training rows."),
-    )
-    measures = "squared error", "R²"
-    no_effect = "its rows' mean does not lie on that side of the overall mean"
+    output_title = "direction"
 
     @property
     def outputs(self) -> tuple[str, ...]:
-        return (self.variable.name,)
+        return (self.name,)
 
     @property
     def targets(self) -> tuple[str, ...]:
@@ -248,6 +253,31 @@ class Amounts(Outcome):
 
     def sign(self, target: int) -> int:
         return 2 * target - 1
+
+    def conclusion(self, target: int) -> str:
+        return f"{spell_name(self.name)} is {self.targets[target]}"
+
+    def size(self, tally: np.ndarray) -> float:
+        return float(tally[0])
+
+
+@dataclass(frozen=True, eq=False)
+class Amounts(Signed):
+    """`y` is the number itself. A tally is the rows' weight, mean and standard deviation."""
+
+    variable: ContinuousVariable
+    counts: np.ndarray
+
+    weight_title = "effect"
+    headings = "mean", "corrected", "overall"
+    titles = "mean", "corrected mean", "overall mean"
+    columns = (
+        ("Mean", "The mean target of the covered training rows."),
+        ("Corrected mean", "The mean to expect of new rows that the rule covers."),
+        ("Overall mean", "The mean target of all training rows."),
+    )
+    measures = "squared error", "R²"
+    no_effect = "its rows' mean does not lie on that side of the overall mean"
 
     def spell(self, value: float, sign: str = "") -> str:
         """Any amount in the target's unit, to the third digit of the target's spread."""
@@ -263,9 +293,6 @@ class Amounts(Outcome):
 
     def spell_weight(self, weight: float) -> str:
         return self.spell(weight, "+" if weight else "")
-
-    def conclusion(self, target: int) -> str:
-        return f"{spell_name(self.variable.name)} is {self.targets[target]}"
 
     @property
     def tally_titles(self) -> list[str]:
@@ -290,9 +317,6 @@ class Amounts(Outcome):
         deviation = np.sqrt(np.sum(weights * (y - mean) ** 2) / size)
         return np.array([size, unit * mean, unit * deviation])
 
-    def size(self, tally: np.ndarray) -> float:
-        return float(tally[0])
-
     def total(self, tally: np.ndarray, output: int) -> float:
         return float(tally[0] * tally[1])
 
@@ -315,8 +339,153 @@ class Amounts(Outcome):
         return float(r2_score(y, predictions[:, 0], sample_weight=weights))
 
 
+@dataclass(frozen=True, eq=False)
+class Survival(Signed):
+    """`y` is rows × (time, 1.0 for the event), and the predictions are log hazard ratios.
+
+    A tally is the rows' weight, their events, the horizon and the grid's step. Then come their
+    Kaplan–Meier risks and their numbers at risk, and the same two for the rows that a rule leaves.
+    Each of those four is at the horizon, and then at each time of the grid.
+    """
+
+    #: The event's column.
+    variable: Variable
+    counts: np.ndarray
+    time: ContinuousVariable
+
+    weight_title = "hazard ratio"
+    headings = "risk", "predicted", "overall"
+    titles = "risk", "predicted risk", "overall risk"
+    measures = "partial log loss", "concordance"
+    no_effect = "its rows' risk does not lie on that side of the overall risk"
+    _GRID_STEPS = 40
+
+    @property
+    def columns(self) -> tuple[tuple[str, str], ...]:  # type: ignore[override]
+        by = self.by_horizon if len(self.counts) else "by a round time"
+        return (
+            ("Risk", f"The Kaplan–Meier risk of the covered training rows {by}."),
+            ("Predicted risk", f"The mean risk {by} that the model gives the covered rows."),
+            ("Overall risk", f"The Kaplan–Meier risk of all training rows {by}."),
+        )
+
+    @property
+    def name(self) -> str:
+        return "risk"
+
+    @property
+    def ends(self) -> Endpoints:
+        return Endpoints(self.time, self.variable)
+
+    @property
+    def columns_read(self) -> tuple[Variable, ...]:
+        return self.ends
+
+    @property
+    def event_variable(self) -> Variable:
+        return self.variable
+
+    @property
+    def event_value(self) -> str | None:
+        return self.ends.value
+
+    @property
+    def horizon(self) -> float:
+        """A round time near the median follow-up, by which the rules' risks are given."""
+        return float(self.counts[2])
+
+    @property
+    def by_horizon(self) -> str:
+        return f"by {self.time.name} = {self.horizon:,.12g}"
+
+    def spell(self, value: float) -> str:
+        return "–" if np.isnan(value) else f"{value:z.1%}"
+
+    def spell_weight(self, weight: float) -> str:
+        """As a hazard ratio."""
+        ratio = math.exp(min(weight, 700))
+        return "<0.01" if ratio < 0.01 else ">100" if ratio > 100 else fixed(ratio)
+
+    @property
+    def tally_titles(self) -> list[str]:
+        """Of its first numbers. See `curves` for the others."""
+        return ["coverage", "events"]
+
+    def event(self, output: int) -> str:
+        return f"{self.variable.name} = {self.event_value}"
+
+    def encode(self, targets: np.ndarray) -> np.ndarray:
+        """From rows × (time, the event's column). An unknown in one makes both NaN."""
+        return self.ends.encode(*targets.T)
+
+    def strata(self, y: np.ndarray) -> np.ndarray:
+        return (y[:, 1] == 1).astype(np.intp)
+
+    def tally(self, y: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        return self.covered(y, weights, np.ones(len(y)))
+
+    def covered(self, y: np.ndarray, weights: np.ndarray, degrees: np.ndarray) -> np.ndarray:
+        """At the times of `counts`. Without those, at times that suit these rows."""
+        known = ~np.isnan(y[:, 0]) & (weights > 0)
+        y, weights, inside = y[known], weights[known], (weights * degrees)[known]
+        times = self._times(self.counts) if len(self.counts) else self._suited(y[:, 0], weights)
+        curves = [kaplan_meier(y, rows, times)[1:] for rows in (inside, weights - inside)]
+        step = times[2] if len(times) > 2 else 1.0
+        return np.append([inside.sum(), np.sum(inside * y[:, 1]), times[0], step], curves)
+
+    def _suited(self, times: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        if not (later := np.flatnonzero(times)).size:
+            return np.zeros(2)
+        later = later[np.argsort(times[later])]
+        sums, last = weights[later].cumsum(), times[later[-1]]
+        median = times[later[np.searchsorted(sums, sums[-1] * (0.5 - 1e-9))]]
+        horizon = roundest(0.8 * median, min(1.25 * median, last))
+        return np.append(horizon, round_grid(last, self._GRID_STEPS))
+
+    @staticmethod
+    def _times(tally: np.ndarray) -> np.ndarray:
+        return np.append(tally[2], round_times(tally[3], len(tally) // 4 - 2))
+
+    def events(self, tally: np.ndarray) -> float:
+        return float(tally[1])
+
+    def curves(self, tally: np.ndarray) -> tuple[Curve, Curve]:
+        """On the grid: that of a rule's rows, and that of the rest."""
+        times, parts = self._times(tally)[1:], tally[4:].reshape(4, -1)[:, 1:]
+        return Curve(times, *parts[:2]), Curve(times, *parts[2:])
+
+    def risk_at(self, tally: np.ndarray, time: float) -> float:
+        """Kaplan–Meier's at the tally's own times, and on a straight line between them."""
+        times, first = np.unique(self._times(tally), return_index=True)
+        return float(np.interp(time, times, tally[4:][first]))
+
+    def total(self, tally: np.ndarray, output: int) -> float:
+        return float(tally[0] * tally[4])
+
+    def mean(self, tally: np.ndarray, output: int) -> float:
+        """The risk by the horizon; NaN if the rows were not followed until then."""
+        return float(Curve(tally[2], *tally[4:].reshape(4, -1)[:2, 0]).known_risk)
+
+    def why_constant(self) -> str | None:
+        return None
+
+    @staticmethod
+    def losses(y: np.ndarray, predictions: np.ndarray) -> np.ndarray:
+        """They compare the rows with each other, so give all of one model's test rows at once."""
+        return partial_losses(y, predictions[:, 0])
+
+    @staticmethod
+    def discrimination(
+        y: np.ndarray, predictions: np.ndarray, weights: np.ndarray | None = None
+    ) -> float:
+        return concordance(y, predictions[:, 0], weights)
+
+
 def outcome_of(domain: Domain, counts: np.ndarray | None = None) -> Outcome:
     """The kind of outcome that the domain's target is. `counts` is the training rows' tally."""
+    counts = np.zeros(0) if counts is None else counts
+    if ends := endpoints(domain):
+        return Survival(ends.event, counts, ends.time)
     # The refits that 0.2.0 stored with a model's stability have no target.
     kind = Amounts if domain.has_continuous_class else Classes
-    return kind(domain.class_var, np.zeros(0) if counts is None else counts)
+    return kind(domain.class_var, counts)

@@ -1,8 +1,9 @@
-"""Four ways to turn the rules that fire into a class and its probabilities.
+"""Ways to turn the rules that fire into a class and its probabilities.
 
 `firing` is always rows × rules, and `scores` rows × outputs.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
@@ -10,6 +11,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from .conditions import Condition
+from .hazards import LOG_HAZARD, RISK, Baseline, Risk
 from .links import IDENTITY, LOG_ODDS, Formula, Link, logarithmic_mean
 from .rule import Rule
 
@@ -80,6 +82,34 @@ class Linear(_Linked):
     def decide(self, rules: Sequence[Rule], firing: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         predictions = self.scores(rules, firing)
         return predictions[:, 0], predictions
+
+
+@dataclass(frozen=True, eq=False)
+class Hazards(_Linked):
+    """For a time to an event: the score is the log hazard ratio to an average training row."""
+
+    name = "proportional hazards"
+    link = LOG_HAZARD
+    formula = link.formula
+
+    baseline: Baseline
+
+    def decide(self, rules: Sequence[Rule], firing: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        scores = self.scores(rules, firing)
+        return scores[:, 0], scores
+
+    def link_at(self, time: float) -> Risk:
+        """From a score to the risk by then. Raises a ValueError for a time out of range."""
+        # Before the first event the hazard is 0, and an export cannot write its logarithm.
+        return Risk(math.log(max(self.baseline.at(self.baseline.checked(time)), 1e-30)))
+
+
+class RiskByTime(_Linked):
+    """The classes are no event by some time, and the event. The weights are log hazard ratios."""
+
+    name = "risk by time"
+    link = RISK
+    formula = link.formula
 
 
 class NaiveBayes(_Linked):

@@ -9,14 +9,14 @@ from Orange.data import Domain, Variable
 from .conditions import Condition, Missing, Ramp
 from .matching import Data, Matcher
 from .matching.columns import Columns, MatchedColumns
-from .outcomes import outcome_of
+from .outcomes import Outcome, outcome_of
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Rule:
     """IF all `conditions` THEN the class is the value with index `target`.
 
-    For a number, `target` is 0 for lower and 1 for higher, and the weight has that sign.
+    For a number or a risk, `target` is 0 for lower and 1 for higher, and the weight has that sign.
 
     Rules are equal when they say the same, whatever their counts and weights.
     """
@@ -30,6 +30,8 @@ class Rule:
     distribution: np.ndarray = field(default_factory=lambda: np.zeros(0))
     #: The accuracy, or the mean, to expect on unseen rows.
     quality: float = float("nan")
+    #: For a time to an event: by how many events its rows looked better than the model expects.
+    optimism: float = 0.0
 
     @property
     def coverage(self) -> float:
@@ -109,6 +111,7 @@ class Rule:
         weights: np.ndarray,
         literal: bool = False,
         check: Callable[[], object] = lambda: None,
+        outcome: Outcome | None = None,
     ) -> "Rule":
         """A copy with the counts of these training rows; see `Condition.fitted`.
 
@@ -120,7 +123,7 @@ class Rule:
             conditions.append(condition.fitted(columns[condition.variable], weights, literal))
         check()
         rule = replace(self, conditions=tuple(conditions))
-        tally = outcome_of(self.domain).tally(y, weights * rule.degree(columns))
+        tally = (outcome or outcome_of(self.domain)).covered(y, weights, rule.degree(columns))
         return replace(rule, distribution=tally)
 
     def _meaning(self) -> tuple[frozenset[Condition], str]:

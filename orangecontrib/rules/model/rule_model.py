@@ -14,16 +14,19 @@ from Orange.classification import Model
 from Orange.data import Domain, Instance, Table, Variable
 
 from . import display
+from .at_time import at_time, class_counts
 from .date_spans import Spans, date_doubts
+from .endpoints import Endpoints, EventBy, endpoints
+from .follow_up import uncensored
 from .matching import Data, Matcher, MatchWarning
 from .matching.answers import in_coding_of
 from .matching.columns import Columns, MatchedColumns
 from .matching.frames import as_pandas
 from .matching.names import class_index
 from .matching.other_units import thousands_as_decimals
-from .outcomes import Outcome, outcome_of
+from .outcomes import Outcome, Signed, outcome_of
 from .privacy import may_be_names, unquoted, without_names
-from .resolutions import Resolution
+from .resolutions import Hazards, Resolution
 from .rule import Rule, tested_for_missing
 
 FORMAT_VERSION = 3
@@ -55,7 +58,8 @@ class RuleModel(Model):
     resolution
         Turns the rules that fire into a class and probabilities.
     class_counts
-        The class counts of the training rows; for a number, their weight, mean and deviation.
+        The class counts of the training rows; for a number, their weight, mean and deviation;
+        for a time to an event, their tally (see `outcomes.Survival`).
     notes
         Sentences on what the user should know, such as why there are no rules.
     default_rule
@@ -105,6 +109,8 @@ class RuleModel(Model):
 
         Below it, the prediction is the likeliest other class. No probability changes.
         """
+        if isinstance(self.resolution, Hazards):
+            raise ValueError("A threshold needs a time. Set it on model.at_time(time).")
         if not self.domain.has_discrete_class:
             raise ValueError("A threshold needs classes, and this model predicts a number.")
         number = isinstance(probability, Real) and not isinstance(probability, bool)
@@ -114,6 +120,45 @@ class RuleModel(Model):
         index = class_index("target", target, self.domain.class_var)
         model.threshold = Threshold(float(probability), index)
         return model
+
+    @property
+    def hazards(self) -> Hazards:
+        """The resolution of a model of the time to an event. Raises a ValueError for another."""
+        if not isinstance(self.resolution, Hazards):
+            raise ValueError("This needs a model that was learned from a time and an event.")
+        return self.resolution
+
+    def risk(self, data: Data, time: float) -> np.ndarray:
+        """Each row's probability of the event by that time."""
+        return self.hazards.link_at(time).value(self(data))
+
+    def at_time(self, time: float) -> "RuleModel":
+        """The same rules as a model of two classes: no event by that time, and the event."""
+        time, data = self.hazards.baseline.checked(time), getattr(self, "original_data", None)
+        return at_time(self, time, None if data is None else row_weights(data))
+
+    @property
+    def event_by(self) -> EventBy | None:
+        """For a model that `at_time` made, its `time`, and its time and event as `inputs`."""
+        recipe = getattr(self.domain.class_var, "compute_value", None)
+        return recipe if isinstance(recipe, EventBy) else None
+
+    @property
+    def ends(self) -> Endpoints | None:
+        """The time and the event, also for a model that `at_time` made; else None."""
+        return self.event_by.inputs if self.event_by else endpoints(self.domain)
+
+    def follow_up(self, data: Data) -> np.ndarray:
+        """Rows × (time, 1.0 for the event); NaN where either is unknown or absent."""
+        if (ends := self.ends) is None:
+            raise ValueError("This needs a model that was learned from a time and an event.")
+        return ends.encode(*map(self._matcher(data).column_or_unknown, ends))
+
+    def outcome_weights(self, data: Data) -> np.ndarray:
+        """Row weights for counting `classes_of`. Rows censored too early pass theirs on."""
+        if self.event_by is None:
+            return row_weights(data)
+        return uncensored(self.follow_up(data), row_weights(data), self.event_by.time)
 
     def base_rate(self, rule: Rule) -> float:
         """The fraction of all training rows that are in the rule's class; NaN if there are none."""
@@ -204,14 +249,22 @@ class RuleModel(Model):
         return classes, probabilities
 
     def classes_of(self, data: Data) -> np.ndarray:
-        """Each row's class as the model codes it; NaN where it is unknown or absent."""
-        return self._matcher(data).column_or_unknown(self.domain.class_var)
+        """Each row's class as the model codes it; NaN where it is unknown or absent.
+
+        For a time to an event, it is rows × (time, the event's column).
+        """
+        columns = [*map(self._matcher(data).column_or_unknown, self.outcome.columns_read)]
+        return columns[0] if len(columns) == 1 else np.column_stack(columns)
 
     def distributions(self, data: Data) -> np.ndarray:
         """Rules × class values: the class counts of the rows of `data` that each rule covers."""
-        outcome = self.outcome
-        y, weights = outcome.encode(self.classes_of(data)), row_weights(data)
-        tallies = [outcome.tally(y, weights * rows) for rows in self.degrees(data).T]
+        outcome, weights, degrees = self.outcome, row_weights(data), self.degrees(data).T
+        if self.event_by:
+            y, time = self.follow_up(data), self.event_by.time
+            tallies = [class_counts(y, weights * rows, time) for rows in degrees]
+        else:
+            y = outcome.encode(self.classes_of(data))
+            tallies = [outcome.covered(y, weights, rows) for rows in degrees]
         return np.reshape(tallies, (len(self.rules), len(outcome.counts)))
 
     def to_table(self, data: Data | None = None) -> Table:
@@ -226,7 +279,13 @@ class RuleModel(Model):
         """Each row's class index, its probabilities or both, as `ret` says; or its number."""
         if ret != self.Value and self.domain.has_continuous_class:
             raise ValueError("This model predicts a number, and so has no probabilities.")
+        is_timed = isinstance(self.resolution, Hazards)
+        if ret != self.Value and is_timed:
+            raise ValueError("A probability needs a time. Use model.risk(data, time).")
         if not isinstance(data := as_pandas(data), Data):
+            if is_timed:  # Orange expects a column for each of the two targets
+                rows = data if sp.issparse(data) else np.atleast_2d(np.asarray(data, dtype=float))
+                return self.predict(rows)[0 if np.ndim(data) == 1 else slice(None)]
             return super().__call__(data, ret)
         if ret not in (self.Value, self.Probs, self.ValueProbs):
             raise ValueError("ret must be model.Value, model.Probs or model.ValueProbs.")
@@ -234,7 +293,9 @@ class RuleModel(Model):
         answers = self._decide_on(*matcher.matrix(self.used_variables))
         for doubt in self._unlike_training(matcher):
             warnings.warn(doubt, MatchWarning, stacklevel=2)
-        if isinstance(matcher.data, Table):
+        if isinstance(matcher.data, Table) and not (
+            is_timed or (self.event_by and endpoints(matcher.data.domain))
+        ):
             answers = in_coding_of(matcher.data.domain, self, *answers)
         if isinstance(data, Instance | pd.Series):
             answers = answers[0][0], answers[1][0]
@@ -248,7 +309,7 @@ class RuleModel(Model):
                 "Pass a Table or a DataFrame to have the columns matched by name."
             )
         answers = self._decide_on(self.domain, X)
-        return answers[0] if self.domain.has_continuous_class else answers
+        return answers[0] if isinstance(self.outcome, Signed) else answers
 
     def _decide_on(
         self, domain: Domain, X: np.ndarray | sp.spmatrix
@@ -257,7 +318,7 @@ class RuleModel(Model):
             X = sp.csr_matrix(X)
         values = np.empty(X.shape[0])
         probabilities = np.empty((X.shape[0], len(self.intercepts)))
-        step = max(_CELLS_AT_ONCE // (len(self.rules) + len(self.class_counts) + 30), 1024)
+        step = max(_CELLS_AT_ONCE // (len(self.rules) + len(self.intercepts) + 30), 1024)
         for start in range(0, X.shape[0], step):
             rows = slice(start, start + step)
             firing = self.firing_on(Columns(domain, X[rows]))

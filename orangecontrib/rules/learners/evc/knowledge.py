@@ -39,10 +39,12 @@ class Knowledge:
 
     def __init__(self, learner: Parameters, domain: Domain, given: Domain) -> None:
         self._domain, self._given, self._negations = domain, given, learner.negations
-        named = learner.target_class
         classes = domain.class_var
-        self._is_class_guessed = named is None and classes.is_discrete
-        #: The class whose probability is monotone; for a number, "higher".
+        # With a time and an event, it names the event's value.
+        named = None if classes is None else learner.target_class
+        self._is_class_guessed = named is None and domain.has_discrete_class
+        self.is_one_sided = named is not None
+        #: The class whose probability is monotone; for a number or a risk, "higher".
         self.watched = (
             len(outcome_of(domain).targets) - 1
             if named is None

@@ -24,7 +24,8 @@ from .typed_columns import without_codes
 class CN2EVCUnorderedLearner(RuleLearner, Parameters):
     __doc__ = (
         "Learns a short set of rules, corrects their optimism and adds them up: as log odds "
-        "for classes, and in the target's unit for a number.\n\n"
+        "for classes, in the target's unit for a number, and as log hazard ratios for a time to "
+        "an event.\n\n"
         f"{inspect.getdoc(Parameters)}"
     )
 

@@ -33,6 +33,7 @@ class Parameters:
     target_class
         Learn rules for this class only. The model still gives every class a probability.
         A script gives its name or index, or None for all classes and for a numeric target.
+        With a time and an event as the targets, it is the value that means the event.
     width
         How many rules of each length the search keeps. Wider is slower and more thorough.
     nsampling
@@ -88,8 +89,8 @@ class Parameters:
         in every export too.
     graded
         Whether a rule may have a graded condition, such as "age rises from 30 to 60", which
-        applies more and more between its two ends. Automatic ("auto") is yes for a numeric target,
-        and no for classes. The published method has none.
+        applies more and more between its two ends. Automatic ("auto") is yes for a numeric target
+        and for a time to an event, and no for classes. The published method has none.
     """
 
     # These are also class attributes, so an older pickle gets the defaults of those it lacks.

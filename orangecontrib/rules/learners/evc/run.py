@@ -19,8 +19,7 @@ from ...induction.table.terms import merge
 from ...model import Rule, RuleModel
 from ..search_table import SearchTable
 from ..training import Training
-from ..unknowns import with_fitted_shares
-from ..weighing import rated, typed_candidate
+from ..weighing import fitted_model, rated, typed_candidate
 from .knowledge import Knowledge
 from .parameters import Parameters
 
@@ -61,7 +60,7 @@ class Run:
         targets = tuple(
             index
             for index, value in enumerate(training.present)
-            if learner.target_class is None or value == knowledge.watched
+            if not knowledge.is_one_sided or value == knowledge.watched
         )
         is_graded = training.kind.is_graded if learner.graded == "auto" else learner.graded
         ramps = table.ramps() if is_graded else None
@@ -110,9 +109,7 @@ class Run:
 
         order = np.argsort(-fit.weights, kind="stable").tolist()
         rules = training.workers.map(rule_at, order, len(order) * len(training.y)) + self._idle
-        resolution = training.kind.resolution(fit, self._scale, stage.luck / self.problem.total)
-        rules = with_fitted_shares(training, rules, resolution)
-        return RuleModel(training.domain, rules, resolution, training.class_counts)
+        return fitted_model(training, rules, fit, self._scale, stage.luck / self.problem.total)
 
     def _by_weight(self, stage: Stage) -> tuple[LinearFit, list[float]]:
         """The fit, for its intercepts, and the qualities. These go by the true labels and weights.
@@ -122,8 +119,10 @@ class Run:
         binned, weights = self.table.binned, self.table.weights
         if not self._learner.refine and np.allclose(weights, binned.weights):
             return stage.fit, stage.qualities(binned)
-        training, (origin, unit) = self._training, self._scale
+        training, (origin, unit, _) = self._training, self._scale
         fit = stage.fit.rebased(training.kind.loss(training.evidence.rows, weights, self._scale))
+        if all(rule.is_kept for rule in stage.rules):
+            fit = training.kind.converged(fit, training.evidence.rows)
         covered = [weights * binned.degrees(rule.terms) for rule in stage.rules]
         return fit, [
             origin + unit * float(np.sum(rows * fit.row_means(rule.target)) / (rows.sum() or 1))
