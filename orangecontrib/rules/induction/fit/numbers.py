@@ -11,6 +11,7 @@ from ..chance.null import residual_law
 from ..losses.loss import Loss
 from ..losses.squared import Squared
 from ..search.beam import Limits
+from ..table.terms import Terms
 from .means import MeanProblem
 from .problem import Reference
 from .solver import LinearFit
