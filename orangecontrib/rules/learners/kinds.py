@@ -23,7 +23,7 @@ from ..model import Rule
 from ..model.hazards import Baseline
 from ..model.outcomes import Amounts, Classes, Survival
 from ..model.resolutions import Hazards, Linear, LogLinear, Resolution
-from .wild_values import wild_rows
+from ..model.wild_values import wild_rows
 
 if TYPE_CHECKING:
     from .training import Training

@@ -439,7 +439,7 @@ class Survival(Signed):
         later = later[np.argsort(times[later])]
         sums, last = weights[later].cumsum(), times[later[-1]]
         median = times[later[np.searchsorted(sums, sums[-1] * (0.5 - 1e-9))]]
-        horizon = roundest(0.8 * median, min(1.25 * median, last))
+        horizon = roundest(float(0.8 * median), float(min(1.25 * median, last)))
         return np.append(horizon, round_grid(last, self._GRID_STEPS))
 
     @staticmethod

@@ -57,7 +57,8 @@ class CN2EVCUnorderedLearner(RuleLearner, Parameters):
         names = Names([variable.name for variable in domain.attributes])
         told = self.monotone, self.cuts, self.unknown
         typed = [str(getattr(name, "name", name)) for said in told for name in said or ()]
-        kept = [line.rule for line in RuleReader(domain, domain).lines(self.keep or "")]
+        lines = RuleReader(domain, domain).lines(self.keep) if self.keep else []
+        kept = [line.rule for line in lines]
         return {names.names[index] for name in typed for index in names.find(name)} | {
             condition.variable.name for rule in filter(None, kept) for condition in rule.conditions
         }
