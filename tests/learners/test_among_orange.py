@@ -33,6 +33,7 @@ from orangecontrib.rules import (
 from orangecontrib.rules.widgets.owruleconflicts import OWRuleConflicts
 from orangecontrib.rules.widgets.owrulenomogram import OWRuleNomogram
 from orangecontrib.rules.widgets.owruletable import OWRuleTable
+from tests.follow_up_tables import patients
 from tests.tables import probabilities
 
 HEART = Table("heart_disease")
@@ -148,6 +149,23 @@ class TestWidgets(WidgetTest):
             self.send_signal(widget.Inputs.learner, learner, index, widget=widget)
         results = self.output(widget, "evaluations_results")
         assert ((results.predicted == results.actual).mean(axis=1) > 0.65).tolist() == [True] * 4
+
+    @pytest.mark.slow
+    def test_a_time_to_an_event_gets_a_concordance(self):
+        data, learner = patients(), CN2EVCUnorderedLearner(max_rules=3)
+        tested = self.fed(OWTestAndScore, {"n_folds": 0}, train_data=data)
+        self.send_signal(tested.Inputs.learner, learner, 0, widget=tested)
+        assert self.output(tested, "predictions") and not list(tested.Warning.active)
+        predicted, model = self.fed(OWPredictions, data=data), learner(data)
+        for index, predictor in enumerate([model, model.at_time(30)]):
+            self.send_signal(predicted.Inputs.predictors, predictor, index, widget=predicted)
+        assert self.output(predicted, "annotated").metas[:, 0].astype(float) == pytest.approx(
+            model(data)
+        )
+        for widget in tested, predicted:
+            scores = widget.score_table.model
+            assert scores.horizontalHeaderItem(3).text() == "Concordance"
+            assert 0.65 < float(scores.item(0, 3).text()) < 0.8
 
     def test_predictions_shows_what_is_wrong_with_the_data(self):
         widget = self.fed(OWPredictions, data=HEART)

@@ -9,7 +9,7 @@ from Orange.data import Table
 from Orange.preprocess import Normalize
 
 from benchmarks.planted import planted
-from orangecontrib.rules import GivenRulesLearner
+from orangecontrib.rules import CN2EVCUnorderedLearner, GivenRulesLearner
 from orangecontrib.rules.induction.fit.solver import RIDGE
 from orangecontrib.rules.induction.runtime.workers import Workers
 from orangecontrib.rules.learners.training import Training
@@ -104,3 +104,10 @@ def test_reweighing_keeps_a_searched_rules_correction():
 def m_estimate(rule, class_counts):
     prior = class_counts[rule.target] / class_counts.sum()
     return (rule.distribution[rule.target] + 2 * prior) / (rule.coverage + 2)
+
+
+def test_reweighing_on_the_training_rows_keeps_a_numbers_error():
+    data = Table("housing")[::3]
+    model = CN2EVCUnorderedLearner()(data)
+    typed = GivenRulesLearner("\n".join(map(str, model.rules)))(data)
+    assert typed.error < model.error <= reweigh(model, data, "linear").error < 1.1 * model.error

@@ -36,7 +36,9 @@ def time_notes(model: RuleModel, training: Training) -> Iterator[str]:
     events = weights * y[:, 1]
     is_plain = np.minimum(events @ firing, events @ (1 - firing)) >= _FEWEST_EVENTS
     is_plain &= (chances < _LEVEL / len(rules)) & (np.abs(changes) > _PLAIN_CHANGE)
-    for at in np.flatnonzero(is_plain):
+    # One rule's change shows in those that overlap it, so only the plainest is named.
+    if is_plain.any():
+        at = np.where(is_plain, chances, 1).argmin()
         yield (
             f"{CHANGES_OVER_TIME}, but the effect of rule {tested[at] + 1} ({rules[at].premise}) "
             f"{'grows' if changes[at] * effects[at] > 0 else 'fades'} over time. Its hazard ratio "

@@ -9,6 +9,7 @@ from Orange.data import Domain
 
 from .endpoints import event_by
 from .follow_up import kaplan_meier
+from .hazards import RISK
 from .resolutions import RiskByTime
 
 if TYPE_CHECKING:
@@ -29,8 +30,10 @@ def at_time(model: "RuleModel", time: float, weights: np.ndarray | None) -> "Rul
         tallies = [model.class_counts, *(rule.distribution for rule in model.rules)]
         risks = [outcome.risk_at(tally, time) for tally in tallies]
         counts = [t[0] * np.array([1 - risk, risk]) for t, risk in zip(tallies, risks)]
-        former = model.hazards.link_at(min(outcome.horizon, model.hazards.baseline.last))
-        expected = [link.value(former.total(rule.quality)) for rule in model.rules]
+        # A rule's predicted risk moves from the horizon as everyone's does.
+        overall = np.clip([outcome.risk_at(tallies[0], outcome.horizon), risks[0]], 1e-9, 1 - 1e-9)
+        [shift] = np.diff(RISK.total(overall))
+        expected = [RISK.value(RISK.total(rule.quality) + shift) for rule in model.rules]
     else:
         data = model.original_data
         y, predicted = model.follow_up(data), model.risk(data, time)
