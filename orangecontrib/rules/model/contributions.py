@@ -11,7 +11,7 @@ from .links import LOG_ODDS
 from .matching import Data
 from .matching.columns import Columns
 from .matching.names import class_index
-from .outcomes import Classes
+from .outcomes import Classes, Survival
 from .reasons import Explanation
 from .resolutions import FirstMatch
 from .rule_model import RuleModel
@@ -25,7 +25,7 @@ def contributions_table(model: RuleModel, data: Data, target: str | int | None =
     A table's targets, metas, weights and row ids stay. The predicted class, each class's
     probability and a sentence with the reasons are further metas. The sentence is about the
     class `target`, given by its name or index; see `fixed_target` for the default. A number
-    has only the prediction and the sentence.
+    and a log hazard ratio have only the prediction and the sentence.
     """
     index = fixed_target(model, target)
     converted = model.data_to_model_domain(data)
@@ -44,7 +44,12 @@ def contributions_table(model: RuleModel, data: Data, target: str | int | None =
     else:
         causes = _deciding_rules(model, X)
     outcome, link = model.outcome, model.resolution.link or LOG_ODDS
-    spell = link.text if isinstance(outcome, Classes) else outcome.spell
+
+    def spell(value: float) -> str:
+        if isinstance(outcome, Survival):
+            return f"hazard ratio {outcome.spell_weight(value)}"
+        return link.text(value) if isinstance(outcome, Classes) else outcome.spell(value)
+
     events = [outcome.event(output) for output in range(len(outcome.outputs))]
     chances = probabilities[np.arange(len(X)), targets].tolist()
     answers = [predicted, *(probabilities.T if isinstance(outcome, Classes) else ())]
@@ -77,13 +82,15 @@ def fixed_target(model: RuleModel, target_class: str | int | None = None) -> int
         )
     if not isinstance(model.outcome, Classes) and target_class in (None, 0):
         return 0
+    if isinstance(model.outcome, Survival):
+        raise ValueError("This model has no classes. For two, use model.at_time(time).")
     if target_class is not None:
         return class_index("the target class", target_class, model.domain.class_var)
     if len(model.class_counts) != 2:
         return None
     if model.threshold is not None:
         return model.threshold.target
-    return 0 if {rule.target for rule in model.rules} == {0} else 1
+    return 0 if {rule.target for rule in model.rules} == {0} and not model.event_by else 1
 
 
 def in_words(items: Sequence[str]) -> str:
@@ -98,11 +105,11 @@ def _deciding_rules(model: RuleModel, contributions: np.ndarray) -> list[str]:
 
 
 def _domain(model: RuleModel, source: Domain) -> Domain:
-    class_var = model.domain.class_var
-    classes = class_var.values if isinstance(model.outcome, Classes) else ()
+    outcome = model.outcome
+    classes = outcome.outputs if isinstance(outcome, Classes) else ()
     proposed = [
         *(f"{index + 1}: {rule}" for index, rule in enumerate(model.rules)),
-        f"predicted {class_var.name}",
+        "log hazard ratio" if isinstance(outcome, Survival) else f"predicted {outcome.name}",
         *(f"P({value})" for value in classes),
         "explanation",
     ]

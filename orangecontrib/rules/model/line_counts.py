@@ -7,8 +7,9 @@ from typing import NamedTuple
 import numpy as np
 from Orange.data import Table
 
-from .matching.columns import Columns, dense_column
-from .outcomes import outcome_of
+from .endpoints import with_event
+from .matching.columns import Columns
+from .outcomes import Survival, outcome_of
 from .reading.lines import MAX_LINES, Line, RuleReader
 from .rule import Rule
 from .rule_model import row_weights
@@ -20,13 +21,16 @@ _CACHED_BITS = 2**29
 class Counts(NamedTuple):
     """The rows that a rule covers, by degree, and those of them that are in its class.
 
-    For a number, `right` is the sum of their targets, and `base_rate` the mean of all rows.
+    For a number, `right` is the sum of their targets, and `base_rate` the mean of all rows. For
+    a time to an event, `mean` and `base_rate` are Kaplan–Meier risks by the outcome's horizon.
     """
 
     covered: float
     right: float
     #: The share of all rows that are in its class.
     base_rate: float
+    #: Only for a time to an event.
+    events: float | None = None
 
     @property
     def mean(self) -> float:
@@ -50,17 +54,23 @@ class TextCounts(NamedTuple):
 
 
 class LineCounter:
-    """Counts on the rows that learners use. A rule that it has seen costs next to nothing."""
+    """Counts on the rows that learners use. A rule that it has seen costs next to nothing.
 
-    def __init__(self, data: Table) -> None:
-        y = dense_column(data.Y, 0) if data.Y.ndim == 2 else data.Y
-        self._weights = np.where(np.isfinite(y), row_weights(data), 0)
+    `event` is the value that means the event, if the targets are a time and an event.
+    """
+
+    def __init__(self, data: Table, event: str | None = None) -> None:
+        data = with_event(data, event)
+        outcome = outcome_of(data.domain)
+        Y = np.column_stack([data.get_column(variable) for variable in outcome.columns_read])
+        y = Y if isinstance(outcome, Survival) else Y[:, 0]
+        self._weights = np.where(np.isfinite(Y).all(axis=1), row_weights(data), 0)
         if data.domain.has_continuous_class and len(rows := np.flatnonzero(self._weights)):
             sizes = np.where(self._weights % 1, 1, self._weights)[rows]
             self._weights[rows[wild_rows(y[rows], sizes)]] = 0
-        self._outcome = outcome_of(data.domain)
-        self._y = self._outcome.encode(y)
-        self._all = self._outcome.tally(self._y, self._weights)
+        self._y = outcome.encode(y)
+        #: With the tally of all rows, so that it can spell the counts.
+        self.outcome = outcome_of(data.domain, outcome.tally(self._y, self._weights))
         self._columns = Columns(data.domain, data.X)
         self._reader = RuleReader(data.domain)
         size = min(2 * MAX_LINES, _CACHED_BITS // max(len(data), 1))
@@ -81,16 +91,19 @@ class LineCounter:
         for index, (line, _) in enumerate(lines):
             if line.rule and not line.rule.conditions:
                 lines[index] = line, self._counts(left, line.rule)
-        return TextCounts(lines, float(self._weights.sum()), self._outcome.size(left))
+        return TextCounts(lines, float(self._weights.sum()), self.outcome.size(left))
 
     def _cover(self, rule: Rule) -> tuple[np.ndarray, Counts]:
         degree = rule.degree(self._columns)
         return np.packbits(degree > 0), self._counts(self._distribution(degree), rule)
 
     def _counts(self, tally: np.ndarray, rule: Rule) -> Counts:
-        outcome, output = self._outcome, rule.output
-        base_rate = outcome.mean(self._all, output)
+        outcome, output = self.outcome, rule.output
+        base_rate = outcome.mean(outcome.counts, output)
+        if isinstance(outcome, Survival):
+            size = outcome.size(tally)
+            return Counts(size, size * outcome.mean(tally, 0), base_rate, outcome.events(tally))
         return Counts(outcome.size(tally), outcome.total(tally, output), base_rate)
 
     def _distribution(self, rows: np.ndarray) -> np.ndarray:
-        return self._outcome.tally(self._y, self._weights * rows)
+        return self.outcome.tally(self._y, self._weights * rows)

@@ -14,7 +14,6 @@ from Orange.data import Domain, Variable
 
 from ..conditions import Condition, Interval, Missing, Ramp, ValueSet, merged
 from ..lineage import is_rescaled, rescalings, source
-from ..outcomes import outcome_of
 from ..text import spell_column, spell_name
 from . import scanner as signs
 from .literals import read_cut
@@ -47,8 +46,7 @@ class ConditionParser:
     def __init__(self, domain: Domain, typed_for: Domain) -> None:
         self._domain, self._typed_for = domain, typed_for
         self._columns = Names([variable.name for variable in domain.attributes])
-        self._targets = {domain.class_var.name: outcome_of(domain).targets}
-        self._values = cache(lambda name: Names(self._targets.get(name) or domain[name].values))
+        self._values = cache(lambda name: Names(domain[name].values))
 
     def conditions(self, line: Scanner, at: int) -> Readings:
         graded = []
@@ -72,8 +70,6 @@ class ConditionParser:
         names = self._values(variable.name)
 
         def unknown(word: str) -> str:
-            if not variable.is_discrete:
-                return f"'{variable.name}' is a number, so write THEN higher or THEN lower."
             problem = f"has no value '{word}'" if word else "needs a value here"
             return f"'{variable.name}' {problem}. {names.advice(word)}"
 
@@ -92,8 +88,11 @@ class ConditionParser:
         if not word or (not word[0].isalnum() and signs.OPERATOR.match(word)):
             return "Expected a column's name."
         texts = [variable for variable in self._domain.metas if variable.is_string]
+        target = "the target, so it belongs after THEN."
+        if self._domain.class_var is None:
+            target = "a target, so a condition cannot test it."
         for variables, reason in (
-            (self._domain.class_vars, "is the target, so it belongs after THEN."),
+            (self._domain.class_vars, f"is {target}"),
             (texts, "was loaded as text. Change its type in File or Edit Domain."),
             (self._domain.metas, "is a meta. Make it a feature with Select Columns."),
             (self._typed_for.attributes, "was removed or replaced by a preprocessor."),

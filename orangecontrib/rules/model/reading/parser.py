@@ -8,7 +8,7 @@ from typing import NamedTuple
 from Orange.data import Domain
 
 from ..conditions import Condition, Missing, Ramp, is_impossible, merged
-from ..outcomes import Classes, Outcome, outcome_of
+from ..outcomes import Classes, Outcome, Survival, outcome_of
 from ..rule import Rule
 from . import scanner as signs
 from .condition_parser import ConditionParser
@@ -17,7 +17,7 @@ from .scanner import Scanner
 
 #: The numbers before a rule in a printed model; or a list's number, label or bullet.
 LABEL = re.compile(
-    r"(?:(?:default|–|[-−+]?\d[\d.,]*(?:e[-+]\d+)?%?)\s+)+(?=if\b)"
+    r"(?:(?:default|–|[-−+<>]?\d[\d.,]*(?:e[-+]\d+)?%?)\s+)+(?=if\b)"
     r"|(?:rule\s*#?\w{1,4}\s*[-–—.:)]?|r\d+|[a-z]\.|[ivx]+[.)])\s+(?=if\b)"
     r"|r(?:ule)?\s*#?[\d₀-₉]+\s*[.:)]|\(\d+\)|\[\d+\]|\d+\.?\s*[:)]|\d+\.(?!\d)|[a-z]\)"
     r"|[-–—*+](?![\d.>])|[•·◦▪‣\uf0b7]",
@@ -33,7 +33,7 @@ _BEFORE_IS = re.compile(r"(?=[=:]|(?<=\s)is\b)", re.IGNORECASE)
 #: begin with a figure, and may hold words, but no sign of another rule.
 _FIGURES = (
     r"\([\d\s.,/%]+\)|\[[\d\s.,/%]+\]"
-    rf"|(?<=\t)[-+−–\d](?:(?!{signs.THEN.pattern}|{signs.COMMENT.pattern}|=|\b(?:if|and|else)\b).)*+"
+    rf"|(?<=\t)(?:[-+−–\d]|[<>]\d)(?:(?!{signs.THEN.pattern}|{signs.COMMENT.pattern}|=|\b(?:if|and|else)\b).)*+"
 )
 _END = re.compile(
     rf"[\s.;,)]*(?:(?P<figures>{_FIGURES})[\s.;,]*)?(?:$|{signs.COMMENT.pattern})", re.IGNORECASE
@@ -51,6 +51,7 @@ _FOREIGN = re.compile(
     r"|^\s*\d+\).*\((?:0\.\d+ ?){2,}\)[ *]*$"  # a node of rpart
 )
 
+_OF_RISK = "For a time to an event, write THEN risk is higher or THEN risk is lower."
 
 #: What is skipped in a rule, and why.
 SKIPPED_FIGURES = "Figures skipped: the data sets the weights."
@@ -93,7 +94,8 @@ class RuleParser:
     def __init__(self, domain: Domain, typed_for: Domain | None = None) -> None:
         self._domain = domain
         self._conditions = ConditionParser(domain, domain if typed_for is None else typed_for)
-        self._target, self._outcome = Names([domain.class_var.name]), outcome_of(domain)
+        self._outcome = outcome = outcome_of(domain)
+        self._target, self._said = Names([outcome.name]), Names(outcome.targets)
         #: What follows THEN, as messages call it.
         self._noun = "class" if isinstance(self._outcome, Classes) else "direction"
 
@@ -152,7 +154,7 @@ class RuleParser:
 
     def _conclusion(self, line: Scanner, at: int) -> tuple[int, int] | None:
         """The class in `target = value`, or in a bare `value`, and its end."""
-        target, at = self._domain.class_var, line.skip(at)
+        name, at = self._outcome.name, line.skip(at)
         starts = []
         for start in dict.fromkeys([at, line.take(_OPENING, at) or at]):
             named = line.names(start, self._target, _BEFORE_IS, None)
@@ -160,11 +162,11 @@ class RuleParser:
         if not starts:
             for _, end in line.names(at, self._target, signs.COLUMN_END, None):
                 wanted = "= and one class" if self._noun == "class" else "'is higher' or 'is lower'"
-                line.expected(end, f"{wanted} after '{target.name}',")
+                line.expected(end, f"{wanted} after '{name}',")
             for word, end in line.words(at, _BEFORE_IS, 0):
-                if line.take(_IS, end) and not self._conditions.is_value(target, word.split()[0]):
-                    reason = f"The target is '{target.name}', not '{signs.shortened(word)}'."
-                    line.fail(at, end, reason)
+                if line.take(_IS, end) and not self._said.find(word.split()[0]):
+                    reason = f"The target is '{name}', not '{signs.shortened(word)}'."
+                    line.fail(at, end, _OF_RISK if isinstance(self._outcome, Survival) else reason)
         for start in [*starts, at]:
             for code, end in self._classes(line, start):
                 if line.take(_END, end):
@@ -176,7 +178,12 @@ class RuleParser:
 
     def _classes(self, line: Scanner, at: int) -> list[tuple[int, int]]:
         """Each class that could stand here, and its end, the likeliest first."""
-        found = self._conditions.values(line, self._domain.class_var, at, signs.CLASS_END)
+        if isinstance(outcome := self._outcome, Classes):
+            found = self._conditions.values(line, outcome.variable, at, signs.CLASS_END)
+        else:
+            reason = f"'{outcome.name}' is a number, so write THEN higher or THEN lower."
+            reason = _OF_RISK if isinstance(outcome, Survival) else reason
+            found = line.names(at, self._said, signs.CLASS_END, lambda _: reason)
         closed = line.take(signs.QUOTED, at) or at
         whole = [(code, end) for code, end in found if end >= closed]
         if found and not whole:

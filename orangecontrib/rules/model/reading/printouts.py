@@ -10,8 +10,9 @@ from .parser import LABEL, RuleTextError
 
 #: Lines of `print(model)`, of a copied Rule Table, and of Weka's JRip.
 PRINTED = re.compile(
-    r"\s*(?:(?:\d+|No) rules? for .* \([a-z-]+\)\s*$|(?:weight|points)\s+coverage\s"
+    r"\s*(?:(?:\d+|No) rules? for .* \([a-z -]+\)\s*$|(?:weight|points)\s+coverage\s"
     r"|effect\s+coverage\s+mean\s+corrected\s|Intercept: \S+\s*$|Intercepts: "
+    r"|hazard ratio\s+rows\s+events\s|If no rule fires, the risk is \S+\s*$"
     r"|Number of Rules\s*:\s*\d+\s*$|Time taken to build model: )"
 )
 _TABLE_HEAD = re.compile(r'"?#"?([,;\t])"?IF conditions')

@@ -20,6 +20,7 @@ from Orange.preprocess.transformation import Identity, Lookup, MappingTransform
 
 from ...rounding import roundest
 from ..conditions import Condition, Interval, Missing, Ramp, ValueSet, merged
+from ..endpoints import Endpoints, event_by
 from ..lineage import is_retyped, source
 from ..matching.cells import category_codes
 from ..matching.names import name_list
@@ -49,14 +50,12 @@ def on_raw_columns(model: RuleModel) -> RuleModel:
     places = {variable.name: place for place, variable in enumerate(model.domain.attributes)}
     groups.sort(key=lambda group: min(places[t.condition.variable.name] for t in group))
     columns = [exact[group[0]].variable for group in groups]
-    target = model.domain.class_var
-    bare = DiscreteVariable(target.name, target.values) if target.is_discrete else target.copy(None)
-    domain = Domain(columns, bare)
+    domain = Domain(columns, _raw_targets(model))
 
     raw = copy(model)
     raw.domain, raw.original_domain = (
         domain,
-        Domain([g[0].origin for g in groups], domain.class_var),
+        Domain([g[0].origin for g in groups], domain.class_vars),
     )
     raw.rules = [
         replace(rule, conditions=_joined([exact[test] for test in of_rule]), domain=domain)
@@ -74,6 +73,16 @@ def on_raw_columns(model: RuleModel) -> RuleModel:
     if drawn := _behind(tests, ReplaceUnknownsRandom):
         raw.notes.append(f"Unknown values are no longer drawn at random in {drawn}.")
     return raw
+
+
+def _raw_targets(model: RuleModel) -> list[Variable]:
+    def bare(v: Variable) -> Variable:
+        return DiscreteVariable(v.name, v.values) if v.is_discrete else v.copy(None)
+
+    if (ends := model.ends) is None:
+        return [bare(model.domain.class_var)]
+    ends = Endpoints(*map(bare, ends)).marked(str(ends.value))
+    return [event_by(ends, model.event_by.time)] if model.event_by else list(ends)
 
 
 def by_origin(tests: Iterable[Undone]) -> list[list[Undone]]:

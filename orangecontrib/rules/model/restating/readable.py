@@ -9,10 +9,11 @@ import numpy as np
 from Orange.data import Domain, Table, Variable
 
 from ..conditions import Condition, Interval, ValueSet, merged
+from ..endpoints import EventBy
 from ..matching import Matcher
 from ..matching.columns import Columns
 from ..matching.names import name_list
-from ..outcomes import outcome_of
+from ..outcomes import Amounts, Classes, Survival, outcome_of
 from ..rule import Rule
 from ..rule_model import RuleModel
 from .exact import on_raw_columns
@@ -22,6 +23,7 @@ from .undoing import RESCALING_ERROR, Undone, rounded
 _ROUNDING = 0.002
 #: The same for rules to edit, in standard deviations of the data's column.
 _ROUNDING_IN_DATA = 0.005
+_KINDS = {Classes: "classes", Amounts: "a number", Survival: "a time to an event"}
 
 
 def in_raw_units(model: RuleModel) -> RuleModel:
@@ -82,11 +84,17 @@ def restated(model: RuleModel, data: Table | None = None) -> list[Rule]:
 
 def restated_rules(rules: list[Rule], domain: Domain, data: Table | None) -> list[Rule]:
     """The rules of one model on `domain`. With `data` in that domain, their cuts are rounded."""
-    target = domain.class_var
-    if target and any(rule.domain.class_var.is_discrete != target.is_discrete for rule in rules):
-        kinds = ("a number", "classes") if target.is_discrete else ("classes", "a number")
-        raise ValueError("The model predicts {}, but the data's target holds {}.".format(*kinds))
-    classes = outcome_of(domain).targets if target else ()
+    outcome = outcome_of(domain)
+    has_target = outcome.variable is not None
+    if isinstance(outcome, Survival):  # those of a model for one time say no and yes
+        rules = [replace(r, domain=domain) if _is_for_one_time(r) else r for r in rules]
+    ours = type(outcome_of(rules[0].domain) if rules else outcome)
+    if has_target and ours is not type(outcome):
+        raise ValueError(
+            f"The model predicts {_KINDS[ours]}, "
+            f"but the data's target holds {_KINDS[type(outcome)]}."
+        )
+    classes = outcome.targets if has_target else ()
     if absent := sorted({rule.class_name for rule in rules}.difference(classes)):
         raise ValueError(f"The data's target lacks the model's classes: {name_list(absent)}.")
 
@@ -109,6 +117,10 @@ def restated_rules(rules: list[Rule], domain: Domain, data: Table | None) -> lis
         Rule(merged(plain[c] for c in rule.conditions), classes.index(rule.class_name), domain)
         for rule in rules
     ]
+
+
+def _is_for_one_time(rule: Rule) -> bool:
+    return isinstance(getattr(rule.domain.class_var, "compute_value", None), EventBy)
 
 
 def _refusal(names: set[str], why: str) -> ValueError:

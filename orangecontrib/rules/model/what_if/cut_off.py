@@ -8,6 +8,7 @@ import numpy as np
 
 from ..matching import Data
 from ..matching.names import class_index
+from ..outcomes import Survival
 from ..rule_model import RuleModel, row_weights
 
 
@@ -38,9 +39,15 @@ class Confusion(NamedTuple):
 
 
 class CutOffCounter:
-    """Predicts `data` once, to count what any cut-off for the class `target` would do on it."""
+    """Predicts `data` once, to count what any cut-off for the class `target` would do on it.
+
+    For a model that `at_time` made, a row censored before that time passes its weight on to the
+    rows still followed, as in Kaplan–Meier. The counts are then estimates for all rows.
+    """
 
     def __init__(self, model: RuleModel, data: Data, target: str | int) -> None:
+        if isinstance(model.outcome, Survival):
+            raise ValueError("A cut-off needs a time. Count it for model.at_time(time).")
         self.target = class_index("target", target, model.domain.class_var)
         # Calling the model would give the classes in the order that `data` lists them.
         self._probabilities = model.predict(model.data_to_model_domain(data).X)[1][:, self.target]
@@ -48,6 +55,11 @@ class CutOffCounter:
         #: For each row: 0 if it is in the class, 1 if in another, 2 if that is unknown.
         self._kinds = np.where(np.isnan(classes), 2, classes != self.target)
         self._weights = row_weights(data)
+        if model.event_by:
+            is_timed = ~np.isnan(model.follow_up(data)[:, 0])
+            # If nobody is followed until the time, the censored rows stay unknown.
+            if np.any(self._weights[is_timed & (classes == 0)]):
+                self._weights = np.where(is_timed, model.outcome_weights(data), self._weights)
 
     def at(self, probability: float) -> Confusion:
         """The outcomes of `model.with_threshold(probability, target)`."""
