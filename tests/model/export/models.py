@@ -190,8 +190,9 @@ def every_kind():
 
 
 def assert_same(model, frame, predictions, probabilities, name=""):
-    if model.domain.has_continuous_class:
-        found, deviation = np.array(list(predictions), float), model.class_counts[2]
+    if not model.domain.has_discrete_class:
+        found = np.array(list(predictions), float)
+        deviation = 1 if model.ends else model.class_counts[2]
         np.testing.assert_allclose(found, model(frame), 0, 1e-9 * deviation, err_msg=name)
         return
     classes, expected = model(frame, model.ValueProbs)

@@ -9,8 +9,8 @@ from Orange.preprocess.discretize import Discretizer
 from Orange.preprocess.impute import ReplaceUnknowns
 
 from ..conditions import Condition, Interval, Ramp, ValueSet
-from ..outcomes import Classes
-from ..resolutions import FirstMatch, Linear, Vote
+from ..outcomes import Survival
+from ..resolutions import FirstMatch, Hazards, Linear, Vote
 from ..restating.exact import on_raw_columns
 from ..rule import Rule
 from ..rule_model import RuleModel
@@ -56,9 +56,16 @@ def _number(value: float) -> float | str:
 
 def _target(model: RuleModel) -> dict[str, Any]:
     target, counts = model.domain.class_var, model.class_counts.tolist()
-    if isinstance(model.outcome, Classes):
-        return {"name": target.name, "classes": list(target.values), "counts": counts}
-    return {**_column(target, model), "tally": counts}
+    timed = {}
+    if ends := model.ends:
+        event = {**_column(ends.event, model), "value": ends.value}
+        timed = {"follow_up": _column(ends.time, model), "event": event}
+    if isinstance(model.outcome, Survival):
+        return {**timed, "tally": counts}
+    if not target.is_discrete:
+        return {**_column(target, model), "tally": counts}
+    by = model.event_by and model.event_by.time
+    return _present(name=target.name, classes=list(target.values), counts=counts, **timed, by=by)
 
 
 def _column(variable: Variable, model: RuleModel) -> dict[str, Any]:
@@ -107,6 +114,7 @@ def _rule(rule: Rule) -> dict[str, Any]:
         weight=float(rule.weight),
         **{counts: rule.distribution.tolist() or None},
         quality=None if math.isnan(rule.quality) else float(rule.quality),
+        optimism=float(rule.optimism) or None,
     )
 
 
@@ -152,6 +160,9 @@ def _resolution(model: RuleModel) -> dict[str, Any]:
     fields = {"name": resolution.name, "intercepts": resolution.intercepts.tolist()}
     if isinstance(resolution, Linear) and math.isfinite(resolution.error):
         fields["error"] = float(resolution.error)
+    if isinstance(resolution, Hazards):
+        grid = resolution.baseline.on_grid()
+        fields.update(times=grid.times.tolist(), baseline=grid.hazards.tolist())
     if isinstance(resolution, Vote):
         fields["prior"] = resolution.prior.tolist()
     if isinstance(resolution, FirstMatch):

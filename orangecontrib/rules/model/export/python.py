@@ -48,7 +48,7 @@ class _Name(str):
 
 def _function(formula: Formula) -> str:
     def value(name: str) -> str:
-        return "MODEL.prior[k]" if name == "prior" else f"{name}[k]"
+        return {"prior": "MODEL.prior[k]", "sign": "(2 * k - 1)"}.get(name, f"{name}[k]")
 
     lines = ["def from_scores(score: list[float]) -> list[float]:", "outputs = range(len(score))"]
     for name, expression in formula:

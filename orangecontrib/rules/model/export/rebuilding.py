@@ -13,12 +13,24 @@ from Orange.preprocess.discretize import Discretizer
 from Orange.preprocess.impute import ReplaceUnknowns
 
 from ..conditions import Condition, Interval, Missing, Ramp, ValueSet
+from ..endpoints import Endpoints, event_by
+from ..hazards import Baseline
 from ..matching.names import name_list
-from ..outcomes import outcome_of
+from ..outcomes import Classes, Outcome, Survival, outcome_of
 from ..privacy import unquoted
-from ..resolutions import FirstMatch, Linear, LogLinear, NaiveBayes, Resolution, Vote
+from ..resolutions import (
+    FirstMatch,
+    Hazards,
+    Linear,
+    LogLinear,
+    NaiveBayes,
+    Resolution,
+    RiskByTime,
+    Vote,
+)
 from ..rule import Rule
 from ..rule_model import RuleModel, Threshold
+from ..standalone import as_number
 from ..unknown_codes import with_codes
 from .description import FORMAT, VERSION
 
@@ -127,21 +139,22 @@ def rebuilt(description: Any) -> RuleModel:
         *("format", "version", "name", "target", "columns", "rules", "default_rule"),
         *("resolution", "card", "threshold", "notes"),
     )
-    target, counts = _target(top["target"])
+    targets, counts = _target(top["target"])
     listed = [_column(field) for field in top["columns"].items()]
     columns = {column.raw.name: column for column in listed}
-    if len({*columns, target.name}) <= len(listed):
+    if len({*columns, *(target.name for target in targets)}) < len(listed) + len(targets):
         top["columns"].fail("has a name twice, or the target's")
-    domain, classes = Domain([column.variable for column in listed], target), _codes(target)
+    domain = Domain([column.variable for column in listed], targets)
+    outcome, classes = outcome_of(domain, counts), _codes(domain.class_var)
 
     fields, default = top["rules"].items(), top["default_rule"]
     model = RuleModel(
         domain,
-        [_rule(field, domain, columns) for field in fields],
-        _resolution(top["resolution"], classes, len(fields)),
+        [_rule(field, domain, outcome, columns) for field in fields],
+        _resolution(top["resolution"], outcome, len(fields)),
         counts,
         unquoted((note.text() for note in top["notes"].items()), may_name_rule=version > 1),
-        _rule(default, domain, columns) if default else None,
+        _rule(default, domain, outcome, columns) if default else None,
     )
     if isinstance(model.resolution, Vote):
         for field in fields:
@@ -155,7 +168,7 @@ def rebuilt(description: Any) -> RuleModel:
     model.name = top["name"].text()
     if classes:
         model.used_vals = [np.flatnonzero(counts)]
-    model.original_domain = Domain([column.raw for column in listed], target)
+    model.original_domain = Domain([column.raw for column in listed], targets)
     model.typical = {name: c.typical for name, c in columns.items() if c.typical is not None}
     model.date_spans = {
         column.raw.name: tuple(field["span"].numbers(2).tolist())
@@ -171,16 +184,40 @@ def rebuilt(description: Any) -> RuleModel:
     return model
 
 
-def _target(field: Field) -> tuple[Variable, np.ndarray]:
+def _target(field: Field) -> tuple[list[Variable], np.ndarray]:
     """With the tally of the training rows."""
+    if field["by"]:
+        field.only("name", "classes", "counts", "follow_up", "event", "by")
+        target = event_by(_endpoints(field), field["by"].number(0))
+        if tuple(field["classes"].names()) != target.values:
+            field["classes"].fail(f"must be {name_list(target.values)}")
+        target = target.copy(target.compute_value, name=field["name"].name())
+        return [target], field["counts"].numbers(2, 0)
+    if field["follow_up"] and not field["classes"]:
+        field.only("follow_up", "event", "tally")
+        length = max(len(field["tally"].items()) // 4, 3) * 4
+        return list(_endpoints(field)), field["tally"].numbers(length, 0)
     if field["type"]:
         field["type"].among({"number": None, "time": None})
-        return _raw_column(field, ("tally",)), _tally(field["tally"])
+        return [_raw_column(field, ("tally",))], _tally(field["tally"])
     field.only("name", "classes", "counts")
     target = DiscreteVariable(field["name"].name(), field["classes"].names())
     if not target.values:
         field["classes"].fail("is empty")
-    return target, field["counts"].numbers(len(target.values), 0)
+    return [target], field["counts"].numbers(len(target.values), 0)
+
+
+def _endpoints(field: Field) -> Endpoints:
+    field["follow_up"]["type"].among({"number": None, "time": None})
+    time, event = _raw_column(field["follow_up"], ()), _raw_column(field["event"], ("value",))
+    value = field["event"]["value"]
+    if time.name == event.name:
+        field["event"]["name"].fail("is also that of the follow-up")
+    if event.is_discrete:
+        value.among(_codes(event))
+    elif np.isnan(as_number(value.text())):
+        value.fail("must spell a number")
+    return Endpoints(time, event).marked(value.text())
 
 
 def _tally(field: Field) -> np.ndarray:
@@ -253,13 +290,13 @@ def _zone(field: Field) -> tzinfo:
         field.fail(f"is {field.value!r:.40}, which is no time zone")
 
 
-def _rule(field: Field, domain: Domain, columns: dict[str, _Column]) -> Rule:
-    outcome, has_classes = outcome_of(domain), domain.has_discrete_class
+def _rule(field: Field, domain: Domain, outcome: Outcome, columns: dict[str, _Column]) -> Rule:
+    has_classes, is_timed = isinstance(outcome, Classes), isinstance(outcome, Survival)
     says, counts = ("class", "counts") if has_classes else ("direction", "tally")
-    field.only("comment", "conditions", says, "weight", counts, "quality")
-    tally = np.zeros(len(outcome.tally_titles))
-    if field[counts]:
-        tally = field[counts].numbers(len(tally), 0) if has_classes else _tally(field[counts])
+    field.only("comment", "conditions", says, "weight", counts, "quality", *["optimism"] * is_timed)
+    tally = np.zeros(len(outcome.counts))
+    if given := field[counts]:
+        tally = given.numbers(len(tally), 0) if has_classes or is_timed else _tally(given)
     return Rule(
         tuple(_condition(c, c["column"].among(columns)) for c in field["conditions"].items()),
         field[says].among({name: code for code, name in enumerate(outcome.targets)}),
@@ -267,6 +304,7 @@ def _rule(field: Field, domain: Domain, columns: dict[str, _Column]) -> Rule:
         field["weight"].number(),
         tally,
         field["quality"].number() if field["quality"] else np.nan,
+        field["optimism"].number() if field["optimism"] else 0.0,
     )
 
 
@@ -297,8 +335,15 @@ def _condition(field: Field, column: _Column) -> Condition:
     return Interval(variable, low, high, ">=" in signs, "<=" in signs, **shares)
 
 
-def _resolution(field: Field, classes: dict[str, int], n_rules: int) -> Resolution:
-    if not classes:
+def _resolution(field: Field, outcome: Outcome, n_rules: int) -> Resolution:
+    if isinstance(outcome, Survival):
+        field.only("name", "intercepts", "times", "baseline")
+        field["name"].among({Hazards.name: None})
+        return Hazards(field["intercepts"].numbers(1), _baseline(field))
+    if outcome.variable.compute_value:  # the event by some time
+        field.only("name", "intercepts")
+        return field["name"].among({RiskByTime.name: RiskByTime})(field["intercepts"].numbers(2))
+    if not (classes := _codes(outcome.variable)):
         field.only("name", "intercepts", "error")
         error = field["error"].number(0) if field["error"] else np.nan
         return field["name"].among({Linear.name: Linear})(field["intercepts"].numbers(1), error)
@@ -314,3 +359,13 @@ def _resolution(field: Field, classes: dict[str, int], n_rules: int) -> Resoluti
         return FirstMatch(intercepts, np.array(decided), field["default_class"].among(classes))
     field.only("name", "intercepts")
     return kind(intercepts)
+
+
+def _baseline(field: Field) -> Baseline:
+    times = field["times"].numbers(len(field["times"].items()), 0)
+    if times[:1].tolist() != [0] or np.any(np.diff(times) <= 0):
+        field["times"].fail("must rise from 0")
+    hazards = field["baseline"].numbers(len(times), 0)
+    if np.any(np.diff(hazards) < 0):
+        field["baseline"].fail("must not fall")
+    return Baseline(times, hazards, is_grid=True)

@@ -11,7 +11,7 @@ from Orange.data import Variable
 
 from ..conditions import Condition, Interval, Missing, Ramp
 from ..lineage import source
-from ..outcomes import Classes
+from ..outcomes import Classes, Survival
 from ..resolutions import FirstMatch, Vote
 from ..restating.undoing import UNDECIDED, Undone
 from ..rule_model import RuleModel
@@ -50,7 +50,7 @@ def scorer_of(model: RuleModel) -> Scorer:
         for rule in model.rules
     )
     scorer = Scorer(
-        tuple(model.outcome.outputs),
+        ("log hazard ratio",) if isinstance(model.outcome, Survival) else model.outcome.outputs,
         tuple(_column(v) for v in model.original_domain.attributes if v.name in used),
         tuple(rules),
         resolution.name,
@@ -94,14 +94,21 @@ def written(
 
 def headline(model: RuleModel) -> list[str]:
     """Lines that say what an export is. Each is printable, so it can stand in a comment."""
-    target, count = model.domain.class_var, len(model.rules)
+    outcome, count = model.outcome, len(model.rules)
     lines = [
-        f"{spell_name(model.name)}: {count} rule{'s' * (count != 1)} for {spell_name(target.name)} "
-        f"({model.resolution.name}), exported by Orange3-Rules."
+        f"{spell_name(model.name)}: {count} rule{'s' * (count != 1)} for "
+        f"{spell_name(outcome.name)} ({model.resolution.name}), exported by Orange3-Rules."
     ]
+    if ends := model.ends:
+        event = f"{spell_name(ends.event.name)} = {spell_name(str(ends.value))}"
+        lines.append(
+            f"The class yes means {event} by {spell_name(ends.time.name)} = {by.time:.12g}."
+            if (by := model.event_by)
+            else f"The prediction is the log hazard ratio of {event}, to an average training row."
+        )
     if model.threshold is not None:
         probability, index = model.threshold
-        name = spell_name(target.values[index])
+        name = spell_name(outcome.outputs[index])
         lines.append(f"The prediction is {name} from a probability of {probability:.6g} up.")
     return lines
 

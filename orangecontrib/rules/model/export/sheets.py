@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from xlsxwriter.utility import xl_col_to_name as letter
 
+from ..outcomes import Survival
 from ..rule import Rule
 from ..rule_model import RuleModel
 from ..standalone import SECONDS, SLACK, UNKNOWN, Column, Range, Test, is_date_like
@@ -96,6 +97,8 @@ class Sheets:
         head = ["rule", "class", "coverage", "accuracy", "corrected", "base rate"]
         if not scorer.has_classes:
             head = ["rule", model.outcome.output_title, "coverage", *model.outcome.titles]
+        if isinstance(model.outcome, Survival):
+            head[3:] = [f"{title} {model.outcome.by_horizon}" for title in head[3:]]
         head += ["points"] * has_points
 
         def line(text: str, name: str | None, numbers: list[Cell], facts: list[Cell]) -> list[Cell]:
@@ -122,6 +125,8 @@ class Sheets:
         rows.append(line("in a tie, the higher wins", None, ranks, []))
         if scorer.prior:
             rows.append(line("share in training", None, [*scorer.prior], []))
+        if model.event_by:
+            rows.append(line("sign in the log hazard", None, [-1, 1], []))
         if scorer.threshold is not None:
             least, target = scorer.threshold
             cut: list[Cell] = [least if k == target else None for k in indices]
@@ -257,8 +262,9 @@ class Sheets:
             """A name of the formula, for one class or for all. Its steps get no columns."""
             if name == "score":
                 return scores if k is None else _cell(own[k])
-            if name == "prior":
-                return f"Rules!${columns[k or 0]}${start + 2}"
+            if name in ("prior", "sign"):
+                ends = [columns[0], columns[-1]] if k is None else [columns[k]]
+                return "Rules!" + ":".join(f"${c}${start + 2}" for c in ends)
             return written(formula[name], partial(operand, k), over_outputs, "EXP({})")
 
         def operand(k: int | None, name: str) -> str:

@@ -42,8 +42,8 @@ Step = tuple[str, list[str]]
 def to_sql(model: RuleModel, table: str | Sequence[str], dialect: str = "sqlite") -> str:
     """A SELECT of all the table's columns, then `p_<class>` for each class, and `prediction`.
 
-    A numeric model's has only `prediction`, and a score card's also `total_points`. It fails if the
-    table has a column of such a name.
+    A number or a log hazard ratio has only `prediction`, and a score card also `total_points`. It
+    fails if the table has a column of such a name.
 
     `table` is the name of a table or view, or a pair of a schema and a name. `dialect` is
     "sqlite", "postgresql" or "duckdb".
@@ -226,6 +226,8 @@ def _within(name: str, values: Range | tuple[str, ...], sql: PostgreSQL) -> str:
 
 def _sum(scorer: Scorer, formula: Formula, sql: PostgreSQL) -> tuple[list[Step], str]:
     def value(k: int, name: str) -> str:
+        if name == "sign":
+            return f"({2 * k - 1})"
         return sql.number(scorer.prior[k]) if name == "prior" else f"{name}_{k + 1}"
 
     def over_outputs(function: str, name: str) -> str:
