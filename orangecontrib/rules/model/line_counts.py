@@ -18,18 +18,21 @@ from .wild_values import wild_rows
 _CACHED_BITS = 2**29
 
 
-class Counts(NamedTuple):
+class _Figures(NamedTuple):
+    covered: float
+    right: float
+    #: The share of all rows that are in its class.
+    base_rate: float
+
+
+class Counts(_Figures):
     """The rows that a rule covers, by degree, and those of them that are in its class.
 
     For a number, `right` is the sum of their targets, and `base_rate` the mean of all rows. For
     a time to an event, `mean` and `base_rate` are Kaplan–Meier risks by the outcome's horizon.
     """
 
-    covered: float
-    right: float
-    #: The share of all rows that are in its class.
-    base_rate: float
-    #: Only for a time to an event.
+    #: Only for a time to an event. It is no field, since scripts unpack the three.
     events: float | None = None
 
     @property
@@ -102,7 +105,9 @@ class LineCounter:
         base_rate = outcome.mean(outcome.counts, output)
         if isinstance(outcome, Survival):
             size = outcome.size(tally)
-            return Counts(size, size * outcome.mean(tally, 0), base_rate, outcome.events(tally))
+            counts = Counts(size, size * outcome.mean(tally, 0), base_rate)
+            counts.events = outcome.events(tally)
+            return counts
         return Counts(outcome.size(tally), outcome.total(tally, output), base_rate)
 
     def _distribution(self, rows: np.ndarray) -> np.ndarray:
