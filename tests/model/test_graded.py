@@ -148,7 +148,7 @@ def test_contributions_add_up_to_the_prediction():
     table = contributions_table(model, table_of(model, [[48, 1, 0]]))
     assert [v.name for v in table.domain.metas] == ["predicted price", "explanation"]
     assert table.metas[0, 0] == pytest.approx(100 + table.X.sum()) == 110.8
-    assert table.metas[0, 1].startswith("price: 110.8. Lowered by: dose is 1, lower than usual.")
+    assert table.metas[0, 1].startswith("price: 110.80. Lowered by: dose is 1, lower than usual.")
     with pytest.raises(ValueError, match="is a number"):
         contributions_table(model, table_of(model, [[48, 1, 0]]), "yes")
 
