@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from orangecontrib.rules.learners.wild_values import wild_rows
+from orangecontrib.rules.model.wild_values import wild_rows
 
 LAWS = {
     "normal": lambda rng, n: rng.normal(50, 10, n),
