@@ -12,7 +12,7 @@ from orangecontrib.rules.icons import icon_path
 from ..learners.evc import CN2EVCUnorderedLearner
 from ..learners.given import GivenRulesLearner
 from ..model.markup import tag
-from .common.controls import ChoiceCombo, ClassCombo, form_box, narrow
+from .common.controls import ChoiceCombo, ClassCombo, form_box, has_times, narrow
 from .common.learner_base import RuleLearnerWidget
 from .common.opening_size import open_at
 from .common.reporting import report_items
@@ -63,8 +63,7 @@ RANGES: dict[str, tuple[float, float, float]] = {
     "m": (0, 1000, 0.5),
     "random_state": (0, 999_999, 1),
 }
-#: The parameters that only classes have. For a number they get their defaults.
-FOR_CLASSES = "refine", "target_class"
+EVENT_LABEL = "Target class (event)"
 
 
 def setting_of(parameter: str) -> str:
@@ -74,12 +73,12 @@ def setting_of(parameter: str) -> str:
 
 class OWCN2EVC(RuleLearnerWidget):
     name = "CN2 EVC Rules"
-    description = "Learn a short set of if-then rules that predict a class or a number."
+    description = "Learn a short set of if-then rules that predict a class, a number or a risk."
     icon = icon_path("CN2EVCRules.svg")
     priority = 10
     keywords = (
         "rule induction, rule learner, extreme value correction, classification, regression, "
-        "graded, monotone, cuts"
+        "graded, monotone, cuts, survival, time to event, hazard, cox"
     )
 
     LEARNER = CN2EVCUnorderedLearner
@@ -142,6 +141,7 @@ class OWCN2EVC(RuleLearnerWidget):
             groups=self.groups_combo,
             weights=self.weights_combo,
         )
+        self.target_label = form.labelForField(self.target_combo)
 
         self.advanced_button = QToolButton(
             autoRaise=True, toolButtonStyle=Qt.ToolButtonTextBesideIcon
@@ -200,7 +200,17 @@ class OWCN2EVC(RuleLearnerWidget):
 
     @property
     def _has_number(self) -> bool:
-        return self.data is not None and self.data.domain.has_continuous_class
+        """A risk over time counts as one: it too has only the refined method, and is graded."""
+        data = self.data
+        return data is not None and (data.domain.has_continuous_class or has_times(data))
+
+    @property
+    def _takes_class(self) -> bool:
+        return has_times(self.data) or not self._has_number
+
+    @property
+    def _labels(self) -> dict[str, str]:
+        return BASIC | ADVANCED | ({"target_class": EVENT_LABEL} if has_times(self.data) else {})
 
     @property
     def _graded_by_default(self) -> bool:
@@ -226,7 +236,9 @@ class OWCN2EVC(RuleLearnerWidget):
         """The value in force of each parameter that has a control."""
         values = {name: getattr(self, setting_of(name)) for name in BASIC | ADVANCED}
         if self._has_number:
-            values |= {name: DEFAULTS[name] for name in FOR_CLASSES}
+            values["refine"] = True
+        if not self._takes_class:
+            values["target_class"] = None
         if not values["refine"]:
             values["graded"] = False
         return values
@@ -235,8 +247,9 @@ class OWCN2EVC(RuleLearnerWidget):
         values = self._values()
         self.controls.max_rules.setVisible(self.rule_limit == "fixed")
         self.controls.random_state.setEnabled(not values["refine"])
-        for combo in self.method_combo, self.target_combo:
-            combo.set_applies(not self._has_number)
+        self.method_combo.set_applies(not self._has_number)
+        self.target_combo.set_applies(self._takes_class)
+        self.target_label.setText(f"{self._labels['target_class']}:")
         graded, check = values["graded"], self.graded_check
         check.setCheckState(TICKS[graded])
         check.setTristate(graded is None)
@@ -296,7 +309,7 @@ class OWCN2EVC(RuleLearnerWidget):
         values = self._values()
         values |= {
             "graded": "If the target is a number" if values["graded"] is None else values["graded"],
-            "target_class": None if self._has_number else self.target_combo.currentText(),
+            "target_class": self.target_combo.currentText() if self._takes_class else None,
             "att_sig": self.att_sig or "Automatic",
             "refine": METHODS[values["refine"]],
             "groups": self.groups_combo.currentText(),
@@ -305,7 +318,7 @@ class OWCN2EVC(RuleLearnerWidget):
         }
         if self.rule_limit != "fixed":
             values["max_rules"] = RULE_LIMITS[self.rule_limit]
-        return [(label, values[name]) for name, label in (BASIC | ADVANCED).items()]
+        return [(label, values[name]) for name, label in self._labels.items()]
 
     def report_settings(self) -> None:
         super().report_settings()

@@ -19,11 +19,12 @@ from ..model.export.scoring import plain
 from ..model.export.sql import to_sql
 from ..model.export.workbook import ROWS, checked_sheets, to_workbook
 from ..model.markup import tag
+from ..model.outcomes import Survival
 from .common.controls import ChoiceCombo, add_button, path_to_save
 from .common.model_inputs import RuleModelWidget
 from .common.opening_size import open_at
 from .common.reporting import report_items, report_rules
-from .common.text import wrapping_label
+from .common.text import grey_placeholders, wrapping_label
 from .export.preview import Preview
 
 
@@ -58,6 +59,8 @@ class OWExportRules(RuleModelWidget):
     table: str = Setting("data")
     schema: str = Setting("")
     rows: int = Setting(ROWS)
+    #: The time by which the risk is exported, as typed. Empty is the model's own.
+    horizon: str = Setting("", schema_only=True)
     last_folder: str = Setting("")
 
     def __init__(self) -> None:
@@ -70,6 +73,10 @@ class OWExportRules(RuleModelWidget):
         self.hint = wrapping_label(box)
         box.setMinimumWidth(14 * self.fontMetrics().height())
 
+        self.horizon_box = box = gui.vBox(self.controlArea, "Horizon")
+        self.horizon_label = wrapping_label(box)
+        gui.lineEdit(box, self, "horizon", callback=self._show, callbackOnType=True)
+        grey_placeholders(self)
         self.sql_box = box = gui.vBox(self.controlArea, "Database")
         self.dialect_combo = ChoiceCombo(self, "dialect", self._show, DIALECTS)
         box.layout().addWidget(self.dialect_combo)
@@ -104,6 +111,10 @@ class OWExportRules(RuleModelWidget):
 
     def send_report(self) -> None:
         items: dict[str, object] = {"Form": FORMS[self.form].title}
+        if (outcome := self._timed()) is not None:
+            items[f"Risk by {outcome.time.name}"] = (
+                self.horizon.strip() or f"{outcome.horizon:.12g}"
+            )
         if self.form == "sql":
             items |= {"Database": DIALECTS[self.dialect], "Table": ".".join(self._table())}
         report_items(self, "", items)
@@ -114,6 +125,21 @@ class OWExportRules(RuleModelWidget):
     def _table(self) -> list[str]:
         return [name.strip() for name in (self.schema, self.table) if name.strip()]
 
+    def _timed(self) -> Survival | None:
+        """The outcome, if the export needs a horizon. JSON holds the risk for every time."""
+        outcome = None if self.model is None or self.form == "json" else self.model.outcome
+        return outcome if isinstance(outcome, Survival) else None
+
+    def _exported(self) -> RuleModel:
+        assert self.model is not None
+        if (outcome := self._timed()) is None:
+            return self.model
+        try:
+            time = float(self.horizon.strip() or outcome.horizon)
+        except ValueError:
+            raise ValueError("Type the horizon as one plain number, such as 1825 or 2.5.") from None
+        return self.model.at_time(time)
+
     def _show(self) -> None:
         self.Error.not_exported.clear()
         self.Error.not_saved.clear()
@@ -121,10 +147,14 @@ class OWExportRules(RuleModelWidget):
         self.hint.setText(FORMS[self.form].hint)
         self.sql_box.setVisible(self.form == "sql")
         self.workbook_box.setVisible(self.form == "workbook")
+        self.horizon_box.setVisible(self._timed() is not None)
+        if (outcome := self._timed()) is not None:
+            self.horizon_label.setText(f"The risk of {outcome.event(0)} by {outcome.time.name} =")
+            self.controls.horizon.setPlaceholderText(f"{outcome.horizon:.12g}")
         self.preview.show_text("")
         try:
             if self.model is not None:
-                self._preview(self.model)
+                self._preview(self._exported())
         except ValueError as error:
             self.Error.not_exported(str(error))
         for button in self.copy_button, self.save_button:
@@ -147,7 +177,7 @@ class OWExportRules(RuleModelWidget):
         QApplication.setOverrideCursor(Qt.WaitCursor)
         try:
             if self.form == "workbook" and self.model is not None:
-                to_workbook(self.model, path, self.rows)
+                to_workbook(self._exported(), path, self.rows)
             else:
                 save(path, self.preview.text.encode())
         except OSError as error:

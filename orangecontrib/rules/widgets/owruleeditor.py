@@ -2,6 +2,7 @@
 
 import os
 
+import numpy as np
 from AnyQt.QtCore import QTimer
 from AnyQt.QtWidgets import QFileDialog, QMessageBox
 from Orange.base import Model
@@ -15,6 +16,7 @@ from ..learners.checks import domain_problem
 from ..learners.given import GivenRulesLearner
 from ..learners.starting_rules import starting_rules
 from ..model.display import row_count
+from ..model.endpoints import with_event
 from ..model.export.saving import save
 from ..model.line_counts import TextCounts
 from ..model.markup import tag
@@ -22,7 +24,7 @@ from ..model.outcomes import Outcome, outcome_of
 from ..model.reading.example import example_rule
 from ..model.reading.lines import load_text, split_lines
 from ..model.rule_model import row_weights
-from .common.controls import add_button
+from .common.controls import ClassCombo, add_button, has_times
 from .common.learner_base import RuleLearnerWidget
 from .common.opening_size import open_at
 from .common.reporting import report_texts
@@ -40,7 +42,8 @@ PLAIN_HINT = "Type a rule, in the form\nIF column = value AND column > number TH
 
 def _outcome_in(data: Table) -> Outcome:
     outcome = outcome_of(data.domain)
-    y = outcome.encode(data.get_column(data.domain.class_var))
+    columns = [*map(data.get_column, outcome.columns_read)]
+    y = outcome.encode(np.column_stack(columns) if has_times(data) else columns[0])
     return outcome_of(data.domain, outcome.tally(y, row_weights(data)))
 
 
@@ -74,6 +77,8 @@ class OWRuleEditor(ResolutionMixin, RuleLearnerWidget):  # type: ignore[call-arg
     text: str = Setting("", schema_only=True)
     #: The text last taken from a model. It may be replaced unasked, since nobody typed it.
     model_text: str = Setting("", schema_only=True)
+    #: With a time and an event, the value that means the event.
+    target_class: str | None = Setting(None, schema_only=True)
     last_path: str = Setting("")
     font_size: int = Setting(12)
 
@@ -86,6 +91,10 @@ class OWRuleEditor(ResolutionMixin, RuleLearnerWidget):  # type: ignore[call-arg
         self._show_origin()
 
     def add_main_layout(self) -> None:
+        self.event_box = gui.vBox(self.controlArea, "Target class (event)")
+        self.event_combo = ClassCombo(self, self._event_chosen, "")
+        self.event_box.layout().addWidget(self.event_combo)
+        self.event_box.hide()
         self.add_resolution_box(self.controlArea, self.settings_changed)
         box = gui.vBox(self.controlArea, "Text")
         row = gui.hBox(box)
@@ -119,6 +128,7 @@ class OWRuleEditor(ResolutionMixin, RuleLearnerWidget):  # type: ignore[call-arg
     def handleNewSignals(self) -> None:
         self.Error.refused.clear()
         self.show_classes(self.data, takes_numbers=True)
+        self._list_events()
         self._show_data()
         self._offered = self._rules_of_model()
         self.model_button.setEnabled(bool(self._offered))
@@ -128,12 +138,25 @@ class OWRuleEditor(ResolutionMixin, RuleLearnerWidget):  # type: ignore[call-arg
         self.apply_timer.stop()
         super().handleNewSignals()
 
+    def _list_events(self) -> None:
+        self.event_box.setVisible(has_times(self.data))
+        if has_times(self.data):
+            # "Risk is higher" in the model's rules is about the model's event.
+            if self.target_class is None and (ends := getattr(self.start_model, "ends", None)):
+                self.target_class = ends.value if ends.event in self.data.domain else None
+            self.event_combo.list_classes(self.data)
+
+    def _event_chosen(self) -> None:
+        self._show_data()
+        self.settings_changed()
+
     def create_learner(self) -> GivenRulesLearner | None:
         if not self.text.strip():
             return None
         learner = GivenRulesLearner(
             preprocessors=self.preprocessors,
             typed_for=None if self.data is None else self.data.domain,
+            target_class=self.target_class,
             **self.resolution_arguments(),
         )
         # A text past the limits must fail in each fit, as a typo does. None would keep no rules.
@@ -198,9 +221,9 @@ class OWRuleEditor(ResolutionMixin, RuleLearnerWidget):  # type: ignore[call-arg
             return None
         try:
             row_weights(self.data)
+            return with_event(self.data, self.target_class)
         except ValueError:  # the fit shows why
             return None
-        return self.data
 
     def _rules_of_model(self) -> str:
         self.Warning.not_restated.clear()
@@ -250,6 +273,8 @@ class OWRuleEditor(ResolutionMixin, RuleLearnerWidget):  # type: ignore[call-arg
         """The error on the cursor's line, or else the first one, or else the coverage."""
         if self.counts is None:
             advice = "Connect data with a target to check the rules."
+            if has_times(self.data):
+                advice = "The rules are checked once the time and the event are clear."
             self.footer.setText(advice if self._usable_data() is None else "")
             return
         here = self.editor.textCursor().blockNumber() + 1
@@ -263,7 +288,8 @@ class OWRuleEditor(ResolutionMixin, RuleLearnerWidget):  # type: ignore[call-arg
             self.footer.setText(" ".join([coverage, *self.editor.remarks]))
 
     def get_learner_parameters(self) -> list[tuple[str, str]]:
-        return self.resolution_parameters()
+        event = [("Event", self.event_combo.currentText())] if has_times(self.data) else []
+        return event + self.resolution_parameters()
 
     def send_report(self) -> None:
         if self.apply_timer.isActive():

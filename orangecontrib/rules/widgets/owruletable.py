@@ -1,7 +1,9 @@
 """The Rule Table widget."""
 
 import numpy as np
-from AnyQt.QtWidgets import QComboBox, QLineEdit
+from AnyQt.QtCore import Qt
+from AnyQt.QtGui import QFont
+from AnyQt.QtWidgets import QComboBox, QLineEdit, QSplitter
 from Orange.data import Table
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
@@ -9,6 +11,7 @@ from Orange.widgets.utils.annotated_data import ANNOTATED_DATA_SIGNAL_NAME, lazy
 from Orange.widgets.utils.sql import check_sql_input
 from Orange.widgets.widget import Input, Msg, Output
 from orangecontrib.rules.icons import icon_path
+from orangewidget.report.report import get_html_img
 from orangewidget.utils.signals import LazyValue
 
 from ..analysis.drift import RuleDrift, coverage_with_default, rule_drift
@@ -22,6 +25,8 @@ from .common.opening_size import open_at
 from .common.reporting import report_items, report_texts
 from .common.text import add_text_size, error_lines, wrapping_label
 from .rule_table.columns import data_columns, model_columns
+from .rule_table.curve_plot import CurvePlot
+from .rule_table.curves import risk_chart
 from .rule_table.sheet import RuleSheet
 from .rule_table.view import RuleView
 
@@ -42,7 +47,7 @@ class OWRuleTable(RuleModelWidget):
     description = "Read, sort and test the rules of a model, and select the rows that they cover."
     icon = icon_path("RuleTable.svg")
     priority = 20
-    keywords = "rule viewer, rule list, coverage, rule features"
+    keywords = "rule viewer, rule list, coverage, rule features, kaplan-meier"
 
     class Inputs(RuleModelWidget.Inputs):
         data = Input("Data", Table)
@@ -82,7 +87,13 @@ class OWRuleTable(RuleModelWidget):
         self.view.selection_edited.connect(self._selection_edited)
         self.view.column_clicked.connect(lambda: self.restore_button.setEnabled(True))
         self.view.copy_requested.connect(self.copy_to_clipboard)
-        self.controlArea.layout().addWidget(self.view, 1)
+        self.plot = CurvePlot()
+        splitter = QSplitter(Qt.Vertical)
+        splitter.addWidget(self.view)
+        splitter.addWidget(self.plot)
+        splitter.setCollapsible(0, False)
+        splitter.setStretchFactor(0, 1)
+        self.controlArea.layout().addWidget(splitter, 1)
         self.notes_label = wrapping_label(self.controlArea)
         self._add_output_bar()
         open_at(self, 1200, 640)
@@ -119,7 +130,7 @@ class OWRuleTable(RuleModelWidget):
         self.selection_label = wrapping_label(indent=6)
         bar.layout().addWidget(self.mode_combo)
         bar.layout().addWidget(self.selection_label, 1)
-        add_text_size(bar, self, self.view.show_in)
+        add_text_size(bar, self, self._show_in)
         bar = self.buttonsArea
         gui.checkBox(
             bar,
@@ -131,6 +142,10 @@ class OWRuleTable(RuleModelWidget):
         )
         gui.rubber(bar)
         gui.auto_send(bar, self, "auto_send").button.setAutoDefault(False)
+
+    def _show_in(self, font: QFont) -> None:
+        self.view.show_in(font)
+        self.plot.setFont(font)
 
     @Inputs.data
     @check_sql_input
@@ -153,6 +168,7 @@ class OWRuleTable(RuleModelWidget):
         saved = set(self.selected_rules)
         self.view.selected = [line for line, name in enumerate(names) if name in saved]
         self._arrange()
+        self._show_curves()
         self.Outputs.rules.send(None if model is None else (self.drift or model).to_table())
         self._send_features()
         self.commit.now()
@@ -163,8 +179,13 @@ class OWRuleTable(RuleModelWidget):
             self.drift = rule_drift(model, data)
             columns += data_columns(self.drift, row_weights(data).sum())
             covered = self.drift.covered
-            if data and np.isnan(model.classes_of(data)).all():
-                self.Information.no_classes(model.outcome.variable.name, model.outcome.titles[0])
+            if data:
+                targets = model.classes_of(data).reshape(len(data), -1).T
+                if len(absent := np.flatnonzero(np.isnan(targets).all(axis=1))):
+                    outcome = model.outcome
+                    self.Information.no_classes(
+                        outcome.columns_read[absent[0]].name, outcome.titles[0]
+                    )
         elif data is not None:
             covered = coverage_with_default(model, data)
         return RuleSheet(model, columns, covered)
@@ -184,6 +205,8 @@ class OWRuleTable(RuleModelWidget):
                 notes[0] += f" {rows} its rows are training rows, which flatter the rules."
         if any(rule.is_graded for rule in model.rules):
             notes.append(GRADED_NOTE)
+        if model.event_by:
+            notes.append("Counts and accuracies are Kaplan–Meier's, and so allow for censoring.")
         if model.threshold is not None:
             probability, target = model.threshold
             name = model.outcome.event(target)
@@ -238,6 +261,11 @@ class OWRuleTable(RuleModelWidget):
                 text += f" ({hidden} selected but filtered out)"
         self.selection_label.setText(text)
 
+    def _show_curves(self) -> None:
+        source = "the training rows" if self._data_input is None else "Data"
+        selection = self.view.selected, self.mode_combo.chosen
+        self.plot.show_chart(self.sheet and risk_chart(self.sheet, *selection, self.data, source))
+
     def _filter_edited(self, text: str) -> None:
         self.filter_text = text
         self._arrange()
@@ -253,6 +281,7 @@ class OWRuleTable(RuleModelWidget):
 
     def _rows_changed(self) -> None:
         self._describe_selection()
+        self._show_curves()
         self.commit.deferred()
 
     @gui.deferred
@@ -289,4 +318,10 @@ class OWRuleTable(RuleModelWidget):
         }
         report_items(self, "", items)
         self.report_raw(self.sheet.as_html(self.view.lines, self.view.selected))
+        if self.plot.chart is not None:
+            # A plot of its own, since the one on show may be dragged shut.
+            plot = CurvePlot()
+            plot.chart = self.plot.chart
+            plot.resize(plot.sizeHint())
+            self.report_raw(get_html_img(plot))
         report_texts(self, *(self._notes() or self.sheet.model.notes))

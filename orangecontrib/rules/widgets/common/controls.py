@@ -4,10 +4,14 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from AnyQt.QtCore import Qt
 from AnyQt.QtWidgets import QComboBox, QFileDialog, QFormLayout, QPushButton, QWidget
 from Orange.data import Table
 from Orange.widgets import gui
+
+from ...model.endpoints import endpoints, is_guessed, with_event
+from ...model.outcomes import outcome_of
 
 #: Each choice's key and title.
 Choices = Mapping[Any, str] | Iterable[tuple[Any, str]]
@@ -83,7 +87,10 @@ class ChoiceCombo(QComboBox):
 
 
 class ClassCombo(ChoiceCombo):
-    """For the setting `target_class`. The first item, `no_class`, stands for None."""
+    """For the setting `target_class`. The first item, `no_class`, stands for None.
+
+    For a time and an event, it lists the event's values.
+    """
 
     def __init__(self, widget: Any, changed: Callable[[], object], no_class: str) -> None:
         super().__init__(widget, "target_class", changed, **narrow(12))
@@ -95,8 +102,28 @@ class ClassCombo(ChoiceCombo):
         classes = () if saved is None else (saved,)
         if data is not None and data.domain.has_discrete_class:
             classes = data.domain.class_var.values
-        self.set_choices({None: self._no_class} | {name: name for name in classes})
+        choices = {None: self._no_class} | {name: name for name in classes}
+        self.set_choices(_event_choices(data) or choices)
         self._widget.target_class = self.chosen
+
+
+def has_times(data: Table | None) -> bool:
+    """Whether its targets are a time and an event."""
+    return data is not None and endpoints(data.domain) is not None
+
+
+def _event_choices(data: Table | None) -> dict[str | None, str]:
+    if data is None or not (ends := endpoints(data.domain)):
+        return {}
+    columns = {variable: data.get_column(variable) for variable in ends}
+    seen = {variable: np.unique(c[~np.isnan(c)]) for variable, c in columns.items()}
+    event = min(reversed(ends), key=lambda v: len(seen[v])) if is_guessed(ends) else ends.event
+    values = event.values if event.is_discrete else [f"{v:.15g}" for v in seen[event][:10]]
+    try:
+        plain = f"{outcome_of(with_event(data).domain).event(0)} (automatic)"
+    except ValueError:  # the fit shows why
+        plain = "Choose…"
+    return {None: plain} | {value: f"{event.name} = {value}" for value in values}
 
 
 def path_to_save(parent: QWidget, title: str, kind: str, suggested: Path) -> Path | None:

@@ -3,14 +3,17 @@
 from typing import Any
 
 from Orange.base import Learner
+from Orange.data import Table
 from Orange.widgets import gui
 from Orange.widgets.utils.owlearnerwidget import OWBaseLearner
+from Orange.widgets.utils.sql import check_sql_input
 from Orange.widgets.widget import Msg
 
 from ...learners.column_notes import split_notes
 from ...model import RuleModel, display
 from ...model.matching.names import name_list
 from .background import BackgroundWidget, show_error
+from .controls import has_times
 from .reporting import report_data, report_items, report_rules
 from .text import error_lines, grey_placeholders
 
@@ -64,6 +67,14 @@ class RuleLearnerWidget(OWBaseLearner, BackgroundWidget, openclass=True):  # typ
         self.apply_button = gui.auto_apply(self.buttonsArea, self, commit=self.commit)
         if self.want_main_area:
             gui.rubber(self.controlArea)
+
+    @OWBaseLearner.Inputs.data
+    @check_sql_input
+    def set_data(self, data: Table | None) -> None:
+        """Orange's refuses two targets. A learner that takes no time and event says so itself."""
+        super().set_data(None if has_times(data) else data)
+        if has_times(data):
+            self.data = data
 
     def handleNewSignals(self) -> None:
         self.commit.now()

@@ -11,7 +11,7 @@ from Orange.widgets import gui
 from Orange.widgets.settings import Setting
 
 from ...learners.checks import MAX_CLASSES
-from .controls import ChoiceCombo
+from .controls import ChoiceCombo, has_times
 
 #: Each resolution's title and explanation.
 RESOLUTION_TEXTS = {
@@ -20,7 +20,7 @@ RESOLUTION_TEXTS = {
     "naive-bayes": ("Naive Bayes", "Rules are weighed alone, so similar rules count twice."),
     "log-linear": ("Log-linear sum", "Rules are weighed together, so similar rules count once."),
 }
-#: The only resolution for a number.
+#: The only resolution for a number or a risk.
 _SUM = "Sum", "The rules' effects add up. The other resolutions need classes."
 _ROWS_SHOWN = 4
 _NAME_WIDTH = 130
@@ -50,7 +50,8 @@ class ResolutionMixin:
     def show_classes(self, data: Table | None, takes_numbers: bool = False) -> None:
         """Offer a weight for each class of the data; without data, show the weights in force."""
         target = None if data is None else data.domain.class_var
-        is_sum = takes_numbers and target is not None and target.is_continuous
+        is_number = target is not None and target.is_continuous
+        is_sum = takes_numbers and (is_number or has_times(data))
         self._texts = {"log-linear": _SUM} if is_sum else RESOLUTION_TEXTS
         self.resolution_combo.set_choices({key: title for key, (title, _) in self._texts.items()})
         self.resolution_combo.setEnabled(not is_sum)

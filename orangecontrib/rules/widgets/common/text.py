@@ -11,6 +11,7 @@ from Orange.widgets.widget import OWWidget
 
 from ...model import Rule, RuleModel
 from ...model.display import fixed, row_count
+from ...model.outcomes import Survival
 
 
 def count_spelling(rule: Rule) -> Callable[[float], str]:
@@ -19,7 +20,12 @@ def count_spelling(rule: Rule) -> Callable[[float], str]:
 
 
 def error_lines(model: RuleModel | None) -> list[str]:
-    """For a model of a number, a line with the error to expect."""
+    """A line to go under the summary: the error to expect of a number, or what the event is."""
+    if model is not None and isinstance(outcome := model.outcome, Survival):
+        rows, events = map(
+            row_count, (outcome.size(outcome.counts), outcome.events(outcome.counts))
+        )
+        return [f"The event is {outcome.event(0)}, in {events} of {rows} rows."]
     if model is None or model.error is None:
         return []
     return [f"Error to expect on new rows: {model.outcome.spell(model.error)} (RMSE)"]

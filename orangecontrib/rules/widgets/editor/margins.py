@@ -7,7 +7,7 @@ from AnyQt.QtCore import QRectF, Qt
 from AnyQt.QtGui import QColor, QPainter
 
 from ...model.line_counts import Counts
-from ...model.outcomes import Amounts, Outcome
+from ...model.outcomes import Amounts, Outcome, Signed, Survival
 from ...model.reading.lines import Line
 from ..common.text import count_spelling
 from ..kit.colors import class_colors, faded
@@ -17,6 +17,9 @@ from .highlighter import Colors
 
 def margin_columns(outcome: Outcome | None, is_ordered: bool = False) -> dict[str, float]:
     """Each column's title, and its width in widths of a digit."""
+    if isinstance(outcome, Survival):
+        risk = f"Risk by {outcome.horizon:,.12g}"
+        return {"Covers": 8.5, risk: len(risk) + 1, "Overall": 8, "Hazard ratio": 13}
     if not isinstance(outcome, Amounts):
         return {"Covers": 8.5, "Accuracy": 10.5, "Base": 7, "Order" if is_ordered else "Weight": 8}
     _, mean, deviation = outcome.counts
@@ -104,7 +107,7 @@ class Margins:
             if row.skipped:
                 self._write(covers.adjusted(self._digit / 4, 0, 0, 0), "*", colors.notice, ON_LEFT)
             self._write(covers, count_spelling(line.rule)(row.counts.covered), colors.text)
-            if row.counts.covered and not isinstance(outcome, Amounts):
+            if row.counts.covered and not isinstance(outcome, Signed):
                 color = class_colors(line.rule.domain.class_var)[line.rule.target]
                 self._paint_bar(accuracy, row.counts.accuracy, color)
             self._write(accuracy.adjusted(0, 0, -4, 0), outcome.spell(row.counts.mean), colors.text)

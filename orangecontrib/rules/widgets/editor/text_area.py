@@ -11,7 +11,7 @@ from ...model import FirstMatch, RuleModel
 from ...model.display import fixed, row_count
 from ...model.line_counts import Counts, TextCounts
 from ...model.markup import paragraphs
-from ...model.outcomes import Amounts, Outcome
+from ...model.outcomes import Amounts, Outcome, Survival
 from ...model.reading.lines import Line, check_text, split_lines
 from ...model.reading.parser import SKIPPED_ELSE
 from ..kit.drawing import qt_length
@@ -243,6 +243,11 @@ def _first_line(line: Line) -> str:
 
 
 def _in_words(counts: Counts, outcome: Outcome | None) -> str:
+    if isinstance(outcome, Survival):
+        return (
+            f"The Kaplan–Meier risk {outcome.by_horizon} is {outcome.spell(counts.mean)} in its "
+            f"{row_count(counts.covered)} rows, and {outcome.spell(counts.base_rate)} in all rows."
+        )
     if isinstance(outcome, Amounts):
         return (
             f"The mean of its {row_count(counts.covered)} rows is {outcome.spell(counts.mean)}, "

@@ -9,9 +9,9 @@ from Orange.widgets import gui  # noqa: F401  Importing it gives variables their
 ALERT_COLOR = QColor("#f0a000")
 
 
-def class_colors(class_var: Variable) -> list[QColor]:
-    """By a rule's target. For a number, those of lower and higher."""
-    if class_var.is_continuous:
+def class_colors(class_var: Variable | None) -> list[QColor]:
+    """By a rule's target. For a number, and for a time and an event (None): lower and higher."""
+    if class_var is None or class_var.is_continuous:
         return [QColor("#46befa"), QColor("#ed462f")]
     return [QColor(*map(int, rgb)) for rgb in class_var.colors]
 

@@ -9,6 +9,7 @@ import numpy as np
 from Orange.data import Table, Variable
 
 from ...model.matching.names import name_list
+from ...model.outcomes import Signed, outcome_of
 from ...model.reading.names import Names
 from .cuts import join_cuts, split_categories, split_cuts
 
@@ -26,7 +27,7 @@ class Entries:
       a text of the values that mean unknown.
     - "class": the class that the directions are for. None follows the learner's.
     - "classes": those of the last data, by which directions are turned while there is none.
-    - "number": True if that data's target was a number. Its name is then the only "class".
+    - "number": True if that data's target was a number or a risk. Its name is the only "class".
     """
 
     def __init__(self, saved: dict[str, Any]) -> None:
@@ -48,8 +49,8 @@ class Entries:
         if data is not None and data.domain.has_discrete_class:
             self._saved["classes"] = list(data.domain.class_var.values)
             self._saved.pop("number", None)
-        elif data is not None and data.domain.has_continuous_class:
-            self._saved.update(classes=[data.domain.class_var.name], number=True)
+        elif data is not None and isinstance(outcome := outcome_of(data.domain), Signed):
+            self._saved.update(classes=[outcome.name], number=True)
 
     @property
     def is_number(self) -> bool:

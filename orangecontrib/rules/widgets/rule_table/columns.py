@@ -9,7 +9,7 @@ import numpy as np
 from ...analysis.drift import RuleDrift
 from ...model import FirstMatch, Rule, RuleModel
 from ...model.display import fixed, row_count
-from ...model.outcomes import Classes, Outcome
+from ...model.outcomes import Classes, Outcome, Survival
 from ...model.text import spell_name
 from ..common.rule_order import by_cuts
 from ..common.text import count_spelling
@@ -29,6 +29,10 @@ def rule_columns(model: RuleModel) -> list[Column]:
     has_classes = isinstance(outcome, Classes)
     if model.default_rule:
         otherwise = Cell("Otherwise (no other rule covers the row)")
+    elif isinstance(outcome, Survival):
+        link = model.hazards.link_at(min(outcome.horizon, model.hazards.baseline.last))
+        bare = f"If no rule fires, the risk is {outcome.spell(link.value(model.intercepts[0]))}"
+        otherwise = Cell(f"All rows. {bare}", copied=f"# All rows. {bare}")
     elif not has_classes:
         intercept = outcome.spell(model.intercepts[0])
         # Rule Editor skips a pasted row that begins so, whatever follows.
@@ -49,8 +53,7 @@ def rule_columns(model: RuleModel) -> list[Column]:
     ]
     subject = outcome.output_title
     if not has_classes:
-        name = " ".join(outcome.variable.name.split())
-        subject = f"{name if len(name) <= _LONGEST_NAME else 'the target'} is"
+        subject = f"{_short(outcome.name, 'the target')} is"
     return [
         Column("order", "#", order, numbers, highest_first=False),
         ConditionsColumn(
@@ -72,10 +75,14 @@ def model_columns(model: RuleModel) -> list[Column]:
     outcome = model.outcome
     summaries = [outcome.summary(rule) for rule in model.rules_with_default]
     observed, expected, base = ((title.replace(" ", "\n"), tip) for title, tip in outcome.columns)
+    if isinstance(outcome, Survival):
+        observed = f"Risk by\n{_horizon(outcome)}", observed[1]
     # The intercepts count for all rows.
     footer = model.default_rule.distribution if model.default_rule else outcome.counts
     tallies = [*(rule.distribution for rule in model.rules), footer]
     counts = [*map(count_spelling, model.rules), row_count]
+    if model.event_by:  # estimates, which are never whole
+        counts = [partial(fixed, decimals=0)] * len(counts)
     total = outcome.size(outcome.counts)
     return [
         *rule_columns(model),
@@ -93,6 +100,15 @@ def model_columns(model: RuleModel) -> list[Column]:
         Column("corrected accuracy", *expected, [_figure(outcome, s.expected) for s in summaries]),
         _base_column(outcome, "lift", *base, [(s.base, s.expected) for s in summaries]),
     ]
+
+
+def _short(name: str, otherwise: str) -> str:
+    name = " ".join(name.split())
+    return name if len(name) <= _LONGEST_NAME else otherwise
+
+
+def _horizon(outcome: Survival) -> str:
+    return f"{_short(outcome.time.name, 'time')} = {outcome.horizon:,.12g}"
 
 
 def recurrence_column(model: RuleModel) -> Column:
@@ -116,7 +132,9 @@ def data_columns(drift: RuleDrift, total: float) -> list[Column]:
         for rule, n, moved in zip(drift.rules, drift.coverage, drift.coverage_moved)
     ]
     base_tooltip = "The mean target of all rows of the Data input."
-    if isinstance(outcome, Classes):
+    if isinstance(outcome, Survival):
+        base_tooltip = f"The Kaplan–Meier risk of all rows of the Data input {outcome.by_horizon}."
+    elif isinstance(outcome, Classes):
         base_tooltip = (
             "The share of the Data input that is in the rule's class. Below it is the lift: how "
             "many times as high the accuracy on data is. Sorts by the lift."
@@ -159,6 +177,11 @@ def _weight_columns(model: RuleModel) -> list[Column]:
         return [BarColumn("weight", "Votes", "The votes that the rule casts for its class.", cells)]
     if not isinstance(model.outcome, Classes):
         tooltip = "What the rule adds to the prediction, in the target's unit. Sorts by its size."
+        if isinstance(model.outcome, Survival):
+            tooltip = (
+                "What the rule multiplies the hazard by, with the other rules held fixed. "
+                "1 is no effect. Sorts by strength: 0.5 is as strong as 2."
+            )
         cells = [replace(cell, key=abs(cell.key)) for cell in cells]
         return [BarColumn("weight", model.outcome.weight_title.capitalize(), tooltip, cells)]
     unit = resolution.link.unit
@@ -195,7 +218,11 @@ def _coverage(count: float, total: float, spell: Spelling = row_count, moved: in
 def _distribution_columns(
     model: RuleModel, tallies: list[np.ndarray], counts: list[Spelling]
 ) -> list[Column]:
-    if not isinstance(model.outcome, Classes):
+    if isinstance(outcome := model.outcome, Survival):
+        tooltip = "How many of the covered training rows had the event, at any time."
+        events = [Cell(spell(n), n) for spell, n in zip(counts, map(outcome.events, tallies))]
+        return [Column("events", "Events", tooltip, events)]
+    if not isinstance(outcome, Classes):
         return []
     tooltip = (
         "The classes of the training rows that the rule covers. "

@@ -15,7 +15,7 @@ from ..kit.drawing import CENTER, LEFT, RIGHT, Paragraph, draw_line, draw_text, 
 _LINE = 1.2
 
 
-class Curve(NamedTuple):
+class Trace(NamedTuple):
     name: str
     #: None draws it in grey, as the one to compare with.
     color: QColor | None
@@ -33,7 +33,7 @@ class Chart(NamedTuple):
     ticks: np.ndarray
     end: float
     horizon: float
-    curves: Sequence[Curve]
+    curves: Sequence[Trace]
 
 
 class CurvePlot(QWidget):

@@ -10,7 +10,7 @@ from Orange.widgets.visualize.utils.plotutils import AxisItem, GraphicsView, Plo
 
 from ...analysis.size_curve import SizeCurve
 from ...model.display import fixed
-from ...model.outcomes import Classes
+from ...model.outcomes import Classes, Survival
 
 LOSS_COLOR, AUC_COLOR, LIMIT_COLOR = "#2f95d0", "#3aa368", "#f08018"
 
@@ -20,7 +20,7 @@ def rule_count(size: int) -> str:
 
 
 def _is_log_loss(curve: SizeCurve) -> bool:
-    return curve.measures == Classes.measures
+    return curve.measures in (Classes.measures, Survival.measures)
 
 
 def _spell_loss(curve: SizeCurve, loss: float) -> str:
@@ -83,7 +83,9 @@ class SizePlot(GraphicsView):
             return
         metrics, (loss, discrimination) = self.fontMetrics(), curve.measures
         self.loss_plot.setLabel("left", f"{loss[0].upper()}{loss[1:]} (lower is better)")
-        self.auc_plot.setLabel("left", f"{discrimination} (higher is better)")
+        self.auc_plot.setLabel(
+            "left", f"{discrimination[0].upper()}{discrimination[1:]} (higher is better)"
+        )
         ticks = metrics.horizontalAdvance(_spell_loss(curve, curve.loss.max()))
         for plot in self._plots:
             plot.getAxis("left").setWidth(2 * metrics.height() + ticks)
