@@ -67,8 +67,9 @@ class NumberProblem(MeanProblem):
     @cached_property
     def _moments(self) -> tuple[float, float, float]:
         mean = float(self.loss.prior[0])
-        powers = ((self.labels - mean) ** power for power in (2, 3))
-        variance, third = (np.average(power, weights=self.binned.weights) for power in powers)
+        residuals = self.labels - mean
+        squares = self.binned.weights * residuals**2 / self.total
+        variance, third = squares.sum(), np.sum(squares * residuals)
         return mean, max(variance, 1e-300), third
 
     @property

@@ -196,7 +196,7 @@ class Problem(ABC):
     def summed(self, terms: Terms, values: np.ndarray) -> float:
         """A number per row, added up over a rule's rows, each as far as it meets the rule."""
         if is_graded(terms):
-            return float(np.sum(self.binned.degrees(terms) * values))
+            return float(np.einsum("r,r->", self.binned.degrees(terms), values))
         return _summed(self.binned.rows(terms), values)
 
     def count(self, terms: Terms, target: int) -> tuple[float, float]:

@@ -57,7 +57,8 @@ class ResidualSearch:
             return self.ramps(2, terms)
         # The order is that of `Loss.derivatives`.
         degrees = problem.binned.degrees(terms)[:, None]
-        derivatives = self.derivatives * np.hstack([degrees**2, degrees, degrees**3, degrees])
+        squares = degrees**2
+        derivatives = self.derivatives * np.hstack([squares, degrees, squares * degrees, degrees])
         score = residual_score(derivatives, derivatives[:, 0].sum() + 1e-300)
         limits = self._limits._replace(max_length=1, width=2)
         return [(merge(path), target) for path in problem.paths(target, score, limits, terms)]
@@ -111,7 +112,8 @@ def best_wording(problem: Problem, terms: Terms, target: int) -> Proposal:
     def rank(wording: Proposal) -> tuple[float, ...]:
         return len(wording[0][0].categories or ()), problem.commonness(*wording), -wording[1]
 
-    return min(wordings(problem, terms, target), key=rank)
+    found = wordings(problem, terms, target)
+    return min(found, key=rank) if len(found) > 1 else found[0]
 
 
 def _negated(binned: Binned, step: Term) -> Term:

@@ -19,6 +19,7 @@ class RowSets:
         self._undecided: list[np.ndarray] = []
         self._shares: dict[Term, float] = {}
         self._degrees: dict[int, np.ndarray] = {}
+        self._last_graded: tuple[Terms, np.ndarray] = (), np.zeros(0)
 
     def define(self, met: np.ndarray, undecided: np.ndarray) -> Term:
         """A term for any condition, from two booleans per row. If graded, `met` is its degrees."""
@@ -49,10 +50,14 @@ class RowSets:
         """How far each row meets the terms, from 0 to 1. Unknown values meet nothing."""
         if not is_graded(terms):
             return self.mask(terms)
-        degrees = self.mask(term for term in terms if not term.ramp)
-        for term in terms:
-            if term.ramp:
-                degrees = degrees * ramped(self.values(term.column), *term.ramp)
+        # A rule is judged by several sums in a row.
+        last, degrees = self._last_graded
+        if last != terms:
+            degrees = self.mask(term for term in terms if not term.ramp)
+            for term in terms:
+                if term.ramp:
+                    degrees = ramped(self.values(term.column), *term.ramp) * degrees
+            self._last_graded = terms, degrees
         return degrees
 
     def undecided(self, term: Term) -> np.ndarray:
@@ -86,4 +91,5 @@ class RowSets:
 
 def ramped(values: np.ndarray, start: float, end: float) -> np.ndarray:
     """0 at `start` and for NaN, 1 at `end`, and a straight line between them."""
-    return np.minimum(np.fmax((values - start) / (end - start), 0), 1)
+    degrees = (values - start) / (end - start)
+    return np.minimum(np.fmax(degrees, 0, out=degrees), 1, out=degrees)
