@@ -13,7 +13,7 @@ AnyProblem = TypeVar("AnyProblem", bound=Problem)
 
 #: The smallest sample has so many rows, or more, to hold so many of the rarest class.
 #: With graded conditions it is smaller, since each row is then a group of its own in the solver.
-_ROWS, _GRADED_ROWS = 24_000, 8000
+_ROWS, _GRADED_ROWS = 24_000, 5000
 _ROWS_OF_CLASS = 200
 _MOST_ROWS = 200_000
 #: Each sample is so many times the last. One of over this share of the table saves nothing.
