@@ -13,7 +13,7 @@ from orangecontrib.rules.icons import icon_path
 from orangewidget.io import PdfFormat, PngFormat, SvgFormat
 from orangewidget.utils.signals import LazyValue
 
-from ..model import RuleModel
+from ..model import Rule, RuleModel
 from ..model.contributions import contributions_table
 from ..model.display import summary
 from ..model.what_if.case import Case
@@ -26,20 +26,23 @@ from .nomogram.card.text import card_beside
 from .nomogram.controls.cut_off_box import CutOffMixin
 from .nomogram.controls.display import NomogramControlsMixin
 from .nomogram.controls.print_dialog import PRINT_OPTIONS, PrintDialog
+from .nomogram.controls.times_box import TimesMixin
 from .nomogram.controls.what_if_panel import WhatIfPanel, decode_values, encode_values
 from .nomogram.export import paper_palette, whole_scene
 from .nomogram.layout import Chart, choose_lines, target_of_row
 from .nomogram.scale import NOT_A_SUM, Scale
+from .nomogram.times import Times
 from .nomogram.view import NomogramView
 
 
-class OWRuleNomogram(NomogramControlsMixin, CutOffMixin, RuleModelWidget):
+class OWRuleNomogram(NomogramControlsMixin, TimesMixin, CutOffMixin, RuleModelWidget):
     name = "Rule Nomogram"
     description = "See how the rules add up to a probability or a number, and try what-if cases."
     icon = icon_path("RuleNomogram.svg")
     priority = 30
     keywords = (
-        "nomogram, rules, explain, what if, reasons, contributions, cut-off, threshold, print"
+        "nomogram, rules, explain, what if, reasons, contributions, cut-off, threshold, print, "
+        "survival"
     )
 
     class Inputs(RuleModelWidget.Inputs):
@@ -48,6 +51,9 @@ class OWRuleNomogram(NomogramControlsMixin, CutOffMixin, RuleModelWidget):
     class Outputs:
         contributions = Output("Contributions", Table)
         model = Output("Model", RuleModel, dynamic=False)
+
+    class Error(RuleModelWidget.Error):
+        bad_times = Msg("{}")
 
     class Warning(RuleModelWidget.Warning):
         not_a_sum = Msg(NOT_A_SUM)
@@ -78,6 +84,8 @@ class OWRuleNomogram(NomogramControlsMixin, CutOffMixin, RuleModelWidget):
         self._last_domain: Domain | None = None
         #: What the user had in view when the data last changed, in case it comes back.
         self._left_behind: tuple[list[str], int, int, dict, list] | None = None
+        #: For the time to an event, `model` is the one at the horizon of these times.
+        self._times: Times | None = None
         self.model: RuleModel | None = None
         self.data: Table | None = None
         #: The row or the typical case, and the same with the what-if values.
@@ -85,6 +93,7 @@ class OWRuleNomogram(NomogramControlsMixin, CutOffMixin, RuleModelWidget):
         self._edited: Case | None = None
 
         self.add_row_box(self.controlArea, self._go_to_row)
+        self.add_times_box(self.controlArea, self.handleNewSignals)
         self.add_display_box(self.controlArea, self._redraw, self._zoom, self._update)
         self.add_cut_off_box(self.controlArea, self._update, self._target)
         self._add_what_if_box()
@@ -134,26 +143,39 @@ class OWRuleNomogram(NomogramControlsMixin, CutOffMixin, RuleModelWidget):
 
     def handleNewSignals(self) -> None:
         self.clear_input_messages()
-        self.model = model = self.checked_model(self.model_input)
+        given = self.checked_model(self.model_input)
+        self.model = model = self._at_horizon(given)
         self.data = data = self.checked_data(model, self._data_input)
         self.Warning.no_rows(shown=data is not None and not len(data))
         self.Warning.not_a_sum(shown=model is not None and not model.resolution.is_sum)
-        if model is not None:
+        if given is not None:
             # Normalize keeps the columns' names, so a name alone does not say that a value fits.
-            if self._last_domain is not None and self._last_domain != model.domain:
+            if self._last_domain is not None and self._last_domain != given.domain:
                 self.what_if_values, self.moved_markers, self._left_behind = {}, [], None
-            self._last_domain = model.domain
+            self._last_domain = given.domain
         self._set_up_controls()
         self._original = self._edited = None
         if model is not None and model.resolution.is_sum:
             self._read_case()
         self._update()
 
+    def _at_horizon(self, model: RuleModel | None) -> RuleModel | None:
+        self.Error.bad_times.clear()
+        try:
+            self._times = self.list_times(model)
+        except ValueError as error:
+            self._times = None
+            self.Error.bad_times(str(error))
+            return None
+        return self._times.drawn if self._times else model
+
     def _update(self) -> None:
         """After a change that the outputs depend on."""
         self.Warning.no_such_class(self.cut_off_class, shown=self.cut_off_waits)
         self._redraw()
         model, data = None if self.cut_off_waits else self._with_cut_off(), self.data
+        if self._times is not None and model is self._times.drawn:
+            model = self._times.model
         self.Outputs.model.send(model)
         target, table = self.chosen_class, None
         if model is not None and data is not None:
@@ -173,7 +195,7 @@ class OWRuleNomogram(NomogramControlsMixin, CutOffMixin, RuleModelWidget):
         model, data = self.model, self.data
         drawn = model if model is not None and model.resolution.is_sum else None
         self.list_rows(len(data or ()) if drawn else 0, self.row_number)
-        self.list_choices(model)
+        self.list_choices(model, self._times is not None)
         self.reset_cut_off_box()
         self.what_if_box.setEnabled(drawn is not None)
         self.print_button.setEnabled(drawn is not None)
@@ -191,8 +213,13 @@ class OWRuleNomogram(NomogramControlsMixin, CutOffMixin, RuleModelWidget):
         index = self.row_spin.value() - 1
         return self.data[index : index + 1] if self.data else None
 
+    def _rules(self) -> list[Rule]:
+        """In words that do not change with the horizon."""
+        model = self._times.model if self._times else self.model
+        return model.rules if model else []
+
     def _markers(self) -> dict[int, bool]:
-        rules = self.model.rules if self.model else []
+        rules = self._rules()
         return {
             index: fires
             for index, text, fires in self.moved_markers
@@ -213,7 +240,7 @@ class OWRuleNomogram(NomogramControlsMixin, CutOffMixin, RuleModelWidget):
             self.view.show_message("\n\n".join(texts).strip())
             return
         model = original.model
-        scale = Scale(model, target, self.units == "points", self.view_by == "columns")
+        scale = Scale(model, target, self.units == "points", self.view_by == "columns", self._times)
         if self.view.chart is not None and self.view.chart.scale == scale:
             scale = self.view.chart.scale  # which knows its marks already
         case = self._edited.with_markers(self._markers())
@@ -245,7 +272,7 @@ class OWRuleNomogram(NomogramControlsMixin, CutOffMixin, RuleModelWidget):
         assert case is not None and chart is not None
         self.moved_markers = [move for move in self.moved_markers if move[0] != index]
         if case.undecided[index] or case.firing[index] != fires:
-            self.moved_markers.append((index, str(case.model.rules[index]), fires))
+            self.moved_markers.append((index, str(self._rules()[index]), fires))
         # The lines stay where they are, under the mouse, even if the order goes by firing.
         self._redraw(chart.lines)
 
@@ -266,7 +293,7 @@ class OWRuleNomogram(NomogramControlsMixin, CutOffMixin, RuleModelWidget):
     def _open_print(self) -> None:
         chart, model = self.view.chart, self._with_cut_off()
         assert chart is not None and model is not None
-        scale = Scale(model, chart.scale.target, by_column=chart.scale.by_column)
+        scale = Scale(model, chart.scale.target, False, chart.scale.by_column, self._times)
         order = "strength" if self.order == "firing" else self.order
         dialog = PrintDialog(self, scale, order, self.print_options)
         dialog.setAttribute(Qt.WA_DeleteOnClose)
@@ -304,8 +331,8 @@ class OWRuleNomogram(NomogramControlsMixin, CutOffMixin, RuleModelWidget):
             return
         scale, model = chart.scale, chart.scale.model
         items = {
-            "Model": summary(model),
-            "Target class" if scale.has_classes else "Target": scale.event,
+            "Model": summary(scale.source),
+            "Target class" if scale.has_classes and not scale.times else "Target": scale.event,
             "Case": chart.title,
             scale.link.reading.capitalize(): scale.reading(chart.case.probabilities[scale.target]),
             "Result": view.accessibleDescription(),
@@ -313,7 +340,9 @@ class OWRuleNomogram(NomogramControlsMixin, CutOffMixin, RuleModelWidget):
         report_items(self, "", items)
         style = view.drawing_style(paper_palette())
         self.report_plot(whole_scene(chart, style, view.drawing_width()))
-        self.report_raw("Score card", card_beside(model, chart.scale.target, chart.scale.by_column))
+        self.report_raw(
+            "Score card", card_beside(model, scale.target, scale.by_column, scale.times)
+        )
 
 
 def _row_texts(data: Table, number: int) -> list[str]:

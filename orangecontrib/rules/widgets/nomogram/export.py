@@ -1,7 +1,7 @@
 """The whole nomogram as one picture, with or without a screen."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import partial
 from numbers import Real
@@ -23,9 +23,10 @@ from .parts.blank import BlankAxis, Page
 from .parts.captions import Heading, Readout
 from .parts.column_line import make_lines
 from .parts.frame import NARROWEST, Frame, Part, stack
-from .parts.totals import make_totals
+from .parts.risks import make_totals
 from .scale import Scale
 from .style import Style
+from .times import times_for
 
 #: In centimetres. The default fits between the margins of A4 and Letter, and the least
 #: width has room for the smallest text.
@@ -54,6 +55,7 @@ def save_nomogram(
     title: str | None = None,
     size: Size | None = None,
     greyscale: bool = False,
+    times: float | Iterable[float] | None = None,
 ) -> None:
     """Save the nomogram with all its rules. Opens no window and needs no screen.
 
@@ -78,14 +80,18 @@ def save_nomogram(
         In place of the usual one.
     size
         The width, or the width and the height, in centimetres. A blank one is 17 wide by default.
+    times
+        For the time to an event: up to three times, each of which gets a ruler for the risk.
     """
     path = Path(path)
     write = files.writer_for(path)
     target = fixed_target(model, target_class)
+    if (chosen := times_for(model, times)) is not None:
+        model, target = chosen.drawn, 1
     if blank and row is not None:
         raise ValueError("A blank nomogram shows no case. Leave out either row or blank.")
     case = Case.typical(model) if row is None else Case.of_row(model, row)
-    scale = Scale(model, case.predicted if target is None else target, points, by_column)
+    scale = Scale(model, case.predicted if target is None else target, points, by_column, chosen)
     with files.application():
         style = paper_style(scale, dark, greyscale)
         if blank:
@@ -113,13 +119,15 @@ def blank_scene(
     model = scale.model
     with suppress(ValueError):
         model = in_raw_units(model)
-    scale = Scale(model, scale.target, points=True, by_column=scale.by_column)
+    scale = Scale(model, scale.target, True, scale.by_column, scale.times)
     lines = choose_lines(scale, Case.of_values(scale.model, {}), order)
     text = blank_title(scale) if title is None else title
     return _sized(lambda width: Page(scale, lines, style, width).parts(text), style, size)
 
 
 def blank_title(scale: Scale) -> str:
+    if scale.times is not None:
+        return f"Nomogram for the risk that {scale.times.event}"
     one = scale.has_one_total
     return f"Nomogram for {scale.event if one else scale.model.outcome.variable.name}"
 

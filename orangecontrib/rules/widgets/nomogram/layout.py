@@ -1,6 +1,7 @@
 """What one drawing shows: a case, a cut-off, and which rules get a line."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -49,6 +50,16 @@ class Chart:
         if self.cut_off is None:
             return self.case.predicted
         return int(self.cut_off.threshold.classes(self.case.probabilities[None])[0])
+
+    @cached_property
+    def spread(self) -> tuple[np.ndarray, ...] | None:
+        """The case's spread over refits. For the time to an event, it is that at the horizon."""
+        if (times := self.scale.times) is None:
+            return self.case.spread
+        if (ends := replace(self.case, model=times.model).spread) is None:
+            return None
+        risks = times.model.hazards.link_at(times.horizon).value(np.ravel(ends))
+        return tuple(np.column_stack([1 - risks[::-1], risks]))
 
     @property
     def hidden(self) -> list[int]:

@@ -1,6 +1,9 @@
 """The nomogram's words."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
 
 from ...model import Rule, RuleModel
 from ...model.contributions import in_words
@@ -9,6 +12,7 @@ from ...model.markup import paragraphs
 from ...model.reasons.wording import column_label, value_text
 from .layout import Chart, CutOff
 from .scale import Scale
+from .times import Times, spell_time
 
 _MOST_LISTED = 8
 
@@ -32,6 +36,8 @@ def verdict(chart: Chart) -> str:
         count = "The rule fires"
     if undecided:
         count += f", and {undecided} {'is' if undecided == 1 else 'are'} undecided"
+    if scale.times is not None:
+        return f"{count}. {_about_hazard(chart, scale.times)}"
     if not scale.has_classes:
         text = f"{count}. The model predicts {scale.reading(case.probabilities[0])}"
         if chart.truth is not None:
@@ -43,6 +49,20 @@ def verdict(chart: Chart) -> str:
     if chart.truth == chart.predicted:
         return f"{text}, which is right."
     return f"{text}, but the row's class is {scale.classes[int(chart.truth)]}."
+
+
+def _about_hazard(chart: Chart, times: Times) -> str:
+    case = chart.case
+    ratio = times.outcome.spell_weight(replace(case, model=times.model).scores[0])
+    text = f"The hazard is {ratio} times that of an average row."
+    if chart.cut_off is not None:
+        text += f" The model predicts {case.model.outcome.event(chart.predicted)}."
+    if case.data is not None and not case.changed:
+        time, happened = times.model.follow_up(case.data)[0]
+        if not np.isnan(time):
+            what = "had the event" if happened else "was censored"
+            text += f" The row {what} at {times.outcome.time.name} = {spell_time(time)}."
+    return text
 
 
 def error(scale: Scale) -> str:
@@ -58,9 +78,9 @@ def reasons(chart: Chart) -> str:
 
 
 def spread(chart: Chart) -> str:
-    if chart.case.spread is None:
+    if chart.spread is None:
         return ""
-    low, high = (chart.scale.reading(end[chart.scale.target]) for end in chart.case.spread)
+    low, high = (chart.scale.reading(end[chart.scale.target]) for end in chart.spread)
     return f"The band is the spread over refits: {low} to {high}."
 
 
@@ -74,6 +94,8 @@ def cut_off(model: RuleModel, chosen: CutOff | None) -> str:
         return text
 
     def out_of(part: float, whole: float, noun: str) -> str:
+        if model.event_by is not None:
+            part, whole = round(part), round(whole)
         counted = f"{row_count(part)} {noun}{'' if part == 1 else 's'}"
         return f"{counted} ({part / whole:.0%} of {row_count(whole)})" if whole else counted
 
@@ -84,6 +106,8 @@ def cut_off(model: RuleModel, chosen: CutOff | None) -> str:
             f"{out_of(counts.false_alarms, others, 'false alarm')}"
         )
         text += f"; the errors cost {counts.cost(*chosen.costs):.10g}." if chosen.costs else "."
+        if model.event_by is not None:
+            text += " The counts are estimates that allow for censoring."
     if counts.unknown:
         text += (
             f" It flags {out_of(counts.unknown_flagged, counts.unknown, 'row')} of unknown class."
@@ -99,7 +123,7 @@ def uncertainty(chart: Chart) -> str:
     one = len(spread.unknown) == 1
     low, high = (chart.scale.reading(end[target]) for end in (spread.low, spread.high))
     outcome = f"{'could be from' if spread.exact else 'would stay within'} {low} to {high}"
-    subject = "probability of" if chart.scale.has_classes else "predicted"
+    subject = f"{chart.scale.link.reading} of" if chart.scale.has_classes else "predicted"
     text = (
         f"{_listed(spread.unknown)} {'is' if one else 'are'} unknown. "
         f"With {'it' if one else 'them'} known, the {subject} {chart.scale.event} "
@@ -181,7 +205,9 @@ def rule_tooltip(chart: Chart, index: int) -> str:
         f"Covers {row_count(rule.coverage)} training rows, with {own} "
         f"{observed} ({expected} corrected), against {overall} of {base}.",
     ]
-    if (stability := scale.model.stability) is not None:
+    if scale.times is not None:
+        lines = _about_timed_rule(scale.times, index)
+    if (stability := scale.source.stability) is not None:
         lines.append(
             f"A similar rule came back in {stability.recurrence[index]:.0%} of the refits."
         )
@@ -192,8 +218,24 @@ def rule_tooltip(chart: Chart, index: int) -> str:
     return paragraphs(*lines)
 
 
+def _about_timed_rule(times: Times, index: int) -> list[str]:
+    rule, outcome = times.model.rules[index], times.outcome
+    in_full = " in full" * rule.is_graded
+    own, overall = (
+        outcome.spell(outcome.risk_at(tally, times.horizon))
+        for tally in (rule.distribution, outcome.counts)
+    )
+    return [
+        f"Rule {index + 1}: {rule}",
+        f"Hazard ratio {outcome.spell_weight(rule.weight)} when it fires{in_full}.",
+        f"Covers {row_count(rule.coverage)} training rows, with "
+        f"{row_count(outcome.events(rule.distribution))} events. Their Kaplan–Meier risk "
+        f"{times.by(times.horizon)} is {own}, against everyone's {overall}.",
+    ]
+
+
 def column_tooltip(chart: Chart, line: int) -> str:
-    scale, rules = chart.scale, chart.scale.model.rules
+    scale, rules = chart.scale, chart.scale.source.rules
     lines = [
         f"Rule {index + 1}: {rules[index]} adds {scale.amount(rules[index].weight)}."
         for index in scale.members(line)

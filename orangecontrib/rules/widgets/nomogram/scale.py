@@ -9,12 +9,15 @@ import numpy as np
 from ...model import Missing, Rule, RuleModel
 from ...model.conditions import Ramp
 from ...model.display import fixed
+from ...model.hazards import Risk
 from ...model.links import LOG_ODDS
+from ...model.outcomes import Classes
 from ...model.reasons.wording import column_label
 from ...model.restating.exact import on_raw_columns
 from ...model.what_if.bands import Band, bands
 from ...model.what_if.case import Case
 from .slopes import Mark, ramp_marks, sloping_marks
+from .times import EventFree, Times, event_of
 
 NOT_A_SUM = (
     "Under first match one rule decides alone, so there is no sum for a nomogram to draw. "
@@ -24,10 +27,11 @@ NOT_A_SUM = (
 MET, UNMET = "met", "not met"
 #: A column's largest group of categories is "all others" if it has more than so many.
 _MOST_NAMED = 6
+_LEAST_RISK = 0.001
 
 
 def has_classes(model: RuleModel) -> bool:
-    return model.outcome.variable.is_discrete
+    return isinstance(model.outcome, Classes)
 
 
 def ramp_of(rule: Rule) -> Ramp | None:
@@ -37,18 +41,27 @@ def ramp_of(rule: Rule) -> Ramp | None:
 class Scale:
     """A model's weights as seen from a target class, in log odds, points or votes.
 
-    A number is the one class, and its weights are in its own unit, or in points.
+    A number is the one class, and its weights are in its own unit, or in points. For the
+    time to an event, the model is that of `times` at their horizon.
 
     Points are the same on the screen and on paper. Every line starts at 0 points, so that a reader
     never has to subtract, and the longest has 100. A score card keeps its own.
     """
 
     def __init__(
-        self, model: RuleModel, target: int, points: bool = False, by_column: bool = False
+        self,
+        model: RuleModel,
+        target: int,
+        points: bool = False,
+        by_column: bool = False,
+        times: Times | None = None,
     ) -> None:
         if not model.resolution.is_sum:
             raise ValueError(NOT_A_SUM)
         self.model, self.target, self.by_column = model, target, by_column
+        self.times = times
+        #: The model as the user knows it.
+        self.source = times.model if times else model
         self.classes: tuple[str, ...] = model.outcome.outputs
         self.weights = np.array([rule.weight for rule in model.rules], dtype=float)
         self.targets = np.array([rule.output for rule in model.rules], dtype=int)
@@ -56,6 +69,8 @@ class Scale:
         self.counts_votes = model.resolution.link is None
         #: Votes have no link, but their probabilities are printed like any others.
         self.link = model.resolution.link or LOG_ODDS
+        if isinstance(self.link, Risk) and target == 0:
+            self.link = EventFree()
         #: Whether one total gives the prediction. If not, each class has a total.
         self.has_classes = has_classes(model)
         self.has_one_total = not self.has_classes or (
@@ -135,7 +150,15 @@ class Scale:
 
     @property
     def event(self) -> str:
-        return self.model.outcome.event(self.target)
+        return event_of(self.model, self.target)
+
+    @property
+    def limits(self) -> tuple[float, float]:
+        """A ruler shows the totals between these, and others only where a case lies further out."""
+        if not isinstance(self.link, Risk):
+            return -self.link.reach, self.link.reach
+        links = [*map(self.times.link, self.times.times)] if self.times else [self.link]
+        return links[-1].total(_LEAST_RISK), links[0].total(1 - _LEAST_RISK)
 
     @property
     def reaches(self) -> np.ndarray:
@@ -257,7 +280,10 @@ class Scale:
         start, reaches = self.lead(self.model.intercepts), self.reaches
         low, high = start + reaches[reaches < 0].sum(), start + reaches[reaches > 0].sum()
         if self.has_classes:
-            low, high = np.clip(low, -self.link.reach, -1), np.clip(high, 1, self.link.reach)
+            (least, most), even = self.limits, self.link.total(0.5)
+            # A rare event has no use for the rulers' upper half.
+            middle = start if self.times else even
+            low, high = min(max(low, least), middle - 1), max(min(high, most), middle + 1)
         else:  # all rules of one direction seldom fire together
             _, mean, deviation = self.model.outcome.counts
             low, high = np.clip([low, high], mean - 3 * deviation, mean + 3 * deviation)

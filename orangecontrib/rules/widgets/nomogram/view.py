@@ -14,7 +14,8 @@ from .parts.captions import Heading, Readout
 from .parts.column_line import make_lines
 from .parts.frame import NARROWEST, Frame, Part, stack
 from .parts.lines import Line, LiveLine
-from .parts.totals import Totals, make_totals
+from .parts.risks import make_totals
+from .parts.totals import Totals
 from .style import Style
 
 #: Room for the verdict and two lines of reasons, and for what a cut-off does.

@@ -18,7 +18,7 @@ from orangecontrib.rules.widgets.nomogram.export import blank_scene, paper_style
 from orangecontrib.rules.widgets.nomogram.layout import Chart, choose_lines
 from orangecontrib.rules.widgets.nomogram.parts.blank import BlankAxis, RulerRow
 from orangecontrib.rules.widgets.nomogram.parts.frame import Frame
-from orangecontrib.rules.widgets.nomogram.parts.totals import make_totals
+from orangecontrib.rules.widgets.nomogram.parts.risks import make_totals
 from orangecontrib.rules.widgets.nomogram.scale import Scale
 from tests.cards import number, tables_of
 from tests.nomogram_models import GRID, random_models, table_of

@@ -11,13 +11,14 @@ from ....learners.score_card.risks import card_class, risk_table
 from ....model import Condition, Rule, RuleModel, Vote, markup
 from ....model.contributions import fixed_target
 from ....model.display import row_count
-from ....model.links import LOG_ODDS
+from ....model.links import LOG_ODDS, round_step
 from ....model.markup import joined, paragraphs, tag
 from ....model.text import spell_cut
 from ...common.rule_order import card_order
 from .. import readout
 from ..scale import Scale, has_classes, ramp_of
 from ..slopes import ramp_marks, round_values
+from ..times import Times, event_of, times_for
 from .unknowns import Unknowns
 
 _BLANK, _IF_UNKNOWN = "______", "If unknown"
@@ -28,20 +29,28 @@ _SMALL = "font-size:small"
 _LINE_LENGTH, _TOTALS_IN_A_TABLE, _SHARE_DECIMALS = 48, 30, 3
 
 
-def score_card(model: RuleModel, target_class: str | int | None = None) -> str:
+def score_card(
+    model: RuleModel,
+    target_class: str | int | None = None,
+    times: float | Iterable[float] | None = None,
+) -> str:
     """HTML with every rule in whole points, or in votes, and the way to a probability.
 
     For a number, the rules' effects add up to the prediction itself.
     A model of `ScoreCardLearner` gives its own card, for the class that it was learned for.
+    For the time to an event, the table has the risk by each of up to three `times`.
     """
-    return card_beside(model, fixed_target(model, target_class) or 0, by_column=False)
+    target = fixed_target(model, target_class) or 0
+    if (chosen := times_for(model, times)) is not None:
+        model, target = chosen.drawn, 1
+    return card_beside(model, target, False, chosen)
 
 
-def card_beside(model: RuleModel, target: int, by_column: bool) -> str:
+def card_beside(model: RuleModel, target: int, by_column: bool, times: Times | None = None) -> str:
     """The card whose totals are those of this view of the nomogram."""
     if model.points is not None:
         return _learned_card(model)
-    scale = Scale(model, target, has_classes(model), by_column)
+    scale = Scale(model, target, has_classes(model), by_column, times)
     if scale.in_own_unit:
         return _number(scale, Unknowns(model))
     if isinstance(model.resolution, Vote):
@@ -51,7 +60,7 @@ def card_beside(model: RuleModel, target: int, by_column: bool) -> str:
 
 def _learned_card(model: RuleModel) -> str:
     """Its rules and their own points, and beside them each total's risk."""
-    title = f"Risk that {model.outcome.event(card_class(model))}"
+    title = f"Risk that {event_of(model, card_class(model))}"
     rules = _learned_rules(model) if model.rules else paragraphs(*model.notes)
     sides = joined(rules, paragraphs(_about_risks(model), style=_SMALL)), *_risks(model)
     return joined(
@@ -93,10 +102,16 @@ def _risks(model: RuleModel) -> list[str]:
 
 def _about_risks(model: RuleModel) -> str:
     outcome = model.outcome
+    share, observed = "are in this class", "from those same rows"
+    if model.event_by is not None:
+        share, observed = (
+            "are estimated to have the event by then",
+            f"Kaplan–Meier estimates {observed}",
+        )
     text = (
         f"Learned from {row_count(outcome.size(outcome.counts))} rows, of which "
-        f"{outcome.mean(outcome.counts, card_class(model)):.0%} are in this class. "
-        "The observed risks are from those same rows, and so can flatter the card."
+        f"{outcome.mean(outcome.counts, card_class(model)):.0%} {share}. "
+        f"The observed risks are {observed}, and so can flatter the card."
     )
     if model.threshold is not None:
         probability, target = model.threshold
@@ -145,19 +160,31 @@ def _number(scale: Scale, unknowns: Unknowns) -> str:
 def _one_total(scale: Scale, unknowns: Unknowns) -> str:
     link, start = scale.link, scale.totals(scale.model.intercepts)[scale.target]
     even = -scale.zero * scale.factor
+    links, subject = {link.reading.capitalize(): link}, scale.event
+    formulas = f"It is {link.in_points(even, scale.factor)}."
     totals = sorted({round(even + total * scale.factor) for total in link.landmarks()})
+    if (times := scale.times) is not None:
+        links, subject = {f"Risk {times.by(t)}": times.link(t) for t in times.times}, times.event
+        formulas = " ".join(
+            f"{name} is {own.in_points(even, scale.factor)}." for name, own in links.items()
+        )
+        low, high = (even + end * scale.factor for end in scale.total_span())
+        step = round(round_step(high - low, _TOTALS_IN_A_TABLE, whole=True))
+        totals = list(range(max(math.floor(low / step), 0) * step, math.ceil(high) + step, step))
     lookup = [
-        [scale.number(total / scale.factor), link.text(link.value((total - even) / scale.factor))]
+        [
+            scale.number(total / scale.factor),
+            *(own.text(own.value((total - even) / scale.factor)) for own in links.values()),
+        ]
         for total in totals
     ]
     return joined(
         _sum_table(scale, unknowns),
         paragraphs(
             _about_unknowns(scale, unknowns),
-            f"Then find the total here, to read the {link.reading} that {scale.event}. "
-            f"It is {link.in_points(even, scale.factor)}.",
+            f"Then find the total here, to read the {link.reading} that {subject}. {formulas}",
         ),
-        _table(["Total", link.reading.capitalize()], lookup),
+        _table(["Total", *links], lookup),
         paragraphs(_about_rounding(scale, unknowns, scale.reaches, [start])),
     )
 

@@ -9,6 +9,7 @@ from Orange.widgets.settings import Setting
 
 from ....model import RuleModel
 from ....model.contributions import fixed_target
+from ....model.hazards import Risk
 from ...common.controls import ChoiceCombo, form_box, narrow
 from ..layout import ORDERS, SHOWN
 from ..scale import has_classes
@@ -86,20 +87,23 @@ class NomogramControlsMixin:
             self.row_spin.setSpecialValueText("" if n_rows else "no data")
         self._enable_steps()
 
-    def list_choices(self, model: RuleModel | None) -> None:
+    def list_choices(self, model: RuleModel | None, has_times: bool) -> None:
         self.display_box.setEnabled(model is not None)
         self.target_combo.clear()
         if model is None:
             return
         is_number = not has_classes(model)
+        is_risk = isinstance(model.resolution.link, Risk)
         for part in self.target_combo, self._display_form.labelForField(self.target_combo):
-            part.setHidden(is_number)
-        self.units_combo.setItemText(0, "Target's unit" if is_number else _UNITS["log-odds"])
-        by_class = "By direction" if is_number else ORDERS["class"]
+            part.setHidden(is_number or has_times)
+        unit = "Log hazard" if is_risk else _UNITS["log-odds"]
+        self.units_combo.setItemText(0, "Target's unit" if is_number else unit)
+        by_class = "By direction" if is_number or has_times else ORDERS["class"]
         self.order_combo.setItemText(list(ORDERS).index("class"), by_class)
         classes = model.outcome.outputs
         is_listed = self.target_class in classes and not is_number
         target = fixed_target(model, self.target_class if is_listed else None)
+        target = 1 if has_times else target
         for index, name in enumerate(classes):
             self.target_combo.addItem(name, index)
         if len(classes) != 2 and not is_number:

@@ -103,6 +103,9 @@ class Page:
         self.scale, self.style, self.width, em = scale, style, width, style.em
         self._lines = [line for line in lines if scale.length(line)]
         longest = max(text_width(scale.label(line), style.font) for line in self._lines)
+        if (times := scale.times) is not None:
+            names = (f"Risk (%) {times.by(time)}" for time in times.times)
+            longest = max(longest, *(text_width(name, style.bold) for name in names))
         self.label_width = min(max(longest + 2, 10.5 * em), 0.32 * width)
         self._ends = self.label_width + 3.6 * em, width - 2.6 * em
         most = max(map(self._most_points, self._lines))
@@ -115,6 +118,8 @@ class Page:
             parts += self._one_total()
             reading = scale.link.reading
             ending = f"Find the sum on Total points, and read the {reading} straight below it."
+            if scale.times is not None:
+                ending += f" The event is {scale.times.event}."
         else:
             parts += self._class_totals()
             ending = (
@@ -142,13 +147,17 @@ class Page:
         scale, link = self.scale, self.scale.link
         low, high = scale.zero, scale.zero + sum(map(self._most_points, self._lines)) / scale.factor
         # Totals beyond the link's reach would only take room from those that matter.
-        if low < link.reach and high > -link.reach:
-            low, high = max(low, -link.reach), min(high, link.reach)
+        least, most = scale.limits
+        if low < most and high > least:
+            low, high = max(low, least), min(high, most)
         event = unbroken(scale.event, self.style.bold, self.label_width)
         label = f"Predicted {event}"
         if scale.has_classes:
             label = f"{link.reading.capitalize()} ({link.symbol}) that {event}"
-        return [*self._axes(self._lines), *self._rulers(link, label, scale.zero, low, high)]
+        links = {label: link}
+        if (times := scale.times) is not None:
+            links = {f"Risk (%) {times.by(time)}": times.link(time) for time in times.times}
+        return [*self._axes(self._lines), *self._rulers(links, scale.zero, low, high)]
 
     def _class_totals(self) -> list[Part]:
         """Each class's total gives a weight. A probability is a weight over the sum of all."""
@@ -167,7 +176,7 @@ class Page:
                 continue
             high = low + sum(map(self._most_points, lines)) / scale.factor
             zero, label = low - points / scale.factor, link.reading.capitalize()
-            parts += [*self._axes(lines), *self._rulers(link, label, zero, low, high)]
+            parts += [*self._axes(lines), *self._rulers({label: link}, zero, low, high)]
         return parts
 
     def _most_points(self, line: int) -> float:
@@ -177,11 +186,14 @@ class Page:
         ruler = RulerRow(self, "Points", self.points, ABOVE)
         return [ruler, *(BlankAxis(self, line) for line in lines)]
 
-    def _rulers(self, link: Link, label: str, zero: float, low: float, high: float) -> list[Part]:
+    def _rulers(self, links: dict[str, Link], zero: float, low: float, high: float) -> list[Part]:
         """Total points over what they mean, for scores from `low` to `high`. `zero` has none."""
         factor = self.scale.factor
         wanted = Axis((low - zero) * factor, (high - zero) * factor, *self._ends)
         total = points_ruler(wanted, max(wanted.width / (SPACING * self.style.em), 6))
         scores = Axis(zero + total.axis.low / factor, zero + total.axis.high / factor, *self._ends)
-        values = value_ruler(link, scores, self.style, on_paper=True)
-        return [RulerRow(self, "Total points", total, ABOVE), RulerRow(self, label, values, BELOW)]
+        values = [
+            RulerRow(self, label, value_ruler(link, scores, self.style, on_paper=True), BELOW)
+            for label, link in links.items()
+        ]
+        return [RulerRow(self, "Total points", total, ABOVE), *values]

@@ -49,8 +49,9 @@ class Heading(ChartPart):
         style, frame, scale = self.style, self.frame, self.chart.scale
         gap, axis = 0.7 * style.em, frame.rule_axis
         outcome, (against, target) = scale.model.outcome, scale.ends
-        two, name = len(outcome.targets) == 2, outcome.variable.name
-        prefix = f"{name} = " if scale.has_classes else f"{name} is "
+        outcome = scale.times.outcome if scale.times else outcome
+        two, is_signed = len(outcome.targets) == 2, scale.times or not scale.has_classes
+        prefix = f"{outcome.name} is " if is_signed else f"{outcome.name} = "
         other_ink = style.inks[against] if two else style.muted
         other = prefix + outcome.targets[against] if two else "other classes"
         own = prefix + outcome.targets[target]

@@ -44,13 +44,16 @@ class Totals(ChartPart):
         return 13.5 * self.style.em
 
     def draw(self, painter: QPainter) -> None:
+        self.draw_answer(painter, 2.4 * self.style.em, 4 * self.style.em)
+
+    def draw_answer(self, painter: QPainter, y: float, caption_top: float) -> None:
         style, frame, target = self.style, self.frame, self.chart.scale.target
         painter.fillRect(self.boundingRect(), style.panel)
         ink = style.inks[target] if self.chart.scale.has_classes else style.ink
         ink = ink if self.chart.case.possible else style.muted
         text = self.chart.scale.reading(self.chart.case.probabilities[target])
-        draw_text(painter, text, frame.left, 2.4 * style.em, style.huge, ink, LEFT)
-        self._caption.draw(painter, frame.left, 4 * style.em)
+        draw_text(painter, text, frame.left, y, style.huge, ink, LEFT)
+        self._caption.draw(painter, frame.left, caption_top)
 
     def cut_off_place(self) -> QPointF | None:
         """The middle of the cut-off's marker, if there is one."""
@@ -91,20 +94,24 @@ class OneTotal(Totals):
         #: As it is shown, but in the model's unit.
         self.total = self.score - scale.zero
         span = scale.total_span(self.score, *filter(np.isfinite, scale.link.total(self._marked())))
-        # Long numbers need room for the large type, and for the last tick's label.
-        more = max(7, *(len(scale.reading(scale.link.value(end))) for end in span)) - 7
-        #: Where the large type may end.
-        self._left = frame.left + (13 + more) * em
-        self.axis = Axis(*span, self._left + 8 * em, frame.right - (1.2 + more / 3) * em)
+        self.axis = self.make_axis(span)
         self.height = max(self.height, 7.9 * em)
         self._band = QRectF(self.axis.left, 3.75 * em, self.axis.width, 0.8 * em)
         self.total_ruler = total_ruler(scale, self.axis, SPACING * em, scale.zero)
         self.value_ruler = value_ruler(scale.link, self.axis, self.style)
 
+    def make_axis(self, span: tuple[float, float]) -> Axis:
+        em, scale, frame = self.style.em, self.chart.scale, self.frame
+        # Long numbers need room for the large type, and for the last tick's label.
+        more = max(7, *(len(scale.reading(scale.link.value(end))) for end in span)) - 7
+        #: Where the large type may end.
+        self._left = frame.left + (13 + more) * em
+        return Axis(*span, self._left + 8 * em, frame.right - (1.2 + more / 3) * em)
+
     def _marked(self) -> list[float]:
         """The other values that the ruler must hold."""
         case, cut_off = self.chart.case, self.chart.cut_off
-        ends = [*(case.spread or ())]
+        ends = [*(self.chart.spread or ())]
         if (unknown := case.probability_range) is not None:
             ends += [unknown.low, unknown.high]
         marked = [end[self.chart.scale.target] for end in ends]
@@ -329,19 +336,13 @@ class ClassTotals(Totals):
         _draw_spreads(painter, self, index, bar.x, box)
 
 
-def make_totals(chart: Chart, frame: Frame) -> Totals:
-    if not chart.scale.has_classes:
-        return NumberTotal(chart, frame)
-    return (OneTotal if chart.scale.has_one_total else ClassTotals)(chart, frame)
-
-
 def _draw_spreads(
     painter: QPainter, totals: Totals, index: int, x_of: Callable[[float], float], bar: QRectF
 ) -> None:
     """For one class: a band for the spread over refits, and a bracket for unknown values."""
     style, case = totals.style, totals.chart.case
-    if case.spread is not None:
-        left, right = (x_of(end[index]) for end in case.spread)
+    if (spread := totals.chart.spread) is not None:
+        left, right = (x_of(end[index]) for end in spread)
         margin = 0.2 * style.em
         painter.setPen(QPen(style.ink, 1))
         painter.setBrush(faded(style.ink, 0.25))
