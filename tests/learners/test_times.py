@@ -237,7 +237,7 @@ class TestBadInput:
     @pytest.mark.parametrize("rows", [1, 2, 50])
     def test_all_events_at_once(self, data, time, rows):
         found = fit(changed(data, Y=np.tile([time, 1.0], (400, 1)))[:rows])
-        assert not found.rules and "No rules" in str(found)
+        assert not found.rules and found.outcome.horizon == time
         assert np.isfinite(found.at_time(time)(data, found.Probs)).all()
 
     def test_times_of_0_count(self, data, model):
@@ -383,6 +383,8 @@ def test_cross_validation_gives_a_concordance(data):
         results = CrossValidation(k=3, store_models=stores)(table, learners)
         expected = concordance(data.Y[results.row_indices], results.predicted[0])
         assert Concordance(results) == pytest.approx([expected]) and expected > 0.68
+    results = CrossValidation(k=2, store_models=True)(data, [lambda rows: fit(rows).at_time(30)])
+    assert not any(results.failed) and np.isnan(Concordance(results)).all()
     assert Concordance.is_compatible(table.domain)
     assert not Concordance.is_compatible(Domain([], FEATURES[:2]))
     assert not Concordance.is_compatible(Domain([], DIED))

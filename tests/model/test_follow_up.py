@@ -76,7 +76,7 @@ def test_a_long_baseline_is_thinned_and_its_grid_is_round():
     baseline = Baseline.of(y, np.ones(9000))
     assert len(baseline.times) <= 2000 and baseline.last == y[:, 0].max()
     grid, times = baseline.on_grid(), np.arange(90.0)
-    assert not np.any(grid.times % 0.5) and grid.last <= baseline.last
+    assert not np.any(grid.times[grid.times > 1] % 0.5) and grid.last <= baseline.last
     risks = kaplan_meier(y, np.ones(9000), times).risk
     assert -np.expm1(-grid.at(times)) == pytest.approx(risks, abs=0.001)
 

@@ -173,19 +173,15 @@ def reweigh(
         rules = [replace(r, quality=_quality_on(training, r, model)) for r in model.rules]
         default = None if model.default_rule is None else model.default_rule.target
         result = weigh(training, rules, resolution, class_weights, default, keep_unweighted=True)
-    if isinstance(result.resolution, Linear) and _is_same(training, result, model):
-        # The fit does not know that a search chose the rules on these rows.
-        error = float(np.fmax(result.error, model.error or 0))
-        result.resolution = replace(result.resolution, error=error)
+    if isinstance(fitted := result.resolution, Linear) and np.allclose(
+        result.class_counts, model.class_counts, atol=1e-8 * training.kind.scale.unit
+    ):
+        # These are the training rows, and the fit does not know that a search chose the rules.
+        result.resolution = replace(fitted, error=float(np.fmax(fitted.error, model.error or 0)))
     result.name, result.original_domain = model.name, model.original_domain
     result.used_vals, result.typical = [training.present], model.typical
     result.date_spans = model.date_spans
     return result
-
-
-def _is_same(training: Training, *models: RuleModel) -> bool:
-    """Whether they seem to have the same training rows."""
-    return np.allclose(*(m.class_counts for m in models), atol=1e-8 * training.kind.scale.unit)
 
 
 def fitted_model(

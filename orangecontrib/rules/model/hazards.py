@@ -71,6 +71,8 @@ class Baseline:
         if self.is_grid:
             return self
         times = round_grid(self.last, _MOST_GRID_STEPS)
+        # Many events may come at the start, as after an operation.
+        times = np.union1d(times, round_grid(times[:3][-1], 20))
         return type(self)(times, self.at(times), is_grid=True)
 
 
@@ -93,7 +95,7 @@ class Risk(LogOdds):
     unit, reading = "log hazard", "risk"
     steepest, relative = 1 / math.e, LOG
     #: `sign` is −1 for the first class, and 1 for the second.
-    formula = (
+    formula = (  # type: ignore[assignment]
         ("signed", "sign * score"),
         ("survival", "exp(0 - exp(sum(signed)))"),
         ("probability", "(1 + sign) / 2 - sign * survival"),

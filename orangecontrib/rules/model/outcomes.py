@@ -428,18 +428,22 @@ class Survival(Signed):
         """At the times of `counts`. Without those, at times that suit these rows."""
         known = ~np.isnan(y[:, 0]) & (weights > 0)
         y, weights, inside = y[known], weights[known], (weights * degrees)[known]
-        times = self._times(self.counts) if len(self.counts) else self._suited(y[:, 0], weights)
+        times = self._times(self.counts) if len(self.counts) else self._suited(y, weights)
         curves = [kaplan_meier(y, rows, times)[1:] for rows in (inside, weights - inside)]
         step = times[2] if len(times) > 2 else 1.0
         return np.append([inside.sum(), np.sum(inside * y[:, 1]), times[0], step], curves)
 
-    def _suited(self, times: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    def _suited(self, y: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        """A horizon that is not before the first event, and then the grid."""
+        times = y[:, 0]
         if not (later := np.flatnonzero(times)).size:
             return np.zeros(2)
         later = later[np.argsort(times[later])]
-        sums, last = weights[later].cumsum(), times[later[-1]]
-        median = times[later[np.searchsorted(sums, sums[-1] * (0.5 - 1e-9))]]
-        horizon = roundest(float(0.8 * median), float(min(1.25 * median, last)))
+        sums, last = weights[later].cumsum(), float(times[later[-1]])
+        median = float(times[later[np.searchsorted(sums, sums[-1] * (0.5 - 1e-9))]])
+        first = float(times[y[:, 1] == 1].min()) if y[:, 1].any() else 0.0
+        low, high = max(0.8 * median, first), min(1.25 * max(median, first), last)
+        horizon = roundest(low, high) if low < high else last
         return np.append(horizon, round_grid(last, self._GRID_STEPS))
 
     @staticmethod

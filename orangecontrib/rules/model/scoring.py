@@ -22,18 +22,19 @@ class Concordance(Score):
         return ends is not None and not is_guessed(ends)
 
     def compute_score(self, results: Any) -> np.ndarray:
-        domain, scores = results.domain, []
-        for index, predicted in enumerate(results.predicted):
-            ends = found_endpoints(domain, results.actual, _named_event(results, index))
-            y = ends.encode(*(results.actual[:, domain.class_vars.index(v)] for v in ends))
-            known = ~np.isnan(y[:, 0])
-            scores.append(concordance(y[known], predicted[known]))
-        return np.array(scores)
+        return np.array([_of_model(results, index) for index in range(len(results.predicted))])
 
 
-def _named_event(results: Any, index: int) -> Any:
-    """The event's value, if the user told it to the learner."""
-    if results.models is not None and hasattr(model := results.models[0][index], "outcome"):
-        return model.outcome.event_value
+def _of_model(results: Any, index: int) -> float:
+    model = None if results.models is None else results.models[0][index]
     learners = getattr(results, "learners", None)
-    return None if learners is None else getattr(learners[index], "named_event", None)
+    learner = None if learners is None else learners[index]
+    # For a model of one time, Orange has kept only the classes, which hardly rank the rows.
+    if getattr(model, "event_by", None) or hasattr(learner, "horizon"):
+        return float("nan")
+    known_ends = getattr(model, "ends", None)
+    value = known_ends.value if known_ends else getattr(learner, "named_event", None)
+    ends = found_endpoints(results.domain, results.actual, value)
+    y = ends.encode(*(results.actual[:, results.domain.class_vars.index(v)] for v in ends))
+    known = ~np.isnan(y[:, 0])
+    return concordance(y[known], results.predicted[index][known])
