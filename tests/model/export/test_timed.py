@@ -69,7 +69,7 @@ def test_json_has_equal_risks_on_its_grid_and_close_ones_between(numeric_event):
     times = json.loads(text)["resolution"]["times"]
     for time in times[::9]:
         np.testing.assert_allclose(again.risk(data, time), model.risk(data, time), 0, 1e-12)
-    for time in np.array(times[1:100:9]) - 3.3:
+    for time in np.add(times[:-1], times[1:])[:100:9] / 2:
         np.testing.assert_allclose(again.risk(data, time), model.risk(data, time), 0, 0.02)
     at_times = (m.at_time(300)(data, m.Probs) for m in (again, model))
     np.testing.assert_allclose(*at_times, 0, 1e-12)
