@@ -1,6 +1,7 @@
 """One learning problem: the binned table, its labels, the settings and the null distribution."""
 
 import math
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
@@ -157,6 +158,11 @@ class Problem(ABC):
     def discount(self) -> float:
         """A factor on the automatic price, which keeps models of each kind at about ten rules."""
         return 1.0
+
+    @property
+    def passes(self) -> int:
+        """How often the reference may learn anew which columns matter."""
+        return sys.maxsize
 
     @property
     def stakes(self) -> float:

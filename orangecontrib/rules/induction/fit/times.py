@@ -13,7 +13,8 @@ from .means import MeanProblem
 from .solver import LinearFit
 
 #: Follow-up holds little to explain, and the usual price would leave about five rules.
-_DISCOUNT = 0.25
+_DISCOUNT = 0.3
+_COLUMNS_PER_PASS = 20
 _MOST_PASSES, _TOLERANCE = 200, 1e-7
 
 
@@ -91,6 +92,11 @@ class TimeProblem(MeanProblem):
     @property
     def discount(self) -> float:
         return _DISCOUNT
+
+    @property
+    def passes(self) -> int:
+        """Among a few columns, further passes drop weak effects that are real."""
+        return 1 + self.binned.n_columns // _COLUMNS_PER_PASS
 
     def commonness(self, terms: Terms, target: int) -> float:
         """Rules speak of a higher risk, so that all cuts point one way."""

@@ -26,7 +26,9 @@ _LONGEST_STEP = 4.0
 _DRAWS = 100
 
 
-def additive_fit(design: Design, folds: Folds) -> tuple[Fit, np.ndarray]:
+def additive_fit(
+    design: Design, folds: Folds, passes: int = _MOST_PASSES
+) -> tuple[Fit, np.ndarray]:
     """The fit, and folds × columns of relevance, whose mean is about 1.
 
     Relevance is learned anew for as long as the loss out of fold falls. Each fold has only its own,
@@ -35,7 +37,7 @@ def additive_fit(design: Design, folds: Folds) -> tuple[Fit, np.ndarray]:
     solver, n_outputs = _Solver(design, folds), len(folds.prior)
     best = solver.at_best_ridge()
     relevance = np.ones((design.columns[-1] + 1, len(folds.training)))
-    for _ in range(_MOST_PASSES):
+    for _ in range(min(passes, _MOST_PASSES)):
         variances = design.variances(solver.coefficients).reshape(*relevance.shape, -1).sum(axis=2)
         tried = variances / (variances.mean(axis=0) + 1e-30) + _LEAST_RELEVANCE
         solver.relevance[: len(design.columns)] = tried[design.columns].repeat(n_outputs, axis=1)

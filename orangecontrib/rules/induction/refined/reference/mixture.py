@@ -37,7 +37,9 @@ def with_baseline(problem: TimeProblem) -> TimeProblem:
     design = Design(sample.binned)
     for _ in range(_BASELINE_PASSES):
         folds = Folds(fitted.loss, fitted.y, fitted.binned)
-        fitted = fitted.exposed(folds.means(additive_fit(design, folds)[0].scores.mean(axis=0))[0])
+        fitted = fitted.exposed(
+            folds.means(additive_fit(design, folds, problem.passes)[0].scores.mean(axis=0))[0]
+        )
     return problem.rescaled(sample, fitted)
 
 
@@ -64,7 +66,7 @@ def fit_reference(problem: Problem, tested: bool) -> Reference | None:
 
 def _fitted(problem: Problem, design: Design, folds: Folds) -> Reference:
     binned, workers, loss = problem.binned, problem.workers, problem.loss
-    additive, relevance = additive_fit(design, folds)
+    additive, relevance = additive_fit(design, folds, problem.passes)
     members = additive, boosted_fit(binned, folds, relevance, workers)
     held = np.array([folds.held_out(member.scores) for member in members])
     even = np.full(len(members), 1 / len(members))
