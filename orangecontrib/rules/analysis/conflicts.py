@@ -227,6 +227,11 @@ def rule_conflicts(
 
 def conflicts_problem(model: RuleModel) -> str | None:
     """Why the four resolutions cannot be compared on this model's rules, if so."""
+    if model.ends:
+        return (
+            "Only rules for classes conflict, and these are for the time to an event. "
+            "Their hazard ratios simply multiply; see them in Rule Nomogram."
+        )
     if not isinstance(model.outcome, Classes):
         return (
             "Only rules for classes conflict, and this model's target is not categorical. "

@@ -11,8 +11,9 @@ from ..learners.parameters import check
 from ..learners.sampling import GROUPS, WEIGHTS, Sampling
 from ..model import Rule, RuleModel
 from ..model.display import fixed
+from ..model.follow_up import uncensored
 from ..model.matching import Data
-from ..model.outcomes import Classes
+from ..model.outcomes import Amounts, Classes, Survival
 from ..model.rule_model import row_weights
 from .inputs import check_model, training_rows
 from .observations import Observations
@@ -28,7 +29,8 @@ class RuleDrift:
     """Arrays have an entry for each of `rules`. A figure that no row measures is NaN.
 
     A row counts as far as it meets a graded rule. For a number, `accuracy` is the mean target of
-    the covered rows, and `base_rate` that of all rows.
+    the covered rows, and `base_rate` that of all rows. For a time to an event, they are
+    Kaplan–Meier's risks by the model's horizon.
     """
 
     model: RuleModel
@@ -83,6 +85,8 @@ class RuleDrift:
                 f"{value:>{a}}{MARKS[self.accuracy_moved[i]]:1} "
                 f"{interval:>{b}}  {overall:>{c}}  {rule}"
             )
+        if isinstance(outcome := self.model.outcome, Survival):
+            lines.append(f"The risks are Kaplan–Meier's, {outcome.by_horizon}.")
         return "\n".join([*lines, "▲ and ▼ mark what has moved by more than chance."])
 
     def __repr__(self) -> str:
@@ -108,10 +112,14 @@ def rule_drift(
     trained_share, trained = _as_stored(model, rules)
     # A saved model has only its counts, which then stand for so many rows.
     if (training := training_rows(model)) is not None:
-        rows = Observations.learnable(training, Sampling.of(training, weights, groups))
-        if np.any(rows.sizes != 1):
+        event = model.ends and model.ends.value
+        rows = Observations.learnable(training, Sampling.of(training, weights, groups), event)
+        if model.ends or np.any(rows.sizes != 1):
             old = _Tally(model, rules, rows.data, weights, groups)
             trained_share, trained = old.coverage, old.accuracy
+    elif model.event_by:  # its counts do not tell how many rows were censored, so go by the new
+        with np.errstate(divide="ignore", invalid="ignore"):
+            trained = trained._replace(size=trained.size * np.fmin(accuracy.size / new.counts, 1))
     estimates = np.reshape([model.outcome.summary(rule)[:2] for rule in rules], (-1, 2)).T
     nearest = accuracy.value.clip(np.fmin(*estimates), np.fmax(*estimates))
 
@@ -135,8 +143,19 @@ def _as_stored(model: RuleModel, rules: list[Rule]) -> tuple[Shares, Any]:
     coverage = Shares(counts / total, total)
     if isinstance(model.outcome, Classes):
         return coverage, Shares(means, counts)
+    if isinstance(model.outcome, Survival):
+        return coverage, Shares(means, np.array([_followed(model.outcome, r) for r in rules]))
     deviations = np.array([rule.distribution[2] for rule in rules])
     return coverage, Means.of(means, counts, deviations**2, model.class_counts[2] ** 2)
+
+
+def _followed(outcome: Survival, rule: Rule) -> float:
+    """Peto's effective sample size of the rule's risk: those still at risk, over the survival."""
+    curve, _ = outcome.curves(rule.distribution)
+    at = min(np.searchsorted(curve.times, outcome.horizon), len(curve.times) - 1)
+    if curve.risk[at] == 1:
+        return outcome.events(rule.distribution)
+    return min(curve.at_risk[at] / (1 - curve.risk[at]), rule.coverage) or np.nan
 
 
 class _Tally:
@@ -151,7 +170,11 @@ class _Tally:
     ) -> None:
         self.covered = coverage_with_default(model, data)
         self._outcome, self._targets = model.outcome, [rule.target for rule in rules]
-        self._y = y = model.outcome.encode(model.classes_of(data))
+        self._horizon = model.event_by.time if model.event_by else None
+        if isinstance(model.outcome, Survival):
+            self._horizon, self._targets = model.outcome.horizon, [1] * len(rules)
+        y = model.follow_up(data) if model.ends else model.outcome.encode(model.classes_of(data))
+        self._y = y
         table = model.as_table(data)
         weights, sizes = row_weights(table), np.ones(len(y))
         if (heavy := weights > 0).any():
@@ -166,7 +189,7 @@ class _Tally:
         everything = np.broadcast_to(terms.sum(axis=1, keepdims=True), covered.shape)
         self.counts = covered[0]
         self.coverage = _shares(covered, (everything - covered).clip(0), everything, everything)
-        measure = self._accuracies if isinstance(model.outcome, Classes) else self._means
+        measure = self._means if isinstance(model.outcome, Amounts) else self._accuracies
         self.accuracy: Any
         self.accuracy, self.base_rate = measure(everything)
 
@@ -180,7 +203,10 @@ class _Tally:
     def _accuracies(self, everything: np.ndarray) -> tuple[Shares, np.ndarray]:
         def sums(y: np.ndarray, terms: np.ndarray, target: int) -> list[tuple[float, float]]:
             """The sums of the rows in the class, and of those in another."""
-            tallies = (self._outcome.tally(y, term) for term in terms)
+            if self._horizon is None:
+                tallies = [self._outcome.tally(y, term) for term in terms]
+            else:
+                tallies = _by_then(y, terms, self._horizon)
             return [(tally[target], tally.sum() - tally[target]) for tally in tallies]
 
         of_all = {target: sums(self._y, self._terms, target) for target in set(self._targets)}
@@ -203,6 +229,20 @@ class _Tally:
         overall, _, usual = moments(self._y, self._terms)
         means, sizes, variances = np.reshape([moments(*r) for r in self._inside()], (-1, 3)).T
         return Means.of(means, sizes, variances, usual), np.full(everything.shape[1], overall)
+
+
+def _by_then(y: np.ndarray, terms: np.ndarray, time: float) -> list[np.ndarray]:
+    """Each term's sums over the rows without and with the event by then, as Kaplan–Meier has it.
+
+    Censored rows pass their weight on, which makes the others count as larger observations.
+    """
+    known = ~np.isnan(y[:, 0]) & (terms[0] > 0)
+    y, (weights, variances) = y[known], terms[:, known]
+    passed = uncensored(y, weights, time)
+    if not passed.sum() > (1 - 1e-9) * weights.sum():  # nobody was followed so long
+        return [np.zeros(2)] * 2
+    has_come = (y[:, 1] == 1) & (y[:, 0] <= time)
+    return [np.bincount(has_come, t, 2) for t in (passed, variances * (passed / weights) ** 2)]
 
 
 def _shares(

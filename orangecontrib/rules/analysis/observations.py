@@ -5,12 +5,15 @@ group are several, but must stay together.
 """
 
 import warnings
+from typing import Any
 
 import numpy as np
 from Orange.data import Table
 from sklearn.model_selection import StratifiedKFold
 
+from ..induction.fit.times import FollowUp
 from ..learners.sampling import Sampling, TableEvidence
+from ..model.endpoints import with_event
 from ..model.outcomes import Outcome, outcome_of
 from ..model.rule_model import row_weights
 from ..model.wild_values import wild_rows
@@ -24,7 +27,7 @@ class Observations:
 
     def __init__(self, data: Table, y: np.ndarray, sampling: Sampling) -> None:
         self.data, self.y, self.weights = data, y, row_weights(data)
-        evidence = TableEvidence(data, y, self.weights, sampling)
+        evidence = TableEvidence(data, _labels(y, self.weights), self.weights, sampling)
         self._to_learn_from = sampling.set_aside(data)
         found = evidence.found
         places, observations = found.places, found.units.observations
@@ -46,9 +49,13 @@ class Observations:
         self.units = units if found.units.groups is None else found.units.groups[places]
 
     @classmethod
-    def learnable(cls, data: Table, sampling: Sampling) -> "Observations":
-        """Of the rows that have a known target and a weight, less those with a wild number."""
-        usable = np.isfinite(data.Y) & (row_weights(data) > 0)
+    def learnable(cls, data: Table, sampling: Sampling, event: Any = None) -> "Observations":
+        """Of the rows that have a known target and a weight, less those with a wild number.
+
+        With a time and an event as the targets, `event` is the value that means the event.
+        """
+        data = with_event(data, event)
+        usable = np.isfinite(data.Y).reshape(len(data), -1).all(axis=1) & (row_weights(data) > 0)
         if not usable.any():
             raise ValueError("No row has both a known target and a weight above 0.")
         if data.domain.has_continuous_class:
@@ -56,7 +63,10 @@ class Observations:
             sizes = np.where((weights % 1 == 0) & (sampling.weights != "importance"), weights, 1)
             usable[usable] = ~wild_rows(data.Y[usable], sizes)
         data = data if usable.all() else data[usable]
-        return cls(data, outcome_of(data.domain).encode(data.Y), sampling)
+        outcome, targets = outcome_of(data.domain), data.Y
+        if len(outcome.columns_read) > 1:
+            targets = np.column_stack([data.get_column(v) for v in outcome.columns_read])
+        return cls(data, outcome.encode(targets), sampling)
 
     @property
     def outcome(self) -> Outcome:
@@ -99,3 +109,13 @@ class Observations:
         if self._splits_rows:
             part = Table.from_numpy(part.domain, part.X, part.Y, part.metas, weights[rows])
         return part
+
+
+def _labels(y: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Each row's outcome as one number, as the learner has it when it weighs the evidence."""
+    if y.ndim == 1:
+        return y
+    labels, known = np.full(len(y), np.nan), ~np.isnan(y[:, 0])
+    if known.any():
+        labels[known] = FollowUp.of(*y[known].T).residuals(weights[known]) + 1e-9 * y[known, 1]
+    return labels

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from Orange.data import ContinuousVariable, Domain, Table
@@ -12,8 +13,9 @@ from ..learners.base import with_message
 from ..learners.evc import CN2EVCUnorderedLearner
 from ..learners.parameters import Number, check
 from ..model import RuleModel
+from ..model.follow_up import partial_losses
 from ..model.matching import in_memory
-from ..model.outcomes import Amounts, Classes, outcome_of
+from ..model.outcomes import Amounts, Classes, Survival, outcome_of
 from .observations import Observations
 
 
@@ -22,11 +24,12 @@ class SizeCurve:
     """Entry i describes the models of at most `sizes[i]` rules. Sizes run from 0 up."""
 
     sizes: np.ndarray
-    #: The log loss. For a number, the root mean squared error, in the target's unit.
+    #: The log loss. For a number, the root mean squared error, in the target's unit. For a time
+    #: to an event, Cox's partial log loss within each fold, less that of no rules.
     loss: np.ndarray
     #: The standard error of each loss, as a mean over independent observations.
     loss_error: np.ndarray
-    #: The AUC. For a number, R².
+    #: The AUC. For a number, R². For a time to an event, the concordance.
     discrimination: np.ndarray
     #: The names of the loss and the discrimination.
     measures: tuple[str, str] = Classes.measures
@@ -98,7 +101,7 @@ def size_curve(
     checks.check_table(data)
     check("folds", folds, Number(2, whole=True))
     data = in_memory(data)
-    rows = Observations.learnable(data, learner.sampling(data))
+    rows = Observations.learnable(data, learner.sampling(data), learner.named_event)
     learner = learner.with_parameters(**rows.parameters)
     _check_rows(rows, folds)
     report = with_message(progress_callback)
@@ -118,8 +121,9 @@ def size_curve(
     for size in sizes:
         report(0.9 + 0.1 * size / len(sizes), "Scoring each size…")
         models = (models[min(size, len(models) - 1)] for models in by_fold)
-        predictions = np.vstack(list(map(_predictions, models, tests)))
-        losses = rows.outcome.losses(y, predictions)
+        by_test = list(map(_predictions, models, tests))
+        predictions = np.vstack(by_test)
+        losses = np.concatenate(list(map(partial(_losses, rows), held_out, by_test)))
         means[size] = np.average(losses, weights=weights)
         errors[size] = np.sqrt(variances @ (losses - means[size]) ** 2) / weights.sum()
         discrimination[size] = rows.outcome.discrimination(y, predictions, weights)
@@ -136,10 +140,19 @@ def _check_rows(rows: Observations, folds: int) -> None:
     if isinstance(rows.outcome, Classes):
         needed = f"two classes, one of them with {needed}"
         counts = counts * (np.count_nonzero(counts) > 1)
-    if counts.max() < folds:
+    elif isinstance(rows.outcome, Survival):
+        counts, needed = counts[1:], f"{folds} events or more"
+    if counts.max(initial=0) < folds:
         raise ValueError(f"{folds} folds need {needed}. Use more data or fewer folds.")
     if why := outcome_of(rows.data.domain, rows.outcome.tally(rows.y, rows.weights)).why_constant():
         raise ValueError(f"There is nothing to learn: {why}")
+
+
+def _losses(rows: Observations, held: np.ndarray, predictions: np.ndarray) -> np.ndarray:
+    """Of the rows that one fold holds out."""
+    if isinstance(rows.outcome, Survival):  # a row's loss depends on the weights of the others
+        return partial_losses(rows.y[held > 0], predictions[:, 0], held[held > 0])
+    return rows.outcome.losses(rows.y[held > 0], predictions)
 
 
 def _predictions(model: RuleModel, data: Table) -> np.ndarray:

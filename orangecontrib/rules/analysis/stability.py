@@ -15,6 +15,7 @@ from ..model import Rule, RuleModel
 from ..model.display import fixed
 from ..model.matching import Data, in_memory
 from ..model.matching.columns import Columns
+from ..model.outcomes import Survival
 from ..model.stability import SPREAD, Stability
 from ..model.text import spell_column, spell_cut
 from ..model.unknown_codes import codes_of
@@ -78,7 +79,7 @@ class RuleStability:
     #: Learned from all the rows. Its `stability` holds the recurrence and the spread.
     model: RuleModel
     refits: list[RuleModel]
-    #: A rule's weight; under first match and vote, its accuracy.
+    #: A rule's weight; under first match and vote, its accuracy. A hazard ratio is its logarithm.
     effects: list[Spread]
     cuts: list[list[Cut]]
     notes: list[str]
@@ -91,7 +92,7 @@ class RuleStability:
     def spread(self, data: Data) -> tuple[np.ndarray, np.ndarray]:
         """The refits' low and high probabilities, each rows × class values.
 
-        For a number they are its predictions, in one column.
+        For a number they are its predictions, in one column; for a time, log hazard ratios.
         """
         return self.model.stability.spread(data)
 
@@ -107,6 +108,8 @@ class RuleStability:
         """The model's table of rules, with their recurrence and their spreads."""
         table = self.model.to_table()
         low, high = np.reshape([effect.ends for effect in self.effects], (-1, 2)).T
+        if isinstance(self.model.outcome, Survival):
+            low, high = np.exp([low, high])
         columns = {
             ContinuousVariable("recurrence"): self.recurrence,
             ContinuousVariable(f"low {self.effect_name}"): low,
@@ -156,9 +159,11 @@ def rule_stability(
     data, first_part = in_memory(data), 1 / (refits + 1)
     model = learner(data, wrap_callback(report, 0, first_part))
 
-    rows, notes = Observations.learnable(data, learner.sampling(data)), []
+    rows, notes = Observations.learnable(data, learner.sampling(data), learner.named_event), []
     learner = learner.with_parameters(**rows.parameters)
-    columns = Domain(data.domain.attributes, data.domain.class_vars)
+    if model.event_by:  # or each half would choose a horizon of its own
+        learner = learner.with_parameters(horizon=model.event_by.time)
+    columns = Domain(data.domain.attributes, rows.data.domain.class_vars)
     if any(variable not in columns for variable in model.domain.attributes):
         # Rules on columns that were made anew could not be held against the model's own.
         columns = Domain(model.domain.attributes, columns.class_vars)

@@ -48,10 +48,13 @@ def uncensored(y: np.ndarray, weights: np.ndarray, time: float) -> np.ndarray:
     return result
 
 
-def partial_losses(y: np.ndarray, scores: np.ndarray) -> np.ndarray:
+def partial_losses(
+    y: np.ndarray, scores: np.ndarray, weights: np.ndarray | None = None
+) -> np.ndarray:
     """Each row's part of Cox's loss among these rows, less its part if all scores were equal."""
     ranks = np.unique(y[:, 0], return_inverse=True)[1]
-    means = from_each_on(ranks, np.exp(scores)) / from_each_on(ranks, np.ones(len(y)))
+    weights = np.ones(len(y)) if weights is None else weights
+    means = from_each_on(ranks, weights * np.exp(scores)) / from_each_on(ranks, weights)
     return y[:, 1] * (np.log(means[ranks]) - scores)
 
 

@@ -54,10 +54,10 @@ class Stability:
             X[:, index] = matcher.column_or_unknown(variable)
 
         width = len(self.stand_ins) * len(domain) + len(self.refits) * len(model.outcome.outputs)
-        ends = []
+        ends, has_classes = [], model.domain.has_discrete_class and not model.event_by
         for part in np.array_split(X, len(X) * width // _CELLS_AT_ONCE + 1):
             predictions = self._predictions(domain, part)
-            if isinstance(matcher.data, Table) and model.domain.has_discrete_class:
+            if isinstance(matcher.data, Table) and has_classes:
                 coding, classes = matcher.data.domain, np.zeros(len(part))
                 predictions = [in_coding_of(coding, model, classes, p)[1] for p in predictions]
             ends.append(np.quantile(predictions, SPREAD, axis=0))
