@@ -5,17 +5,20 @@ from copy import copy
 from typing import Any
 
 from Orange.classification import Learner
-from Orange.data import Table
+from Orange.data import Domain, Table
 from Orange.util import wrap_callback
 
 from ...model import RuleModel
+from ...model.endpoints import endpoints
 from ...model.matching import in_memory
 from ...model.matching.names import class_index, name_list
+from ...model.outcomes import Survival
 from ..base import RuleLearner, learner_class
 from ..evc import CN2EVCUnorderedLearner
 from ..parameters import Number, parameter
 from ..training import Training
 from .making import CardMaker
+from .times import TimeCardMaker, card_at_time
 
 MAX_RULES, MAX_POINTS = 30, 100
 
@@ -36,8 +39,12 @@ class ScoreCardLearner(RuleLearner):
     target_class
         The class that the points are for, by its name or index. None is the source's
         `target_class`; else the second of two classes, unless only the first has rules.
+        With a time and an event as the targets, it is the value that means the event.
     preprocessors
         Applied to the data before the source's own.
+    horizon
+        With a time and an event as the targets, the card gives the risk by this time, as a model
+        from `at_time` does. None is a round time near the median follow-up. Otherwise unused.
 
     The model's `points` holds an integer for each of its `rules`.
     """
@@ -47,6 +54,7 @@ class ScoreCardLearner(RuleLearner):
     max_points: int = parameter(5, Number(1, MAX_POINTS, whole=True))
     target_class: str | int | None = None
     preprocessors: Any = None
+    horizon: float | None = parameter(None, Number(0), None)
 
     default_name = "score card"
     searches = True
@@ -73,9 +81,20 @@ class ScoreCardLearner(RuleLearner):
     def needs_classes(self) -> str:
         return "a score card"
 
+    def incompatibility_reason(self, domain: Domain) -> str | None:
+        if endpoints(domain):
+            return self._source().incompatibility_reason(domain)
+        return super().incompatibility_reason(domain)
+
+    @property
+    def named_event(self) -> Any:
+        return super().named_event if self.target_class is None else self.target_class
+
     def __call__(self, data: Table, progress_callback: Callable | None = None) -> RuleModel:
         with self.training(data, progress_callback) as given:
             data = in_memory(data)
+            if isinstance(given.outcome, Survival):
+                return self._for_time(given, given.outcome, data)
             workers, target, learner = given.workers, self._target(given), self._source()
             source = learner(data, wrap_callback(workers.report, 0, 0.8))
             if target is None:
@@ -88,6 +107,15 @@ class ScoreCardLearner(RuleLearner):
             )
             card = maker.card(source, int(self.max_rules), int(self.max_points))
             return self.finished(card, given, data)
+
+    def _for_time(self, given: Training, outcome: Survival, data: Table) -> RuleModel:
+        learner = self._source().with_parameters(target_class=outcome.event_value)
+        source = learner(data, wrap_callback(given.workers.report, 0, 0.8))
+        time = outcome.horizon if self.horizon is None else self.horizon
+        given.workers.report(0.8, "Choosing the points…")
+        maker = TimeCardMaker(given.transformed(source.domain), time, _finder(learner), data.domain)
+        card = maker.card(source, int(self.max_rules), int(self.max_points))
+        return card_at_time(self.finished(card, given, data), time)
 
     def fit_storage(self, data: Table) -> RuleModel:
         return self(data)

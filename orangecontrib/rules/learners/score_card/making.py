@@ -54,12 +54,14 @@ class CardMaker:
         if not training.class_counts[target] or len(training.present) < 2:
             which = "every" if training.class_counts[target] else "no"
             return self._empty(f"No rules: {which} row is in the class {name}.")
+        if source.rules and not isinstance(source.resolution, LogLinear):  # the others are rough
+            source = weigh(training, source.rules, LogLinear.name, keep_unweighted=True)
+        return self._card(source, max_rules, max_points, f"the class {name}")
+
+    def _card(self, source: RuleModel, max_rules: int, max_points: int, subject: str) -> RuleModel:
         if not source.rules:
             return self._empty(*source.notes or ["No rules: the source found none."])
-        if not isinstance(source.resolution, LogLinear):  # the others' probabilities are rough
-            source = weigh(training, source.rules, LogLinear.name, keep_unweighted=True)
-
-        kept, notes = self._kept(max_rules)
+        training, (kept, notes) = self._training, self._kept(max_rules)
         pool = self._with_shares(list(dict.fromkeys(kept + self._candidates(source))))
         risks = self._risks(source)
         columns, rows = self._searched(pool, risks)
@@ -68,7 +70,7 @@ class CardMaker:
         chosen, fit, _ = search.best(max_rules)
         rules = [pool[index] for index in chosen]
         if not rules or not (kept or self._tells_apart(rules, fit, len(pool))):
-            why = f"No rules: those of the source tell too little about the class {name}."
+            why = f"No rules: those of the source tell too little about {subject}."
             return self._empty(why, *notes, *source.notes)
 
         rules, points = with_whole_unknowns(rules, fit, columns, rows, max_points)
@@ -77,7 +79,8 @@ class CardMaker:
             for rule, earned in zip(rules, points)
             if not earned
         ]
-        return self._model(*self._weighed(rules, points, risks), notes)
+        order = np.argsort(-points, kind="stable")
+        return self._weighed([rules[index] for index in order], points[order], risks, notes)
 
     def _kept(self, max_rules: int) -> tuple[list[Rule], list[str]]:
         """The kept rules as lines of the card, and notes on those that do not fit."""
@@ -168,12 +171,10 @@ class CardMaker:
         return using.unit > 0 and chance * n_candidates < _SIGNIFICANCE
 
     def _weighed(
-        self, rules: list[Rule], points: np.ndarray, risks: np.ndarray
-    ) -> tuple[list[Rule], list[int], np.ndarray]:
-        """The rules, points and intercepts, with the weight of a point fitted to all rows."""
+        self, rules: list[Rule], points: np.ndarray, risks: np.ndarray, notes: list[str]
+    ) -> RuleModel:
+        """The card, with the weight of a point fitted to all rows."""
         training, weights = self._training, self._evidence
-        order = np.argsort(-points, kind="stable")
-        rules, points = [rules[index] for index in order], points[order]
         firing = _firing(rules, training.columns)
         fit = best_of(Rows(firing, weights, weights * risks).grouped(), points[None])
 
@@ -187,7 +188,8 @@ class CardMaker:
         present = training.present
         others = np.where(present == self._target, 0, training.class_counts[present])
         odds = np.where(others, others / others.sum(), np.exp(fit.intercept))
-        return list(map(finished, rules, points.tolist())), points.tolist(), np.log(odds)
+        rules = list(map(finished, rules, points.tolist()))
+        return self._model(rules, points.tolist(), np.log(odds), notes)
 
     def _empty(self, *notes: str) -> RuleModel:
         prior = np.log(self._training.class_counts[self._training.present])

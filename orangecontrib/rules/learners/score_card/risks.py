@@ -1,10 +1,12 @@
 """What each total of a score card means."""
 
+from typing import Any
+
 import numpy as np
 from Orange.data import ContinuousVariable, Domain, Table
 
 from ...model import RuleModel
-from ...model.links import LOG_ODDS
+from ...model.follow_up import kaplan_meier
 from ...model.rule_model import row_weights
 
 
@@ -12,6 +14,7 @@ def risk_table(model: RuleModel, data: Table | None = None) -> Table:
     """A row for each total: its `predicted` and `observed` risk, and how many `rows` have it.
 
     The observed risks are those of the training rows, or of the rows of `data` that have a class.
+    For a time to an event they are Kaplan–Meier's, and unknown if no row was followed so long.
     """
     if getattr(model, "points", None) is None:
         raise ValueError("Only a score card has totals. Learn one with ScoreCardLearner.")
@@ -19,6 +22,8 @@ def risk_table(model: RuleModel, data: Table | None = None) -> Table:
     if data is None:
         # A card that was read from JSON has no counts.
         counts = getattr(model, "total_counts", np.zeros((totals[-1] + 1, 2)))
+    elif model.event_by:
+        counts = follow_totals(model, data)
     else:
         y = model.classes_of(data)
         weights = row_weights(data) * ~np.isnan(y)
@@ -27,7 +32,8 @@ def risk_table(model: RuleModel, data: Table | None = None) -> Table:
     scores = np.tile(model.intercepts, (len(totals), 1))
     scores[:, target] += totals * sum(rule.weight for rule in model.rules) / max(totals[-1], 1)
     observed = hits / np.where(rows > 0, rows, np.nan)
-    X = np.column_stack([totals, LOG_ODDS.inverse(scores)[:, target], observed, rows])
+    link: Any = model.resolution.link
+    X = np.column_stack([totals, link.inverse(scores)[:, target], observed, rows])
     decimals = {"total": 0, "predicted": 3, "observed": 3, "rows": None}
     table = Table.from_numpy(Domain([ContinuousVariable(*pair) for pair in decimals.items()]), X)
     table.name = f"{model.name} (risks)"
@@ -56,3 +62,15 @@ def count_totals(
     """For each total from 0 up: the weight of its rows, and of those that are in the class."""
     totals, size = np.rint(firing @ model.points).astype(np.intp), sum(model.points) + 1
     return np.column_stack([np.bincount(totals, w, size) for w in (weights, weights * in_class)])
+
+
+def follow_totals(model: Any, data: Table) -> np.ndarray:
+    """As `count_totals`, for the event by the card's time. Censored rows count too."""
+    y, totals = model.follow_up(data), np.rint(model.firing(data) @ model.points)
+    weights = row_weights(data) * ~np.isnan(y[:, 0])
+    counts = np.zeros((sum(model.points) + 1, 2))
+    for total in np.unique(totals[weights > 0]):
+        rows = totals == total
+        [risk] = kaplan_meier(y[rows], weights[rows], np.array([model.event_by.time])).known_risk
+        counts[int(total)] = weights[rows].sum() * np.array([1, risk])
+    return counts

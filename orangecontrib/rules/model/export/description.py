@@ -4,6 +4,7 @@ import math
 from datetime import datetime
 from typing import Any
 
+import numpy as np
 from Orange.data import Variable
 from Orange.preprocess.discretize import Discretizer
 from Orange.preprocess.impute import ReplaceUnknowns
@@ -151,7 +152,7 @@ def _card(model: RuleModel) -> dict[str, Any]:
     return _present(
         **{"class": None if target is None else model.domain.class_var.values[target]},
         points=list(map(int, model.points)),
-        totals=None if totals is None else totals.tolist(),
+        totals=None if totals is None else np.where(np.isnan(totals), None, totals).tolist(),
     )
 
 

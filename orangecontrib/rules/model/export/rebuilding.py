@@ -232,7 +232,10 @@ def _add_card(model: RuleModel, field: Field, classes: dict[str, int]) -> None:
         model.points_class = field["class"].among(classes)
     if field["totals"]:
         totals = field["totals"].items(sum(model.points) + 1)
-        model.total_counts = np.array([total.numbers(2, 0) for total in totals])
+        pairs = (total.items(2) for total in totals)
+        model.total_counts = np.array(
+            [(rows.number(0), hits.number(0) if hits else np.nan) for rows, hits in pairs]
+        )
 
 
 def _codes(variable: Variable) -> dict[str, int]:
