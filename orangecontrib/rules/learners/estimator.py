@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import Any, Self, TypeAlias
 
 import numpy as np
@@ -14,6 +15,7 @@ from sklearn.utils import check_array, check_consistent_length, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted
 
+from ..model.follow_up import concordance
 from ..model.matching import Matcher
 from ..model.matching.frames import as_pandas, variable_of
 from .evc import CN2EVCUnorderedLearner
@@ -23,6 +25,8 @@ from .evc.parameters import Parameters
 _FINITE = next(name for name in inspect.signature(check_array).parameters if "all_finite" in name)
 
 _Rows: TypeAlias = pd.DataFrame | np.ndarray | sp.csr_matrix
+#: The target's variables and columns, and the attributes that a fit sets from them.
+_Targets: TypeAlias = tuple[list[Variable], np.ndarray, dict[str, Any]]
 
 
 class _RuleEstimator(BaseEstimator, Parameters):
@@ -37,7 +41,7 @@ class _RuleEstimator(BaseEstimator, Parameters):
         if y is None:
             name = type(self).__name__
             raise ValueError(f"{name} requires y to be passed, but the target y is None.")
-        targets = _column(y)
+        targets = self._read(y)
         check_consistent_length(rows, targets)
         named = _has_names(rows)
         names = list(rows.columns) if named else [f"x{index}" for index in range(rows.shape[1])]
@@ -47,8 +51,8 @@ class _RuleEstimator(BaseEstimator, Parameters):
         if isinstance(rows, pd.DataFrame):
             rows = rows.set_axis(names, axis=1)
         features = _table(rows, names)
-        title = get_unique_names(names, str(getattr(y, "name", None) or self._default_name))
-        target, Y, fitted = self._encoded(title, targets)
+        titles = targets.dtype.names or [str(getattr(y, "name", None) or self._default_name)]
+        target, Y, fitted = self._encoded([get_unique_names(names, t) for t in titles], targets)
         domain = Domain(features.domain.attributes, target, features.domain.metas)
         weights = _weights(sample_weight, len(Y))
         data = Table.from_numpy(domain, features.X, Y, features.metas, weights)
@@ -60,8 +64,15 @@ class _RuleEstimator(BaseEstimator, Parameters):
             self.feature_names_in_ = np.array(names, dtype=object)
         return self
 
-    def _encoded(self, name: str, y: np.ndarray) -> tuple[Variable, np.ndarray, dict[str, Any]]:
-        """The target's variable and column, and the attributes that a fit sets from them."""
+    def _read(self, y: Any) -> np.ndarray:
+        if _follow_up(y) is not None:
+            name = type(self).__name__
+            raise ValueError(
+                f"y holds events and times, which {name} cannot learn. Use RuleSurvival."
+            )
+        return _column(y)
+
+    def _encoded(self, names: list[str], y: np.ndarray) -> _Targets:
         raise NotImplementedError
 
     def _learner(self, rows: _Rows, classes: Iterable) -> CN2EVCUnorderedLearner:
@@ -134,14 +145,14 @@ class RuleClassifier(ClassifierMixin, _RuleEstimator):
         rows = self._matched(X)
         return self.model_(rows, self.model_.Probs)
 
-    def _encoded(self, name: str, y: np.ndarray) -> tuple[Variable, np.ndarray, dict[str, Any]]:
+    def _encoded(self, names: list[str], y: np.ndarray) -> _Targets:
         if y.dtype.kind in "OU":  # as Orange's reader has them
             y = np.array([cell.strip() if isinstance(cell, str) else cell for cell in y], y.dtype)
         if pd.isna(y).any() or (y.dtype.kind in "OU" and (y == "").any()):
             raise ValueError("Input y contains NaN. Leave out the rows whose class is unknown.")
         check_classification_targets(y)
         classes, codes = np.unique(y, return_inverse=True)
-        return DiscreteVariable(name, [*map(str, classes)]), codes, {"classes_": classes}
+        return [DiscreteVariable(names[0], [*map(str, classes)])], codes, {"classes_": classes}
 
 
 class RuleRegressor(RegressorMixin, _RuleEstimator):
@@ -163,7 +174,7 @@ class RuleRegressor(RegressorMixin, _RuleEstimator):
         rows = self._matched(X)
         return self.model_(rows)
 
-    def _encoded(self, name: str, y: np.ndarray) -> tuple[Variable, np.ndarray, dict[str, Any]]:
+    def _encoded(self, names: list[str], y: np.ndarray) -> _Targets:
         if y.dtype.kind in "Mm":
             raise ValueError("y holds dates or durations. Give it as numbers, such as of days.")
         try:
@@ -180,7 +191,93 @@ class RuleRegressor(RegressorMixin, _RuleEstimator):
             raise ValueError(
                 "Input y contains NaN or infinity. Leave out the rows whose target is unknown."
             )
-        return ContinuousVariable(name), numbers, {}
+        return [ContinuousVariable(names[0])], numbers, {}
+
+
+@dataclass(frozen=True, eq=False)
+class SurvivalFunction:
+    """Call it with times. It is 1 until the first of the times `x`, and steps to `y` at each."""
+
+    x: np.ndarray
+    y: np.ndarray
+
+    def __call__(self, times: Any) -> Any:
+        if not np.all((np.asarray(times) >= 0) & (np.asarray(times) <= self.x[-1])):
+            raise ValueError(f"Times must be from 0 to the last follow-up, {self.x[-1]:,.12g}.")
+        return np.append(1.0, self.y)[np.searchsorted(self.x, times, "right")]
+
+
+class RuleSurvival(_RuleEstimator):
+    """Learns a short set of if-then rules for the time to an event.
+
+    It has the parameters of `CN2EVCUnorderedLearner`, and takes any `X` that `RuleClassifier`
+    takes. `y` is scikit-survival's structured array, or a DataFrame: a boolean that is True for
+    the event and False for a censored row, and a numeric time.
+
+    Attributes
+    ----------
+    model_
+        The `RuleModel`; print it to read the rules.
+    unique_times_
+        The times at which the survival functions step, and the last follow-up.
+    n_features_in_, feature_names_in_
+        The number of columns, and their names if `X` had any.
+    """
+
+    @property
+    def unique_times_(self) -> np.ndarray:
+        return self.model_.hazards.baseline.times
+
+    def predict(self, X: Any) -> np.ndarray:
+        """Each row's log hazard ratio to an average training row. Higher means earlier."""
+        rows = self._matched(X)
+        return self.model_(rows)
+
+    def predict_survival_function(self, X: Any, return_array: bool = False) -> np.ndarray:
+        """The probability of no event yet: a function per row, or rows × `unique_times_`."""
+        ratios = np.exp(self.predict(X))
+        curves = np.exp(-np.outer(ratios, self.model_.hazards.baseline.hazards))
+        if return_array:
+            return curves
+        return np.array([SurvivalFunction(self.unique_times_, curve) for curve in curves])
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """Harrell's concordance: 0.5 is chance, and 1 a perfect order."""
+        scores, (_, Y, _) = self.predict(X), self._encoded(["time", "event"], self._read(y))
+        check_consistent_length(scores, Y)
+        return concordance(self.model_.outcome.encode(Y), scores, _weights(sample_weight, len(Y)))
+
+    def _read(self, y: Any) -> np.ndarray:
+        if (records := _follow_up(y)) is None:
+            raise ValueError(
+                "y must be a structured array or a DataFrame with two fields: a boolean that is "
+                "True for the event, and a numeric time. Neither may have missing values."
+            )
+        return records
+
+    def _encoded(self, names: list[str], y: np.ndarray) -> _Targets:
+        Y = pd.DataFrame(y).to_numpy(float)
+        if not np.isfinite(Y).all():
+            raise ValueError(
+                "Input y contains NaN or infinity. Leave out the rows whose time is unknown."
+            )
+        return [ContinuousVariable(names[0]), DiscreteVariable(names[1], ("False", "True"))], Y, {}
+
+
+def _follow_up(y: Any) -> np.ndarray | None:
+    """Records of a time and then an event; None unless `y` is a number and a boolean per row."""
+    y = as_pandas(y)
+    if not (isinstance(y, pd.DataFrame) or (isinstance(y, np.ndarray) and y.dtype.names)):
+        return None
+    frame = pd.DataFrame(y).rename(columns=str)
+    kinds = [kind.kind for kind in frame.dtypes]
+    if sorted(kinds) not in (["b", "f"], ["b", "i"], ["b", "u"]):
+        return None
+    event, time = frame.iloc[:, kinds.index("b")], frame.iloc[:, 1 - kinds.index("b")]
+    if event.isna().any():
+        return None
+    columns = [time.to_numpy(float, na_value=np.nan), event.to_numpy(bool)]
+    return np.rec.fromarrays(columns, names=[time.name, event.name])
 
 
 def _checked(X: Any) -> _Rows:
