@@ -12,7 +12,7 @@ from ...model.markup import paragraphs
 from ...model.reasons.wording import column_label, value_text
 from .layout import Chart, CutOff
 from .scale import Scale
-from .times import Times, spell_time
+from .times import Times
 
 _MOST_LISTED = 8
 
@@ -61,7 +61,7 @@ def _about_hazard(chart: Chart, times: Times) -> str:
         time, happened = times.model.follow_up(case.data)[0]
         if not np.isnan(time):
             what = "had the event" if happened else "was censored"
-            text += f" The row {what} at {times.outcome.time.name} = {spell_time(time)}."
+            text += f" The row {what} at {times.outcome.time.name} = {time:.6g}."
     return text
 
 

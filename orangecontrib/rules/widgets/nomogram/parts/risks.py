@@ -2,11 +2,11 @@
 
 import numpy as np
 from AnyQt.QtCore import QPointF, QRectF, Qt
-from AnyQt.QtGui import QColor, QPainter, QPen, QPolygonF
+from AnyQt.QtGui import QColor, QFontMetricsF, QPainter, QPen, QPolygonF
 from scipy.special import expit
 
 from ....model.links import round_step
-from ...kit.drawing import CENTER, LEFT, RIGHT, Paragraph, draw_line, draw_text, text_width
+from ...kit.drawing import CENTER, LEFT, RIGHT, draw_line, draw_text, text_width
 from ..layout import Chart
 from ..style import Style
 from ..times import Times, spell_time
@@ -115,8 +115,9 @@ class RiskCurves:
             x, y = across.x(time), up.left
             draw_line(painter, (x, y, x, y + 0.25 * em), style.muted)
             draw_text(painter, spell_time(time), x, y + 0.85 * em, style.small, style.muted, CENTER)
-        name = Paragraph([(self._times.outcome.time.name, style.muted)], style.small, across.width)
-        name.draw(painter, across.left + (across.width - name.width) / 2, up.left + 1.3 * em)
+        name, middle = self._times.outcome.time.name, across.x(across.high / 2)
+        name = QFontMetricsF(style.small).elidedText(name, Qt.ElideRight, across.width)
+        draw_text(painter, name, middle, up.left + 1.9 * em, style.small, style.muted, CENTER)
 
         self._draw_curve(painter, self.everyone, style.muted, 0.12)
         self._draw_curve(painter, self.case, style.inks[1], 0.2)
