@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from numpy.testing import assert_allclose
 from Orange.data import DiscreteVariable, Domain, Table
 
 from orangecontrib.rules import (
@@ -24,7 +25,7 @@ def test_a_cards_risks_allow_for_censoring():
     assert [rule.premise for rule in card.rules] == ["a > 0.5", "b ≤ 0.7"]
     assert [rule.weight for rule in card.rules] == pytest.approx([1.4, 1], abs=0.2)
     totals, risks = card.firing(data) @ card.points, card(data, card.Probs)[:, 1]
-    assert risk_table(card).X == pytest.approx(risk_table(card, data).X, nan_ok=True)
+    assert_allclose(risk_table(card).X, risk_table(card, data).X)
     table = risk_table(card).X
     assert table[:, 3].sum() == len(data)
     for total, predicted, observed, rows in table[table[:, 3] > 0]:
@@ -41,7 +42,7 @@ def test_a_total_that_nobody_was_followed_for_has_no_observed_risk_also_in_json(
     card = ScoreCardLearner(TYPED, horizon=100)(data)
     _, _, observed, rows = risk_table(card).X[0]
     assert np.isnan(observed) and rows > 20
-    assert risk_table(from_json(to_json(card))).X == pytest.approx(risk_table(card).X, nan_ok=True)
+    assert_allclose(risk_table(from_json(to_json(card))).X, risk_table(card).X)
 
 
 def test_the_target_class_names_the_event():
@@ -51,9 +52,7 @@ def test_the_target_class_names_the_event():
     coded = Table.from_numpy(Domain(data.domain.attributes, targets), data.X, Y)
     card = ScoreCardLearner(TYPED, target_class="dead")(coded)
     assert card.event_by.time == TYPED(data).outcome.horizon
-    assert risk_table(card).X == pytest.approx(
-        risk_table(ScoreCardLearner(TYPED)(data)).X, nan_ok=True
-    )
+    assert_allclose(risk_table(card).X, risk_table(ScoreCardLearner(TYPED)(data)).X)
     with pytest.raises(ValueError, match="Which value of 'status' is the event"):
         ScoreCardLearner(TYPED)(coded)
 
@@ -78,4 +77,4 @@ def test_a_cards_refits_have_its_horizon():
     found = rule_stability(ScoreCardLearner(TYPED), data, 4)
     assert {refit.event_by.time for refit in found.refits} == {found.model.event_by.time}
     low, high = found.spread(data)
-    assert low.shape == (300, 2) and np.all((0 < low) & (low <= high) & (high < 1))
+    assert low.shape == (300, 2) and np.all((low > 0) & (low <= high) & (high < 1))
