@@ -46,7 +46,7 @@ class CurvePlot(QWidget):
         self.update()
 
     def sizeHint(self) -> QSize:
-        return QSize(50, 17) * self.fontMetrics().height()
+        return QSize(60, 16) * self.fontMetrics().height()
 
     def minimumSizeHint(self) -> QSize:
         return QSize(20, 11) * self.fontMetrics().height()
@@ -89,7 +89,7 @@ class CurvePlot(QWidget):
             y = y_of(risk)
             draw_line(painter, (box.left(), y, box.right(), y), faded(ink, 0.12 if risk else 0.6))
             draw_text(painter, f"{100 * risk:g}%", box.left() - em / 2, y, font, ink, RIGHT)
-        draw_text(painter, "Risk", em / 2, box.center().y(), font, ink, LEFT)
+        draw_text(painter, "Risk", box.left() - 3.5 * em, box.center().y(), font, ink, RIGHT)
         x = x_of(min(chart.horizon, chart.end))
         painter.setPen(QPen(faint, 1, Qt.DotLine))
         painter.drawLine(QPointF(x, box.top()), QPointF(x, box.bottom()))

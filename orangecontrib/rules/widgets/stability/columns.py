@@ -6,6 +6,7 @@ import numpy as np
 from AnyQt.QtGui import QColor
 
 from ...analysis.stability import Cut, RuleStability
+from ...model.outcomes import Survival
 from ...model.text import spell_cut
 from ..kit.colors import class_colors
 from ..kit.sheet import Cell, Column
@@ -52,9 +53,10 @@ def _effect_column(stability: RuleStability, colors: list[QColor]) -> Column:
             text += f", base {base:.2f}"
         strip = Strip(effect, text, axis, neutral=0 if is_weight else base)
         cells.append(Cell(text, effect.value, color=color, parts=[strip]))
+    neutral = "1" if isinstance(model.outcome, Survival) else "0"
     tooltip = (
         f"The rule's {stability.effect_name}, and those of the similar rules. "
-        f"The dotted line is at {'0' if is_weight else 'the base rate'}."
+        f"The dotted line is at {neutral if is_weight else 'the base rate'}."
     )
     title = f"{stability.effect_name.capitalize()}, and its spread over refits"
     return StripsColumn("effect", title, tooltip, cells)
