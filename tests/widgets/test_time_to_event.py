@@ -69,7 +69,19 @@ def errors(widget):
     return " ".join(map(str, widget.Error.active))
 
 
-class TestLearners(WidgetTest):
+def report(widget):
+    widget.create_report_html()
+    return widget.report_html
+
+
+class ManyWidgets(WidgetTest):
+    """Orange's checks of a single widget run in each widget's own tests."""
+
+    test_image_export = test_minimum_size = test_msg_base_class = test_summary = None
+    test_zero_size_data = None
+
+
+class TestLearners(ManyWidgets):
     def model(self, data, **inputs):
         self.send_signals([("Data", data), *inputs.items()])
         return self.get_output("Model", wait=WAIT)
@@ -91,7 +103,7 @@ class TestLearners(WidgetTest):
             choose(widget.target_combo, event)
             scores = self.get_output("Model", wait=WAIT)(data)
             assert scores == pytest.approx(CN2EVCUnorderedLearner()(PATIENTS)(PATIENTS))
-            assert not errors(widget) and "<b>status" not in widget.create_report_html()
+            assert not errors(widget) and "<b>status" not in report(widget)
             saved = widget.settingsHandler.pack_data(widget)
             self.widget = self.create_widget(OWCN2EVC, stored_settings=saved)
             assert self.model(data).outcome.event(0) == event
@@ -187,7 +199,7 @@ class TestLearners(WidgetTest):
             assert any(np.allclose(column, expected) for column in metas.T)
 
 
-class TestRuleTable(WidgetTest):
+class TestRuleTable(ManyWidgets):
     def show(self, model, data, *lines):
         self.widget = self.create_widget(OWRuleTable)
         self.send_signals([("Model", model), ("Data", data)])
@@ -223,7 +235,7 @@ class TestRuleTable(WidgetTest):
         half = np.arange(300) < 150
         chart = self.show(typed(), PATIENTS[:150], 0)
         self.check_curves(chart, half & (SMOKES == 1), half & (SMOKES == 0))
-        assert "on Data" in chart.note and "<img" in self.widget.create_report_html()
+        assert "on Data" in chart.note and "<img" in report(self.widget)
         assert len(self.get_output("Selected Data")) == SMOKES[half].sum()
         assert len(self.get_output("Rules")) == 2
         assert self.get_output("Rule Features").Y.shape == (150, 2)
@@ -257,7 +269,7 @@ class TestRuleTable(WidgetTest):
         assert self.column("accuracy")[0] == self.column("accuracy on data")[0] == risk
 
 
-class TestFiles(WidgetTest):
+class TestFiles(ManyWidgets):
     def test_code_is_for_the_horizon(self):
         self.widget = widget = self.create_widget(OWExportRules, stored_settings={"form": "python"})
         model, field = typed(), widget.controls.horizon
@@ -270,7 +282,7 @@ class TestFiles(WidgetTest):
         assert widget.preview.text == to_python(model.at_time(365))
         for form in "SQL", "Workbook":
             choose(widget.form_combo, form)
-            assert "smokes" in widget.preview.text and "365" in widget.create_report_html()
+            assert "smokes" in widget.preview.text and "365" in report(widget)
         self.send_signal("Model", model.at_time(700))
         assert widget.horizon_box.isHidden() and "700" in widget.preview.text
 
