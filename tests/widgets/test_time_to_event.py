@@ -77,8 +77,7 @@ def report(widget):
 class ManyWidgets(WidgetTest):
     """Orange's checks of a single widget run in each widget's own tests."""
 
-    test_image_export = test_minimum_size = test_msg_base_class = test_summary = None
-    test_zero_size_data = None
+    test_image_export = test_minimum_size = test_msg_base_class = test_zero_size_data = None
 
 
 class TestLearners(ManyWidgets):
@@ -169,9 +168,7 @@ class TestLearners(ManyWidgets):
         flat = PATIENTS.transform(Domain([*FEATURES, *PATIENTS.domain.class_vars]))
         self.widget = select = self.create_widget(OWSelectAttributes)
         self.send_signal("Data", flat)
-        for _ in range(2):
-            select.used_attrs_view.setCurrentIndex(select.used_attrs_view.model().index(2, 0))
-            select.move_class_button.click()
+        select.move_from_to(select.used_attrs_view, select.class_attrs_view, [2, 3])
         data = self.get_output("Data")
         self.widget = self.create_widget(OWCN2EVC)
         model, learner = self.model(data), self.get_output("Learner")
@@ -194,6 +191,8 @@ class TestLearners(ManyWidgets):
             self.widget = self.create_widget(OWPredictions)
             self.send_signal("Data", data)
             self.send_signal("Predictors", predictor, 0)
+            self.widget.shown_probs = OWPredictions.MODEL_PROBS
+            self.widget.commit()
             assert not errors(self.widget)
             metas = self.get_output("Predictions").metas.astype(float)
             assert any(np.allclose(column, expected) for column in metas.T)
@@ -220,7 +219,9 @@ class TestRuleTable(ManyWidgets):
             assert list(curve.at_risk) == [np.sum(DAYS[rows] >= time) for time in chart.ticks]
             tops = dict(zip(curve.times, curve.risks))
             assert [*tops.values()] == pytest.approx([risk_by(time, rows) for time in tops])
-            assert 0.9 * DAYS[rows].max() <= curve.times[-1] <= DAYS[rows].max()
+            last = min(DAYS[rows].max(), chart.end)
+            assert 0.9 * last <= curve.times[-1] <= last
+        assert 0.01 < np.mean(DAYS[np.any(groups, axis=0)] >= chart.end) < 0.05
 
     def test_the_figures(self):
         model, groups = typed(), (SMOKES == 1, AGE <= 50, AGE > 0)

@@ -149,7 +149,7 @@ class OWExportRules(RuleModelWidget):
         self.workbook_box.setVisible(self.form == "workbook")
         self.horizon_box.setVisible(self._timed() is not None)
         if (outcome := self._timed()) is not None:
-            self.horizon_label.setText(f"The risk of {outcome.event(0)} by {outcome.time.name} =")
+            self.horizon_label.setText(f"Export the risk by {outcome.time.name} =")
             self.controls.horizon.setPlaceholderText(f"{outcome.horizon:.12g}")
         self.preview.show_text("")
         try:

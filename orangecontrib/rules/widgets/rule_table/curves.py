@@ -15,6 +15,8 @@ from .curve_plot import Chart, Trace
 from .sheet import RuleSheet
 
 _MOST_STEPS = 1000
+#: The plot ends where this share of the rows is left, since the last few make a curve leap.
+_TAIL = 0.02
 _HINT = "Select a rule to compare its rows with the rest."
 
 
@@ -48,13 +50,16 @@ def risk_chart(
         elif lines:
             inside = np.isin(np.arange(len(y)), sheet.rows(lines, mode))
         y, inside = y[known], weights * inside[known]
-        end = y[:, 0].max()
+        end = max(np.quantile(y[:, 0], 1 - _TAIL), min(outcome.horizon, y[:, 0].max()))
         ticks = _ticks(round_grid(end, 40))
         parts = zip(looks, (inside, weights - inside))
-        traces = [_steps(*look, y, part, ticks) for look, part in parts]
+        traces = [_steps(*look, y, part, ticks, end) for look, part in parts]
     else:
-        curves = outcome.curves(outcome.counts if rule is None else rule.distribution)
-        end, ticks = curves[0].times[-1], _ticks(curves[0].times)
+        whole = outcome.curves(outcome.counts if rule is None else rule.distribution)
+        grid, _, left = outcome.curves(outcome.counts)[0]
+        n_times = np.count_nonzero((left >= _TAIL * left[0]) | (grid <= outcome.horizon))
+        curves = [Curve(*(part[:n_times] for part in curve)) for curve in whole]
+        end, ticks = grid[n_times - 1], _ticks(grid[:n_times])
         traces = [_on_grid(*look, curve) for look, curve in zip(looks, curves)]
         source = "the training rows, at round times"
     about = f"Kaplan–Meier risk of {outcome.event(0)}, on {source}."
@@ -67,10 +72,15 @@ def _ticks(grid: np.ndarray) -> np.ndarray:
 
 
 def _steps(
-    name: str, color: QColor | None, y: np.ndarray, weights: np.ndarray, ticks: np.ndarray
+    name: str,
+    color: QColor | None,
+    y: np.ndarray,
+    weights: np.ndarray,
+    ticks: np.ndarray,
+    end: float,
 ) -> Trace:
-    """It ends where the follow-up of its own rows ends."""
-    times = np.unique(y[weights > 0, 0])
+    """It ends before `end` if the follow-up of its own rows does."""
+    times = np.unique(y[weights > 0, 0].clip(max=end))
     if len(times) > _MOST_STEPS:
         times = np.linspace(0, times[-1], _MOST_STEPS)
     risks = kaplan_meier(y, weights, times).risk
