@@ -19,7 +19,7 @@ from ..model.matching.names import name_list
 from .common.background import StatusPanel
 from .common.controls import add_button
 from .common.reporting import report_items, report_rules
-from .common.text import error_lines, grey_placeholders
+from .common.text import grey_placeholders, lines_under_summary
 
 
 class OWLoadRules(OWWidget):
@@ -104,7 +104,7 @@ class OWLoadRules(OWWidget):
             return
         columns = name_list([variable.name for variable in model.used_variables])
         details = [f"Name: {model.name}", f"Columns that it needs: {columns or 'none'}"]
-        details += error_lines(model)
+        details += lines_under_summary(model)
         if model.threshold is not None:
             probability, target = model.threshold
             name = model.domain.class_var.values[target]

@@ -23,7 +23,7 @@ from .common.controls import ChoiceCombo, add_button, narrow
 from .common.model_inputs import RuleModelWidget
 from .common.opening_size import open_at
 from .common.reporting import report_items, report_texts
-from .common.text import add_text_size, error_lines, wrapping_label
+from .common.text import add_text_size, lines_under_summary, wrapping_label
 from .rule_table.columns import data_columns, model_columns
 from .rule_table.curve_plot import CurvePlot
 from .rule_table.curves import risk_chart
@@ -237,7 +237,7 @@ class OWRuleTable(RuleModelWidget):
                 summary = f"{len(lines)} of {summary}"
             lines.append(n_rules)  # the footer
         self.view.show_lines(sheet, lines, self.view.selected)
-        self.summary_label.setText("\n".join([summary, *error_lines(self.model)]))
+        self.summary_label.setText("\n".join([summary, *lines_under_summary(self.model)]))
         self.restore_button.setEnabled(self.view.sorted_column is not None)
         self.copy_button.setEnabled(sheet is not None)
         self._describe_selection()

@@ -15,7 +15,7 @@ from ...model.matching.names import name_list
 from .background import BackgroundWidget, show_error
 from .controls import has_times
 from .reporting import report_data, report_items, report_rules
-from .text import error_lines, grey_placeholders
+from .text import grey_placeholders, lines_under_summary
 
 
 class RuleLearnerWidget(OWBaseLearner, BackgroundWidget, openclass=True):  # type: ignore[call-arg]
@@ -141,7 +141,7 @@ class RuleLearnerWidget(OWBaseLearner, BackgroundWidget, openclass=True):  # typ
         self.Information.text_columns(name_list(texts), shown=bool(texts))
         if self.model is not None:
             self.status_panel.show_result(
-                display.summary(self.model), error_lines(self.model) + notes
+                display.summary(self.model), lines_under_summary(self.model) + notes
             )
         elif self.Error.active:
             self.status_panel.show_result("No model", map(str, self.Error.active))

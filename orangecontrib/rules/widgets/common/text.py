@@ -19,7 +19,7 @@ def count_spelling(rule: Rule) -> Callable[[float], str]:
     return partial(fixed, decimals=0) if rule.is_graded else row_count
 
 
-def error_lines(model: RuleModel | None) -> list[str]:
+def lines_under_summary(model: RuleModel | None) -> list[str]:
     """A line to go under the summary: the error to expect of a number, or what the event is."""
     if model is not None and isinstance(outcome := model.outcome, Survival):
         rows, events = map(
