@@ -1,6 +1,6 @@
 """Data made by known rules, so that the true probabilities are known.
 
-Each maker returns a table and, for each row, the true probability of its last class.
+Each maker of classes returns a table and, for each row, the true probability of its last class.
 """
 
 import numpy as np
@@ -23,6 +23,21 @@ def planted(n_rows: int, seed: int = 0, n_columns: int = 20) -> Planted:
         + 2.5 * ((x[5] > 0.5) & (x[6] > 0.5) & (x[7] > 0.5))
     )
     return _table(X, rng.random(n_rows) < truth), truth
+
+
+def censored(n_rows: int, seed: int = 0) -> Table:
+    """`planted`'s log odds as log hazards. About half of the rows are censored."""
+    data, truth = planted(n_rows, seed)
+    rng = np.random.default_rng([seed, 1])
+    times, lost = rng.exponential(1 / truth - 1), rng.uniform(0, 4, n_rows)
+    return followed_until(lost, data, times, np.ones(n_rows))
+
+
+def followed_until(lost: np.ndarray, data: Table, times: np.ndarray, events: np.ndarray) -> Table:
+    """The table's features, with these times and events as far as each row's time in `lost`."""
+    targets = [ContinuousVariable("time"), DiscreteVariable("event", ("no", "yes"))]
+    Y = np.column_stack([np.minimum(times, lost), events * (times <= lost)])
+    return Table.from_numpy(Domain(data.domain.attributes, targets), data.X, Y)
 
 
 def categorical(n_rows: int, seed: int = 0) -> Planted:

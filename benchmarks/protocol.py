@@ -1,4 +1,4 @@
-"""Five folds on each table, stratified if it has classes, with their predictions pooled."""
+"""Five folds on each table, stratified by its class or event, with their predictions pooled."""
 
 import json
 import sys
@@ -17,6 +17,7 @@ from scipy.special import log_softmax
 from sklearn.model_selection import KFold, StratifiedKFold
 
 from orangecontrib.rules.analysis.likeness import alike
+from orangecontrib.rules.model.endpoints import endpoints, with_event
 from orangecontrib.rules.model.outcomes import Classes
 
 #: By name, a number, or one for each rule.
@@ -46,13 +47,20 @@ def tables(folder: Path, kind: str = "categorical") -> dict[str, Table]:
             and path.name != "peers.csv"
         ):
             data = Table(str(path))
-            if data.domain.class_var and data.domain.has_discrete_class == (kind == "categorical"):
-                found[path.stem.removesuffix(".tab")] = data[~np.isnan(data.Y)]
+            if _kind(data) == kind:
+                known = ~np.isnan(data.Y).reshape(len(data), -1).any(axis=1)
+                found[path.stem.removesuffix(".tab")] = with_event(data[known])
             else:
                 print(f"Skipped {path.name}: it has no {kind} target.")
     if not found:
         raise SystemExit(f"{folder} has no data file with a {kind} target.")
     return found
+
+
+def _kind(data: Table) -> str | None:
+    if data.domain.class_var:
+        return "categorical" if data.domain.has_discrete_class else "numeric"
+    return "survival" if endpoints(data.domain) else None
 
 
 def panels(folders: Sequence[Path]) -> dict[str, dict[str, Table]]:
@@ -67,9 +75,11 @@ def panels(folders: Sequence[Path]) -> dict[str, dict[str, Table]]:
 
 
 def folds(data: Table) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    splitter = StratifiedKFold if data.domain.has_discrete_class else KFold
+    ends = endpoints(data.domain)
+    splitter = StratifiedKFold if ends or data.domain.has_discrete_class else KFold
+    y = data.get_column(ends.event) if ends else data.Y
     with warnings.catch_warnings(action="ignore"):  # about rare classes
-        return iter(list(splitter(5, shuffle=True, random_state=0).split(data.Y, data.Y)))
+        return iter(list(splitter(5, shuffle=True, random_state=0).split(y, y)))
 
 
 def as_numbers(data: Table) -> Table:

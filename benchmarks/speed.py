@@ -1,11 +1,12 @@
 """Speed and memory of the main learner, as ratios from one run, each beside its bound.
 
-python -m benchmarks.speed [--field FOLDER] [--large FOLDER] [--amounts FOLDER]   every part
-python -m benchmarks.speed stock classes rows [--plot FILE.png]                   only these
+python -m benchmarks.speed [--field FOLDER] [--large FOLDER] [--amounts FOLDER] [--survival FOLDER]
+python -m benchmarks.speed stock classes rows [--plot FILE.png]      only these parts
 
-Tables are planted ones, but for `field`, `large` and `amounts`, which need folders of data files.
-Those of `amounts` have numeric targets. Learners that are compared have equal threads: one against
-the forest and the stock CN2, and otherwise two. `large` is run with one, and with two.
+Tables are planted ones, but for the parts that need a folder of data files. Those of `amounts` have
+numeric targets, and those of `survival` a time and an event; that part needs scikit-survival.
+Learners that are compared have equal threads: one against the forests and the stock CN2, and
+otherwise two. `large` is run with one, and with two.
 """
 
 import argparse
@@ -33,9 +34,10 @@ from sklearn.ensemble import (
 )
 from threadpoolctl import threadpool_limits
 
-from benchmarks.planted import planted, staircase
+from benchmarks.planted import censored, planted, staircase
 from benchmarks.protocol import as_numbers, folds, tables
 from orangecontrib.rules import CN2EVCUnorderedLearner
+from orangecontrib.rules.model.endpoints import endpoints
 
 #: Rows, and how many times each fit is repeated.
 SIZES = {1_000: 9, 10_000: 7, 100_000: 7, 1_000_000: 3}
@@ -92,6 +94,37 @@ def against_forest(data_sets: dict[str, Table], kind: type, bound: str) -> Lines
     ours, forest = np.median(np.median(by_fold, axis=1), axis=0)
     yield "seconds for the median fit of the folder", ours, ""
     yield "its time over the 300-tree forest's", ours / forest, bound
+
+
+def survival(folder: Path) -> Lines:
+    """The median over the tables' first training folds."""
+    from sksurv.ensemble import RandomSurvivalForest
+    from sksurv.util import Surv
+
+    def times(train: Table) -> list[float]:
+        ends: Any = endpoints(train.domain)
+        time, event = ends.encode(*map(train.get_column, ends)).T
+        X = as_numbers(train.transform(Domain(train.domain.attributes))).X
+        forest = partial(RandomSurvivalForest(random_state=0).fit, X, Surv.from_arrays(event, time))
+        return seconds([partial(on_one, train), forest], 1)
+
+    on_one(censored(200))  # compiles, or loads, the kernels
+    with threadpool_limits(1):
+        by_table = [times(t[next(folds(t))[0]]) for t in tables(folder, "survival").values()]
+    ours, forest = np.median(by_table, axis=0)
+    yield "seconds for the median fit of the folder", ours, ""
+    yield "its time over the survival forest's", ours / forest, "<= 0.25"
+
+
+def followed() -> Lines:
+    """The time to an event, with ever more rows."""
+    on_two(censored(200))  # compiles, or loads, the kernels
+    times = {}
+    for n_rows, repeats in SIZES.items():
+        [times[n_rows]] = seconds([partial(on_two, censored(n_rows))], repeats // 2)
+        yield f"seconds for {n_rows:,} rows", times[n_rows], ""
+        if fewer := times.get(n_rows // 10):
+            yield f"time of {n_rows:,} rows over {n_rows // 10:,}", times[n_rows] / fewer, "<= 12"
 
 
 def large(folder: Path) -> Lines:
@@ -265,7 +298,7 @@ PARTS = {
     part.__name__: part
     for part in (
         field, large, stock, booster, clusters, rows, columns, classes, threads, predict, memory,
-        cancel, first, amounts, number,
+        cancel, first, amounts, number, survival, followed,
     )
 }  # fmt: skip
 
@@ -275,12 +308,12 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(PARTS))
-    parser.add_argument("--field", type=Path, metavar="FOLDER")
-    parser.add_argument("--large", type=Path, metavar="FOLDER")
-    parser.add_argument("--amounts", type=Path, metavar="FOLDER")
+    with_folder = "field", "large", "amounts", "survival"
+    for name in with_folder:
+        parser.add_argument(f"--{name}", type=Path, metavar="FOLDER")
     parser.add_argument("--plot", type=Path, metavar="FILE.png", help="of the part `rows`")
     arguments = parser.parse_args()
-    folders = {"field": arguments.field, "large": arguments.large, "amounts": arguments.amounts}
+    folders = {name: getattr(arguments, name) for name in with_folder}
     chosen = arguments.parts or [name for name in PARTS if folders.get(name, True)]
     if unknown := set(chosen) - set(PARTS):
         parser.error(f"No part {', '.join(unknown)}. There are: {', '.join(PARTS)}.")
