@@ -5,9 +5,10 @@ from Orange.data import Table
 from orangecontrib.rules.widgets.owscorecard import OWScoreCard
 
 
-def make() -> QWidget:
+def make(name: str = "saheart", horizon: float = 0) -> QWidget:
     widget = OWScoreCard()
-    widget.set_data(Table("saheart"))
+    widget.horizon_spin.setValue(horizon)
+    widget.set_data(Table(name))
     widget.handleNewSignals()
     widget.show()
     while widget.task is not None:

@@ -41,6 +41,22 @@ class TestOWScoreCard(WidgetTest):
         assert not self.widget.paper_box.isEnabled()
 
     @pytest.mark.slow
+    def test_a_time_and_an_event_give_a_card_for_the_horizon(self):
+        spin = self.widget.horizon_spin
+        assert spin.isHidden()
+        model = self.fitted(None, Table("heart-attack"))
+        assert model.points and not spin.isHidden()
+        spin.setValue(365)
+        assert self.get_output("Model", wait=120_000).event_by.time == 365
+        text = self.widget.view.toPlainText()
+        assert "Risk that died = yes by days = 365" in text and "Kaplan–Meier" in text
+        saved = self.widget.settingsHandler.pack_data(self.widget)
+        spin.setValue(9000)
+        assert self.get_output("Model", wait=120_000) is None
+        assert "past the last follow-up" in str(self.widget.Error.not_learned)
+        assert self.create_widget(OWScoreCard, stored_settings=saved).horizon_spin.value() == 365
+
+    @pytest.mark.slow
     def test_a_graded_source_gives_a_card_of_steps(self):
         source, data = CN2EVCUnorderedLearner(graded=True), Table("saheart")
         assert any(rule.is_graded for rule in source(data).rules)

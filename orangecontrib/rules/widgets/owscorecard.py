@@ -4,6 +4,7 @@ from pathlib import Path
 
 from AnyQt.QtGui import QPageLayout
 from AnyQt.QtPrintSupport import QPrintDialog, QPrinter
+from AnyQt.QtWidgets import QDoubleSpinBox
 from Orange.base import Learner
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
@@ -13,7 +14,7 @@ from orangecontrib.rules.icons import icon_path
 
 from ..learners.score_card.learner import MAX_POINTS, MAX_RULES, ScoreCardLearner
 from ..model.markup import paragraphs
-from .common.controls import SPIN, ClassCombo, add_button, form_box, path_to_save
+from .common.controls import SPIN, ClassCombo, add_button, form_box, has_times, path_to_save
 from .common.idle_links import idle_link
 from .common.learner_base import RuleLearnerWidget
 from .common.opening_size import open_at
@@ -44,6 +45,8 @@ class OWScoreCard(RuleLearnerWidget):
     max_rules: int = Setting(5)
     max_points: int = Setting(5)
     target_class: str | None = Setting(None, schema_only=True)
+    #: For the time to an event. None is the learner's choice.
+    horizon: float | None = Setting(None, schema_only=True)
 
     source: Learner | None = None
 
@@ -53,20 +56,25 @@ class OWScoreCard(RuleLearnerWidget):
         open_at(self, 1200, 680)
 
     def add_main_layout(self) -> None:
-        form = form_box(self.controlArea, "Card")
+        self._form = form = form_box(self.controlArea, "Card")
         self.source_label = wrapping_label(text=DEFAULT_SOURCE)
         self.source_label.setToolTip("Connect a rule learner to take the rules from it.")
         form.addRow("Rules from:", self.source_label)
         self.target_combo = ClassCombo(self, self.settings_changed, "(automatic)")
         self.target_combo.setToolTip("The class that the points are for, against the rest.")
         form.addRow("Target class:", self.target_combo)
+        self.horizon_spin = QDoubleSpinBox(maximum=1e9, specialValueText="(automatic)", **SPIN)
+        self.horizon_spin.setToolTip("The card gives the risk by this time. 0 is automatic.")
+        self.horizon_spin.setValue(self.horizon or 0)
+        self.horizon_spin.valueChanged.connect(self._set_horizon)
+        form.addRow("Horizon:", self.horizon_spin)
         for label, setting, most in (
             ("Most rules:", "max_rules", MAX_RULES),
             ("Most points per rule:", "max_points", MAX_POINTS),
         ):
             spin = gui.spin(None, self, setting, 1, most, callback=self.settings_changed, **SPIN)
             form.addRow(label, spin)
-        self.target_combo.list_classes(self.data)
+        self._follow_data()
 
         self.paper_box = gui.hBox(self.controlArea)
         add_button(self.paper_box, "Save PDF…", self.save_pdf)
@@ -81,14 +89,29 @@ class OWScoreCard(RuleLearnerWidget):
         self.source_label.setText(default if learner is None else learner.name)
 
     def handleNewSignals(self) -> None:
-        self.target_combo.list_classes(self.data)
+        self._follow_data()
         super().handleNewSignals()
+
+    def _follow_data(self) -> None:
+        self.target_combo.list_classes(self.data)
+        # Without data, the learner may still get a time and an event from Test and Score.
+        for part in self.horizon_spin, self._form.labelForField(self.horizon_spin):
+            part.setVisible(has_times(self.data) or (self.data is None and bool(self.horizon)))
+
+    def _set_horizon(self, time: float) -> None:
+        self.horizon = time or None
+        self.settings_changed()
 
     def create_learner(self) -> ScoreCardLearner:
         if idle := idle_link(self, "Learner"):
             raise ValueError(idle)
         return ScoreCardLearner(
-            self.source, self.max_rules, self.max_points, self.target_class, self.preprocessors
+            self.source,
+            self.max_rules,
+            self.max_points,
+            self.target_class,
+            self.preprocessors,
+            self.horizon,
         )
 
     def model_changed(self) -> None:
@@ -119,6 +142,7 @@ class OWScoreCard(RuleLearnerWidget):
         return [
             ("Rules from", self.source_label.text()),
             ("Target class", self.target_combo.currentText()),
+            *[("Horizon", self.horizon_spin.text())] * has_times(self.data),
             ("Most rules", self.max_rules),
             ("Most points per rule", self.max_points),
         ]
