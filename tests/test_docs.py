@@ -32,7 +32,14 @@ def test_each_stop_of_the_tour_changes_the_rules():
 
 
 @pytest.mark.parametrize(
-    "page", ["README.md", "doc/reference.md", "doc/method-published.md", "doc/numbers.md"]
+    "page",
+    [
+        "README.md",
+        "doc/reference.md",
+        "doc/method-published.md",
+        "doc/numbers.md",
+        "doc/survival.md",
+    ],
 )
 def test_a_pages_code_runs_and_prints_what_the_page_shows(page, capsys, monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)

@@ -8,7 +8,7 @@ from Orange.evaluation import AUC, RMSE
 from orangecanvas.scheme.readwrite import literal_loads, parse_ows_stream
 
 from orangecontrib.rules import CN2EVCUnorderedLearner
-from orangecontrib.rules.model import Ramp
+from orangecontrib.rules.model import Concordance, Ramp
 from orangecontrib.rules.widgets.owcn2evc import OWCN2EVC
 from tests.workflows.running import FOLDER, application, opened, settle, widgets_named
 
@@ -86,3 +86,16 @@ def test_the_penguins_mass_goes_from_rules_to_the_nomogram_and_the_scores():
         assert any(isinstance(c, Ramp) for rule in model.rules for c in rule.conditions)
         [slot] = testing.learners.values()
         assert RMSE(slot.results.value)[0] == pytest.approx(model.resolution.error, rel=0.15)
+
+
+@pytest.mark.slow
+def test_the_heart_attacks_go_from_hazard_ratios_to_risks_and_a_concordance():
+    with opened(FOLDER / "example-7-heart-attack-survival.ows") as workflow:
+        names = "Rule Table", "Rule Nomogram", "Test and Score"
+        table, nomogram, testing = (widgets_named(workflow, name)[0] for name in names)
+        assert table.model.outcome.event(0) == "died = yes"
+        assert "heart_failure = yes" in [rule.premise for rule in table.model.rules]
+        saved = nomogram.settingsHandler.pack_data(nomogram)
+        assert (saved["times"], saved["horizon"]) == ([30, 365, 1825], 365)
+        [slot] = testing.learners.values()
+        assert Concordance(slot.results.value)[0] > 0.73
