@@ -229,7 +229,7 @@ def _about_timed_rule(times: Times, index: int) -> list[str]:
         f"Rule {index + 1}: {rule}",
         f"Hazard ratio {outcome.spell_weight(rule.weight)} when it fires{in_full}.",
         f"Covers {row_count(rule.coverage)} training rows, with "
-        f"{row_count(outcome.events(rule.distribution))} events. Their Kaplan–Meier risk "
+        f"{outcome.events(rule.distribution):,.0f} events. Their Kaplan–Meier risk "
         f"{times.by(times.horizon)} is {own}, against everyone's {overall}.",
     ]
 
