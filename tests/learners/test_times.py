@@ -306,7 +306,6 @@ class TestKnowledgeAndRows:
         ages = {str(c) for r in found.rules for c in r.conditions if c.variable.name == "age"}
         assert ages and ages <= {"age > 50", "age ≤ 50"}
 
-    @pytest.mark.xfail(reason="fitted_shares does not weigh rows by their exposure")
     def test_codes_for_unknown_count_in_part(self, data):
         X = data.X.copy()
         X[::5, 0] = -9

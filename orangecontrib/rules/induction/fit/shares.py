@@ -64,6 +64,7 @@ def fitted_shares(model: Sum, sample: Sample, blankable: np.ndarray, check: Call
     real = np.flatnonzero(undecided.any(axis=0))
     weights = np.repeat([1, sample.evidence * each / _BLANKED_WORTH], [len(rows), len(real)])
     rows, blank = np.append(rows, real), np.hstack([blank, np.zeros((len(blank), len(real)), bool)])
+    weights = weights * loss.weights[rows]
     labels = np.column_stack([loss.labels(output)[real] for output in range(loss.n_outputs)])
     wanted = np.vstack([whole[rows[: len(rows) - len(real)]], labels]) * weights[:, None]
     scores = _Scores(model, met.take(rows, 1), undecided.take(rows, 1) | blank[model.columns])
