@@ -259,6 +259,20 @@ class TestRuleTable(ManyWidgets):
         chart = self.show(typed(), PATIENTS[SMOKES == 0], 0)
         assert not chart.curves[0].at_risk.any() and self.column("accuracy on data")[0] == "–"
 
+    def test_unknown_times_are_counted_and_negative_ones_refused(self):
+        data = PATIENTS.copy()
+        with data.unlocked():
+            data.Y[:7, 1] = np.nan
+        chart = self.show(typed(), data)
+        self.check_curves(chart, np.arange(300) >= 7)
+        assert "is unknown: 7." in chart.note
+        with data.unlocked():
+            data.Y[9, 1] = -1
+        for model in typed(), typed().at_time(365):
+            self.show(model, data)
+            assert "negative or infinite in row 10" in errors(self.widget)
+            assert self.get_output("Data") is None
+
     def test_copied_rules_can_be_pasted(self):
         self.show(typed(), PATIENTS)
         self.widget.copy_button.click()

@@ -140,7 +140,7 @@ class OWRuleEditor(ResolutionMixin, RuleLearnerWidget):  # type: ignore[call-arg
 
     def _list_events(self) -> None:
         self.event_box.setVisible(has_times(self.data))
-        if has_times(self.data):
+        if self.data is not None and has_times(self.data):
             # "Risk is higher" in the model's rules is about the model's event.
             if self.target_class is None and (ends := getattr(self.start_model, "ends", None)):
                 self.target_class = ends.value if ends.event in self.data.domain else None

@@ -173,6 +173,18 @@ class OWRuleTable(RuleModelWidget):
         self._send_features()
         self.commit.now()
 
+    def checked_data(self, model: RuleModel | None, data: Table | None) -> Table | None:
+        data = super().checked_data(model, data)
+        if model is not None and model.ends and data is not None:
+            times = model.follow_up(data)[:, 0]
+            if len(bad := np.flatnonzero((times < 0) | np.isinf(times))):
+                self.Error.foreign_data(
+                    f"The time '{model.ends.time.name}' is negative or infinite in row "
+                    f"{bad[0] + 1} of Data. Mend it, or leave it empty."
+                )
+                return None
+        return data
+
     def _sheet(self, model: RuleModel, data: Table | None, is_tested: bool) -> RuleSheet:
         columns, covered = model_columns(model), None
         if data is not None and is_tested:
@@ -264,7 +276,8 @@ class OWRuleTable(RuleModelWidget):
     def _show_curves(self) -> None:
         source = "the training rows" if self._data_input is None else "Data"
         selection = self.view.selected, self.mode_combo.chosen
-        self.plot.show_chart(self.sheet and risk_chart(self.sheet, *selection, self.data, source))
+        sheet = self.sheet
+        self.plot.show_chart(risk_chart(sheet, *selection, self.data, source) if sheet else None)
 
     def _filter_edited(self, text: str) -> None:
         self.filter_text = text

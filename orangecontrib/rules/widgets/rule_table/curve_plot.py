@@ -90,9 +90,10 @@ class CurvePlot(QWidget):
             draw_line(painter, (box.left(), y, box.right(), y), faded(ink, 0.12 if risk else 0.6))
             draw_text(painter, f"{100 * risk:g}%", box.left() - em / 2, y, font, ink, RIGHT)
         draw_text(painter, "Risk", box.left() - 3.5 * em, box.center().y(), font, ink, RIGHT)
-        x = x_of(min(chart.horizon, chart.end))
-        painter.setPen(QPen(faint, 1, Qt.DotLine))
-        painter.drawLine(QPointF(x, box.top()), QPointF(x, box.bottom()))
+        if chart.horizon <= chart.end:
+            x = x_of(chart.horizon)
+            painter.setPen(QPen(faint, 1, Qt.DotLine))
+            painter.drawLine(QPointF(x, box.top()), QPointF(x, box.bottom()))
 
         ticks = [f"{time:,.10g}" for time in chart.ticks]
         rows = [[fixed(n, 0) for n in curve.at_risk] for curve in chart.curves]

@@ -28,7 +28,7 @@ def risk_chart(
     if not isinstance(outcome, Survival):
         return None
     y = np.zeros((0, 2)) if data is None else model.follow_up(data)
-    known = np.isfinite(y[:, 0]) & (y[:, 0] >= 0)
+    known = ~np.isnan(y[:, 0])
     has_rows = bool(known.any())
     rule = sheet.rules[lines[0]] if len(lines) == 1 else None
     looks: list[tuple[str, QColor | None]] = [("All rows", None)]
@@ -48,7 +48,9 @@ def risk_chart(
         if rule is not None:
             inside = rule.degree(model.columns(data))
         elif lines:
-            inside = np.isin(np.arange(len(y)), sheet.rows(lines, mode))
+            inside = np.isin(np.arange(len(y)), sheet.rows(lines, mode)).astype(float)
+        if n_unknown := np.count_nonzero(~known):
+            notes.append(f"Rows left out, as the time or the event is unknown: {n_unknown}.")
         y, inside = y[known], weights * inside[known]
         end = max(np.quantile(y[:, 0], 1 - _TAIL), min(outcome.horizon, y[:, 0].max()))
         ticks = _ticks(round_grid(end, 40))
@@ -62,8 +64,9 @@ def risk_chart(
         end, ticks = grid[n_times - 1], _ticks(grid[:n_times])
         traces = [_on_grid(*look, curve) for look, curve in zip(looks, curves)]
         source = "the training rows, at round times"
-    about = f"Kaplan–Meier risk of {outcome.event(0)}, on {source}."
-    note = " ".join([about, "The table's risks are at the dotted line.", *notes])
+    if outcome.horizon <= end:
+        notes.insert(0, "The table's risks are at the dotted line.")
+    note = " ".join([f"Kaplan–Meier risk of {outcome.event(0)}, on {source}.", *notes])
     return Chart(title, note, outcome.time.name, ticks, end, outcome.horizon, traces)
 
 
