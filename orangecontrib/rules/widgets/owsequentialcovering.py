@@ -54,8 +54,8 @@ class OWSequentialCovering(CoveringControlsMixin, ResolutionMixin, RuleLearnerWi
         open_at(self, 1150, 720)
 
     def handleNewSignals(self) -> None:
-        has_classes = self.data is not None and self.data.domain.has_discrete_class
-        self.list_classes(self.data.domain.class_var.values[:MAX_CLASSES] if has_classes else None)
+        target = None if self.data is None else self.data.domain.class_var
+        self.list_classes(target.values[:MAX_CLASSES] if target and target.is_discrete else None)
         self.show_classes(self.data)
         super().handleNewSignals()
 
@@ -94,7 +94,7 @@ class OWSequentialCovering(CoveringControlsMixin, ResolutionMixin, RuleLearnerWi
 
     def _send_rows(self) -> None:
         covered = remaining = annotated = None
-        if self.stepper.steps:
+        if self.stepper.steps and self.data is not None:
             step = self.stepper.steps[self.stepper.step_index]
             rows = step.rows(self.data, self.stepper.move_index)
             covered, remaining = (
