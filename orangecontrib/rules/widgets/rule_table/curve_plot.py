@@ -46,7 +46,8 @@ class CurvePlot(QWidget):
         self.update()
 
     def sizeHint(self) -> QSize:
-        return QSize(60, 16) * self.fontMetrics().height()
+        # By the window's font, or a larger text size would leave no room for the table.
+        return QSize(60, 16) * self.window().fontMetrics().height()
 
     def minimumSizeHint(self) -> QSize:
         return QSize(20, 11) * self.fontMetrics().height()
