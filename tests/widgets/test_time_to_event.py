@@ -241,6 +241,7 @@ class TestRuleTable(ManyWidgets):
         assert len(self.get_output("Rules")) == 2
         assert self.get_output("Rule Features").Y.shape == (150, 2)
 
+    @pytest.mark.slow
     def test_without_follow_up_the_curve_is_from_the_model(self):
         saved = pickle.loads(pickle.dumps(typed()))
         for data in None, PATIENTS[:0], PATIENTS.transform(Domain(FEATURES)):
@@ -259,6 +260,7 @@ class TestRuleTable(ManyWidgets):
         chart = self.show(typed(), PATIENTS[SMOKES == 0], 0)
         assert not chart.curves[0].at_risk.any() and self.column("accuracy on data")[0] == "–"
 
+    @pytest.mark.slow
     def test_unknown_times_are_counted_and_negative_ones_refused(self):
         data = PATIENTS.copy()
         with data.unlocked():
