@@ -152,7 +152,7 @@ def _as_stored(model: RuleModel, rules: list[Rule]) -> tuple[Shares, Any]:
 def _followed(outcome: Survival, rule: Rule) -> float:
     """Peto's effective sample size of the rule's risk: those still at risk, over the survival."""
     curve, _ = outcome.curves(rule.distribution)
-    at = min(np.searchsorted(curve.times, outcome.horizon), len(curve.times) - 1)
+    at = min(int(np.searchsorted(curve.times, outcome.horizon)), len(curve.times) - 1)
     if curve.risk[at] == 1:
         return outcome.events(rule.distribution)
     return min(curve.at_risk[at] / (1 - curve.risk[at]), rule.coverage) or np.nan

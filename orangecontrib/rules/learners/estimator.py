@@ -277,7 +277,7 @@ def _follow_up(y: Any) -> np.ndarray | None:
     if event.isna().any():
         return None
     columns = [time.to_numpy(float, na_value=np.nan), event.to_numpy(bool)]
-    return np.rec.fromarrays(columns, names=[time.name, event.name])
+    return np.rec.fromarrays(columns, [(time.name, float), (event.name, bool)])
 
 
 def _checked(X: Any) -> _Rows:

@@ -152,7 +152,7 @@ def _card(model: RuleModel) -> dict[str, Any]:
     return _present(
         **{"class": None if target is None else model.domain.class_var.values[target]},
         points=list(map(int, model.points)),
-        totals=None if totals is None else np.where(np.isnan(totals), None, totals).tolist(),
+        totals=None if totals is None else np.ma.masked_invalid(totals).tolist(),
     )
 
 
