@@ -410,3 +410,12 @@ def test_a_few_codes_get_a_note(model):
         found = fit(table(DATA.X, y))
         assert found.rules and split_notes(found)[0][0].startswith(FEW_CODES)
     assert not model.notes
+
+
+def test_an_effect_that_monotone_forbids_gives_no_rules_on_noise():
+    rng = np.random.default_rng(0)
+    X = rng.random((600, 3))
+    y = 12 * X[:, 0] + 3 * (X[:, 1] > 0.6) + rng.normal(size=600)
+    domain = Domain([*map(ContinuousVariable, "abc")], ContinuousVariable("y"))
+    model = CN2EVCUnorderedLearner(monotone={"a": -1})(Table.from_numpy(domain, X, y))
+    assert [[variable.name for variable in rule.variables] for rule in model.rules] == [["b"]]

@@ -85,6 +85,9 @@ class NumberProblem(MeanProblem):
         """Half a standard deviation, as for a class of half the rows."""
         return math.sqrt(self._moments[1]) / 2
 
+    def dispersion(self, fit: LinearFit) -> float:
+        return 2 * fit.rebased(self.loss).unpenalised / self.total
+
     def doubt(self, fit: LinearFit, reference: Reference) -> float:
         own, other = ((self.labels - means) ** 2 for means in (fit.row_means(1), reference.scores))
         return math.sqrt(np.sum(self.binned.weights * (own - other) ** 2)) / 2

@@ -136,6 +136,10 @@ class Problem(ABC):
         """The rule's rows, and those that speak for it. The settings have a minimum for each."""
         return self.count(terms, target)
 
+    def dispersion(self, fit: LinearFit) -> float:
+        """The variance that a fit leaves, over that which the loss takes for the noise."""
+        return 1.0
+
     def doubt(self, fit: LinearFit, reference: Reference) -> float:
         """The standard error of the difference of two models' losses, if a few rows can make it."""
         return 0.0

@@ -16,7 +16,14 @@ from .descent import Descent
 from .finishing import finished
 from .on_reference import OnReference
 from .reference.mixture import fit_reference
-from .sharp import is_too_noisy, loss_to_beat, on_all_rows, sharp_rules, significant_part
+from .sharp import (
+    beyond_the_misfit,
+    is_too_noisy,
+    loss_to_beat,
+    on_all_rows,
+    sharp_rules,
+    significant_part,
+)
 from .signal import significant_rules
 
 
@@ -37,7 +44,8 @@ def refined_stages(whole: Problem) -> Iterator[Stage]:
             yield from [smooth] * (problem is whole)
         has_learned = len(smooth.rules) > len(problem.kept)
         if not seeds or has_learned and on_reference.expected_loss(smooth) < bar:
-            yield finished(on_reference, smooth)
+            yield finished(*beyond_the_misfit(on_reference, smooth))
             return
 
-    yield finished(*on_all_rows(on_labels, significant_part(on_labels, sharp, seeds)), seeds)
+    on_labels, sharp = on_all_rows(on_labels, significant_part(on_labels, sharp, seeds))
+    yield finished(*beyond_the_misfit(on_labels, sharp), seeds)

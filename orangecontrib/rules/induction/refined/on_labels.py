@@ -32,9 +32,12 @@ class OnLabels(Objective):
 
     optimism, tolerance = 0.5, 0.1
 
-    def __init__(self, problem: Problem, strict: bool = False) -> None:
+    def __init__(self, problem: Problem, strict: bool = False, dispersion: float = 1.0) -> None:
         chance = significance_price(problem) if strict else chance_price(problem)
-        super().__init__(problem, problem.loss, max(chance, reading_price(problem, 0.0)))
+        super().__init__(
+            problem, problem.loss, max(dispersion * chance, reading_price(problem, 0.0))
+        )
+        self._luck = dispersion * chance_price(problem)
         #: By class, how many more times to look for a pair. Of two classes, one serves for both.
         targets = problem.targets[:1] if problem.n_targets == 2 else problem.targets
         self._pair_tries = dict.fromkeys(targets, _PAIR_TRIES)
@@ -44,7 +47,7 @@ class OnLabels(Objective):
 
     def luck(self, stage: Stage) -> float:
         """The rules were fitted to these rows, so each condition has gained what chance gains."""
-        return chance_price(self.problem) * float(self.lengths(stage.rules).sum())
+        return self._luck * float(self.lengths(stage.rules).sum())
 
     def update(self, stage: Stage) -> None:
         self.price = max(self.price, reading_price(self.problem, self.explained(stage)))

@@ -11,6 +11,7 @@ from ..fit.samples import sample_sizes, sampled
 from ..fit.selection import Stage
 from ..table.terms import Terms
 from .descent import Descent
+from .objective import Objective
 from .on_labels import OnLabels
 from .price import chance_price, reading_price, significance_price
 
@@ -18,6 +19,7 @@ from .price import chance_price, reading_price, significance_price
 _NOISY = 0.025
 #: But not if the model has this share of its most rules, and luck is under this share of G.
 _NEARLY_FULL, _LITTLE_LUCK = 0.75, 0.15
+_MISFIT = 3.0
 
 
 def sharp_rules(problem: Problem, seeds: Sequence[Candidate]) -> tuple[OnLabels, Stage]:
@@ -67,6 +69,17 @@ def significant_part(objective: OnLabels, stage: Stage, seeds: Sequence[Candidat
     if _luckless_loss(objective, fewer) < bar + strict.price:  # near enough for moves to tell
         fewer = descent.last(fewer)
     return fewer if _luckless_loss(objective, fewer) < bar else stage
+
+
+def beyond_the_misfit(objective: Objective, stage: Stage) -> tuple[Objective, Stage]:
+    """What the rules may not say, as under a wrong `monotone`, is noise that other rules could fit.
+
+    Where it is most of their error, only the rules that are significant against it stay.
+    """
+    if (dispersion := objective.problem.dispersion(stage.fit)) < _MISFIT:
+        return objective, stage
+    strict = OnLabels(objective.problem, True, dispersion)
+    return strict, Descent(strict).last(strict.carried_over(stage))
 
 
 def on_all_rows(objective: OnLabels, stage: Stage) -> tuple[OnLabels, Stage]:
