@@ -5,8 +5,11 @@ from AnyQt.QtGui import QFont, QMouseEvent
 from AnyQt.QtTest import QTest
 from AnyQt.QtWidgets import QApplication
 from hypothesis import HealthCheck, settings
+from Orange.data import Table
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+# Importing Orange's widget tests sets this, so a file that runs alone would differ otherwise.
+Table.LOCKING = True
 
 settings.register_profile(
     "seeded",

@@ -101,7 +101,7 @@ def test_a_planted_ramp_is_stable_and_the_band_is_the_refits():
 
 
 def test_drift_counts_by_degree_and_leaves_out_unknown_targets():
-    model, data = TYPED(prices(200)), weighted(prices(90, 1), np.linspace(0.5, 2, 90))
+    model, data = TYPED(prices(200)), weighted(prices(90, 1), np.linspace(0.5, 2, 90)).copy()
     with data.unlocked():
         data.Y[:10] = np.nan
     drift, counted = rule_drift(model, data), model.degrees(data).T * data.W

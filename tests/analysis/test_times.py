@@ -55,6 +55,7 @@ def test_folds_keep_groups_together_and_share_out_the_events():
     twice = data[np.repeat(np.arange(100), 2)].add_column(
         StringVariable("patient"), np.repeat(np.arange(100), 2).astype(str)
     )
+    twice = twice.copy()
     with twice.unlocked():
         twice.X[::2, 2] += 0.01
     rows = Observations.learnable(twice, Sampling.of(twice, groups="patient"))
