@@ -137,7 +137,8 @@ def rounded(condition: Condition, values: np.ndarray, reach: Callable[[float], f
 
 
 def verdicts(condition: Condition, values: np.ndarray) -> np.ndarray:
-    return np.where(condition.undecided(values), UNDECIDED, condition.degree(values))
+    degree = condition.degree(values)  # an unknown value meets some conditions of Orange's CN2
+    return np.where(degree > 0, degree, UNDECIDED * condition.undecided(values))
 
 
 #: These sort numbers into categories.
