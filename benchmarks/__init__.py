@@ -1,0 +1,1 @@
+"""Not a namespace, since some releases of scikit-survival install a package of this name."""
