@@ -16,6 +16,8 @@ from .folds import FOLDS, Folds
 _EVENNESS = 10.0
 #: Beyond so many rows × columns × outputs, a reference would take gigabytes.
 _MOST_CELLS = 100_000_000
+#: Beyond so many classes it takes many seconds, since each has a model of its own.
+_MOST_OUTPUTS = 100
 #: So many rows are enough to measure the noise, or the baseline hazard.
 _QUICK_ROWS = 4000
 _BASELINE_PASSES = 2
@@ -51,7 +53,7 @@ def fit_reference(problem: Problem, tested: bool) -> Reference | None:
     """If `tested`, there is none unless the columns together are significant."""
     binned, workers, loss = problem.binned, problem.workers, problem.loss
     cells = binned.n_rows * (binned.n_columns + 10) * max(loss.n_outputs - 1, 1)
-    if problem.total < FOLDS or cells > _MOST_CELLS:
+    if problem.total < FOLDS or cells > _MOST_CELLS or loss.n_outputs > _MOST_OUTPUTS:
         return None
     if problem.reference and not tested:
         return problem.reference
