@@ -11,7 +11,7 @@ from weakref import proxy
 import numpy as np
 
 from ..induction.fit.classes import ClassProblem
-from ..induction.fit.numbers import NumberProblem
+from ..induction.fit.numbers import LEAST_NOISE, NumberProblem
 from ..induction.fit.problem import Problem
 from ..induction.fit.solver import RIDGE, LinearFit
 from ..induction.fit.times import FollowUp, TimeProblem
@@ -184,7 +184,7 @@ class NumberKind(Kind):
         return Linear(scale.origin + scale.unit * fit.intercepts, error)
 
     def in_nats(self, resolution: Any) -> tuple[np.ndarray, Scale]:
-        noise = max(resolution.error, 0.02 * self.scale.unit)
+        noise = max(resolution.error, LEAST_NOISE * self.scale.unit)
         return np.zeros(1), Scale(resolution.intercepts[0], noise)
 
 

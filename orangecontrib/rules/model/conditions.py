@@ -133,9 +133,6 @@ class Ramp(Condition):
     def meets(self, column: np.ndarray) -> np.ndarray:
         return self.degree(column) >= 0.5
 
-    def value_at(self, degree: float) -> float:
-        return (1 - degree) * self.start + degree * self.end
-
     def __str__(self) -> str:
         start, end = (spell_cut(self.variable, value) for value in (self.start, self.end))
         way = "rises" if self.end > self.start else "falls"

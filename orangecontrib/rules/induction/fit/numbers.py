@@ -17,7 +17,7 @@ from .problem import Reference
 from .solver import LinearFit
 
 #: The noise is taken to be at least this part of the target's standard deviation.
-_LEAST_NOISE = 0.02
+LEAST_NOISE = 0.02
 #: A narrow beam is enough to find the most extreme rows.
 _WIDTH = 2
 #: A rule on fewer rows would follow a few extreme values, and its mean would give them away.
@@ -43,7 +43,7 @@ class NumberProblem(MeanProblem):
 
     def adjusted(self, sample: Self, reference: Reference) -> Self:
         """With the noise as its unit. That is the error of a sample's reference, out of fold."""
-        sigma = max(math.sqrt(2 * max(reference.loss, 0) / sample.total), _LEAST_NOISE)
+        sigma = max(math.sqrt(2 * max(reference.loss, 0) / sample.total), LEAST_NOISE)
         laws = replace(sample, labels=(sample.labels - reference.scores) / sigma)._condition_laws()
         adjusted = replace(self, labels=self.labels / sigma, unit=self.unit * sigma)
         if sample is self:
@@ -99,8 +99,8 @@ class NumberProblem(MeanProblem):
         return self.summed(terms, self.binned.weights)
 
     def support(self, terms: Terms, target: int) -> tuple[float, float]:
-        rows = self.summed(terms, self.binned.weights)
-        return (rows, rows) if rows >= _FEWEST_ROWS else (0.0, 0.0)
+        support = super().support(terms, target)
+        return support if support[0] >= _FEWEST_ROWS else (0.0, 0.0)
 
     def part(self, rows: np.ndarray, observations: np.ndarray) -> Self:
         return replace(super().part(rows, observations), labels=self.labels[rows])

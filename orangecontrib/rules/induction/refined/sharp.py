@@ -19,6 +19,7 @@ from .price import chance_price, reading_price, significance_price
 _NOISY = 0.025
 #: But not if the model has this share of its most rules, and luck is under this share of G.
 _NEARLY_FULL, _LITTLE_LUCK = 0.75, 0.15
+#: Rules that leave so many times the noise's variance are judged against their own error.
 _MISFIT = 3.0
 
 

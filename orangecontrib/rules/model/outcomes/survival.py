@@ -60,10 +60,6 @@ class Survival(Signed):
         return self.ends
 
     @property
-    def event_variable(self) -> Variable:
-        return self.variable
-
-    @property
     def event_value(self) -> str | None:
         return self.ends.value
 
