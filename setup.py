@@ -66,7 +66,7 @@ setup(
         "qt": ["PyQt6", "PyQt6-WebEngine"],
         "test": [
             *("pytest", "hypothesis", "ruff", "mypy", "build", "markdown-it-py>=3"),
-            *("duckdb", "polars", "pyarrow", "scikit-survival"),
+            *("duckdb", "polars", "pyarrow", "scikit-survival", "statsmodels", "dcurves"),
         ],
         # imodels imports six unannounced.
         "benchmark": ["cubist", "imodels", "six", "interpret-core", "sirus", "wittgenstein"],

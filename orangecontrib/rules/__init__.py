@@ -43,7 +43,7 @@ _LAZY = {
     "to_sql": ".model.export.sql",
     "to_workbook": ".model.export.workbook",
     "save_nomogram": ".widgets.nomogram",
-    "save_score_card": ".widgets.nomogram.card.page",
+    "save_score_card": ".widgets.nomogram.card.saving",
     "score_card": ".widgets.nomogram",
 }
 

@@ -19,7 +19,8 @@ from .common.idle_links import idle_link
 from .common.learner_base import RuleLearnerWidget
 from .common.opening_size import open_at
 from .common.text import wrapping_label
-from .nomogram.card.page import CardView, print_on, save_score_card
+from .kit.page import PageView, print_on
+from .nomogram.card.saving import save_score_card
 from .nomogram.card.text import score_card
 
 DEFAULT_SOURCE = "CN2 EVC Rules, with its defaults"
@@ -79,7 +80,7 @@ class OWScoreCard(RuleLearnerWidget):
         self.paper_box = gui.hBox(self.controlArea)
         add_button(self.paper_box, "Save PDF…", self.save_pdf)
         add_button(self.paper_box, "Print…", self.print_card)
-        self.view = CardView()
+        self.view = PageView()
         self.mainArea.layout().addWidget(self.view)
 
     @Inputs.source
@@ -118,7 +119,7 @@ class OWScoreCard(RuleLearnerWidget):
         self.Warning.not_saved.clear()
         self.paper_box.setEnabled(self.model is not None)
         waiting = paragraphs("Connect data to see its card.") if self.data is None else ""
-        self.view.show_card(self._html() or waiting)
+        self.view.show_page(self._html() or waiting)
 
     def save_pdf(self) -> None:
         model, path = (

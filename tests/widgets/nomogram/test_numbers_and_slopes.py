@@ -15,8 +15,8 @@ from orangecontrib.rules import save_nomogram, score_card
 from orangecontrib.rules.model import Interval, Missing, Rule, RuleModel, ValueSet
 from orangecontrib.rules.model.conditions import Ramp
 from orangecontrib.rules.model.resolutions import Linear
+from orangecontrib.rules.widgets.kit.files import application
 from orangecontrib.rules.widgets.nomogram.export import paper_style
-from orangecontrib.rules.widgets.nomogram.files import application
 from orangecontrib.rules.widgets.nomogram.parts.blank import BlankAxis, Page, RulerRow
 from orangecontrib.rules.widgets.nomogram.scale import Scale
 from orangecontrib.rules.widgets.nomogram.slopes import round_values

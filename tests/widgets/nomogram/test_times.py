@@ -15,8 +15,8 @@ from Orange.widgets.tests.base import WidgetTest
 from pytest import approx
 
 from orangecontrib.rules import CN2EVCUnorderedLearner, save_nomogram, score_card
+from orangecontrib.rules.widgets.kit.files import application
 from orangecontrib.rules.widgets.nomogram.export import blank_scene, paper_style
-from orangecontrib.rules.widgets.nomogram.files import application
 from orangecontrib.rules.widgets.nomogram.parts.blank import RulerRow, Text
 from orangecontrib.rules.widgets.nomogram.scale import Scale
 from orangecontrib.rules.widgets.nomogram.times import Times

@@ -17,7 +17,8 @@ from ...model.export.saving import save
 from ...model.matching import Data
 from ...model.restating.readable import in_raw_units
 from ...model.what_if.case import Case
-from . import files, readout
+from ..kit import files
+from . import readout
 from .layout import Chart, CutOff, choose_lines, target_of_row
 from .parts.blank import BlankAxis, Page
 from .parts.captions import Heading, Readout
@@ -84,7 +85,7 @@ def save_nomogram(
         For the time to an event: up to three times, each of which gets a ruler for the risk.
     """
     path = Path(path)
-    write = files.writer_for(path)
+    write = files.writer_for(path, "Rule nomogram")
     target = fixed_target(model, target_class)
     if (chosen := times_for(model, times)) is not None:
         model, target = chosen.drawn, 1

@@ -7,7 +7,7 @@ from Orange.preprocess import Impute
 from Orange.preprocess.impute import Random
 
 from orangecontrib.rules import ScoreCardLearner, from_json, score_card, to_json
-from orangecontrib.rules.widgets.nomogram.card.page import save_score_card
+from orangecontrib.rules.widgets.nomogram.card.saving import save_score_card
 from tests.cards import number, patients, risk_by_hand, tables_of, typed
 from tests.tables import category, probabilities, table
 from tests.workflows.running import application

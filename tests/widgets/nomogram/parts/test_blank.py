@@ -12,7 +12,7 @@ from scipy.special import expit, logit
 
 from orangecontrib.rules import Case, GivenRulesLearner, ScoreCardLearner
 from orangecontrib.rules.model.restating.readable import in_raw_units
-from orangecontrib.rules.widgets.nomogram import files
+from orangecontrib.rules.widgets.kit import files
 from orangecontrib.rules.widgets.nomogram.card.text import card_beside
 from orangecontrib.rules.widgets.nomogram.export import blank_scene, paper_style
 from orangecontrib.rules.widgets.nomogram.layout import Chart, choose_lines

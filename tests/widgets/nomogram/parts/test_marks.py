@@ -4,8 +4,8 @@ import pytest
 from Orange.data import DiscreteVariable
 
 from orangecontrib.rules.model import Missing, ValueSet
+from orangecontrib.rules.widgets.kit import files
 from orangecontrib.rules.widgets.kit.drawing import text_width
-from orangecontrib.rules.widgets.nomogram import files
 from orangecontrib.rules.widgets.nomogram.export import paper_style
 from orangecontrib.rules.widgets.nomogram.parts.marks import MarkLabels
 from orangecontrib.rules.widgets.nomogram.scale import Scale

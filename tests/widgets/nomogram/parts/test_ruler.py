@@ -1,8 +1,8 @@
 import pytest
 
 from orangecontrib.rules.model.links import LOG, LOG_ODDS
+from orangecontrib.rules.widgets.kit import files
 from orangecontrib.rules.widgets.kit.drawing import text_width
-from orangecontrib.rules.widgets.nomogram import files
 from orangecontrib.rules.widgets.nomogram.export import paper_style
 from orangecontrib.rules.widgets.nomogram.parts.ruler import Axis, value_ruler
 from orangecontrib.rules.widgets.nomogram.scale import Scale

@@ -23,7 +23,7 @@ from AnyQt.QtWidgets import (
 from ....model.export.saving import save
 from ...common.opening_size import open_at
 from ...common.text import grey_placeholders
-from .. import files
+from ...kit import files
 from ..export import DEFAULT_WIDTH, LEAST_WIDTH, MOST_SIZE, blank_scene, blank_title, paper_style
 from ..scale import Scale
 
@@ -120,7 +120,7 @@ class PrintDialog(QDialog):
                 # The file dialog has not asked about replacing the file of this name.
                 path = Path(name + _FORMATS.get(kind, ".pdf"))
                 path.touch(exist_ok=False)
-            save(path, files.writer_for(path)(self.page, self.width_spin.value()))
+            save(path, files.writer_for(path, "Rule nomogram")(self.page, self.width_spin.value()))
         except OSError as error:
             self.message.setText(f"Could not save {path.name}: {error.strerror}.")
         else:

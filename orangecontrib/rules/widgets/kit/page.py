@@ -1,4 +1,4 @@
-"""A card on the screen, as large as fits, and on one sheet of paper."""
+"""A page of HTML on the screen, as large as fits, and on one sheet of paper."""
 
 import os
 from pathlib import Path
@@ -19,10 +19,8 @@ from AnyQt.QtGui import (
 )
 from AnyQt.QtWidgets import QApplication, QTextBrowser
 
-from ....model import RuleModel
-from ....model.export.saving import save
-from ..files import application, written
-from .text import score_card
+from ...model.export.saving import save
+from .files import application, written
 
 #: The letters' heights in pixels. Below the last the screen scrolls, and paper is scaled.
 _SIZES = range(24, 11, -1)
@@ -30,12 +28,12 @@ _PAPER_EMS = 48
 _MARGIN_MM = 15
 
 
-class CardView(QTextBrowser):
+class PageView(QTextBrowser):
     def __init__(self) -> None:
         super().__init__()
         self.document().setDocumentMargin(12)
 
-    def show_card(self, html: str) -> None:
+    def show_page(self, html: str) -> None:
         self.setHtml(html)
         self._fit()
 
@@ -55,27 +53,27 @@ class CardView(QTextBrowser):
         self.document().setDefaultFont(_font(size))
 
 
-def save_score_card(model: RuleModel, path: str | os.PathLike) -> None:
-    """Save `score_card(model)` as a PDF of one page. Opens no window and needs no screen."""
-    path, html = Path(path), score_card(model)
+def save_page(html: str, path: str | os.PathLike, title: str, landscape: bool = False) -> None:
+    """As a PDF of one page. Opens no window and needs no screen."""
+    path = Path(path)
     if path.suffix.lower() != ".pdf":
-        raise ValueError(f"A card is saved as a PDF, so end '{path.name}' in .pdf.")
+        raise ValueError(f"A {title.lower()} is saved as a PDF, so end '{path.name}' in .pdf.")
     with application():
-        content = written(_write_pdf, html)
+        content = written(_write_pdf, html, title, landscape)
     save(path, content)
 
 
-def _write_pdf(buffer: QBuffer, html: str) -> None:
+def _write_pdf(buffer: QBuffer, html: str, title: str, landscape: bool) -> None:
     pdf = QPdfWriter(buffer)
-    pdf.setTitle("Score card")
+    pdf.setTitle(title)
     imperial = QLocale().measurementSystem() == QLocale.ImperialUSSystem
     pdf.setPageSize(QPageSize(QPageSize.Letter if imperial else QPageSize.A4))
-    pdf.setPageOrientation(QPageLayout.Landscape)
+    pdf.setPageOrientation(QPageLayout.Landscape if landscape else QPageLayout.Portrait)
     print_on(pdf, html)
 
 
 def print_on(paper: QPagedPaintDevice, html: str) -> None:
-    """In black on one page, however long the card is."""
+    """In black on one page, however long the text is."""
     layout = paper.pageLayout()
     layout.setUnits(QPageLayout.Millimeter)
     layout.setMargins(QMarginsF(*[_MARGIN_MM] * 4))

@@ -17,12 +17,12 @@ _MOST_PIXELS = 32000
 _SCREEN_PIXELS_PER_CM, _PRINT_PIXELS_PER_CM = 96 / 2.54, 300 / 2.54
 
 
-def writer_for(path: Path) -> Callable[[QGraphicsScene, float | None], bytes]:
+def writer_for(path: Path, title: str) -> Callable[[QGraphicsScene, float | None], bytes]:
     """Takes a scene and its width in centimetres, or None for its size on a screen."""
     write = _WRITERS.get(path.suffix.lower())
     if write is None:
         raise ValueError(f"Cannot tell the format of '{path.name}'. End it in .png, .svg or .pdf.")
-    return partial(_content, write)
+    return partial(_content, partial(write, title=title) if write is _write_svg else write)
 
 
 @contextmanager
@@ -67,10 +67,10 @@ def _write_png(buffer: QBuffer, scene: QGraphicsScene, cm: QSizeF) -> None:
     image.save(buffer, "PNG")
 
 
-def _write_svg(buffer: QBuffer, scene: QGraphicsScene, cm: QSizeF) -> None:
+def _write_svg(buffer: QBuffer, scene: QGraphicsScene, cm: QSizeF, title: str) -> None:
     svg = QSvgGenerator()
     svg.setOutputDevice(buffer)
-    svg.setTitle("Rule nomogram")
+    svg.setTitle(title)
     svg.setResolution(254)  # A dot is then a tenth of a millimetre.
     svg.setSize((cm * 100).toSize())
     svg.setViewBox(scene.sceneRect())
