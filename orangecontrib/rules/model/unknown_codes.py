@@ -43,6 +43,7 @@ def with_codes(variable: Variable, codes: Iterable[Any]) -> Variable:
     # New data may have a code that these rows lack.
     values = list(dict.fromkeys([*variable.values, *codes]))
     read = DiscreteVariable(variable.name, values, compute_value=variable.compute_value)
+    read.attributes.update(variable.attributes)
     kept = [name for name in values if name not in codes]
     return DiscreteVariable(variable.name, kept, compute_value=UnknownCodes(read, codes))
 
