@@ -119,5 +119,5 @@ def test_an_empty_model_names_its_best_rule_only_if_that_lists_no_people():
     ]
     older = object.__new__(type(model))
     older.__setstate__(model.__getstate__() | {"format_version": 2, "domain": domain})
-    first = rules.to_json(model).replace('"version": 2', '"version": 1')
+    first = rules.to_json(model).replace('"version": 3', '"version": 1')
     assert older.notes == rules.from_json(first).notes == [note]

@@ -158,6 +158,8 @@ def test_what_each_format_stores_beside_the_rules():
     old, new = (pickle.loads((STORED / f"models-{v}.pickle").read_bytes()) for v in (1, 2))
     *_, (newest, _, _) = pickle.loads((STORED / "models-3.pickle").read_bytes())
     assert codes_of(newest.domain["cholesterol"]) == (-9, 564) and newest.date_spans == {}
+    scored = pickle.loads((STORED / "models-4.pickle").read_bytes())
+    assert newest.credit_scale is None and (0, 600, 50, 20) in [m.credit_scale for m, *_ in scored]
     for model, *_ in old:
         assert (model.threshold, model.typical, model.points, model.stability) == (
             (None, {}, None, None)

@@ -129,4 +129,6 @@ def _footer(model: "RuleModel") -> list[str]:
     if model.threshold is not None:
         probability, target = model.threshold
         lines.append(f"Threshold: {outputs[target]} from a probability of {probability:.4g} up.")
+    if model.credit_scale is not None:
+        lines.append(model.credit_scale.sentence(model))
     return lines + model.notes

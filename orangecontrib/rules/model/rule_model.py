@@ -15,6 +15,7 @@ from Orange.data import Domain, Instance, Table, Variable
 
 from . import display
 from .at_time import at_time, class_counts
+from .credit_scale import CreditScale
 from .date_spans import Spans, date_doubts
 from .endpoints import Endpoints, EventBy, endpoints
 from .follow_up import uncensored
@@ -29,7 +30,7 @@ from .privacy import may_be_names, unquoted, without_names
 from .resolutions import Hazards, Resolution
 from .rule import Rule, tested_for_missing
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 _CELLS_AT_ONCE = 2**20
 _NOT_PICKLED = ("original_data", "instances", "steps")
 
@@ -66,6 +67,8 @@ class RuleModel(Model):
         Under first match and vote, the rule for the rows that no other covers.
     threshold
         None, or the `Threshold` that `with_threshold` set.
+    credit_scale
+        None, or the `CreditScale` that `with_credit_score` set.
     typical
         For the name of each used column, its training median, or the code of its mode.
         Empty in models saved by 0.1.0.
@@ -99,6 +102,7 @@ class RuleModel(Model):
         self.notes = list(notes)
         self.default_rule = default_rule
         self.threshold: Threshold | None = None
+        self.credit_scale: CreditScale | None = None
         self.typical: dict[str, float] = {}
         self.date_spans: Spans = {}
         self.points: Any = None
@@ -120,6 +124,25 @@ class RuleModel(Model):
         index = class_index("target", target, self.domain.class_var)
         model.threshold = Threshold(float(probability), index)
         return model
+
+    def with_credit_score(
+        self, *, good: str | int, base: float = 600, odds: float = 50, doubling: float = 20
+    ) -> Self:
+        """The same model with a lender's score, in which higher is safer. No probability changes.
+
+        The score is `base` at `odds` to 1 for the class `good`, a name or an index, against all
+        the others. Every `doubling` points more double those odds.
+        """
+        model = copy(self)
+        model.credit_scale = CreditScale.of(self, good, base, odds, doubling)
+        return model
+
+    def credit_score(self, data: Data) -> np.ndarray:
+        """Each row's score on the scale that `with_credit_score` set. It is not rounded."""
+        if self.credit_scale is None:
+            raise ValueError("This model has no credit score. Use with_credit_score(good=…) first.")
+        # Not by calling the model, which lists the classes in the order of the table's target.
+        return self.credit_scale.score(self.decide(self.firing(data))[1])
 
     @property
     def hazards(self) -> Hazards:
@@ -369,6 +392,8 @@ class RuleModel(Model):
         if version < 3:
             has_names = may_be_names(state["domain"].attributes, state["class_counts"].sum())
             state.update(date_spans={}, notes=unquoted(state["notes"], not has_names))
+        if version < 4:
+            state.update(credit_scale=None)
         self.__dict__.update(state)
 
     def __str__(self) -> str:

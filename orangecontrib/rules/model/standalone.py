@@ -11,7 +11,7 @@ import struct
 import unicodedata
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from datetime import datetime, timedelta, timezone
-from math import inf, isinf, isnan, nan, prod
+from math import inf, isinf, isnan, log, nan, prod
 from typing import Any, NamedTuple
 
 #: Orange's spellings of an unknown value, and those of spreadsheets and databases, in lower case.
@@ -21,6 +21,8 @@ UNKNOWN = ("", "?", ".", "~", "na", "nan", "n/a", "#n/a", "<na>", "nat", "null")
 SECONDS = (1e8, 1e11)
 #: Sums and exponentials differ in the last digit between programs, which must not break a tie.
 SLACK = 1e-12
+#: A credit score takes a smaller probability as this, so that it is finite.
+LEAST_PROBABILITY = 1e-9
 
 
 class Column(NamedTuple):
@@ -117,6 +119,8 @@ class Scorer(NamedTuple):
     #: For a score card, each rule's points.
     points: tuple[int, ...] | None = None
     has_classes: bool = True
+    #: The good class, the score at even odds, and the points for one unit of log odds.
+    credit: tuple[int, float, float] | None = None
 
     def predict_proba(self, row: Mapping[str, Any]) -> dict[str, float]:
         """Each class's probability, for a dict of a row's values by column name."""
@@ -136,6 +140,13 @@ class Scorer(NamedTuple):
     def total_points(self, row: Mapping[str, Any]) -> int:
         """A score card's total, for a dict of a row's values by column name."""
         return round(sum(f * points for f, points in zip(self.firings(row), self.points or ())))
+
+    def credit_score(self, row: Mapping[str, Any]) -> float:
+        """The lender's score, for a dict of a row's values by column name. Higher is safer."""
+        assert self.credit is not None
+        (index, offset, factor), others = self.credit, self.decide(row)[1]
+        good, bad = (max(p, LEAST_PROBABILITY) for p in (others.pop(index), sum(others)))
+        return offset + factor * log(good / bad)
 
     def candidates(self) -> list[int]:
         """The classes in the order that settles ties; with a threshold, those below it."""

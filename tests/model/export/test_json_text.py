@@ -151,7 +151,7 @@ def test_a_random_imputers_values_stay_behind():
 
 def test_a_stored_file_of_version_1_opens_whole():
     model = from_json(STORED.read_bytes())
-    assert json.loads(to_json(model)) == json.loads(STORED.read_bytes()) | {"version": 2}
+    assert json.loads(to_json(model)) == json.loads(STORED.read_bytes()) | {"version": 3}
     assert [str(rule) for rule in model.rules] == [
         "IF 12.5 < rate ≤ 30 AND job in {clerk, driver} THEN default = yes",
         "IF job is missing THEN default = yes",
@@ -189,7 +189,7 @@ def test_text_that_is_cut_anywhere_is_called_cut_short():
         ("[" * 100_000, "not the JSON of a rule model"),
         ('{"learner": {"attributes": {}}, "version": [2, 0, 3]}', "no rule model"),
         ("[1, 2]", "no rule model"),
-        (TEXT.replace('"version": 2', '"version": 3'), "newer.*version 3"),
+        (TEXT.replace('"version": 3', '"version": 4'), "newer.*version 4"),
         (TEXT + " " * MAX_SIZE, "limit is 20 MB"),
         (TEXT.replace('"weight"', "weight", 1), "damaged in line"),
         (TEXT.replace('"weight"', '"wieght"', 1), r"rules\[0\] cannot have 'wieght'"),

@@ -18,7 +18,7 @@ from ..rule_model import RuleModel
 from ..text import time_zone
 from ..unknown_codes import codes_of
 
-FORMAT, VERSION = "orange3-rules", 2
+FORMAT, VERSION = "orange3-rules", 3
 
 
 def describe(model: RuleModel) -> dict[str, Any]:
@@ -29,7 +29,7 @@ def describe(model: RuleModel) -> dict[str, Any]:
             "ExtractedRulesLearner makes one from a tree."
         )
     model = on_raw_columns(model)
-    target, threshold = model.domain.class_var, model.threshold
+    target, threshold, scale = model.domain.class_var, model.threshold, model.credit_scale
     return _present(
         format=FORMAT,
         version=VERSION,
@@ -42,6 +42,7 @@ def describe(model: RuleModel) -> dict[str, Any]:
         card=None if model.points is None else _card(model),
         threshold=threshold
         and {"class": target.values[threshold.target], "probability": threshold.probability},
+        credit_score=scale and {**scale._asdict(), "good": target.values[scale.good]},
         notes=list(model.notes),
     )
 

@@ -20,6 +20,7 @@ def to_python(model: RuleModel) -> str:
     """A module's source, with `predict(row)` and `predict_proba(row)` for a row as a dict.
 
     That of a score card also has `total_points(row)`, and that of a number only `predict(row)`.
+    A model with a credit score also has `credit_score(row)`.
     """
     model = plain(model)
     scorer, formula = scorer_of(model), model.resolution.formula
@@ -39,6 +40,7 @@ def to_python(model: RuleModel) -> str:
         + "predict = MODEL.predict\n"
         + "predict_proba = MODEL.predict_proba\n" * scorer.has_classes
         + "total_points = MODEL.total_points\n" * (model.points is not None)
+        + "credit_score = MODEL.credit_score\n" * (model.credit_scale is not None)
     )
 
 

@@ -13,6 +13,7 @@ from Orange.preprocess.discretize import Discretizer
 from Orange.preprocess.impute import ReplaceUnknowns
 
 from ..conditions import Condition, Interval, Missing, Ramp, ValueSet
+from ..credit_scale import CreditScale
 from ..endpoints import Endpoints, event_by
 from ..hazards import Baseline
 from ..matching.names import name_list
@@ -137,7 +138,7 @@ def rebuilt(description: Any) -> RuleModel:
         )
     top.only(
         *("format", "version", "name", "target", "columns", "rules", "default_rule"),
-        *("resolution", "card", "threshold", "notes"),
+        *("resolution", "card", "threshold", "credit_score", "notes"),
     )
     targets, counts = _target(top["target"])
     listed = [_column(field) for field in top["columns"].items()]
@@ -162,7 +163,7 @@ def rebuilt(description: Any) -> RuleModel:
     for rule, field in zip(model.rules, fields):
         if sum(isinstance(c, Ramp) for c in rule.conditions) > bool(model.resolution.link):
             field.fail("has more graded conditions than its resolution allows")
-    for field in top["card"], top["threshold"]:
+    for field in top["card"], top["threshold"], top["credit_score"]:
         if field and not classes:
             field.fail("needs a target with classes")
     model.name = top["name"].text()
@@ -181,6 +182,14 @@ def rebuilt(description: Any) -> RuleModel:
         threshold.only("class", "probability")
         probability = threshold["probability"].number(0, 1)
         model.threshold = Threshold(probability, threshold["class"].among(classes))
+    if scale := top["credit_score"]:
+        scale.only(*CreditScale._fields)
+        numbers = [scale[key].number() for key in CreditScale._fields[1:]]
+        good = scale["good"].among(classes)
+        try:
+            model.credit_scale = CreditScale.of(model, good, *numbers)
+        except ValueError as error:
+            scale.fail(f"is wrong. {str(error).removesuffix('.')}")
     return model
 
 

@@ -59,6 +59,8 @@ def scorer_of(model: RuleModel) -> Scorer:
         points=None if model.points is None else tuple(model.points),
         has_classes=isinstance(model.outcome, Classes),
     )
+    if scale := model.credit_scale:
+        scorer = scorer._replace(credit=(scale.good, scale.offset, scale.factor))
     if isinstance(resolution, Vote):
         prior = tuple(resolution.prior.tolist())
         return scorer._replace(prior=prior, default=resolution.default_class)
@@ -110,6 +112,8 @@ def headline(model: RuleModel) -> list[str]:
         probability, index = model.threshold
         name = spell_name(outcome.outputs[index])
         lines.append(f"The prediction is {name} from a probability of {probability:.6g} up.")
+    if model.credit_scale is not None:
+        lines.append(model.credit_scale.sentence(model))
     return lines
 
 

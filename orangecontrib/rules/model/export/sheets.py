@@ -10,7 +10,16 @@ from xlsxwriter.utility import xl_col_to_name as letter
 from ..outcomes import Survival
 from ..rule import Rule
 from ..rule_model import RuleModel
-from ..standalone import SECONDS, SLACK, UNKNOWN, Column, Range, Test, is_date_like
+from ..standalone import (
+    LEAST_PROBABILITY,
+    SECONDS,
+    SLACK,
+    UNKNOWN,
+    Column,
+    Range,
+    Test,
+    is_date_like,
+)
 from .scoring import (
     alike_names,
     comparisons,
@@ -65,7 +74,7 @@ class Sheets:
 
         n_columns = len(scorer.columns)
         self._probabilities = range(1, 1 + len(self.classes))
-        self.state = self._probabilities.stop + (scorer.points is not None)
+        self.state = self._probabilities.stop + (scorer.points is not None) + bool(scorer.credit)
         self._reads = range(self.state + 1 + n_columns, self.state + 1 + 2 * n_columns)
         self._firings = range(self._reads.stop, self._reads.stop + len(scorer.rules))
         self._read_of = {c.name: _cell(j) for c, j in zip(scorer.columns, self._reads)}
@@ -77,6 +86,7 @@ class Sheets:
             ("prediction", f'IF({ok},{prediction},"")'),
             *((f"p_{name}", f'IF({ok},{p},"")') for name, p in zip(self.classes, probabilities)),
             *(("total_points", f'IF({ok},{total},"")') for total in self._total()),
+            *(("credit_score", f'IF({ok},{score},"")') for score in self._credit_score(model)),
             ("state", self._state()),
             *((c.name, _pasted(j)) for j, c in enumerate(scorer.columns)),
             *((f"{c.name}, as read", _if_filled(r)) for c, r in zip(scorer.columns, reads)),
@@ -230,6 +240,18 @@ class Sheets:
             return [] if self.scorer.points is None else ["0"]
         c, last = letter(self._first_class - 1), len(self.scorer.rules) + 1
         return [f"ROUND(SUMPRODUCT(MMULT({_span(self._firings)},Rules!${c}$2:${c}${last})),0)"]
+
+    def _credit_score(self, model: RuleModel) -> list[str]:
+        """Its one formula, if the model has a credit score. The scale stands in Values."""
+        if (scale := model.credit_scale) is None:
+            return []
+        names = "base", "odds of good at the base", "points that double the odds"
+        self._listing("credit score", [[name, number] for name, number in zip(names, scale[1:])])
+        base, odds, doubling = (f"Values!$B${len(self.values) - back}" for back in (2, 1, 0))
+        others = [*map(_cell, self._probabilities)]
+        sides = others.pop(scale.good), "+".join(others)
+        good, bad = (f"MAX({p},{LEAST_PROBABILITY:.0E})" for p in sides)
+        return [f"{base}+{doubling}*LN({good}/{bad}/{odds})/LN(2)"]
 
     def _state(self) -> str:
         state = '"ok"'

@@ -8,7 +8,7 @@ from typing import Any
 from ..links import Formula
 from ..matching.names import name_list
 from ..rule_model import RuleModel
-from ..standalone import SLACK, Range, Rule, Scorer, Test
+from ..standalone import LEAST_PROBABILITY, SLACK, Range, Rule, Scorer, Test
 from .dialects import (
     BREAK,
     DIALECTS,
@@ -42,8 +42,8 @@ Step = tuple[str, list[str]]
 def to_sql(model: RuleModel, table: str | Sequence[str], dialect: str = "sqlite") -> str:
     """A SELECT of all the table's columns, then `p_<class>` for each class, and `prediction`.
 
-    A number or a log hazard ratio has only `prediction`, and a score card also `total_points`. It
-    fails if the table has a column of such a name.
+    A number or a log hazard ratio has only `prediction`, and a score card also `total_points`. A
+    model with a credit score adds `credit_score`. It fails if the table has such a column.
 
     `table` is the name of a table or view, or a pair of a schema and a name. `dialect` is
     "sqlite", "postgresql" or "duckdb".
@@ -62,6 +62,8 @@ def to_sql(model: RuleModel, table: str | Sequence[str], dialect: str = "sqlite"
     outputs = {**(outputs if scorer.has_classes else {}), "prediction": prediction}
     if scorer.points is not None:
         steps, outputs[_TOTAL] = _with_total(steps, scorer.points), _TOTAL
+    if scorer.credit is not None:
+        outputs["credit_score"] = _credit_score(scorer, *scorer.credit, sql)
     _check(scorer, list(outputs), sql)
 
     outputs = {identifier(name): value for name, value in outputs.items()}
@@ -196,6 +198,12 @@ def _with_total(steps: list[Step], points: tuple[int, ...]) -> list[Step]:
     first = [name for name, _ in steps].index("rule_firings") + 1
     totals = [f"CAST(round({terms}) AS INTEGER) AS {_TOTAL}", *[_TOTAL] * len(steps)]
     return steps[:first] + [(name, [*own, t]) for (name, own), t in zip(steps[first:], totals)]
+
+
+def _credit_score(scorer: Scorer, index: int, offset: float, factor: float, sql: PostgreSQL) -> str:
+    others, least = _names("probability", scorer), sql.number(LEAST_PROBABILITY)
+    good, bad = (_greatest([p, least], sql) for p in (others.pop(index), " + ".join(others)))
+    return f"{sql.number(offset)} + {sql.number(factor)} * ln({good} / {bad})"
 
 
 def _firing(rule: Rule, sql: PostgreSQL) -> str:
