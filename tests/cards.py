@@ -8,7 +8,7 @@ import numpy as np
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table
 from scipy.special import expit
 
-from orangecontrib.rules import GivenRulesLearner, read_rules
+from orangecontrib.rules import GivenRulesLearner, ScoreCardLearner, read_rules
 
 JOB = DiscreteVariable("job", ("clerk", "farmer", "miner", "nurse", "pilot"))
 FEATURES = (ContinuousVariable("age"), ContinuousVariable("dose"), JOB)
@@ -77,3 +77,44 @@ def risk_by_hand(card, row):
         if entries is not None:
             total += min(map(int, entries), default=int(points))
     return number({int(cells[0]): cells[1] for part in risks for cells in part}[total]) / 100
+
+
+#: By name, the risk from five columns of 0 and 1. No card's totals put them on a straight line.
+BENDS = {
+    "saturating": lambda X: 0.02 + 0.6 * (1 - np.exp(-1.5 * X.sum(axis=1))),
+    "any one is enough": lambda X: 0.05 + 0.55 * X[:, :3].any(axis=1) + 0.1 * X[:, 3],
+    "rare": lambda X: 0.002 + 0.03 * (X.sum(axis=1) >= 2),
+}
+FLAGS = "\n".join(f"IF {name} > 0.5 THEN ill = yes" for name in "abcde")
+
+
+def flagged(risk, n_rows=12_000, seed=0, n_classes=2, unknown=0.0):
+    """The classes after `yes` divide the other rows with `no`."""
+    rng = np.random.default_rng(seed)
+    X = (rng.random((n_rows, 5)) < [0.5, 0.4, 0.3, 0.3, 0.2]).astype(float)
+    y = np.where(rng.random(n_rows) < risk(X), 1, rng.choice([0, *range(2, n_classes)], n_rows))
+    X[rng.random(X.shape) < unknown] = np.nan
+    ill = DiscreteVariable("ill", ("no", "yes", "unsure")[:n_classes])
+    return Table.from_numpy(Domain([*map(ContinuousVariable, "abcde")], ill), X, y)
+
+
+def with_times(data, seed=0):
+    """The ill have the event before day 100, and the others after it. Many rows are censored."""
+    rng = np.random.default_rng(seed)
+    times, lost = (
+        rng.uniform(1, 99, len(data)) + 100 * (data.Y != 1),
+        rng.uniform(0, 400, len(data)),
+    )
+    targets = [ContinuousVariable("days"), DiscreteVariable("died", ("no", "yes"))]
+    Y = np.column_stack([np.minimum(times, lost).round(), times <= lost])
+    return Table.from_numpy(Domain(data.domain.attributes, targets), data.X, Y)
+
+
+@cache
+def bent_card(kind):
+    """A card with a table of risks, and its rows: for "two" or "three" classes, or a "time"."""
+    data = flagged(BENDS["saturating"], 6000, n_classes=2 + (kind == "three"), unknown=0.03)
+    if kind == "time":
+        data, source = with_times(data), typed(FLAGS.replace("ill = yes", "higher"))
+        return ScoreCardLearner(source, horizon=100)(data), data
+    return ScoreCardLearner(typed(FLAGS), target_class="yes")(data), data

@@ -22,7 +22,7 @@ from ..model import Condition, FirstMatch, LogLinear, NaiveBayes, Rule, RuleMode
 from ..model.links import LOG_ODDS
 from ..model.matching.names import class_index, name_list
 from ..model.outcomes import Outcome, Survival
-from ..model.resolutions import Hazards, Linear, RiskByTime
+from ..model.resolutions import Hazards, Linear
 from . import checks
 from .base import with_message
 from .kinds import Scale
@@ -161,7 +161,7 @@ def reweigh(
 
     The callback is a learner's. It is called often, and cancels by raising.
     """
-    if isinstance(model.resolution, RiskByTime):
+    if model.event_by:
         raise ValueError(
             "This model is for one time, and counting its classes would drop the censored rows. "
             "Reweigh the model of the time to the event, and then choose the time."

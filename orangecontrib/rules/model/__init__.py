@@ -12,6 +12,7 @@ from .resolutions import (
     NaiveBayes,
     Resolution,
     RiskByTime,
+    RiskByTotal,
     Vote,
 )
 from .rule import Rule
@@ -31,6 +32,7 @@ __all__ = [
     "Ramp",
     "Resolution",
     "RiskByTime",
+    "RiskByTotal",
     "Rule",
     "RuleModel",
     "Threshold",

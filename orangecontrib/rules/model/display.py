@@ -8,6 +8,7 @@ from Orange.data import ContinuousVariable, DiscreteVariable, Domain, StringVari
 
 from .markup import LEFT, RIGHT, joined, paragraphs, table
 from .outcomes import Survival, fixed
+from .resolutions import RiskByTotal
 from .rule import Rule
 from .text import spell_name
 
@@ -113,6 +114,10 @@ def _footer(model: "RuleModel") -> list[str]:
             f"Risks are {outcome.by_horizon}, observed by Kaplan–Meier and predicted by the model."
         )
         lines.append(f"If no rule fires, the risk is {bare}.")
+    elif isinstance(card := model.resolution, RiskByTotal):
+        risks = ", ".join(f"{risk:.1%}" for risk in card.risks)
+        lines.append(f"A point weighs {card.unit:.4g}, but a table gives the risk of each total.")
+        lines.append(f"From 0 points up, the risks of {outputs[card.target]} are {risks}.")
     elif model.event_by:
         bare = f"{model.decide(np.zeros((1, len(model.rules))))[1][0, 1]:.1%}"
         lines.append("Weights are log hazard ratios. Accuracies are Kaplan–Meier's estimates.")

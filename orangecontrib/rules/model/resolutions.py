@@ -13,6 +13,7 @@ import numpy as np
 from .conditions import Condition
 from .hazards import LOG_HAZARD, RISK, Baseline, Risk
 from .links import IDENTITY, LOG_ODDS, Formula, Link, logarithmic_mean
+from .risk_by_total import ByTotal
 from .rule import Rule
 
 
@@ -110,6 +111,33 @@ class RiskByTime(_Linked):
     name = "risk by time"
     link = RISK
     formula = link.formula
+
+
+@dataclass(frozen=True, eq=False)
+class RiskByTotal(_Linked):
+    """A score card with a table of `risks` of the class `target`, for each total from 0 up.
+
+    A rule's weight is its points times `unit`. With the intercepts, that is the nearest line.
+    """
+
+    name = "risk by total"
+    formula = ()
+
+    target: int
+    unit: float
+    risks: np.ndarray
+
+    @property
+    def link(self) -> ByTotal:  # type: ignore[override]
+        others = np.logaddexp.reduce(np.delete(self.intercepts, self.target))
+        return ByTotal(self.target, self.intercepts[self.target] - others, self.unit, self.risks)
+
+    @property
+    def probabilities(self) -> np.ndarray:
+        """Totals × classes."""
+        scores = np.tile(self.intercepts, (len(self.risks), 1))
+        scores[:, self.target] += self.unit * np.arange(len(self.risks))
+        return self.link.inverse(scores)
 
 
 class NaiveBayes(_Linked):

@@ -118,6 +118,8 @@ class Scorer(NamedTuple):
     threshold: tuple[float, int] | None = None
     #: For a score card, each rule's points.
     points: tuple[int, ...] | None = None
+    #: For a card with a table of risks, the probabilities of each total from 0 up.
+    by_total: tuple[tuple[float, ...], ...] = ()
     has_classes: bool = True
     #: The good class, the score at even odds, and the points for one unit of log odds.
     credit: tuple[int, float, float] | None = None
@@ -160,6 +162,9 @@ class Scorer(NamedTuple):
         return [prod(test.firing(values[test.column]) for test in r.tests) for r in self.rules]
 
     def decide(self, row: Mapping[str, Any]) -> tuple[int, list[float]]:
+        if self.by_total:
+            probabilities = list(self.by_total[self.total_points(row)])
+            return probabilities.index(max(probabilities)), probabilities
         scores = list(self.intercepts)
         for index, (rule, firing) in enumerate(zip(self.rules, self.firings(row))):
             if firing and self.resolution == "first-match":

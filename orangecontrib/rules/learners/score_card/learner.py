@@ -106,7 +106,7 @@ class ScoreCardLearner(RuleLearner):
                 given.transformed(source.domain), target, _finder(learner), data.domain
             )
             card = maker.card(source, int(self.max_rules), int(self.max_points))
-            return self.finished(card, given, data)
+            return self.finished(maker.calibrated(card), given, data)
 
     def _for_time(self, given: Training, outcome: Survival, data: Table) -> RuleModel:
         learner = self._source().with_parameters(target_class=outcome.event_value)
@@ -115,7 +115,7 @@ class ScoreCardLearner(RuleLearner):
         given.workers.report(0.8, "Choosing the points…")
         maker = TimeCardMaker(given.transformed(source.domain), time, _finder(learner), data.domain)
         card = maker.card(source, int(self.max_rules), int(self.max_points))
-        return card_at_time(self.finished(card, given, data), time)
+        return maker.calibrated(card_at_time(self.finished(card, given, data), time))
 
     def fit_storage(self, data: Table) -> RuleModel:
         return self(data)

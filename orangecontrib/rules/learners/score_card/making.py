@@ -1,13 +1,14 @@
 """From a source's model to a card, on one page.
 
 The card is fitted to the source's probabilities, not to the classes. Those are already
-corrected for chance, so the card's search cannot overfit the classes.
+corrected for chance, so the card's search cannot overfit the classes. The classes then check
+the result, and change it only where they refute it.
 """
 
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cache, cached_property
-from itertools import chain
+from itertools import chain, compress
 from typing import Any
 
 import numpy as np
@@ -23,9 +24,11 @@ from ..evc.parameters import Parameters
 from ..given import GivenRulesLearner
 from ..training import Training
 from ..weighing import weigh
+from .calibration import Totals, calibrate
 from .candidates import as_one_line, candidates, in_steps
+from .ordering import in_order
 from .points import Fit, Rows, best_of
-from .risks import count_totals
+from .risks import count_totals, totals_of
 from .search import CardSearch
 from .unknowns import is_about_knowing, with_whole_unknowns
 
@@ -74,6 +77,12 @@ class CardMaker:
             return self._empty(why, *notes, *source.notes)
 
         rules, points = with_whole_unknowns(rules, fit, columns, rows, max_points)
+        rules, points = in_order(rules, points, max_points, training.columns, self._seen)
+        stays = (points > 0) | (np.array(chosen) < len(kept))
+        rules, points = list(compress(rules, stays)), points[stays]
+        if not rules:
+            why = f"No rules: more points would not mean more of {subject}."
+            return self._empty(why, *notes)
         notes += [
             f"Kept, though it earns no points beside the others: {rule.premise}."
             for rule, earned in zip(rules, points)
@@ -81,6 +90,27 @@ class CardMaker:
         ]
         order = np.argsort(-points, kind="stable")
         return self._weighed([rules[index] for index in order], points[order], risks, notes)
+
+    def calibrated(self, card: RuleModel) -> RuleModel:
+        """The same card, which has classes, with risks that hold on the training rows."""
+        calibrate(card, self._seen(totals_of(card, card.firing_on(self._training.columns))))
+        return card
+
+    def _seen(self, totals: np.ndarray) -> Totals:
+        """From the total of each training row."""
+        self._training.workers.check()
+        rows, (evidence, risks) = (
+            np.bincount(totals, self._training.as_rows),
+            self._observed(totals),
+        )
+        seen = np.flatnonzero((evidence > 0) & ~np.isnan(risks))
+        return Totals(seen, rows[seen], evidence[seen], risks[seen].clip(0, 1))
+
+    def _observed(self, totals: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """For each total from 0 up, its evidence and its risk."""
+        evidence = np.bincount(totals, self._evidence)
+        hits = np.bincount(totals, self._evidence * (self._training.y == self._target))
+        return evidence, hits / np.where(evidence > 0, evidence, 1)
 
     def _kept(self, max_rules: int) -> tuple[list[Rule], list[str]]:
         """The kept rules as lines of the card, and notes on those that do not fit."""

@@ -29,15 +29,20 @@ def risk_table(model: RuleModel, data: Table | None = None) -> Table:
         weights = row_weights(data) * ~np.isnan(y)
         counts = count_totals(model, model.firing(data), y == target, weights)
     rows, hits = counts[totals].T
-    scores = np.tile(model.intercepts, (len(totals), 1))
-    scores[:, target] += totals * sum(rule.weight for rule in model.rules) / max(totals[-1], 1)
     observed = hits / np.where(rows > 0, rows, np.nan)
-    link: Any = model.resolution.link
-    X = np.column_stack([totals, link.inverse(scores)[:, target], observed, rows])
+    X = np.column_stack([totals, predicted_risks(model, totals), observed, rows])
     decimals = {"total": 0, "predicted": 3, "observed": 3, "rows": None}
     table = Table.from_numpy(Domain([ContinuousVariable(*pair) for pair in decimals.items()]), X)
     table.name = f"{model.name} (risks)"
     return table
+
+
+def predicted_risks(model: RuleModel, totals: np.ndarray) -> np.ndarray:
+    link: Any = model.resolution.link
+    target, scores = card_class(model), np.tile(model.intercepts, (len(totals), 1))
+    unit = sum(rule.weight for rule in model.rules) / max(sum(model.points), 1)
+    scores[:, target] += totals * unit
+    return link.inverse(scores)[:, target]
 
 
 def card_class(model: RuleModel) -> int:
@@ -60,17 +65,29 @@ def count_totals(
     model: RuleModel, firing: np.ndarray, in_class: np.ndarray, weights: np.ndarray
 ) -> np.ndarray:
     """For each total from 0 up: the weight of its rows, and of those that are in the class."""
-    totals, size = np.rint(firing @ model.points).astype(np.intp), sum(model.points) + 1
+    totals, size = totals_of(model, firing), sum(model.points) + 1
     return np.column_stack([np.bincount(totals, w, size) for w in (weights, weights * in_class)])
 
 
 def follow_totals(model: Any, data: Table) -> np.ndarray:
     """As `count_totals`, for the event by the card's time. Censored rows count too."""
-    y, totals = model.follow_up(data), np.rint(model.firing(data) @ model.points)
-    weights = row_weights(data) * ~np.isnan(y[:, 0])
-    counts = np.zeros((sum(model.points) + 1, 2))
+    y, totals = model.follow_up(data), totals_of(model, model.firing(data))
+    weights, size = row_weights(data) * ~np.isnan(y[:, 0]), sum(model.points) + 1
+    rows = np.bincount(totals, weights, size)
+    risks = risks_by_time(totals, y, weights, model.event_by.time, size)
+    return np.column_stack([rows, rows * risks])
+
+
+def risks_by_time(
+    totals: np.ndarray, y: np.ndarray, weights: np.ndarray, time: float, size: int
+) -> np.ndarray:
+    """Kaplan–Meier's for so many totals from 0 up; NaN if none of its rows was followed so long."""
+    risks = np.zeros(size)
     for total in np.unique(totals[weights > 0]):
         rows = totals == total
-        [risk] = kaplan_meier(y[rows], weights[rows], np.array([model.event_by.time])).known_risk
-        counts[int(total)] = weights[rows].sum() * np.array([1, risk])
-    return counts
+        [risks[total]] = kaplan_meier(y[rows], weights[rows], np.array([time])).known_risk
+    return risks
+
+
+def totals_of(model: RuleModel, firing: np.ndarray) -> np.ndarray:
+    return np.rint(firing @ model.points).astype(np.intp)

@@ -10,7 +10,7 @@ from ...model import Rule, RuleModel
 from ...model.hazards import RISK
 from ..training import Training
 from .making import CardMaker
-from .risks import follow_totals
+from .risks import follow_totals, risks_by_time
 
 
 class TimeCardMaker(CardMaker):
@@ -26,6 +26,12 @@ class TimeCardMaker(CardMaker):
     def _risks(self, source: RuleModel) -> np.ndarray:
         scores, _ = source.decide(source.firing_on(self._training.columns))
         return source.hazards.link_at(self._time).value(scores).clip(1e-9, 1 - 1e-9)
+
+    def _observed(self, totals: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Rows that were censored early count in the risk, but not as evidence for it."""
+        y, weights = self._training.y, self._evidence
+        evidence = np.bincount(totals, weights * ((y[:, 1] == 1) | (y[:, 0] >= self._time)))
+        return evidence, risks_by_time(totals, y, weights, self._time, len(evidence))
 
     def _weighed(
         self, rules: list[Rule], points: np.ndarray, risks: np.ndarray, notes: list[str]

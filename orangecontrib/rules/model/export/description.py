@@ -11,7 +11,7 @@ from Orange.preprocess.impute import ReplaceUnknowns
 
 from ..conditions import Condition, Interval, Ramp, ValueSet
 from ..outcomes import Survival
-from ..resolutions import FirstMatch, Hazards, Linear, Vote
+from ..resolutions import FirstMatch, Hazards, Linear, RiskByTotal, Vote
 from ..restating.exact import on_raw_columns
 from ..rule import Rule
 from ..rule_model import RuleModel
@@ -165,6 +165,8 @@ def _resolution(model: RuleModel) -> dict[str, Any]:
     if isinstance(resolution, Hazards):
         grid = resolution.baseline.on_grid()
         fields.update(times=grid.times.tolist(), baseline=grid.hazards.tolist())
+    if isinstance(resolution, RiskByTotal):
+        fields.update(unit=resolution.unit, risks=resolution.risks.tolist())
     if isinstance(resolution, Vote):
         fields["prior"] = resolution.prior.tolist()
     if isinstance(resolution, FirstMatch):

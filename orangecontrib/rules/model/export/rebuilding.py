@@ -27,6 +27,7 @@ from ..resolutions import (
     NaiveBayes,
     Resolution,
     RiskByTime,
+    RiskByTotal,
     Vote,
 )
 from ..rule import Rule
@@ -152,7 +153,9 @@ def rebuilt(description: Any) -> RuleModel:
     model = RuleModel(
         domain,
         [_rule(field, domain, outcome, columns) for field in fields],
-        _resolution(top["resolution"], outcome, len(fields)),
+        _by_total(top, classes)
+        if classes and top["resolution"]["name"].value == RiskByTotal.name
+        else _resolution(top["resolution"], outcome, len(fields)),
         counts,
         unquoted((note.text() for note in top["notes"].items()), may_name_rule=version > 1),
         _rule(default, domain, outcome, columns) if default else None,
@@ -178,6 +181,8 @@ def rebuilt(description: Any) -> RuleModel:
     }
     if top["card"]:
         _add_card(model, top["card"], classes)
+    if isinstance(model.resolution, RiskByTotal):
+        _check_points(model, model.resolution, fields)
     if threshold := top["threshold"]:
         threshold.only("class", "probability")
         probability = threshold["probability"].number(0, 1)
@@ -371,6 +376,29 @@ def _resolution(field: Field, outcome: Outcome, n_rules: int) -> Resolution:
         return FirstMatch(intercepts, np.array(decided), field["default_class"].among(classes))
     field.only("name", "intercepts")
     return kind(intercepts)
+
+
+def _by_total(top: Field, classes: dict[str, int]) -> RiskByTotal:
+    field, card = top["resolution"], top["card"]
+    field.only("name", "intercepts", "unit", "risks")
+    if len(classes) < 2:
+        field.fail("needs two classes or more")
+    size = 1 + sum(points.whole(0, 1000) for points in card["points"].items())
+    risks, target = field["risks"].numbers(size), card["class"].among(classes)
+    if np.any(np.diff(risks) < 0) or not 0 < risks[0] <= risks[-1] < 1:
+        field["risks"].fail("must lie between 0 and 1, and must not fall")
+    intercepts = field["intercepts"].numbers(len(classes))
+    return RiskByTotal(intercepts, target, field["unit"].number(1e-6), risks)
+
+
+def _check_points(model: RuleModel, table: RiskByTotal, fields: list[Field]) -> None:
+    """The model finds a total from the weights, and the exports from the points."""
+    for rule, points, field in zip(model.rules, model.points, fields):
+        if rule.target != table.target or abs(rule.weight / table.unit - points) > 1e-8:
+            field.fail("must be for the card's class, and weigh its points times the unit")
+        parts = [points * c.share for c in rule.conditions if points and 0 < c.share < 1]
+        if rule.is_graded or len(parts) > 1 or any(abs(p - round(p)) > 1e-8 for p in parts):
+            field.fail("must give whole points, also for unknown values")
 
 
 def _baseline(field: Field) -> Baseline:

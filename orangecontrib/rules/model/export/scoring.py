@@ -12,7 +12,7 @@ from Orange.data import Variable
 from ..conditions import Condition, Interval, Missing, Ramp
 from ..lineage import source
 from ..outcomes import Classes, Survival
-from ..resolutions import FirstMatch, Vote
+from ..resolutions import FirstMatch, RiskByTotal, Vote
 from ..restating.undoing import UNDECIDED, Undone
 from ..rule_model import RuleModel
 from ..standalone import (
@@ -61,6 +61,8 @@ def scorer_of(model: RuleModel) -> Scorer:
     )
     if scale := model.credit_scale:
         scorer = scorer._replace(credit=(scale.good, scale.offset, scale.factor))
+    if isinstance(resolution, RiskByTotal):
+        return scorer._replace(by_total=tuple(map(tuple, resolution.probabilities.tolist())))
     if isinstance(resolution, Vote):
         prior = tuple(resolution.prior.tolist())
         return scorer._replace(prior=prior, default=resolution.default_class)

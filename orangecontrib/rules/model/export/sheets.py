@@ -118,16 +118,19 @@ class Sheets:
             figures = rule.coverage, *model.outcome.summary(rule)
             return [None if isnan(figure) else figure for figure in figures]
 
-        word = "probability of" if scorer.by_rule else "adds to"
+        word = "probability of" if scorer.by_rule else "for" if scorer.by_total else "adds to"
         rows: list[list[Cell]] = [[*head, *(f"{word} {name}" for name in scorer.classes)]]
         for i, rule in enumerate(model.rules):
             weights = [rule.weight * (k == rule.output) for k in indices]
-            numbers = scorer.by_rule[i] if scorer.by_rule else weights
+            numbers = scorer.by_rule[i] if scorer.by_rule else [] if scorer.by_total else weights
             points = [int(model.points[i])] if has_points else []
             rows.append(line(f"{i + 1}. {rule}", rule.class_name, [*numbers], facts(rule) + points))
         default = None if model.resolution.link else scorer.classes[scorer.default]
         start = scorer.by_rule[-1] if scorer.by_rule else scorer.intercepts
-        rows.append(line("when no rule fires", default, [*start], []))
+        if scorer.by_total:
+            rows.append(line("Values has the probabilities of each total", None, [], []))
+        else:
+            rows.append(line("when no rule fires", default, [*start], []))
         if not scorer.has_classes:
             return rows
         order = scorer.candidates()[::-1]
@@ -135,13 +138,13 @@ class Sheets:
         rows.append(line("in a tie, the higher wins", None, ranks, []))
         if scorer.prior:
             rows.append(line("share in training", None, [*scorer.prior], []))
-        if model.event_by:
+        if model.event_by and not scorer.by_total:
             rows.append(line("sign in the log hazard", None, [-1, 1], []))
         if scorer.threshold is not None:
             least, target = scorer.threshold
             cut: list[Cell] = [least if k == target else None for k in indices]
             rows.append(line("cut-off", scorer.classes[target], cut, []))
-        return rows
+        return [row + [None] * (len(rows[0]) - len(row)) for row in rows]
 
     def _listing(self, title: str, rows: list[list[Cell]], heads: tuple[str, ...] = ()) -> str:
         """Add a table to Values. Returns the range of its first column."""
@@ -302,6 +305,15 @@ class Sheets:
             prediction, *probabilities = (
                 f"INDEX(Rules!${c}$2:${c}${start},{_cell(own[0])})" for c in ["B", *columns]
             )
+        elif scorer.by_total:
+            rows: list[list[Cell]] = [[total, *row] for total, row in enumerate(scorer.by_total)]
+            self._listing("total points", rows, tuple(f"p_{name}" for name in scorer.classes))
+            first_row, last_row = len(self.values) - len(rows) + 1, len(self.values)
+            probabilities = [
+                f"INDEX(Values!${c}${first_row}:${c}${last_row},{_cell(self._probabilities.stop)}+1)"
+                for c in map(letter, self._probabilities)
+            ]
+            steps, prediction = [], best(ps)
         else:
             probabilities = [cells(k, [*formula][-1]).replace(" ", "") for k in range(len(own))]
             if not scorer.has_classes:

@@ -151,7 +151,8 @@ def _steps(scorer: Scorer, formula: Formula, sql: PostgreSQL) -> tuple[list[Step
         f"-- {rule.text}{BREAK}{_firing(rule, sql)} AS rule_{number}"
         for number, rule in enumerate(scorer.rules, 1)
     ]
-    steps, prediction = _sum(scorer, formula, sql) if formula else _first_match(scorer, sql)
+    looked_up = _by_total if scorer.by_total else _first_match
+    steps, prediction = _sum(scorer, formula, sql) if formula else looked_up(scorer, sql)
     if scorer.threshold is not None:
         least, target = scorer.threshold
         reached = f"probability_{target + 1} >= {sql.number(least)} - {SLACK}"
@@ -263,6 +264,15 @@ def _sum(scorer: Scorer, formula: Formula, sql: PostgreSQL) -> tuple[list[Step],
         for k in scorer.candidates()
     ]
     return steps, case([no_votes, *leading])
+
+
+def _by_total(scorer: Scorer, sql: PostgreSQL) -> tuple[list[Step], str]:
+    """`_with_total` fills the first step."""
+    probabilities = [
+        sql.real(case([(str(n), sql.number(p)) for n, p in enumerate(of_class)], "NULL", _TOTAL))
+        for of_class in zip(*scorer.by_total)
+    ]
+    return [("card_total", []), _step("probability", probabilities)], _likeliest(scorer, sql)
 
 
 def _first_match(scorer: Scorer, sql: PostgreSQL) -> tuple[list[Step], str]:
