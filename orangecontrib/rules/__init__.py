@@ -20,6 +20,7 @@ _LAZY = {
     "risk_table": ".learners.score_card.risks",
     "starting_rules": ".learners.starting_rules",
     "rule_conflicts": ".analysis.conflicts",
+    "labelled": ".model.print_names",
     "rule_drift": ".analysis.drift",
     "rule_stability": ".analysis.stability",
     "size_curve": ".analysis.size_curve",

@@ -41,6 +41,11 @@ def unit_of(variable: Variable) -> str:
     return _mark(variable, "unit")
 
 
+def is_marked(variable: Variable) -> bool:
+    """Whether it has a label or a unit."""
+    return bool(_mark(variable, "label") or unit_of(variable))
+
+
 def heading_of(variable: Variable) -> str:
     """For an axis or a table's column, whose values stand bare: "Age (years)"."""
     label, unit = label_of(variable), unit_of(variable)
@@ -56,7 +61,7 @@ def with_unit(variable: Variable, value: str) -> str:
 def condition_text(condition: Condition) -> str:
     """Such as "Age > 50 years". With no label or unit, it is the rule's own text."""
     variable, text = condition.variable, str(condition)
-    if not (_mark(variable, "label") or unit_of(variable)):
+    if not is_marked(variable):
         return text
     start, name = 0, spell_column(variable)
     if isinstance(condition, Missing | ValueSet):

@@ -16,6 +16,7 @@ from orangewidget.utils.signals import LazyValue
 from ..model import Rule, RuleModel
 from ..model.contributions import contributions_table
 from ..model.display import summary
+from ..model.print_names import labelled, unit_doubts
 from ..model.what_if.case import Case
 from .common.controls import add_button
 from .common.model_inputs import RuleModelWidget
@@ -64,6 +65,7 @@ class OWRuleNomogram(NomogramControlsMixin, TimesMixin, CutOffMixin, RuleModelWi
             "Nothing is sent until you set it again, or choose None."
         )
         no_rows = Msg("The data has no rows.")
+        other_units = Msg("{}")
 
     # What follows goes by name, so it outlives a new fit and waits for inputs that come late.
     #: The row in view, from 1, and the length of the data that it belongs to.
@@ -144,7 +146,9 @@ class OWRuleNomogram(NomogramControlsMixin, TimesMixin, CutOffMixin, RuleModelWi
     def handleNewSignals(self) -> None:
         self.clear_input_messages()
         given = self.checked_model(self.model_input)
-        self.model = model = self._at_horizon(given)
+        doubts = unit_doubts(given, self._data_input) if given else []
+        self.Warning.other_units(" ".join(doubts), shown=bool(doubts))
+        self.model = model = self._at_horizon(given and labelled(given, self._data_input))
         self.data = data = self.checked_data(model, self._data_input)
         self.Warning.no_rows(shown=data is not None and not len(data))
         self.Warning.not_a_sum(shown=model is not None and not model.resolution.is_sum)
@@ -332,9 +336,9 @@ class OWRuleNomogram(NomogramControlsMixin, TimesMixin, CutOffMixin, RuleModelWi
         scale, model = chart.scale, chart.scale.model
         items = {
             "Model": summary(scale.source),
-            "Target class" if scale.has_classes and not scale.times else "Target": scale.event,
+            "Target class" if scale.has_classes and not scale.times else "Target": scale.heading,
             "Case": chart.title,
-            scale.link.reading.capitalize(): scale.reading(chart.case.probabilities[scale.target]),
+            scale.link.reading.capitalize(): scale.worded(chart.case.probabilities[scale.target]),
             "Result": view.accessibleDescription(),
         }
         report_items(self, "", items)

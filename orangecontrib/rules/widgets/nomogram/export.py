@@ -10,11 +10,13 @@ from pathlib import Path
 from AnyQt import sip
 from AnyQt.QtGui import QColor, QPalette
 from AnyQt.QtWidgets import QApplication, QGraphicsScene
+from Orange.data import Domain
 
 from ...model import RuleModel
 from ...model.contributions import fixed_target
 from ...model.export.saving import save
 from ...model.matching import Data
+from ...model.print_names import label_of, labelled
 from ...model.restating.readable import in_raw_units
 from ...model.what_if.case import Case
 from ..kit import files
@@ -65,7 +67,8 @@ def save_nomogram(
     path
         Ends in .png, .svg or .pdf.
     row
-        The row whose rules fire, such as `data[0]`. None is the typical case.
+        The row whose rules fire, such as `data[0]`. None is the typical case. Its columns'
+        labels and units count as the model's do.
     target_class
         The class whose probability is shown, by its name or index. By default the second of
         two classes, or the predicted one of more. A number has none.
@@ -87,6 +90,7 @@ def save_nomogram(
     path = Path(path)
     write = files.writer_for(path, "Rule nomogram")
     target = fixed_target(model, target_class)
+    model = labelled(model, row)
     if (chosen := times_for(model, times)) is not None:
         model, target = chosen.drawn, 1
     if blank and row is not None:
@@ -119,7 +123,9 @@ def blank_scene(
     # A reader has raw values at hand, and cannot do the preprocessing. Projections stay.
     model = scale.model
     with suppress(ValueError):
-        model = in_raw_units(model)
+        raw = in_raw_units(model)
+        columns = *raw.original_domain.attributes, *(model.ends or model.domain.class_vars)
+        model = labelled(raw, Domain(columns))
     scale = Scale(model, scale.target, True, scale.by_column, scale.times)
     lines = choose_lines(scale, Case.of_values(scale.model, {}), order)
     text = blank_title(scale) if title is None else title
@@ -130,7 +136,7 @@ def blank_title(scale: Scale) -> str:
     if scale.times is not None:
         return f"Nomogram for the risk that {scale.times.event}"
     one = scale.has_one_total
-    return f"Nomogram for {scale.event if one else scale.model.outcome.variable.name}"
+    return f"Nomogram for {scale.event if one else label_of(scale.model.outcome.variable)}"
 
 
 def paper_style(scale: Scale, dark: bool = False, greyscale: bool = False) -> Style:

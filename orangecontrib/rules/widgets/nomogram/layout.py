@@ -5,8 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from ...model import RuleModel, Threshold
+from ...model import Rule, RuleModel, Threshold
 from ...model.matching import Data
+from ...model.print_names import label_of
 from ...model.what_if.case import Case
 from ...model.what_if.cut_off import Confusion
 from ..common.rule_order import by_cuts
@@ -97,11 +98,16 @@ def choose_lines(
         "class": lambda line: (rules[line].target != scale.ends[1], rules[line].target),
         "firing": lambda line: (not active[scale.members(line)].any(), case.undecided[line]),
         "coverage": lambda line: -max(rules[index].coverage for index in scale.members(line)),
-        "text": lambda line: by_cuts(rules[line]),
+        "text": lambda line: _by_labels(rules[line]),
         "model": lambda line: line,
     }
     # Columns' axes come first, as the rules on several columns only add to them.
     return sorted(lines, key=lambda line: (line not in scale.joined, keys[order](line)))
+
+
+def _by_labels(rule: Rule) -> list[tuple[str, float, float]]:
+    pairs = zip(rule.conditions, by_cuts(rule))
+    return [(label_of(c.variable).casefold(), low, high) for c, (_, low, high) in pairs]
 
 
 def target_of_row(model: RuleModel, row: Data) -> float | None:

@@ -4,12 +4,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+from Orange.data import Variable
 
 from ...model import Rule, RuleModel
 from ...model.contributions import in_words
 from ...model.display import fixed, row_count
 from ...model.markup import paragraphs
-from ...model.reasons.wording import column_label, value_text
+from ...model.print_names import is_marked, label_of, outcome_text, time_text, with_unit
+from ...model.reasons.wording import value_text
 from .layout import Chart, CutOff
 from .scale import Scale
 from .times import Times
@@ -39,11 +41,11 @@ def verdict(chart: Chart) -> str:
     if scale.times is not None:
         return f"{count}. {_about_hazard(chart, scale.times)}"
     if not scale.has_classes:
-        text = f"{count}. The model predicts {scale.reading(case.probabilities[0])}"
+        text = f"{count}. The model predicts {scale.worded(case.probabilities[0])}"
         if chart.truth is not None:
-            text += f", and the row's {scale.event} is {scale.reading(chart.truth)}"
+            text += f", and the row's {scale.event} is {scale.worded(chart.truth)}"
         return f"{text}."
-    text = f"{count}. The model predicts {scale.model.outcome.event(chart.predicted)}"
+    text = f"{count}. The model predicts {outcome_text(scale.model, chart.predicted)}"
     if chart.truth is None:
         return f"{text}."
     if chart.truth == chart.predicted:
@@ -56,19 +58,19 @@ def _about_hazard(chart: Chart, times: Times) -> str:
     ratio = times.outcome.spell_weight(replace(case, model=times.model).scores[0])
     text = f"The hazard is {ratio} times that of an average row."
     if chart.cut_off is not None:
-        text += f" The model predicts {case.model.outcome.event(chart.predicted)}."
+        text += f" The model predicts {outcome_text(case.model, chart.predicted)}."
     if case.data is not None and not case.changed:
         time, happened = times.model.follow_up(case.data)[0]
         if not np.isnan(time):
             what = "had the event" if happened else "was censored"
-            text += f" The row {what} at {times.outcome.time.name} = {time:.6g}."
+            text += f" The row {what} at {time_text(times.outcome.time, f'{time:.6g}')}."
     return text
 
 
 def error(scale: Scale) -> str:
     if scale.error is None:
         return ""
-    return f"On new rows, expect an error of about ± {scale.reading(scale.error)} (RMSE)."
+    return f"On new rows, expect an error of about ± {scale.worded(scale.error)} (RMSE)."
 
 
 def reasons(chart: Chart) -> str:
@@ -80,7 +82,7 @@ def reasons(chart: Chart) -> str:
 def spread(chart: Chart) -> str:
     if chart.spread is None:
         return ""
-    low, high = (chart.scale.reading(end[chart.scale.target]) for end in chart.spread)
+    low, high = (chart.scale.worded(end[chart.scale.target]) for end in chart.spread)
     return f"The band is the spread over refits: {low} to {high}."
 
 
@@ -89,7 +91,7 @@ def cut_off(model: RuleModel, chosen: CutOff | None) -> str:
     if chosen is None:
         return ""
     probability, target = chosen.threshold
-    text = f"Cut-off: {model.outcome.event(target)} from {round(100 * probability, 2):g}% up."
+    text = f"Cut-off: {outcome_text(model, target)} from {round(100 * probability, 2):g}% up."
     if (counts := chosen.counts) is None:
         return text
 
@@ -121,11 +123,13 @@ def uncertainty(chart: Chart) -> str:
     if spread is None:
         return ""
     one = len(spread.unknown) == 1
-    low, high = (chart.scale.reading(end[target]) for end in (spread.low, spread.high))
+    columns = [chart.case.model.domain[name] for name in spread.unknown]
+    unknown = [label_of(column) if is_marked(column) else column.name for column in columns]
+    low, high = (chart.scale.worded(end[target]) for end in (spread.low, spread.high))
     outcome = f"{'could be from' if spread.exact else 'would stay within'} {low} to {high}"
     subject = f"{chart.scale.link.reading} of" if chart.scale.has_classes else "predicted"
     text = (
-        f"{_listed(spread.unknown)} {'is' if one else 'are'} unknown. "
+        f"{_listed(unknown)} {'is' if one else 'are'} unknown. "
         f"With {'it' if one else 'them'} known, the {subject} {chart.scale.event} "
         f"{'would stay ' + low if low == high else outcome}."
     )
@@ -186,15 +190,17 @@ def values_caption(chart: Chart) -> str:
     case = chart.case
     if not case.possible:
         return ""
-    return ", ".join(
-        f"{column_label(variable)} = {value_text(variable, case.values[variable.name]) or '?'}"
-        for variable in case.model.used_variables
-    )
+
+    def spelled(variable: Variable) -> str:
+        text = value_text(variable, case.values[variable.name])
+        return f"{label_of(variable)} = {with_unit(variable, text) if text else '?'}"
+
+    return ", ".join(map(spelled, case.model.used_variables))
 
 
 def rule_tooltip(chart: Chart, index: int) -> str:
     rule, scale = chart.case.model.rules[index], chart.scale
-    spell = fixed if scale.has_classes else scale.reading
+    spell = fixed if scale.has_classes else scale.worded
     observed, expected, base = map(spell, scale.model.outcome.summary(rule))
     own, overall = ("accuracy", "a base rate") if scale.has_classes else ("mean", "an overall mean")
     owner = rule.class_name if scale.has_classes else scale.event

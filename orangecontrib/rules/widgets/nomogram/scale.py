@@ -12,7 +12,7 @@ from ...model.display import fixed
 from ...model.hazards import Risk
 from ...model.links import LOG_ODDS
 from ...model.outcomes import Classes
-from ...model.reasons.wording import column_label
+from ...model.print_names import heading_of, premise_text, with_unit
 from ...model.restating.exact import on_raw_columns
 from ...model.what_if.bands import Band, bands
 from ...model.what_if.case import Case
@@ -153,6 +153,11 @@ class Scale:
         return event_of(self.model, self.target)
 
     @property
+    def heading(self) -> str:
+        """The same over bare values, and so for a number with its unit."""
+        return self.event if self.has_classes else heading_of(self.model.outcome.variable)
+
+    @property
     def limits(self) -> tuple[float, float]:
         """A ruler shows the totals between these, and others only where a case lies further out."""
         if not isinstance(self.link, Risk):
@@ -238,7 +243,9 @@ class Scale:
 
     def label(self, line: int) -> str:
         rule = self.model.rules[line]
-        return column_label(rule.conditions[0].variable) if line in self.joined else rule.premise
+        if line in self.joined:
+            return heading_of(rule.conditions[0].variable)
+        return premise_text(rule)
 
     def lead(self, scores: np.ndarray) -> float:
         """The one total, before `zero` is taken off."""
@@ -257,12 +264,20 @@ class Scale:
 
     def amount(self, value: float, sign: bool = False) -> str:
         """With its unit."""
-        return f"{self.number(value, sign)} {self.unit}".rstrip()
+        text = self.number(value, sign)
+        return self._with_unit(text) if self.in_own_unit else f"{text} {self.unit}"
 
     def reading(self, value: float) -> str:
         """A probability, or a number with as many decimals as its weights have."""
         spell = self.link.text if self.has_classes else self.model.outcome.spell
         return spell(value).replace("-", "−")
+
+    def worded(self, value: float) -> str:
+        """A `reading` for a sentence, where a number has its unit."""
+        return self._with_unit(self.reading(value))
+
+    def _with_unit(self, text: str) -> str:
+        return text if self.has_classes else with_unit(self.model.outcome.variable, text)
 
     @property
     def error(self) -> float | None:

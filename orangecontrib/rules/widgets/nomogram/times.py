@@ -13,6 +13,7 @@ from ...model import RuleModel
 from ...model.follow_up import Curve
 from ...model.hazards import Risk
 from ...model.outcomes import Survival
+from ...model.print_names import label_of, outcome_text, time_text
 
 MOST_TIMES = 3
 #: A default time has at least this part of the rows still at risk.
@@ -68,11 +69,11 @@ class Times:
         return Risk(math.log(at(time) / at(self.horizon)))
 
     def by(self, time: float) -> str:
-        return f"by {self.outcome.time.name} = {spell_time(time)}"
+        return f"by {time_text(self.outcome.time, spell_time(time))}"
 
     @property
     def event(self) -> str:
-        return self.outcome.event(0)
+        return outcome_text(self.model)
 
 
 class EventFree(Risk):
@@ -102,9 +103,11 @@ def times_for(model: RuleModel, times: float | Iterable[float] | None) -> Times 
 def event_of(model: RuleModel, target: int) -> str:
     """What an output is about. For a model at one time, it says which value is the event."""
     if (recipe := model.event_by) is None or target == 0:
-        return model.outcome.event(target)
+        return outcome_text(model, target)
     ends = recipe.inputs
-    return f"{ends.event.name} = {ends.value} by {ends.time.name} = {spell_time(recipe.time)}"
+    return (
+        f"{label_of(ends.event)} = {ends.value} by {time_text(ends.time, spell_time(recipe.time))}"
+    )
 
 
 def spell_time(time: float) -> str:

@@ -1,6 +1,7 @@
 """The side panel, with a field for each column that the rules test."""
 
 import math
+import textwrap
 from bisect import bisect_left
 
 import numpy as np
@@ -12,15 +13,17 @@ from Orange.data import Variable
 from ....model import RuleModel
 from ....model.markup import paragraphs
 from ....model.matching.columns import Columns
+from ....model.print_names import heading_of, is_marked, label_of
 from ....model.reading.literals import read_cut
-from ....model.reasons.wording import column_label, value_text
+from ....model.reasons.wording import value_text
 from ....model.text import is_dated
 from ....model.what_if.case import Case
 from ....model.what_if.trial_values import conditions_by_column, cuts
 from ...common.controls import narrow
 from ...common.text import grey_placeholders
 
-_LABEL_WIDTH = 150
+#: In pixels for a name, which is cut short, and in characters for a label, which wraps.
+_LABEL_WIDTH, _LABEL_LENGTH = 150, 22
 _DAY = 86400
 
 
@@ -86,7 +89,7 @@ class NumberField(QWidget):
             value = parse_value(self.variable, self.edit.text())
         except ValueError as error:
             self.set_value(self._value)
-            self.refused.emit(f"{self.variable.name}: {error}")
+            self.refused.emit(f"{label_of(self.variable)}: {error}")
         else:
             self.edited.emit(value)
 
@@ -144,10 +147,13 @@ class WhatIfPanel(QWidget):
         return False
 
     def _add(self, variable: Variable, field: CategoryField | NumberField) -> None:
-        name, text = variable.name, column_label(variable)
+        name, text = variable.name, heading_of(variable)
         label = QLabel(textFormat=Qt.PlainText)
         label.setText(self.fontMetrics().elidedText(text, Qt.ElideMiddle, _LABEL_WIDTH))
         label.setToolTip(paragraphs(text))
+        if is_marked(variable):
+            label.setText(textwrap.fill(text, _LABEL_LENGTH))
+            label.setToolTip(paragraphs(text, f"The column is {name}."))
         # Room for bold, so that a change does not shift a slider that is being dragged.
         label.setFixedWidth(round(label.sizeHint().width() * 1.17))
         field.setAccessibleName(text)

@@ -150,7 +150,7 @@ class Page:
         least, most = scale.limits
         if low < most and high > least:
             low, high = max(low, least), min(high, most)
-        event = unbroken(scale.event, self.style.bold, self.label_width)
+        event = unbroken(scale.heading, self.style.bold, self.label_width)
         label = f"Predicted {event}"
         if scale.has_classes:
             label = f"{link.reading.capitalize()} ({link.symbol}) that {event}"

@@ -3,6 +3,7 @@
 from AnyQt.QtCore import Qt
 from AnyQt.QtGui import QFontMetricsF, QPainter
 
+from ....model.print_names import label_of, unit_of
 from ...kit.drawing import (
     LEFT,
     RIGHT,
@@ -38,7 +39,14 @@ class Heading(ChartPart):
         y = bottom - 0.95 * em
         kinds = "Columns and rules" if scale.joined else "Rules"
         draw_text(painter, kinds, frame.left, y, style.small, style.muted, LEFT)
-        draw_text(painter, scale.unit or "effect", frame.right, y, style.small, style.muted, RIGHT)
+        # A longer unit would run into the ruler, and the total names it too.
+        unit = scale.unit or unit_of(scale.model.outcome.variable)
+        fits = (
+            scale.unit
+            or text_width(unit, style.small) < frame.right - frame.rule_axis.right - 2 * em
+        )
+        unit = unit if unit and fits else "effect"
+        draw_text(painter, unit, frame.right, y, style.small, style.muted, RIGHT)
         ruler = frame.ruler
         if not scale.has_one_total:  # the left is not negative: it adds to another class
             ruler = Ruler(ruler.axis, [(x, label.removeprefix("−")) for x, label in ruler.ticks])
@@ -51,7 +59,8 @@ class Heading(ChartPart):
         outcome, (against, target) = scale.model.outcome, scale.ends
         outcome = scale.times.outcome if scale.times else outcome
         two, is_signed = len(outcome.targets) == 2, scale.times or not scale.has_classes
-        prefix = f"{outcome.name} is " if is_signed else f"{outcome.name} = "
+        name = outcome.name if scale.times else label_of(outcome.variable)
+        prefix = f"{name} is " if is_signed else f"{name} = "
         other_ink = style.inks[against] if two else style.muted
         other = prefix + outcome.targets[against] if two else "other classes"
         own = prefix + outcome.targets[target]

@@ -2,11 +2,12 @@
 
 import numpy as np
 from AnyQt.QtCore import QPointF, QRectF, Qt
-from AnyQt.QtGui import QColor, QFontMetricsF, QPainter, QPen, QPolygonF
+from AnyQt.QtGui import QColor, QPainter, QPen, QPolygonF
 from scipy.special import expit
 
 from ....model.links import round_step
-from ...kit.drawing import CENTER, LEFT, RIGHT, draw_line, draw_text, text_width
+from ....model.print_names import heading_of, with_unit
+from ...kit.drawing import CENTER, LEFT, RIGHT, Paragraph, draw_line, draw_text, text_width
 from ..layout import Chart
 from ..style import Style
 from ..times import Times, spell_time
@@ -17,6 +18,7 @@ from .totals import ClassTotals, NumberTotal, OneTotal, Totals
 #: In ems: the first ruler's place, and the distance between two.
 _FIRST, _STEP = 6.1, 2.75
 _CURVE_POINTS = 400
+_LONGEST_UNIT = 10
 #: With fewer rows still followed, one event makes a curve leap.
 _FEWEST_AT_RISK = 10
 
@@ -31,9 +33,10 @@ class RiskTotals(OneTotal):
         style, em = self.style, self.style.em
         self.rulers = {t: value_ruler(times.link(t), self.axis, style) for t in times.times}
         top = 4.2 * em + self._caption.height
-        self.height = max(top + 9.8 * em, (_FIRST + _STEP * len(self.rulers)) * em)
-        box = QRectF(frame.left, top, self.caption_width(), self.height - top)
+        bottom = max(top + 9.8 * em, (_FIRST + _STEP * len(self.rulers)) * em)
+        box = QRectF(frame.left, top, self.caption_width(), bottom - top)
         self.curves = RiskCurves(times, self.score, style, box)
+        self.height = bottom + self.curves.overhang
 
     def caption_width(self) -> float:
         return min(0.3 * self.frame.width, 21 * self.style.em)
@@ -78,9 +81,11 @@ class RiskTotals(OneTotal):
     def _y(self, time: float) -> float:
         return (_FIRST + _STEP * self.times.times.index(time)) * self.style.em
 
-    @staticmethod
-    def _name(time: float) -> str:
-        return f"Risk by {spell_time(time)}"
+    def _name(self, time: float) -> str:
+        """A long unit would take the rulers' room, and the plot names it too."""
+        bare = f"Risk by {spell_time(time)}"
+        name = with_unit(self.times.outcome.time, bare)
+        return name if len(name) - len(bare) <= _LONGEST_UNIT else bare
 
 
 class RiskCurves:
@@ -101,6 +106,11 @@ class RiskCurves:
         top = next((top for top in (0.02, 0.1, 0.2, 0.5) if most <= top), 1.0)
         self._x = Axis(0, end, box.left() + 2.9 * em, box.right())
         self._y = Axis(0, top, box.bottom() - 2.7 * em, box.top() + 1.2 * em)
+        name = [(heading_of(times.outcome.time), style.muted)]
+        self._name = Paragraph(name, style.small, self._x.width, CENTER)
+        self._line = Paragraph([("0", style.muted)], style.small, self._x.width).height
+        #: How far a name of several lines reaches below the box.
+        self.overhang = self._name.height - self._line
 
     def draw(self, painter: QPainter) -> None:
         style, em, across, up = self._style, self._style.em, self._x, self._y
@@ -115,9 +125,8 @@ class RiskCurves:
             x, y = across.x(time), up.left
             draw_line(painter, (x, y, x, y + 0.25 * em), style.muted)
             draw_text(painter, spell_time(time), x, y + 0.85 * em, style.small, style.muted, CENTER)
-        name, middle = self._times.outcome.time.name, across.x(across.high / 2)
-        name = QFontMetricsF(style.small).elidedText(name, Qt.ElideRight, across.width)
-        draw_text(painter, name, middle, up.left + 1.9 * em, style.small, style.muted, CENTER)
+        left = across.x(across.high / 2) - self._name.width / 2
+        self._name.draw(painter, left, up.left + 1.9 * em - self._line / 2)
 
         self._draw_curve(painter, self.everyone, style.muted, 0.12)
         self._draw_curve(painter, self.case, style.inks[1], 0.2)

@@ -9,6 +9,7 @@ from AnyQt.QtWidgets import QGraphicsSceneMouseEvent
 
 from ....model import Rule
 from ....model.conditions import Ramp
+from ....model.print_names import condition_text
 from ...kit.drawing import (
     LEFT,
     RIGHT,
@@ -174,6 +175,6 @@ def premise_runs(rule: Rule, style: Style, width: float) -> Runs:
     """The conditions, which wrap only before an AND where they can."""
     font, room = style.font, width - text_width("AND ", style.font)
     runs = []
-    for text in [str(condition) for condition in rule.conditions] or [rule.premise]:
+    for text in [*map(condition_text, rule.conditions)] or [rule.premise]:
         runs += [(" AND\N{NO-BREAK SPACE}", style.muted), (unbroken(text, font, room), style.ink)]
     return runs[1:]

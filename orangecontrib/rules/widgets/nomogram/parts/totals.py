@@ -34,7 +34,7 @@ class Totals(ChartPart):
     def __init__(self, chart: Chart, frame: Frame) -> None:
         super().__init__(chart, frame)
         style, scale = self.style, chart.scale
-        event = unbroken(scale.event, style.font, self.caption_width())
+        event = unbroken(scale.heading, style.font, self.caption_width())
         subject = f"{scale.link.reading} that " if scale.has_classes else "predicted "
         runs = [(subject, style.muted), (event, style.ink)]
         self._caption = Paragraph(runs, style.font, self.caption_width())
