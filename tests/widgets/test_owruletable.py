@@ -392,6 +392,41 @@ class TestOWRuleTable(WidgetTest):
         assert cells["IF conditions"] == "IF sex = female"
         assert (cells["Coverage %"], cells["Count (yes)"]) == ("21.4%", "344")
 
+    def test_odds_ratios(self):
+        model = titanic_model(TITANIC, "log-linear")
+        self.connect(model)
+        assert self.widget.sheet.index_of("odds ratio") is None
+        self.click_row(0)
+        n_selected = self.n_selected()
+        self.widget.odds_check.click()
+        for_yes = np.exp([rule.weight if rule.target else -rule.weight for rule in model.rules])
+        assert min(for_yes) < 1 < max(for_yes)
+        for name, ratios in ("yes", for_yes), ("no", 1 / for_yes):
+            choose(self.widget.odds_combo, f"for {name}")
+            *shown, footer = self.column("odds ratio")
+            assert [*map(float, shown)] == pytest.approx(ratios, rel=0.05) and not footer
+            output = self.get_output("Rules").get_column(f"odds ratio for {name}")
+            assert output == pytest.approx(ratios)
+        assert self.n_selected() == n_selected
+        self.sort("odds ratio")
+        assert self.view.lines[:-1] == np.argsort(for_yes).tolist()
+        click(self.widget.copy_button)
+        assert dict(zip(*self.copied()))["Odds ratio for no"] == shown[0]
+        assert GivenRulesLearner(QApplication.clipboard().text())(TITANIC).rules == model.rules[:1]
+        self.widget.create_report_html()
+        assert "odds of survived = no against yes" in self.widget.report_html
+
+    def test_odds_ratios_are_only_for_models_that_have_them(self):
+        self.open({"show_odds": True, "odds_class": "no"})
+        self.connect(GivenRulesLearner("sex = female -> yes", "vote")(TITANIC))
+        assert self.widget.sheet.index_of("odds ratio") is None
+        assert not self.widget.odds_check.isEnabled()
+        assert "no log odds" in self.widget.odds_check.toolTip()
+        iris = Table("iris")
+        self.connect(GivenRulesLearner("petal width > 1.7 -> Iris-virginica")(iris), iris)
+        assert self.get_output("Rules").get_column("odds ratio")[0] > 1
+        assert "against any one other class" in self.widget.notes_label.text()
+
     def test_odd_names_stay_text(self):
         self.connect(*odd_model())
         click(self.widget.copy_button)

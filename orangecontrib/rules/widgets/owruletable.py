@@ -4,7 +4,7 @@ import numpy as np
 from AnyQt.QtCore import Qt
 from AnyQt.QtGui import QFont
 from AnyQt.QtWidgets import QComboBox, QLineEdit, QSplitter
-from Orange.data import Table
+from Orange.data import ContinuousVariable, Table
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
 from Orange.widgets.utils.annotated_data import ANNOTATED_DATA_SIGNAL_NAME, lazy_annotated_table
@@ -17,7 +17,9 @@ from orangewidget.utils.signals import LazyValue
 from ..analysis.drift import RuleDrift, coverage_with_default, rule_drift
 from ..analysis.inputs import seen_rows, training_rows
 from ..model import FirstMatch, RuleModel, display
+from ..model.contributions import fixed_target
 from ..model.features import feature_domain
+from ..model.odds_ratios import odds_ratios, why_no_odds_ratios
 from ..model.rule_model import row_weights
 from .common.controls import ChoiceCombo, add_button, narrow
 from .common.model_inputs import RuleModelWidget
@@ -27,6 +29,7 @@ from .common.text import add_text_size, lines_under_summary, wrapping_label
 from .rule_table.columns import data_columns, model_columns
 from .rule_table.curve_plot import CurvePlot
 from .rule_table.curves import risk_chart
+from .rule_table.odds import odds_column, odds_note
 from .rule_table.sheet import RuleSheet
 from .rule_table.view import RuleView
 
@@ -47,7 +50,7 @@ class OWRuleTable(RuleModelWidget):
     description = "Read, sort and test the rules of a model, and select the rows that they cover."
     icon = icon_path("RuleTable.svg")
     priority = 20
-    keywords = "rule viewer, rule list, coverage, rule features, kaplan-meier"
+    keywords = "rule viewer, rule list, coverage, rule features, kaplan-meier, odds ratio"
 
     class Inputs(RuleModelWidget.Inputs):
         data = Input("Data", Table)
@@ -70,6 +73,9 @@ class OWRuleTable(RuleModelWidget):
     sort_descending: bool = Setting(False, schema_only=True)
     filter_text: str = Setting("", schema_only=True)
     filter_class: str | None = Setting(None, schema_only=True)
+    show_odds: bool = Setting(False)
+    #: Of two classes, the one whose odds they are. None is the nomogram's default.
+    odds_class: str | None = Setting(None, schema_only=True)
     text_size: int = Setting(100)
     keep_original: bool = Setting(False)
     auto_send: bool = Setting(True)
@@ -140,6 +146,13 @@ class OWRuleTable(RuleModelWidget):
             callback=self._send_features,
             tooltip="Rule Features has the data's own features too, before the rules' columns.",
         )
+        gui.separator(bar, 16)
+        self.odds_check = gui.checkBox(
+            bar, self, "show_odds", "Odds ratios", callback=self._show_rules
+        )
+        self.odds_combo = ChoiceCombo(self, "odds_class", self._show_rules, **narrow(10))
+        self.odds_combo.setToolTip("A rule for the other class has a ratio below 1.")
+        bar.layout().addWidget(self.odds_combo)
         gui.rubber(bar)
         gui.auto_send(bar, self, "auto_send").button.setAutoDefault(False)
 
@@ -159,7 +172,16 @@ class OWRuleTable(RuleModelWidget):
         data = self._data_input if has_data else getattr(model, "instances", None)
         self.data = self.checked_data(model, data)
         self.drift = None
-        self.sheet = None if model is None else self._sheet(model, self.data, has_data)
+        if model is not None and self.data is not None and has_data:
+            self._test(model, self.data)
+        self._show_rules()
+        self._show_curves()
+        self._send_features()
+        self.commit.now()
+
+    def _show_rules(self) -> None:
+        self._list_odds_choices()
+        self.sheet = None if self.model is None else self._sheet(self.model, self.data)
         notes = self._notes()
         self.notes_label.setText("\n".join(notes))
         self.notes_label.setVisible(bool(notes))
@@ -168,10 +190,31 @@ class OWRuleTable(RuleModelWidget):
         saved = set(self.selected_rules)
         self.view.selected = [line for line, name in enumerate(names) if name in saved]
         self._arrange()
-        self._show_curves()
-        self.Outputs.rules.send(None if model is None else (self.drift or model).to_table())
-        self._send_features()
-        self.commit.now()
+        self.Outputs.rules.send(self._rules_table())
+
+    def _rules_table(self) -> Table | None:
+        if self.model is None:
+            return None
+        table = (self.drift or self.model).to_table()
+        if not self._has_odds():
+            return table
+        target = self.odds_combo.chosen
+        column = ContinuousVariable("odds ratio" + ("" if target is None else f" for {target}"))
+        return table.add_column(column, odds_ratios(self.model, target), to_metas=True)
+
+    def _has_odds(self) -> bool:
+        return self.show_odds and self.model is not None and not why_no_odds_ratios(self.model)
+
+    def _list_odds_choices(self) -> None:
+        model = self.model
+        problem = model and why_no_odds_ratios(model)
+        self.odds_check.setEnabled(not problem)
+        self.odds_check.setToolTip(problem or "Show what each rule multiplies the odds by.")
+        names: list[str | None] = [None]  # of more classes, each rule has its own
+        if model is not None and self._has_odds() and (first := fixed_target(model)) is not None:
+            names = [model.outcome.outputs[index] for index in (first, 1 - first)]
+        self.odds_combo.set_choices({name: f"for {name}" for name in names})
+        self.odds_combo.setVisible(len(names) == 2)
 
     def checked_data(self, model: RuleModel | None, data: Table | None) -> Table | None:
         data = super().checked_data(model, data)
@@ -185,19 +228,20 @@ class OWRuleTable(RuleModelWidget):
                 return None
         return data
 
-    def _sheet(self, model: RuleModel, data: Table | None, is_tested: bool) -> RuleSheet:
-        columns, covered = model_columns(model), None
-        if data is not None and is_tested:
-            self.drift = rule_drift(model, data)
+    def _test(self, model: RuleModel, data: Table) -> None:
+        self.drift = rule_drift(model, data)
+        if data:
+            targets = model.classes_of(data).reshape(len(data), -1).T
+            if len(absent := np.flatnonzero(np.isnan(targets).all(axis=1))):
+                outcome = model.outcome
+                self.Information.no_classes(outcome.columns_read[absent[0]].name, outcome.titles[0])
+
+    def _sheet(self, model: RuleModel, data: Table | None) -> RuleSheet:
+        odds = odds_column(model, self.odds_combo.chosen) if self._has_odds() else None
+        columns, covered = model_columns(model, odds), None
+        if data is not None and self.drift is not None:
             columns += data_columns(self.drift, row_weights(data).sum())
             covered = self.drift.covered
-            if data:
-                targets = model.classes_of(data).reshape(len(data), -1).T
-                if len(absent := np.flatnonzero(np.isnan(targets).all(axis=1))):
-                    outcome = model.outcome
-                    self.Information.no_classes(
-                        outcome.columns_read[absent[0]].name, outcome.titles[0]
-                    )
         elif data is not None:
             covered = coverage_with_default(model, data)
         return RuleSheet(model, columns, covered)
@@ -215,6 +259,8 @@ class OWRuleTable(RuleModelWidget):
             if seen := seen_rows(self.data, training_rows(model)):
                 rows = "All" if seen == len(self.data) else f"{seen} of"
                 notes[0] += f" {rows} its rows are training rows, which flatter the rules."
+        if self._has_odds():
+            notes.append(odds_note(model, self.odds_combo.chosen))
         if any(rule.is_graded for rule in model.rules):
             notes.append(GRADED_NOTE)
         if model.event_by:

@@ -53,7 +53,7 @@ def rule_columns(model: RuleModel) -> list[Column]:
     ]
     subject = outcome.output_title
     if not has_classes:
-        subject = f"{_short(outcome.name, 'the target')} is"
+        subject = f"{short_name(outcome.name, 'the target')} is"
     return [
         Column("order", "#", order, numbers, highest_first=False),
         ConditionsColumn(
@@ -71,7 +71,7 @@ def rule_columns(model: RuleModel) -> list[Column]:
     ]
 
 
-def model_columns(model: RuleModel) -> list[Column]:
+def model_columns(model: RuleModel, odds: Column | None = None) -> list[Column]:
     outcome = model.outcome
     summaries = [outcome.summary(rule) for rule in model.rules_with_default]
     observed, expected, base = ((title.replace(" ", "\n"), tip) for title, tip in outcome.columns)
@@ -87,6 +87,7 @@ def model_columns(model: RuleModel) -> list[Column]:
     return [
         *rule_columns(model),
         *_weight_columns(model),
+        *filter(None, [odds]),
         *([] if model.stability is None else [recurrence_column(model)]),
         Column(
             "coverage",
@@ -102,13 +103,13 @@ def model_columns(model: RuleModel) -> list[Column]:
     ]
 
 
-def _short(name: str, otherwise: str) -> str:
+def short_name(name: str, otherwise: str) -> str:
     name = " ".join(name.split())
     return name if len(name) <= _LONGEST_NAME else otherwise
 
 
 def _horizon(outcome: Survival) -> str:
-    return f"{_short(outcome.time.name, 'time')} = {outcome.horizon:,.12g}"
+    return f"{short_name(outcome.time.name, 'time')} = {outcome.horizon:,.12g}"
 
 
 def recurrence_column(model: RuleModel) -> Column:
