@@ -1,6 +1,7 @@
 """Numeric targets and graded rules: on the screen, on paper and on the card."""
 
 import re
+from datetime import timedelta, timezone
 from html import unescape
 
 import numpy as np
@@ -15,6 +16,7 @@ from orangecontrib.rules import save_nomogram, score_card
 from orangecontrib.rules.model import Interval, Missing, Rule, RuleModel, ValueSet
 from orangecontrib.rules.model.conditions import Ramp
 from orangecontrib.rules.model.resolutions import Linear
+from orangecontrib.rules.model.text import spell_cut
 from orangecontrib.rules.widgets.kit.files import application
 from orangecontrib.rules.widgets.nomogram.export import paper_style
 from orangecontrib.rules.widgets.nomogram.parts.blank import BlankAxis, Page, RulerRow
@@ -195,3 +197,12 @@ def test_a_numeric_model_is_saved(tmp_path, options):
     save_nomogram(costs(), tmp_path / "n.svg", **options)
     text = (tmp_path / "n.svg").read_text(encoding="utf-8")
     assert "cost" in text and "robabilit" not in text
+
+
+@pytest.mark.parametrize("hours", [-8, 0, 5.5, 12])
+def test_the_dates_on_a_slope_are_midnights_in_the_columns_zone(hours):
+    day = TimeVariable("day", have_date=1, have_time=1)
+    day.timezone = timezone(timedelta(hours=hours))
+    texts = [spell_cut(day, value) for value, _ in round_values(Ramp(day, 1.6e9, 1.65e9), 6)]
+    assert texts
+    assert all(re.fullmatch(r"202\d-\d\d-\d\d", text) for text in texts)

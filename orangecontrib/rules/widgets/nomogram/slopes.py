@@ -8,7 +8,7 @@ from typing import cast
 from ...model import Interval
 from ...model.conditions import Ramp
 from ...model.links import round_step
-from ...model.text import is_dated, spell_cut
+from ...model.text import is_dated, roundest_moment, spell_cut
 from ...model.what_if.bands import Band
 
 _DAY = 86400
@@ -83,7 +83,10 @@ def round_values(ramp: Ramp, most: float) -> list[tuple[float, float]]:
     unit = _DAY if is_dated(ramp.variable) and high - low > _DAY else 1
     step = unit * round_step((high - low) / unit, most, whole=is_dated(ramp.variable))
     multiples = range(math.floor(low / step), math.ceil(high / step) + 1)
-    values = [value for n in multiples if low < (value := float(f"{n * step:.15g}")) < high]
+    values = [float(f"{n * step:.15g}") for n in multiples]
+    if unit == _DAY:  # the column's own midnights, which are not those of UTC
+        values = [roundest_moment(ramp.variable, v - _DAY / 2, v + _DAY / 2) or v for v in values]
+    values = [value for value in values if low < value < high]
     found = [(value, (value - ramp.start) / (ramp.end - ramp.start)) for value in values]
     return sorted(found, key=lambda pair: pair[1])
 
