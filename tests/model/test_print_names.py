@@ -156,3 +156,9 @@ def test_a_time_and_an_event(plain):
         assert outcome_text(at_time, 1) == "Ill by 50 days = yes"
     assert [*map(label_of, as_survival(marks, "t", "y").domain.class_vars)] == ["Follow-up", "Ill"]
     assert unit_of(as_survival(marks, "t", "y").domain["t"]) == "days"
+
+
+def test_a_tab_files_header(tmp_path):
+    path = tmp_path / "a.tab"
+    path.write_text("ldl\nc\nlabel=LDL\\ cholesterol unit='µg/L'\n1.5\n", encoding="utf-8")
+    assert heading_of(Table(str(path)).domain["ldl"]) == "LDL cholesterol (µg/L)"
