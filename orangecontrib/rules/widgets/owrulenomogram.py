@@ -24,6 +24,7 @@ from .common.opening_size import open_at
 from .common.reporting import report_items, report_texts
 from .nomogram import readout
 from .nomogram.card.text import card_beside
+from .nomogram.controls.credit_box import CreditMixin
 from .nomogram.controls.cut_off_box import CutOffMixin
 from .nomogram.controls.display import NomogramControlsMixin
 from .nomogram.controls.print_dialog import PRINT_OPTIONS, PrintDialog
@@ -36,14 +37,14 @@ from .nomogram.times import Times
 from .nomogram.view import NomogramView
 
 
-class OWRuleNomogram(NomogramControlsMixin, TimesMixin, CutOffMixin, RuleModelWidget):
+class OWRuleNomogram(NomogramControlsMixin, TimesMixin, CutOffMixin, CreditMixin, RuleModelWidget):
     name = "Rule Nomogram"
     description = "See how the rules add up to a probability or a number, and try what-if cases."
     icon = icon_path("RuleNomogram.svg")
     priority = 30
     keywords = (
         "nomogram, rules, explain, what if, reasons, contributions, cut-off, threshold, print, "
-        "survival"
+        "survival, credit score, scorecard"
     )
 
     class Inputs(RuleModelWidget.Inputs):
@@ -66,6 +67,7 @@ class OWRuleNomogram(NomogramControlsMixin, TimesMixin, CutOffMixin, RuleModelWi
         )
         no_rows = Msg("The data has no rows.")
         other_units = Msg("{}")
+        no_credit_score = Msg("{}")
 
     # What follows goes by name, so it outlives a new fit and waits for inputs that come late.
     #: The row in view, from 1, and the length of the data that it belongs to.
@@ -98,6 +100,7 @@ class OWRuleNomogram(NomogramControlsMixin, TimesMixin, CutOffMixin, RuleModelWi
         self.add_times_box(self.controlArea, self.handleNewSignals)
         self.add_display_box(self.controlArea, self._redraw, self._zoom, self._update)
         self.add_cut_off_box(self.controlArea, self._update, self._target)
+        self.add_credit_box(self.controlArea, self._credit_chosen)
         self._add_what_if_box()
         gui.rubber(self.controlArea)
         self.print_button = add_button(self.buttonsArea, "Blank for Print…", self._open_print)
@@ -148,7 +151,10 @@ class OWRuleNomogram(NomogramControlsMixin, TimesMixin, CutOffMixin, RuleModelWi
         given = self.checked_model(self.model_input)
         doubts = unit_doubts(given, self._data_input) if given else []
         self.Warning.other_units(" ".join(doubts), shown=bool(doubts))
-        self.model = model = self._at_horizon(given and labelled(given, self._data_input))
+        model = self._at_horizon(given and labelled(given, self._data_input))
+        model, problem = self.with_credit(model)
+        self.model = model
+        self.Warning.no_credit_score(problem, shown=bool(problem))
         self.data = data = self.checked_data(model, self._data_input)
         self.Warning.no_rows(shown=data is not None and not len(data))
         self.Warning.not_a_sum(shown=model is not None and not model.resolution.is_sum)
@@ -162,6 +168,12 @@ class OWRuleNomogram(NomogramControlsMixin, TimesMixin, CutOffMixin, RuleModelWi
         if model is not None and model.resolution.is_sum:
             self._read_case()
         self._update()
+
+    def _credit_chosen(self) -> None:
+        # A first score shows in its own points.
+        if self.credit_class is not None and self.model and not self.model.credit_scale:
+            self.units = "points"
+        self.handleNewSignals()
 
     def _at_horizon(self, model: RuleModel | None) -> RuleModel | None:
         self.Error.bad_times.clear()
@@ -297,7 +309,7 @@ class OWRuleNomogram(NomogramControlsMixin, TimesMixin, CutOffMixin, RuleModelWi
     def _open_print(self) -> None:
         chart, model = self.view.chart, self._with_cut_off()
         assert chart is not None and model is not None
-        scale = Scale(model, chart.scale.target, False, chart.scale.by_column, self._times)
+        scale = Scale(model, chart.scale.target, True, chart.scale.by_column, self._times)
         order = "strength" if self.order == "firing" else self.order
         dialog = PrintDialog(self, scale, order, self.print_options)
         dialog.setAttribute(Qt.WA_DeleteOnClose)

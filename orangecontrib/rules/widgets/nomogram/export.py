@@ -73,7 +73,8 @@ def save_nomogram(
         The class whose probability is shown, by its name or index. By default the second of
         two classes, or the predicted one of more. A number has none.
     points
-        Points, as on the blank nomogram, in place of log odds or the target's unit.
+        Points, as on the blank nomogram, in place of log odds or the target's unit. For a model
+        from `with_credit_score`, they are those of its score, where that is a sum.
     dark
         Light on dark.
     by_column
@@ -96,7 +97,9 @@ def save_nomogram(
     if blank and row is not None:
         raise ValueError("A blank nomogram shows no case. Leave out either row or blank.")
     case = Case.typical(model) if row is None else Case.of_row(model, row)
-    scale = Scale(model, case.predicted if target is None else target, points, by_column, chosen)
+    scale = Scale(
+        model, case.predicted if target is None else target, points or blank, by_column, chosen
+    )
     with files.application():
         style = paper_style(scale, dark, greyscale)
         if blank:
@@ -126,7 +129,7 @@ def blank_scene(
         raw = in_raw_units(model)
         columns = *raw.original_domain.attributes, *(model.ends or model.domain.class_vars)
         model = labelled(raw, Domain(columns))
-    scale = Scale(model, scale.target, True, scale.by_column, scale.times)
+    scale = Scale(model, scale.target, True, scale.by_column, scale.times, blank=True)
     lines = choose_lines(scale, Case.of_values(scale.model, {}), order)
     text = blank_title(scale) if title is None else title
     return _sized(lambda width: Page(scale, lines, style, width).parts(text), style, size)

@@ -73,6 +73,34 @@ def error(scale: Scale) -> str:
     return f"On new rows, expect an error of about ± {scale.worded(scale.error)} (RMSE)."
 
 
+def credit_terms(model: RuleModel) -> str:
+    if (credit := model.credit_scale) is None:
+        return ""
+    return (
+        f"A score of {credit.base:.12g} means odds of {credit.odds:.12g} to 1 that "
+        f"{outcome_text(model, credit.good)}; {credit.doubling:.12g} more double them."
+    )
+
+
+def credit_score(chart: Chart) -> str:
+    """The case's score, as the exports give it, and what its scale is."""
+    model = chart.scale.model
+    if model.credit_scale is None:
+        return ""
+    score = fixed(float(model.credit_scale.score(chart.case.probabilities)), 0).replace("-", "−")
+    return f"The credit score is {score}. {credit_terms(model)}"
+
+
+def credit_formula(model: RuleModel) -> str:
+    """For paper, where there is no one total to put a ruler under."""
+    if (credit := model.credit_scale) is None:
+        return ""
+    return (
+        f"The credit score is {credit.offset:.1f} + {credit.factor:.4g} × ln(p / (1 − p)), where p "
+        f"is the probability that {outcome_text(model, credit.good)}."
+    )
+
+
 def reasons(chart: Chart) -> str:
     if not (chart.case.possible and chart.scale.model.rules):
         return ""

@@ -34,6 +34,12 @@ def has_classes(model: RuleModel) -> bool:
     return isinstance(model.outcome, Classes)
 
 
+def is_credit_sum(model: RuleModel) -> bool:
+    """Whether it has a credit score to which each rule adds the same points in every case."""
+    is_logistic = model.resolution.link is LOG_ODDS and len(model.intercepts) == 2
+    return is_logistic and model.credit_scale is not None
+
+
 def ramp_of(rule: Rule) -> Ramp | None:
     return next((c for c in rule.conditions if isinstance(c, Ramp)), None)
 
@@ -46,6 +52,9 @@ class Scale:
 
     Points are the same on the screen and on paper. Every line starts at 0 points, so that a reader
     never has to subtract, and the longest has 100. A score card keeps its own.
+
+    If the model has a credit score that is a sum over its rules, the points are those of the score,
+    and the target is the good class. A rule then takes points off, unless the chart is `blank`.
     """
 
     def __init__(
@@ -55,9 +64,13 @@ class Scale:
         points: bool = False,
         by_column: bool = False,
         times: Times | None = None,
+        blank: bool = False,
     ) -> None:
         if not model.resolution.is_sum:
             raise ValueError(NOT_A_SUM)
+        #: The model's credit scale, if the total is the score.
+        self.credit = model.credit_scale if points and is_credit_sum(model) else None
+        target = target if self.credit is None else self.credit.good
         self.model, self.target, self.by_column = model, target, by_column
         self.times = times
         #: The model as the user knows it.
@@ -83,6 +96,7 @@ class Scale:
         #: For each rule, 1 if that total grows to the right, and −1 if it grows to the left.
         self.ways = np.where(self.owners == target, 1, -1)
         self.points = points and not self.counts_votes
+        self._is_signed = not self.points or bool(self.credit and not (by_column or blank))
         self.unit = "points" if self.points else "votes" if self.counts_votes else self.link.unit
         whole_votes = self.counts_votes and np.all(self.weights == self.weights.round())
         self.decimals = 0 if self.points or whole_votes else 2
@@ -102,6 +116,8 @@ class Scale:
         """Units to the weight."""
         if not self.points:
             return 1.0
+        if self.credit is not None:
+            return self.credit.factor
         if self.model.points is not None:
             return max([1, *self.model.points]) / (np.abs(self.weights).max(initial=0) or 1)
         printed = self._on_raw_columns
@@ -112,6 +128,8 @@ class Scale:
         """The score at which a total is 0. In points, it is the lowest that the lines allow."""
         if not self.points:
             return 0.0
+        if self.credit is not None:
+            return -self.credit.offset / self.credit.factor
         printed = self._on_raw_columns
         drawn = [printed.owners[line] for line in printed.marks if printed.length(line)]
         return float(min(printed._scores_at_floors[drawn or [self.target]]))
@@ -199,7 +217,7 @@ class Scale:
     def floors(self) -> np.ndarray:
         """For each line's first rule, the reach that is drawn at 0."""
         floors = np.zeros(len(self.weights))
-        for line, marks in self._weighed_marks.items() if self.points else ():
+        for line, marks in () if self._is_signed else self._weighed_marks.items():
             least = min(self.ways[line] * mark.reach for mark in marks)
             floors[line] = self.ways[line] * (least if self.model.points is None else min(least, 0))
         return floors
@@ -250,6 +268,24 @@ class Scale:
     def lead(self, scores: np.ndarray) -> float:
         """The one total, before `zero` is taken off."""
         return float(self._shown(scores)[self.target])
+
+    @property
+    def needs_credit_ruler(self) -> bool:
+        """Whether the model has a credit score, and the one total is something else."""
+        return self.model.credit_scale is not None and self.credit is None and self.has_one_total
+
+    def credit_at(self, lead: float) -> float:
+        """With one total, the credit score that it means."""
+        assert self.model.credit_scale is not None
+        own = self.link.value(lead)
+        return float(self.model.credit_scale.score(np.roll([own, 1 - own], self.target)))
+
+    def lead_at(self, score: float) -> float:
+        """The inverse of `credit_at`."""
+        credit = self.model.credit_scale
+        assert credit is not None
+        side = 1 if credit.good == self.target else -1
+        return self.link.total(LOG_ODDS.value(side * (score - credit.offset) / credit.factor))
 
     def number(self, value: float, sign: bool = False) -> str:
         if self.in_own_unit:

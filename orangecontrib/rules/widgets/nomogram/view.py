@@ -18,8 +18,8 @@ from .parts.risks import make_totals
 from .parts.totals import Totals
 from .style import Style
 
-#: Room for the verdict and two lines of reasons, and for what a cut-off does.
-_READOUT_EMS, _CUT_OFF_EMS = 5.2, 1.6
+#: Room for the verdict and two lines of reasons, and for a cut-off's or a credit score's line.
+_READOUT_EMS, _EXTRA_EMS = 5.2, 1.6
 
 
 class Pane(pg.GraphicsView):
@@ -191,7 +191,8 @@ class NomogramView(QWidget):
                 line.marker_moved.connect(self.marker_moved)
                 line.value_picked.connect(self.value_picked)
         # A fixed allowance for the readout keeps the lines still while its length changes.
-        allowance = round((_READOUT_EMS + _CUT_OFF_EMS * bool(chart.cut_off)) * frame.style.em)
+        extras = bool(chart.cut_off) + bool(chart.scale.model.credit_scale)
+        allowance = round((_READOUT_EMS + _EXTRA_EMS * extras) * frame.style.em)
         self._spread(lines, self.height() - heading.height - totals.height - allowance)
         for pane, parts in zip(self._panes, ([heading], lines, [totals], [words])):
             pane.set_parts(parts)

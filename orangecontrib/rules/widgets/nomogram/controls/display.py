@@ -12,7 +12,7 @@ from ....model.contributions import fixed_target
 from ....model.hazards import Risk
 from ...common.controls import ChoiceCombo, form_box, narrow
 from ..layout import ORDERS, SHOWN
-from ..scale import has_classes
+from ..scale import has_classes, is_credit_sum
 
 _VIEWS = {"rules": "By rule", "columns": "By column"}
 _UNITS = {"log-odds": "Log odds", "points": "Points"}
@@ -104,6 +104,9 @@ class NomogramControlsMixin:
         is_listed = self.target_class in classes and not is_number
         target = fixed_target(model, self.target_class if is_listed else None)
         target = 1 if has_times else target
+        if is_pinned := model.credit_scale and is_credit_sum(model):  # a score grows to the right
+            target = model.credit_scale.good
+        self.target_combo.setEnabled(not is_pinned)
         for index, name in enumerate(classes):
             self.target_combo.addItem(name, index)
         if len(classes) != 2 and not is_number:

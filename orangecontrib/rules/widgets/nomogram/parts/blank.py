@@ -14,7 +14,7 @@ from ..scale import UNMET, Scale, ramp_of
 from ..style import Style
 from .frame import Part
 from .rule_line import premise_runs
-from .ruler import ABOVE, BELOW, SPACING, Axis, Ruler, points_ruler, value_ruler
+from .ruler import ABOVE, BELOW, SPACING, Axis, Ruler, credit_ruler, points_ruler, value_ruler
 from .tracks import Tracks
 
 NO_RULER = (
@@ -114,9 +114,13 @@ class Page:
     def parts(self, title: str) -> list[Part]:
         scale, style = self.scale, self.style
         parts: list[Part] = [Text(self, title, style.title, style.ink)] if title else []
-        if scale.has_one_total:
+        if scale.credit is not None:
+            start = f"Start with {scale.amount(scale.starts[scale.target])}"
+            parts += [Text(self, start, style.bold, style.ink), *self._one_total()]
+            ending = "With the start, that is the credit score. Read the probability below it."
+        elif scale.has_one_total:
             parts += self._one_total()
-            reading = scale.link.reading
+            reading = scale.link.reading + " and the credit score" * scale.needs_credit_ruler
             ending = f"Find the sum on Total points, and read the {reading} straight below it."
             if scale.times is not None:
                 ending += f" The event is {scale.times.event}."
@@ -124,8 +128,10 @@ class Page:
             parts += self._class_totals()
             ending = (
                 "Do so for each class, from its start, and read its weight straight below its "
-                "total. A class's probability is its weight divided by the sum of all the weights."
-            )
+                "total. A class's probability is its weight divided by the sum of all the weights. "
+                + readout.credit_formula(scale.model)
+            ).rstrip()
+        ending = f"{ending} {readout.credit_terms(scale.model)}".rstrip()
         how = (
             "On each line, find the mark that fits the case, and read its points straight above, "
             f"on the Points ruler. Add up the points. {ending} "
@@ -145,7 +151,8 @@ class Page:
 
     def _one_total(self) -> list[Part]:
         scale, link = self.scale, self.scale.link
-        low, high = scale.zero, scale.zero + sum(map(self._most_points, self._lines)) / scale.factor
+        low = scale.zero + (scale.starts[scale.target] if scale.credit else 0)
+        high = low + sum(map(self._most_points, self._lines)) / scale.factor
         # Totals beyond the link's reach would only take room from those that matter.
         least, most = scale.limits
         if low < most and high > least:
@@ -196,4 +203,8 @@ class Page:
             RulerRow(self, label, value_ruler(link, scores, self.style, on_paper=True), BELOW)
             for label, link in links.items()
         ]
-        return [RulerRow(self, "Total points", total, ABOVE), *values]
+        if self.scale.needs_credit_ruler:
+            credit = credit_ruler(self.scale, scores, self.style, on_paper=True)
+            values.append(RulerRow(self, "Credit score", credit, BELOW))
+        name = "Credit score" if self.scale.credit else "Total points"
+        return [RulerRow(self, name, total, ABOVE), *values]

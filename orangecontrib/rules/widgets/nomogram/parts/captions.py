@@ -3,7 +3,7 @@
 from AnyQt.QtCore import Qt
 from AnyQt.QtGui import QFontMetricsF, QPainter
 
-from ....model.print_names import label_of, unit_of
+from ....model.print_names import is_marked, label_of, unit_of
 from ...kit.drawing import (
     LEFT,
     RIGHT,
@@ -67,6 +67,13 @@ class Heading(ChartPart):
         texts = [f"← {other}" if axis.low < 0 else "", f"{own} →" if axis.high > 0 else ""]
         start = frame.left + self._title.width + 2 * gap
         room = frame.right - start - 2 * gap
+        # A label is long, and is still worth naming once.
+        if (
+            text_width("".join(texts), style.bold) > room
+            and is_marked(outcome.variable)
+            and all(texts)
+        ):
+            texts[0] = texts[0].replace(prefix, "", 1)
         if text_width("".join(texts), style.bold) > room:
             texts = [text.replace(prefix, "", 1) for text in texts]
         if text_width("".join(texts), style.bold) > room:
@@ -89,6 +96,7 @@ class Readout(ChartPart):
         texts = [
             (impossible, style.alert, style.bold),
             ("" if impossible else verdict, style.ink, style.font),
+            (readout.credit_score(chart), style.ink, style.font),
             (readout.reasons(chart), style.ink, style.font),
             (readout.uncertainty(chart), style.ink, style.font),
             (readout.cut_off(chart.scale.model, chart.cut_off), style.ink, style.font),

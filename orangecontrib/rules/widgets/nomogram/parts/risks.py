@@ -13,7 +13,7 @@ from ..style import Style
 from ..times import Times, spell_time
 from .frame import Frame
 from .ruler import ABOVE, BELOW, Axis, value_ruler
-from .totals import ClassTotals, NumberTotal, OneTotal, Totals
+from .totals import ClassTotals, CreditTotal, NumberTotal, OneTotal, Totals
 
 #: In ems: the first ruler's place, and the distance between two.
 _FIRST, _STEP = 6.1, 2.75
@@ -154,7 +154,9 @@ def make_totals(chart: Chart, frame: Frame) -> Totals:
         return RiskTotals(chart, frame)
     if not chart.scale.has_classes:
         return NumberTotal(chart, frame)
-    return (OneTotal if chart.scale.has_one_total else ClassTotals)(chart, frame)
+    if not chart.scale.has_one_total:
+        return ClassTotals(chart, frame)
+    return (CreditTotal if chart.scale.needs_credit_ruler else OneTotal)(chart, frame)
 
 
 def _draw_dot(painter: QPainter, style: Style, at: QPointF, color: QColor, radius: float) -> None:

@@ -4,12 +4,12 @@ import math
 from typing import cast
 
 from AnyQt.QtCore import QPointF, Qt
-from AnyQt.QtGui import QColor, QPainter
+from AnyQt.QtGui import QColor, QFont, QPainter
 from AnyQt.QtWidgets import QGraphicsSceneMouseEvent
 
 from ....model import Rule
-from ....model.conditions import Ramp
-from ....model.print_names import condition_text
+from ....model.conditions import Condition, Ramp
+from ....model.print_names import condition_text, is_marked, label_of
 from ...kit.drawing import (
     LEFT,
     RIGHT,
@@ -175,6 +175,15 @@ def premise_runs(rule: Rule, style: Style, width: float) -> Runs:
     """The conditions, which wrap only before an AND where they can."""
     font, room = style.font, width - text_width("AND ", style.font)
     runs = []
-    for text in [*map(condition_text, rule.conditions)] or [rule.premise]:
+    for text in [_worded(condition, font, room) for condition in rule.conditions] or [rule.premise]:
         runs += [(" AND\N{NO-BREAK SPACE}", style.muted), (unbroken(text, font, room), style.ink)]
     return runs[1:]
+
+
+def _worded(condition: Condition, font: QFont, room: float) -> str:
+    """A long label may wrap, but its cut and its unit stay together."""
+    text = condition_text(condition)
+    if not is_marked(condition.variable):
+        return text
+    before, label, after = text.partition(f"{label_of(condition.variable)} ")
+    return before + label + unbroken(after, font, room)

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
 from AnyQt.QtGui import QPainter
 
 from ....model.links import Link, round_step
@@ -76,7 +77,7 @@ def points_ruler(axis: Axis, most_steps: float) -> Ruler:
     step = round_step(axis.high - axis.low, most_steps, whole=True)
     first, last = math.floor(axis.low / step + 1e-9), math.ceil(axis.high / step - 1e-9)
     axis = Axis(first * step, last * step, axis.left, axis.right)
-    ticks = [(axis.x(n * step), f"{n * step:g}") for n in range(first, last + 1)]
+    ticks = [(axis.x(n * step), f"{n * step:g}".replace("-", "−")) for n in range(first, last + 1)]
     parts = min(int(step), 4 if f"{step:e}".startswith("2") else 5)
     fine = [axis.x(n * step / parts) for n in range(first * parts, last * parts)]
     return Ruler(axis, ticks, fine)
@@ -89,6 +90,25 @@ def value_ruler(link: Link, axis: Axis, style: Style, on_paper: bool = False) ->
         for total, label in link.ticks(axis.low, axis.high, fine=on_paper)
         if axis.low <= total <= axis.high
     ]
+    return Ruler(axis, _spaced(wanted, style), [x for x, _ in wanted] if on_paper else None)
+
+
+def credit_ruler(scale: Scale, axis: Axis, style: Style, on_paper: bool = False) -> Ruler:
+    """The credit scores that the totals mean, where a total is not the score itself."""
+    # Beyond these, a probability is too near 0 or 1 to tell the score.
+    ends = np.clip([axis.low, axis.high], *scale.limits)
+    low, high = sorted(map(scale.credit_at, ends))
+    step = round_step(high - low or 1, axis.width / (SPACING * style.em), whole=True)
+    parts = (4 if f"{step:e}".startswith("2") else 5) if on_paper and step >= 5 else 1
+    counts = range(math.ceil(parts * low / step), math.floor(parts * high / step) + 1)
+    wanted = [
+        (axis.x(scale.lead_at(score := n * step / parts)), "" if n % parts else scale.tick(score))
+        for n in counts
+    ]
+    return Ruler(axis, _spaced(wanted, style), [x for x, _ in wanted] if on_paper else None)
+
+
+def _spaced(wanted: Sequence[tuple[float, str]], style: Style) -> list[tuple[float, str]]:
     ticks: list[tuple[float, str]] = []
     for x, label in wanted:
         if label and all(
@@ -96,4 +116,4 @@ def value_ruler(link: Link, axis: Axis, style: Style, on_paper: bool = False) ->
             for other, text in ticks
         ):
             ticks.append((x, label))
-    return Ruler(axis, ticks, [x for x, _ in wanted] if on_paper else None)
+    return ticks

@@ -22,7 +22,7 @@ from ...kit.drawing import (
 from .. import readout
 from ..layout import Chart
 from .frame import ChartPart, Frame
-from .ruler import ABOVE, BELOW, SPACING, Axis, total_ruler, value_ruler
+from .ruler import ABOVE, BELOW, SPACING, Axis, credit_ruler, total_ruler, value_ruler
 
 #: How far from the cut-off's marker, in ems, the mouse still takes hold of it.
 _GRIP = 0.9
@@ -157,7 +157,15 @@ class OneTotal(Totals):
         )
         self.value_ruler.draw(painter, style, band.bottom(), BELOW, 0.266)
         if not scale.in_own_unit:
-            draw_text(painter, "Total", left, above, style.small, style.ink, RIGHT)
+            draw_text(
+                painter,
+                "Score" if scale.credit else "Total",
+                left,
+                above,
+                style.small,
+                style.ink,
+                RIGHT,
+            )
             self.total_ruler.draw(painter, style, band.top(), ABOVE, 0.266)
 
     def _name_gap(self) -> float:
@@ -220,6 +228,26 @@ class OneTotal(Totals):
         painter.drawPolygon([QPointF(x - 0.34 * em, base), QPointF(x + 0.34 * em, base), tip])
         draw_text(painter, text, box.center().x(), y, style.bold, style.paper, CENTER)
         return box
+
+
+class CreditTotal(OneTotal):
+    """One more ruler, for a credit score that is not the total itself."""
+
+    def __init__(self, chart: Chart, frame: Frame) -> None:
+        super().__init__(chart, frame)
+        self.height = max(self.height, 10.2 * self.style.em)
+        self.credit_ruler = credit_ruler(chart.scale, self.axis, self.style)
+
+    def draw(self, painter: QPainter) -> None:
+        super().draw(painter)
+        style, axis, em = self.style, self.axis, self.style.em
+        y, name_x = 8.4 * em, axis.left - self._name_gap()
+        draw_line(painter, (axis.left, y, axis.right, y), style.muted, 0.1 * em)
+        self.credit_ruler.draw(painter, style, y, BELOW, 0.266)
+        draw_text(painter, "Credit score", name_x, y, style.small, style.ink, RIGHT)
+        painter.setPen(QPen(style.paper, 0.1 * em))
+        painter.setBrush(style.ink)
+        painter.drawEllipse(QPointF(axis.x(self.score), y), 0.4 * em, 0.4 * em)
 
 
 class NumberTotal(OneTotal):
