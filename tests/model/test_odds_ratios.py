@@ -4,6 +4,7 @@ from Orange.data import Table
 
 from orangecontrib.rules import GivenRulesLearner, odds_ratios
 from orangecontrib.rules.model import Ramp
+from tests.cards import bent_card
 from tests.nomogram_models import AGE, clinic, model_of, table_of
 
 
@@ -38,6 +39,12 @@ def test_other_resolutions_have_none(resolution, cause):
 def test_many_classes_take_no_target():
     with pytest.raises(ValueError, match="own class"):
         odds_ratios(clinic(classes=("a", "b", "c")), "a")
+
+
+@pytest.mark.slow
+def test_a_card_with_a_table_has_none():
+    with pytest.raises(ValueError, match="from a table"):
+        odds_ratios(bent_card("two")[0])
 
 
 @pytest.mark.slow

@@ -129,7 +129,9 @@ def blank_scene(
         raw = in_raw_units(model)
         columns = *raw.original_domain.attributes, *(model.ends or model.domain.class_vars)
         model = labelled(raw, Domain(columns))
-    scale = Scale(model, scale.target, True, scale.by_column, scale.times, blank=True)
+    # Of many classes, a card's table is for one.
+    target = scale.table.target if scale.table and not scale.has_one_total else scale.target
+    scale = Scale(model, target, True, scale.by_column, scale.times, blank=True)
     lines = choose_lines(scale, Case.of_values(scale.model, {}), order)
     text = blank_title(scale) if title is None else title
     return _sized(lambda width: Page(scale, lines, style, width).parts(text), style, size)

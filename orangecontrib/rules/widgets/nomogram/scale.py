@@ -13,6 +13,7 @@ from ...model.hazards import Risk
 from ...model.links import LOG_ODDS
 from ...model.outcomes import Classes
 from ...model.print_names import heading_of, premise_text, with_unit
+from ...model.resolutions import RiskByTotal
 from ...model.restating.exact import on_raw_columns
 from ...model.what_if.bands import Band, bands
 from ...model.what_if.case import Case
@@ -84,6 +85,10 @@ class Scale:
         self.link = model.resolution.link or LOG_ODDS
         if isinstance(self.link, Risk) and target == 0:
             self.link = EventFree()
+        #: For a card that reads its risks from a table. Only its points mean anything.
+        self.table = model.resolution if isinstance(model.resolution, RiskByTotal) else None
+        if self.table is not None and len(self.classes) == 2:
+            self.link = self.table.link.seen_from(target)
         #: Whether one total gives the prediction. If not, each class has a total.
         self.has_classes = has_classes(model)
         self.has_one_total = not self.has_classes or (
@@ -95,7 +100,7 @@ class Scale:
         self.owners = np.where(self.has_one_total, target, self.targets)
         #: For each rule, 1 if that total grows to the right, and −1 if it grows to the left.
         self.ways = np.where(self.owners == target, 1, -1)
-        self.points = points and not self.counts_votes
+        self.points = bool(points or self.table) and not self.counts_votes
         self._is_signed = not self.points or bool(self.credit and not (by_column or blank))
         self.unit = "points" if self.points else "votes" if self.counts_votes else self.link.unit
         whole_votes = self.counts_votes and np.all(self.weights == self.weights.round())
@@ -178,10 +183,20 @@ class Scale:
     @property
     def limits(self) -> tuple[float, float]:
         """A ruler shows the totals between these, and others only where a case lies further out."""
+        if self.table is not None:
+            return self.table_totals.min(), self.table_totals.max()
         if not isinstance(self.link, Risk):
             return -self.link.reach, self.link.reach
         links = [*map(self.times.link, self.times.times)] if self.times else [self.link]
         return links[-1].total(_LEAST_RISK), links[0].total(1 - _LEAST_RISK)
+
+    @property
+    def table_totals(self) -> np.ndarray:
+        """Where each line of a card's table stands, from 0 points up."""
+        assert self.table is not None
+        link = self.table.link
+        side = -1 if self.has_one_total and self.target != link.target else 1
+        return side * (link.start + link.step * np.arange(len(link.risks)))
 
     @property
     def reaches(self) -> np.ndarray:
@@ -272,7 +287,8 @@ class Scale:
     @property
     def needs_credit_ruler(self) -> bool:
         """Whether the model has a credit score, and the one total is something else."""
-        return self.model.credit_scale is not None and self.credit is None and self.has_one_total
+        has_ruler = self.has_one_total or self.table is not None
+        return self.model.credit_scale is not None and self.credit is None and has_ruler
 
     def credit_at(self, lead: float) -> float:
         """With one total, the credit score that it means."""
@@ -330,7 +346,9 @@ class Scale:
         """The totals that the rules can give, within the link's reach, and these too."""
         start, reaches = self.lead(self.model.intercepts), self.reaches
         low, high = start + reaches[reaches < 0].sum(), start + reaches[reaches > 0].sum()
-        if self.has_classes:
+        if self.table is not None:
+            low, high = self.limits
+        elif self.has_classes:
             (least, most), even = self.limits, self.link.total(0.5)
             # A rare event has no use for the rulers' upper half.
             middle = start if self.times else even

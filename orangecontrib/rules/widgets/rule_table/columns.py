@@ -10,6 +10,7 @@ from ...analysis.drift import RuleDrift
 from ...model import FirstMatch, Rule, RuleModel
 from ...model.display import fixed, row_count
 from ...model.outcomes import Classes, Outcome, Survival
+from ...model.resolutions import RiskByTotal
 from ...model.text import spell_name
 from ..common.rule_order import by_cuts
 from ..common.text import count_spelling
@@ -33,6 +34,10 @@ def rule_columns(model: RuleModel) -> list[Column]:
         link = model.hazards.link_at(min(outcome.horizon, model.hazards.baseline.last))
         bare = f"If no rule fires, the risk is {outcome.spell(link.value(model.intercepts[0]))}"
         otherwise = Cell(f"All rows. {bare}", copied=f"# All rows. {bare}")
+    elif isinstance(card := model.resolution, RiskByTotal):
+        name = outcome.outputs[card.target]
+        bare = f"All rows. If no rule fires, the risk of {name} is {card.risks[0]:.1%}"
+        otherwise = Cell(bare, copied="# " + " ".join(bare.split()))
     elif not has_classes:
         intercept = outcome.spell(model.intercepts[0])
         # Rule Editor skips a pasted row that begins so, whatever follows.
@@ -190,10 +195,10 @@ def _weight_columns(model: RuleModel) -> list[Column]:
     if model.points is None:
         return [BarColumn("weight", "Weight", tooltip, cells)]
     points = _bars(model, model.points, "{:g}".format)
-    return [
-        BarColumn("points", "Points", "The rule's points on the score card.", points),
-        Column("weight", "Weight", tooltip, cells),
-    ]
+    column = BarColumn("points", "Points", "The rule's points on the score card.", points)
+    if isinstance(resolution, RiskByTotal):  # its risks come from the points alone
+        return [column]
+    return [column, Column("weight", "Weight", tooltip, cells)]
 
 
 def _bars(model: RuleModel, values: Iterable[float], text: Spelling) -> list[Cell]:

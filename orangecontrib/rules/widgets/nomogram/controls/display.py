@@ -10,6 +10,7 @@ from Orange.widgets.settings import Setting
 from ....model import RuleModel
 from ....model.contributions import fixed_target
 from ....model.hazards import Risk
+from ....model.resolutions import RiskByTotal
 from ...common.controls import ChoiceCombo, form_box, narrow
 from ..layout import ORDERS, SHOWN
 from ..scale import has_classes, is_credit_sum
@@ -113,8 +114,10 @@ class NomogramControlsMixin:
             self.target_combo.addItem("(as predicted)")
         self.target_combo.setCurrentIndex(len(classes) if target is None else target)
         has_link = model.resolution.link is not None
-        self.units_combo.setEnabled(has_link)
-        self.units_combo.setCurrentIndex(list(_UNITS).index(self.units) if has_link else -1)
+        has_table = isinstance(model.resolution, RiskByTotal)
+        units = "points" if has_table else self.units
+        self.units_combo.setEnabled(has_link and not has_table)
+        self.units_combo.setCurrentIndex(list(_UNITS).index(units) if has_link else -1)
 
     def _combo(self, setting: str, choices: dict[str, str], tooltip: str) -> QComboBox:
         return ChoiceCombo(self, setting, self._display_chosen, choices, toolTip=tooltip)

@@ -118,7 +118,7 @@ class Page:
             start = f"Start with {scale.amount(scale.starts[scale.target])}"
             parts += [Text(self, start, style.bold, style.ink), *self._one_total()]
             ending = "With the start, that is the credit score. Read the probability below it."
-        elif scale.has_one_total:
+        elif scale.has_one_total or scale.table:
             parts += self._one_total()
             reading = scale.link.reading + " and the credit score" * scale.needs_credit_ruler
             ending = f"Find the sum on Total points, and read the {reading} straight below it."
@@ -151,7 +151,8 @@ class Page:
 
     def _one_total(self) -> list[Part]:
         scale, link = self.scale, self.scale.link
-        low = scale.zero + (scale.starts[scale.target] if scale.credit else 0)
+        zero = scale.zero if scale.has_one_total else scale.table_totals[0]
+        low = zero + (scale.starts[scale.target] if scale.credit else 0)
         high = low + sum(map(self._most_points, self._lines)) / scale.factor
         # Totals beyond the link's reach would only take room from those that matter.
         least, most = scale.limits
@@ -164,7 +165,7 @@ class Page:
         links = {label: link}
         if (times := scale.times) is not None:
             links = {f"Risk (%) {times.by(time)}": times.link(time) for time in times.times}
-        return [*self._axes(self._lines), *self._rulers(links, scale.zero, low, high)]
+        return [*self._axes(self._lines), *self._rulers(links, zero, low, high)]
 
     def _class_totals(self) -> list[Part]:
         """Each class's total gives a weight. A probability is a weight over the sum of all."""

@@ -8,6 +8,7 @@ import numpy as np
 from AnyQt.QtGui import QPainter
 
 from ....model.links import Link, round_step
+from ....model.risk_by_total import ByTotal
 from ...kit.drawing import CENTER, draw_line, draw_text, text_width
 from ..scale import Scale
 from ..style import Style
@@ -84,31 +85,42 @@ def points_ruler(axis: Axis, most_steps: float) -> Ruler:
 
 
 def value_ruler(link: Link, axis: Axis, style: Style, on_paper: bool = False) -> Ruler:
-    """What the totals mean. A tick gets its label if the more wanted ones leave room for it."""
-    wanted = [
-        (axis.x(total), label if on_paper else label + link.symbol)
-        for total, label in link.ticks(axis.low, axis.high, fine=on_paper)
-        if axis.low <= total <= axis.high
-    ]
-    return Ruler(axis, _spaced(wanted, style), [x for x, _ in wanted] if on_paper else None)
+    """What the totals mean."""
+    if isinstance(link, ByTotal):  # between round risks, a reader could not guess the table's
+        ticks = [(link.start + n * link.step, _percent(risk)) for n, risk in enumerate(link.risks)]
+    else:
+        ticks = link.ticks(axis.low, axis.high, fine=on_paper)
+    ticks = [(total, label if on_paper else label + link.symbol) for total, label in ticks]
+    return _spaced(ticks, axis, style, on_paper)
 
 
 def credit_ruler(scale: Scale, axis: Axis, style: Style, on_paper: bool = False) -> Ruler:
     """The credit scores that the totals mean, where a total is not the score itself."""
+    if (table := scale.table) is not None and (credit := scale.model.credit_scale) is not None:
+        labels = [scale.tick(round(score)) for score in credit.score(table.probabilities)]
+        return _spaced([*zip(scale.table_totals, labels)], axis, style, on_paper)
     # Beyond these, a probability is too near 0 or 1 to tell the score.
     ends = np.clip([axis.low, axis.high], *scale.limits)
     low, high = sorted(map(scale.credit_at, ends))
     step = round_step(high - low or 1, axis.width / (SPACING * style.em), whole=True)
     parts = (4 if f"{step:e}".startswith("2") else 5) if on_paper and step >= 5 else 1
     counts = range(math.ceil(parts * low / step), math.floor(parts * high / step) + 1)
-    wanted = [
-        (axis.x(scale.lead_at(score := n * step / parts)), "" if n % parts else scale.tick(score))
+    ticks = [
+        (scale.lead_at(score := n * step / parts), "" if n % parts else scale.tick(score))
         for n in counts
     ]
-    return Ruler(axis, _spaced(wanted, style), [x for x, _ in wanted] if on_paper else None)
+    return _spaced(ticks, axis, style, on_paper)
 
 
-def _spaced(wanted: Sequence[tuple[float, str]], style: Style) -> list[tuple[float, str]]:
+def _percent(risk: float) -> str:
+    decimals = 0 if 0.1 <= risk <= 0.9 else 1 if 0.001 <= risk <= 0.999 else 2
+    return f"{100 * risk:.{decimals}f}"
+
+
+def _spaced(totals: Sequence[tuple[float, str]], axis: Axis, style: Style, on_paper: bool) -> Ruler:
+    """A tick gets its label if the more wanted ones, which come first, leave room for it."""
+    places = ((axis.x(total), label) for total, label in totals)
+    wanted = [(x, label) for x, label in places if axis.left - 1e-6 <= x <= axis.right + 1e-6]
     ticks: list[tuple[float, str]] = []
     for x, label in wanted:
         if label and all(
@@ -116,4 +128,4 @@ def _spaced(wanted: Sequence[tuple[float, str]], style: Style) -> list[tuple[flo
             for other, text in ticks
         ):
             ticks.append((x, label))
-    return ticks
+    return Ruler(axis, ticks, [x for x, _ in wanted] if on_paper else None)

@@ -314,6 +314,9 @@ class ClassTotals(Totals):
         }
         if scale.counts_votes:
             self.columns = {"votes": self.columns["total"]}
+        elif scale.table is not None:  # the other classes divide what the table leaves
+            own = enumerate(self.columns["total"])
+            self.columns = {"points": [text * (k == scale.table.target) for k, text in own]}
         elif room < 30 * em:
             del self.columns["rules"]
         rows = sum(name.height + 0.3 * em for name in self._names)
