@@ -23,6 +23,7 @@ _LAZY = {
     "rule_drift": ".analysis.drift",
     "rule_stability": ".analysis.stability",
     "size_curve": ".analysis.size_curve",
+    "summary": ".analysis.summary",
     "as_survival": ".model.endpoints",
     "Case": ".model.what_if",
     "CutOffCounter": ".model.what_if.cut_off",
@@ -46,6 +47,7 @@ _LAZY = {
     "to_workbook": ".model.export.workbook",
     "save_nomogram": ".widgets.nomogram",
     "save_score_card": ".widgets.nomogram.card.saving",
+    "save_summary": ".widgets.summary",
     "score_card": ".widgets.nomogram",
 }
 

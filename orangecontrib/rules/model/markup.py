@@ -24,9 +24,10 @@ def joined(*parts: str) -> Html:
     return Html("".join(part if isinstance(part, Html) else escape(part) for part in parts))
 
 
-def tag(name: str, *content: str, style: str = "") -> Html:
-    attributes = f' style="{style}"' if style else ""
-    return Html(f"<{name}{attributes}>{joined(*content)}</{name}>")
+def tag(name: str, *content: str, **attributes: str) -> Html:
+    """An attribute that is empty is left out."""
+    given = "".join(f' {key}="{escape(value)}"' for key, value in attributes.items() if value)
+    return Html(f"<{name}{given}>{joined(*content)}</{name}>")
 
 
 def paragraphs(*texts: str, style: str = "") -> Html:

@@ -44,7 +44,7 @@ def in_raw_units(model: RuleModel) -> RuleModel:
 
     def shortened(condition: Condition) -> Condition:
         test = tests[condition.variable.name]
-        return _with_short_cuts(condition, test, training_values(test.origin))
+        return with_short_cuts(condition, test, training_values(test.origin))
 
     raw.rules = [replace(r, conditions=tuple(map(shortened, r.conditions))) for r in raw.rules]
     return raw
@@ -60,10 +60,10 @@ def interval_on(
     tests = [Undone(condition, lambda column: column == variable) for condition in conditions]
     undone = [test.on_known_values() for test in tests if test.origin == variable]
     intervals = merged(condition for condition in undone if isinstance(condition, Interval))
-    return cast(Interval, _with_short_cuts(intervals[0], tests[0], values)) if intervals else None
+    return cast(Interval, with_short_cuts(intervals[0], tests[0], values)) if intervals else None
 
 
-def _with_short_cuts(condition: Condition, test: Undone, values: np.ndarray) -> Condition:
+def with_short_cuts(condition: Condition, test: Undone, values: np.ndarray) -> Condition:
     """The `condition` that undoing `test` gave, without the digits that only the undoing made."""
     if not (test.is_rescaled or test.sorter):
         return condition
