@@ -11,7 +11,7 @@ from ...model.print_names import heading_of, labelled
 from ...model.resolutions import FirstMatch
 from ..inputs import check_model, seen_rows, training_rows
 from .clauses import Categories, Numbers, listed, premise, shortened
-from .measures import Means, Risks, count, counted, measure_of
+from .measures import Risks, count, counted, measure_of
 from .reading import read_premises
 from .segments import HIGHER, LOWER, REVERSED, TOO_FEW, UNCLEAR, VERDICTS, Segment, find_segments
 
@@ -37,6 +37,8 @@ class Findings:
         target: str | int | None = None,
         time: float | None = None,
     ) -> None:
+        if isinstance(data, RuleModel):
+            raise TypeError("Give the model first, and then the data.")
         check_model(model)
         self.model = model = labelled(model, data)
         self._data = data = model.as_table(data)
@@ -62,7 +64,7 @@ class Findings:
             claim = measure.claim(best.target, best.figures.value)
             return f"{where}: {claim} those rows, against {self._overall(best)} overall."
         if best is None and not measure.is_enough(overall, self.target):
-            return f"There is too little to go by: {self._counts(overall.rows, overall.cases)}."
+            return f"There is too little to go by: {measure.spell_counts(overall)}."
         start = f"Overall, {measure.claim(self.target, overall.value)} {rows}"
         if best is None:
             return f"{start}, and no segment stands out."
@@ -74,11 +76,11 @@ class Findings:
 
     def statement(self, segment: Segment, in_full: bool = False) -> str:
         """What follows "Where …,". Unless `in_full`, it leans on the headline."""
-        measure, (rows, cases, value, _) = self.measure, segment.figures
+        measure, rows, value = self.measure, segment.figures.rows, segment.figures.value
         if segment.verdict == TOO_FEW:
             if not rows:
                 return "there are no rows."
-            return f"there is too little to go by: {self._counts(rows, cases)}."
+            return f"there is too little to go by: {measure.spell_counts(segment.figures)}."
         said, seen = (HIGHER, LOWER)[:: segment.sign]
         end = {UNCLEAR: UNCLEAR, REVERSED: f"{seen}, though the model's rule says {said}"}
         claim = measure.claim if in_full else measure.short_claim
@@ -136,7 +138,7 @@ class Findings:
 
     def to_table(self) -> Table:
         """A row for each segment, also for those that the page has no room for."""
-        segments, noun, case = self.segments, self.measure.noun, self.measure.case
+        segments, noun, cases = self.segments, self.measure.noun, self.measure.counts
         verdicts = [VERDICTS.index(segment.verdict) for segment in segments]
         features = {DiscreteVariable("finding", VERDICTS): verdicts}
         if self.target is None:
@@ -144,7 +146,7 @@ class Findings:
             features[classes] = [segment.target for segment in segments]
         numbers = {
             "rows": [s.figures.rows for s in segments],
-            **({f"{case}s": [s.figures.cases for s in segments]} if case else {}),
+            **({cases: [s.figures.cases for s in segments]} if cases else {}),
             noun: [math.nan if s.verdict == TOO_FEW else s.figures.value for s in segments],
             f"overall {noun}": [self.measure.overall(s.target).value for s in segments],
             "excess": [s.excess for s in segments],
@@ -171,17 +173,12 @@ class Findings:
     def _overall(self, segment: Segment) -> str:
         return self.measure.spell(self.measure.overall(segment.target).value)
 
-    def _counts(self, rows: float, cases: float) -> str:
-        if isinstance(self.measure, Means):
-            return counted(rows, "row")
-        return f"{counted(cases, self.measure.case)} in {counted(rows, 'row')}"
-
     def _source(self) -> str:
         training, n_rows = training_rows(self.model), len(self._data)
         optimistic = "the figures are optimistic: expect smaller differences in new rows."
         if training is None:
             return (
-                "The saved model does not tell which rows it was learned from. "
+                "This model does not record which rows it was learned from. "
                 f"If it was these, {optimistic}"
             )
         seen = n_rows if self._data is training else seen_rows(self._data, training)

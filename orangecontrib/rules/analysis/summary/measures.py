@@ -28,13 +28,14 @@ FEWEST_ROWS, FEWEST_CASES = 10, 5
 class Figures(NamedTuple):
     """Of some rows with a known outcome."""
 
-    #: Their weight, and that of the cases among them. A number has no cases.
+    #: Their weight, and how many independent rows of equal weight would measure as well.
     rows: float
-    cases: float
-    #: The rate, mean or risk; NaN where there is none.
-    value: float
-    #: How many independent rows of equal weight would measure it as well.
     size: float
+    #: The rate, mean or risk, and the weight of the cases. A number has no cases.
+    value: float = math.nan
+    cases: float = math.nan
+    #: For a risk, the weight of the rows that were followed until its time.
+    at_risk: float = math.nan
 
 
 def count(value: float) -> str:
@@ -63,6 +64,8 @@ class Measure(ABC):
     #: What it is called, and one unit of its excess.
     noun, case = "rate", "case"
     name: str
+    #: The heading of `Figures.cases` in a table, if there are any.
+    counts = "cases"
 
     def __init__(self, data: Table, y: np.ndarray) -> None:
         weights, is_known = row_weights(data), np.isfinite(y).reshape(len(y), -1).all(axis=1)
@@ -83,16 +86,15 @@ class Measure(ABC):
     def figures(self, inside: np.ndarray, target: int) -> Figures:
         rows = np.flatnonzero(inside)
         if not len(rows):
-            return Figures(0.0, 0.0, math.nan, 0.0)
+            return Figures(0.0, 0.0, cases=0.0)
         weights = self.weights[rows]
-        total = float(weights.sum())
+        total = weights.sum()
         size = total**2 / self._variances[rows].sum() if self.is_weighted else total
-        cases, value, followed = self._measured(rows, weights, target)
-        return Figures(total, float(cases), float(value), float(size * followed))
+        return self._measured(Figures(total, size), rows, weights, target)
 
     @abstractmethod
-    def _measured(self, rows: np.ndarray, weights: np.ndarray, target: int) -> tuple[float, ...]:
-        """The cases, the value, and the share of the rows' evidence that censoring leaves."""
+    def _measured(self, of: Figures, rows: np.ndarray, weights: np.ndarray, target: int) -> Figures:
+        """Fills in the rest of the figures of these rows."""
 
     @abstractmethod
     def claim(self, target: int, value: float) -> str:
@@ -118,6 +120,10 @@ class Measure(ABC):
     def spell(self, value: float) -> str:
         return percent(value)
 
+    def spell_counts(self, figures: Figures) -> str:
+        """For too few rows."""
+        return f"{counted(figures.cases, 'case')} in {counted(figures.rows, 'row')}"
+
     def spell_total(self, total: float) -> str:
         """An excess, without its sign."""
         return count(round(total) if total >= 1 else total)
@@ -142,9 +148,9 @@ class Rates(Measure):
                 "Choose another target class."
             )
 
-    def _measured(self, rows: np.ndarray, weights: np.ndarray, target: int) -> tuple[float, ...]:
+    def _measured(self, of: Figures, rows: np.ndarray, weights: np.ndarray, target: int) -> Figures:
         cases = np.sum(weights * (self.y[rows] == target))
-        return cases, cases / weights.sum(), 1.0
+        return of._replace(value=cases / of.rows, cases=cases)
 
     def claim(self, target: int, value: float) -> str:
         name = shortened(self._classes[target])
@@ -157,7 +163,7 @@ class Rates(Measure):
 
 
 class Means(Measure):
-    noun, case = "mean", ""
+    noun, case, counts = "mean", "", ""
 
     def __init__(self, model: RuleModel, data: Table) -> None:
         variable = model.domain.class_var
@@ -169,8 +175,8 @@ class Means(Measure):
         if self._outcome.why_constant():
             raise _constant(variable.name, f"{self.y[0]:.12g}")
 
-    def _measured(self, rows: np.ndarray, weights: np.ndarray, target: int) -> tuple[float, ...]:
-        return math.nan, np.sum(weights / weights.sum() * self.y[rows]), 1.0
+    def _measured(self, of: Figures, rows: np.ndarray, weights: np.ndarray, target: int) -> Figures:
+        return of._replace(value=np.sum(weights / of.rows * self.y[rows]))
 
     def claim(self, target: int, value: float) -> str:
         return f"{self.name} averages {self.spell(value)} in"
@@ -183,6 +189,9 @@ class Means(Measure):
 
     def spell(self, value: float) -> str:
         return with_unit(self._outcome.variable, self._outcome.spell(value))
+
+    def spell_counts(self, figures: Figures) -> str:
+        return counted(figures.rows, "row")
 
     def spell_total(self, total: float) -> str:
         for size, word in (1e9, "billion"), (1e6, "million"):
@@ -198,7 +207,7 @@ class Means(Measure):
 class Risks(Measure):
     """Kaplan–Meier's. The target 0 is to stay free of the event."""
 
-    noun, case = "risk", "event"
+    noun, case, counts = "risk", "event", "events"
 
     def __init__(self, model: RuleModel, data: Table, target: int, time: float) -> None:
         ends = model.ends
@@ -225,16 +234,19 @@ class Risks(Measure):
                 "Choose another time."
             )
 
-    def _measured(self, rows: np.ndarray, weights: np.ndarray, target: int) -> tuple[float, ...]:
-        ranks, total = self._ranks[rows], weights.sum()
+    def _measured(self, of: Figures, rows: np.ndarray, weights: np.ndarray, target: int) -> Figures:
+        ranks = self._ranks[rows]
         at_risk = from_each_on(ranks, weights)
         events = np.bincount(ranks, weights * self._has_come[rows])
-        survival = np.prod(1 - events / at_risk)
+        survival, left = np.prod(1 - events / at_risk), at_risk[self._n_moments :].sum()
         # Peto's effective sample size. Without rows at risk by then, only a risk of 1 is known.
-        left = at_risk[self._n_moments :].sum()
-        followed = min(left / total / survival, 1) if survival > 0 else events.sum() / total
+        followed = min(left / survival, of.rows) if survival > 0 else events.sum()
         value = (1 - survival if target else survival) if followed else math.nan
-        return events.sum() if target else total - events.sum(), value, followed
+        return Figures(of.rows, of.size * followed / of.rows, value, events.sum(), left)
+
+    def spell_counts(self, figures: Figures) -> str:
+        counts = f"{counted(figures.cases, 'event')} in {counted(figures.rows, 'row')}"
+        return f"{counts}, with {count(figures.at_risk)} still followed by then"
 
     def claim(self, target: int, value: float) -> str:
         subject = "the risk of" if target else "the chance of staying free of"

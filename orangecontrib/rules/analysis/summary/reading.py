@@ -2,15 +2,17 @@
 
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 from Orange.data import Table, Variable
+from Orange.preprocess.discretize import Discretizer
 from Orange.preprocess.transformation import Identity, Lookup
 
 from ...model import Condition, Interval, Missing, RuleModel, ValueSet
 from ...model.conditions import Ramp
-from ...model.lineage import is_rescaled, lineage
+from ...model.lineage import change_of_meaning, lineage
 from ...model.matching import Matcher, MatchError
 from ...model.restating.readable import with_short_cuts
 from ...model.restating.undoing import Undone
@@ -51,18 +53,22 @@ class _Reader:
         steps = [column.compute_value for column in lineage(variable)[:-1]]
         if all(isinstance(step, Identity | Lookup | UnknownCodes) for step in steps):
             return True
-        return variable in self._given and not is_rescaled(variable)
+        return variable in self._given and not change_of_meaning(variable)
 
     def _origin(self, test: Undone) -> Column | None:
-        try:
+        """If the table has it only rescaled or binned, values that the rules treat alike."""
+        with suppress(MatchError):
             return self._column(test.origin)
-        except MatchError:
-            if test.sorter or not test.is_rescaled:
-                return None
-        # The table has only the rescaled numbers.
-        zero, one = test.unscaled(0.0), test.unscaled(1.0)
-        values = zero + (one - zero) * self._matcher.column(test.condition.variable)[self._rows]
-        values = values.round(9 - math.floor(math.log10(one - zero)))
+        made = test.condition.variable
+        values = self._matcher.column(made)[self._rows]
+        if isinstance(made.compute_value, Discretizer):
+            inside = np.nextafter([-np.inf, *test.edges(), np.nan], np.inf)
+            values = inside[np.nan_to_num(values, nan=-1).astype(np.intp)]
+        elif test.is_rescaled and not test.sorter:
+            zero, one = test.unscaled(0.0), test.unscaled(1.0)
+            values = (zero + (one - zero) * values).round(9 - math.floor(math.log10(one - zero)))
+        else:
+            return None
         return self._columns.setdefault(test.origin, Column(test.origin, values))
 
     def _column(self, variable: Variable) -> Column:

@@ -167,7 +167,7 @@ class _Group:
 
         steps = [step for step in self._steps if isinstance(step, Numbers)]
         cuts = set(best.cuts)
-        for cut in [c for step in steps for c in step.bends or step.cuts]:
+        for cut in [c for s in steps for c in s.cuts] + [c for s in steps for c in s.bends]:
             new = set(bands({*cuts, cut})).difference(bands(cuts))
             if len(cuts) + 1 < _MOST_BANDS and all(map(self._is_enough, new)):
                 cuts.add(cut)
