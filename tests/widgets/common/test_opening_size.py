@@ -34,6 +34,7 @@ def size_at_closing(widget):
         "OWCN2EVC",
         "OWRuleTable",
         "OWRuleNomogram",
+        "OWRuleSummary",
         "OWRuleSizeCurve",
         "OWSequentialCovering",
         "OWRuleEditor",

@@ -12,8 +12,9 @@ from Orange.data import Variable
 from ...model import Interval
 from ...model.print_names import label_of, with_unit
 from ...model.text import is_dated, spell_cut, spell_number
+from .words import listed, shortened
 
-_MOST_LISTED, _MOST_LETTERS = 8, 60
+_MOST_LISTED = 12
 #: Whole numbers that span no more are likely codes, such as 0 and 1.
 _CODES = 10
 
@@ -171,14 +172,6 @@ def premise(clauses: Sequence[Clause], in_full: bool = False) -> str:
     if any(word in part for part in parts for word in (" or ", " nor ", " and ", ", ")):
         return ", and ".join(parts)
     return listed(parts, "and")
-
-
-def listed(parts: Sequence[str], word: str) -> str:
-    return f"{', '.join(parts[:-1])} {word} {parts[-1]}" if parts[1:] else "".join(parts)
-
-
-def shortened(text: str) -> str:
-    return text if len(text) <= _MOST_LETTERS else f"{text[: _MOST_LETTERS - 1]}…"
 
 
 def _on_whole_numbers(span: Span, whole_range: tuple[float, float] | None) -> Span:

@@ -10,10 +10,11 @@ from ...model.matching import Data
 from ...model.print_names import heading_of, labelled
 from ...model.resolutions import FirstMatch
 from ..inputs import check_model, seen_rows, training_rows
-from .clauses import Categories, Numbers, listed, premise, shortened
-from .measures import Risks, count, counted, measure_of
+from .clauses import Categories, Numbers, premise
+from .measures import Risks, measure_of
 from .reading import read_premises
 from .segments import HIGHER, LOWER, REVERSED, TOO_FEW, UNCLEAR, VERDICTS, Segment, find_segments
+from .words import count, counted, listed, shortened
 
 #: So large a share of new rows may be like training rows by chance.
 _FEW_REPEATS = 0.02
@@ -41,11 +42,13 @@ class Findings:
             raise TypeError("Give the model first, and then the data.")
         check_model(model)
         self.model = model = labelled(model, data)
-        self._data = data = model.as_table(data)
-        if not len(data):
+        self._table = table = model.as_table(data)
+        if not len(table):
             raise ValueError("The data has no rows.")
-        self.measure, self.target = measure_of(model, data, target, time)
-        premises = read_premises(model, data, self.measure.rows)
+        self.measure, self.target = measure_of(model, table, target, time)
+        # A frame's table has lost the categories that the model does not know.
+        given = table if isinstance(data, Table) else data
+        premises = read_premises(model, given, self.measure.rows)
         self.segments = find_segments(model, premises, self.measure, self.target)
         self.source = self._source()
 
@@ -80,7 +83,8 @@ class Findings:
         if segment.verdict == TOO_FEW:
             if not rows:
                 return "there are no rows."
-            return f"there is too little to go by: {measure.spell_counts(segment.figures)}."
+            of = f" for {self.class_name(segment)}" if self.target is None else ""
+            return f"there is too little to go by{of}: {measure.spell_counts(segment.figures)}."
         said, seen = (HIGHER, LOWER)[:: segment.sign]
         end = {UNCLEAR: UNCLEAR, REVERSED: f"{seen}, though the model's rule says {said}"}
         claim = measure.claim if in_full else measure.short_claim
@@ -89,6 +93,9 @@ class Findings:
             f"{self._overall(segment)} overall: "
             f"{end.get(segment.verdict) or measure.spell_excess(segment.excess)}."
         )
+
+    def class_name(self, segment: Segment) -> str:
+        return shortened(self.model.outcome.outputs[segment.target])
 
     def detail(self, segment: Segment) -> str:
         """Its bands, if it has any."""
@@ -174,14 +181,14 @@ class Findings:
         return self.measure.spell(self.measure.overall(segment.target).value)
 
     def _source(self) -> str:
-        training, n_rows = training_rows(self.model), len(self._data)
+        training, n_rows = training_rows(self.model), len(self._table)
         optimistic = "the figures are optimistic: expect smaller differences in new rows."
         if training is None:
             return (
                 "This model does not record which rows it was learned from. "
                 f"If it was these, {optimistic}"
             )
-        seen = n_rows if self._data is training else seen_rows(self._data, training)
+        seen = n_rows if self._table is training else seen_rows(self._table, training)
         if seen <= _FEW_REPEATS * n_rows:
             return "These rows appear to be new to the model, so the figures are a fair test of it."
         part = "these same" if seen == n_rows else f"{seen:,} of these {n_rows:,}"

@@ -19,7 +19,7 @@ from ...model.outcomes import Amounts, Survival
 from ...model.print_names import label_of, time_text, with_unit
 from ...model.rule_model import row_weights
 from ..observations import Observations
-from .clauses import shortened
+from .words import count, counted, percent, shortened
 
 #: A rate or a mean needs so many rows. A rate also needs so many cases, seen or expected.
 FEWEST_ROWS, FEWEST_CASES = 10, 5
@@ -36,23 +36,6 @@ class Figures(NamedTuple):
     cases: float = math.nan
     #: For a risk, the weight of the rows that were followed until its time.
     at_risk: float = math.nan
-
-
-def count(value: float) -> str:
-    """Only row weights make a count so small that it needs decimals."""
-    return f"{value:,.0f}" if value >= 10 else f"{value:.2g}"
-
-
-def counted(value: float, noun: str) -> str:
-    return f"{count(value)} {noun}{'s' * (count(value) != '1')}"
-
-
-def percent(share: float) -> str:
-    """Never 0% or 100% unless it is."""
-    nearest = min(share, 1 - share)
-    if nearest < 1e-12:
-        return f"{share:z.0%}"
-    return f"{share:.{max(1, -1 - math.floor(math.log10(nearest)))}%}"
 
 
 class Measure(ABC):

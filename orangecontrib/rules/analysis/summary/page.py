@@ -3,19 +3,27 @@
 import math
 
 from ...model.markup import LEFT, Html, joined, tag
-from .clauses import premise, shortened
+from .clauses import premise
 from .findings import Findings
 from .segments import HIGHER, LOWER, Segment
 
 _INK, _GREY, _RULE, _TRACK = "#1a1a1a", "#595959", "#d0d0d0", "#eeeeee"
 #: Neither is green or red, since higher may be good or bad.
 _COLORS = {HIGHER: "#c55a11", LOWER: "#1f6fb0", None: _GREY}
+_SHEET = (
+    "font:11pt/1.25 system-ui,sans-serif;max-width:50em;margin:auto;padding:1em;"
+    f"color:{_INK};background:white;print-color-adjust:exact;-webkit-print-color-adjust:exact"
+)
+_IN_PRINT = (
+    "@page{margin:12mm}@media print{#rule-summary{"
+    "font-size:9pt!important;padding:0!important;max-width:none!important}}"
+)
 _CAUSES = "These are associations, not causes: changing a value need not change the outcome."
 _UNCONFIRMED = "The model uses these too. They may matter only with others, or need more rows."
 #: The lines of text that the segments may take on paper, and the letters in a line.
 _ROOM, _LETTERS = 42, 72
 #: So many of each section, and the best of each of a few classes, come before larger segments.
-_ASSURED = {HIGHER: 3, LOWER: 3, None: 2}
+_ASSURED, _FEW_CLASSES = {HIGHER: 3, LOWER: 3, None: 2}, 5
 
 
 class Page(Html):
@@ -26,12 +34,9 @@ class Page(Html):
 
 
 def as_file(findings: Findings, title: str = "") -> Page:
-    head = tag("head", Html('<meta charset="utf-8">'), tag("title", title or findings.title))
-    style = (
-        "font:10pt/1.3 system-ui,sans-serif;max-width:50em;margin:auto;padding:1em;"
-        f"color:{_INK};background:white;print-color-adjust:exact;-webkit-print-color-adjust:exact"
-    )
-    body = tag("body", tag("div", as_html(findings, title), style=style))
+    name = tag("title", title or findings.title)
+    head = tag("head", Html('<meta charset="utf-8">'), name, tag("style", Html(_IN_PRINT)))
+    body = tag("body", tag("div", as_html(findings, title), id="rule-summary", style=_SHEET))
     return Page(joined(Html("<!DOCTYPE html>\n"), tag("html", head, body, lang="en")))
 
 
@@ -51,7 +56,7 @@ def as_html(findings: Findings, title: str = "") -> Html:
     return joined(
         tag("h2", title or findings.title, style="margin:0"),
         tag("p", tag("big", findings.headline()), style="margin:12px 0 6px 0"),
-        tag("p", findings.source, style=f"margin:0;color:{_GREY}"),
+        tag("p", findings.source, style=f"margin:0;color:{_GREY}") if shown else "",
         tag("table", *rows, **layout) if rows else "",
         tag("p", tag("b", _CAUSES), style="margin:16px 0 4px 0") if shown else "",
         tag("p", tag("small", notes), style=f"margin:4px 0 0 0;color:{_GREY}") if notes else "",
@@ -68,14 +73,14 @@ def _fitting(findings: Findings) -> list[Segment]:
     for kind, assured in _ASSURED.items():
         section = [segment for segment in findings.segments if _kind(segment) == kind]
         firsts = {segment.target: segment for segment in reversed(section)}
+        of_classes = firsts.values() if kind and len(firsts) <= _FEW_CLASSES else ()
         for place, segment in enumerate(section):
-            is_assured = place < assured or (
-                kind and len(firsts) <= 5 and segment in firsts.values()
-            )
-            turn = place if is_assured else math.inf
+            turn = place if place < assured or segment in of_classes else math.inf
             queue.append(((turn, -abs(segment.excess) if kind else 0), segment))
-    kept, room = set(), float(_ROOM)
+    kept: set[Segment] = set()
+    room = float(_ROOM)
     for _, segment in sorted(queue, key=lambda item: item[0]):
+        # Bold letters are wider, and the bands' are smaller.
         sentence = 1.15 * len(premise(segment.clauses)) + len(findings.statement(segment)) + 10
         room -= 0.75 + max(math.ceil(sentence / _LETTERS), 2)
         room -= 0.8 * math.ceil(0.8 * len(findings.detail(segment)) / _LETTERS)
@@ -86,7 +91,7 @@ def _fitting(findings: Findings) -> list[Segment]:
 
 
 def _heading(findings: Findings, kind: str | None) -> Html:
-    style = f"padding:24px 0 4px 0;color:{_COLORS[kind]};border-bottom:2px solid {_COLORS[kind]}"
+    style = f"padding:20px 0 4px 0;color:{_COLORS[kind]};border-bottom:2px solid {_COLORS[kind]}"
     if kind is None:
         text = tag("b", "Not confirmed by these rows"), Html("<br>"), tag("small", _UNCONFIRMED)
         return tag("tr", tag("td", *text, style=f"{style};{LEFT}", colspan="2"))
@@ -101,7 +106,7 @@ def _heading(findings: Findings, kind: str | None) -> Html:
 
 
 def _line(findings: Findings, segment: Segment, gap: Html, longest: float) -> Html:
-    style = f"padding:8px 12px 8px 0;border-bottom:1px solid {_RULE};{LEFT};background:white"
+    style = f"padding:6px 12px 6px 0;border-bottom:1px solid {_RULE};{LEFT};background:white"
     parts = ["Where ", tag("b", premise(segment.clauses)), ", ", gap, findings.statement(segment)]
     if detail := findings.detail(segment):
         parts += [Html("<br>"), tag("small", detail, style=f"color:{_GREY}")]
@@ -109,9 +114,9 @@ def _line(findings: Findings, segment: Segment, gap: Html, longest: float) -> Ht
         return tag("tr", tag("td", *parts, style=style, colspan="2"))
     color, size = _COLORS[segment.verdict], abs(segment.excess)
     number = f"{'+' if segment.sign > 0 else '−'}{findings.measure.spell_total(size)}"
-    figure = [tag("b", number, style=f"color:{color}")]
+    figure: list[str] = [tag("b", number, style=f"color:{color}")]
     if findings.target is None:
-        figure += [" ", tag("small", shortened(findings.model.outcome.outputs[segment.target]))]
+        figure += [" ", tag("small", findings.class_name(segment))]
     figure.append(_bar(size / longest, color))
     return tag("tr", tag("td", *parts, style=style), tag("td", *figure, style=style, valign="top"))
 

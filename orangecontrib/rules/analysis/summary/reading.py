@@ -13,7 +13,7 @@ from Orange.preprocess.transformation import Identity, Lookup
 from ...model import Condition, Interval, Missing, RuleModel, ValueSet
 from ...model.conditions import Ramp
 from ...model.lineage import change_of_meaning, lineage
-from ...model.matching import Matcher, MatchError
+from ...model.matching import Data, Matcher, MatchError
 from ...model.restating.readable import with_short_cuts
 from ...model.restating.undoing import Undone
 from ...model.text import is_dated, roundest_moment
@@ -22,17 +22,18 @@ from ...rounding import as_decimals, roundest
 from .clauses import END, START, Categories, Clause, Column, Cut, Numbers, united
 
 
-def read_premises(model: RuleModel, data: Table, rows: np.ndarray) -> list[tuple[Clause, ...]]:
+def read_premises(model: RuleModel, data: Data, rows: np.ndarray) -> list[tuple[Clause, ...]]:
     """For each rule, a clause per column, on these rows. Preprocessing is undone if it can be."""
     reader = _Reader(model, data, rows)
     return [_merged([*map(reader.clause, rule.conditions)]) for rule in model.rules]
 
 
 class _Reader:
-    def __init__(self, model: RuleModel, data: Table, rows: np.ndarray) -> None:
+    def __init__(self, model: RuleModel, data: Data, rows: np.ndarray) -> None:
         categorical = {c for v in model.used_variables for c in lineage(v) if c.is_discrete}
         self._matcher = Matcher(data, model.domain, model.original_domain, categorical)
-        self._given, self._rows = data.domain, rows
+        self._given = data.domain if isinstance(data, Table) else model.original_domain
+        self._rows = rows
         self._columns: dict[Variable, Column] = {}
         self._sorted: dict[Variable, np.ndarray] = {}
 

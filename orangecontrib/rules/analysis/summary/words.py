@@ -1,0 +1,31 @@
+"""Counts, rates, lists and names as the page spells them."""
+
+import math
+from collections.abc import Sequence
+
+_MOST_LETTERS = 60
+
+
+def count(value: float) -> str:
+    """Only row weights make a count so small that it needs decimals."""
+    return f"{value:,.0f}" if value >= 10 else f"{value:.2g}"
+
+
+def counted(value: float, noun: str) -> str:
+    return f"{count(value)} {noun}{'s' * (count(value) != '1')}"
+
+
+def percent(share: float) -> str:
+    """Never 0% or 100% unless it is."""
+    nearest = min(share, 1 - share)
+    if nearest < 1e-12:
+        return f"{share:z.0%}"
+    return f"{share:.{max(1, -1 - math.floor(math.log10(nearest)))}%}"
+
+
+def listed(parts: Sequence[str], word: str) -> str:
+    return f"{', '.join(parts[:-1])} {word} {parts[-1]}" if parts[1:] else "".join(parts)
+
+
+def shortened(text: str) -> str:
+    return text if len(text) <= _MOST_LETTERS else f"{text[: _MOST_LETTERS - 1]}…"
