@@ -11,6 +11,7 @@ from Orange.widgets.tests.base import WidgetTest
 
 from orangecontrib.rules import GivenRulesLearner, from_json, to_json, to_python, to_sql
 from orangecontrib.rules.widgets.owexportrules import OWExportRules
+from tests.cards import patients, typed
 from tests.model.export.models import named_model, random_model
 from tests.widgets.table_models import PRICE_RULES, PRICES, choose
 
@@ -36,6 +37,32 @@ class TestOWExportRules(WidgetTest):
             choose(self.widget.form_combo, form)
             assert "area" in self.copied() and not self.widget.Error.active
             self.widget.create_report_html()
+
+    def test_a_credit_score_is_set_here_or_comes_with_the_model(self):
+        widget, model = self.widget, typed()(patients(300))
+        self.send_signal("Model", model)
+        assert "credit_score" not in self.copied()
+        choose(widget.credit_combo, "no")
+        widget.credit_spins["base"].setValue(500)
+        assert self.copied() == to_sql(model.with_credit_score(good="no", base=500), "data")
+        assert "500 at odds of 50 to 1" in (widget.create_report_html() or widget.report_html)
+        choose(widget.credit_combo, "None")
+        scored = model.with_credit_score(good="yes", doubling=40)
+        self.send_signal("Model", scored)
+        assert self.copied() == to_sql(scored, "data")
+
+    def test_a_model_that_cannot_have_the_chosen_score_is_not_exported_without_it(self):
+        self.send_signal("Model", typed(resolution="vote")(patients(300)))
+        choose(self.widget.credit_combo, "no")
+        assert "needs log odds" in str(self.widget.Error.not_exported)
+        assert not self.widget.save_button.isEnabled()
+
+    def test_a_credit_score_at_the_horizon(self):
+        model = GivenRulesLearner("IF age > 70 THEN higher")(Table("heart-attack"))
+        self.send_signal("Model", model)
+        self.widget.controls.horizon.setText("365")
+        choose(self.widget.credit_combo, "no")
+        assert self.copied() == to_sql(model.at_time(365).with_credit_score(good="no"), "data")
 
     def test_it_shows_copies_and_saves_what_a_script_gets(self):
         widget, path = self.widget, self.folder / "rules"

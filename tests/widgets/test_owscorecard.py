@@ -6,7 +6,7 @@ import pytest
 from AnyQt.QtPrintSupport import QPrintDialog
 from AnyQt.QtWidgets import QFileDialog
 from Orange.classification import KNNLearner
-from Orange.data import Table
+from Orange.data import Domain, Table
 from Orange.widgets.tests.base import WidgetTest
 
 from orangecontrib.rules import CN2EVCUnorderedLearner
@@ -33,6 +33,40 @@ class TestOWScoreCard(WidgetTest):
         assert model.points and str(model.rules[0].conditions[0]) in self.widget.view.toPlainText()
         assert self.fitted(None, None) is None and not self.widget.paper_box.isEnabled()
         assert "Connect data" in self.widget.view.toPlainText()
+
+    def test_test_data_shows_everywhere_and_does_not_refit(self):
+        widget, model = self.widget, self.fitted(typed())
+        self.send_signal("Test Data", patients(400, seed=1))
+        assert widget.task is None and self.get_output("Model") is model
+        assert "Tested on 400 rows" in widget.view.toPlainText() and not widget.Warning.active
+        widget.create_report_html()
+        assert "Tested on 400 rows" in widget.report_html
+        with (
+            patch("orangecontrib.rules.widgets.owscorecard.path_to_save", return_value="card.pdf"),
+            patch("orangecontrib.rules.widgets.nomogram.card.saving.save_page") as save_page,
+        ):
+            widget.save_pdf()
+        assert "Tested on 400 rows" in save_page.call_args.args[0]
+        self.send_signal("Test Data", None)
+        assert self.get_output("Model") is model and "Tested" not in widget.view.toPlainText()
+        self.send_signals([("Test Data", DATA[:50]), ("Data", DATA[50:])])
+        assert self.get_output("Model", wait=120_000) is not model
+        assert "Tested on 50 rows" in widget.view.toPlainText()
+
+    def test_wrong_test_data_is_named_and_the_card_stays(self):
+        self.fitted(typed())
+        no_target = DATA.transform(Domain(DATA.domain.attributes))
+        for data, cause in (
+            (Table("iris"), "age"),
+            (no_target, "target 'ill'"),
+            (DATA[:0], "no rows"),
+        ):
+            self.send_signal("Test Data", data)
+            assert cause in str(self.widget.Warning.not_tested)
+            assert "Predicted" in self.widget.view.toPlainText()
+        self.send_signal("Test Data", DATA[:100])
+        [warning] = map(str, self.widget.Warning.active)
+        assert "100 of Test Data's 100 rows are training rows" in warning
 
     def test_a_numeric_target_is_refused_in_words(self):
         assert self.fitted(None, Table("palmer-penguins")) is None

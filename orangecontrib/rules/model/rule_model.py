@@ -81,10 +81,14 @@ class RuleModel(Model):
         What `rule_stability` found; else None.
     steps
         How sequential covering went; None for other learners and after pickling.
+    groups, weights
+        The learner's parameters of these names, for analyses of new rows.
     """
 
     name = "rules"
     steps: Any = None
+    groups: str | None = "auto"
+    weights: str = "auto"
 
     def __init__(
         self,

@@ -26,6 +26,7 @@ from .common.opening_size import open_at
 from .common.reporting import report_items, report_rules
 from .common.text import grey_placeholders, wrapping_label
 from .export.preview import Preview
+from .nomogram.controls.credit_box import CreditMixin
 
 
 class Form(NamedTuple):
@@ -43,12 +44,12 @@ FORMS = {
 DIALECTS = {"sqlite": "SQLite", "postgresql": "PostgreSQL", "duckdb": "DuckDB"}
 
 
-class OWExportRules(RuleModelWidget):
+class OWExportRules(CreditMixin, RuleModelWidget):
     name = "Export Rules"
     description = "Copy or save a rule model as SQL, Python, a workbook or JSON."
     icon = icon_path("ExportRules.svg")
     priority = 90
-    keywords = "save, deploy, sql, python, excel, xlsx, spreadsheet, json"
+    keywords = "save, deploy, sql, python, excel, xlsx, spreadsheet, json, credit score"
 
     class Error(RuleModelWidget.Error):
         not_exported = Msg("{}")
@@ -65,6 +66,8 @@ class OWExportRules(RuleModelWidget):
 
     def __init__(self) -> None:
         super().__init__()
+        #: The input, and what is exported: that at the horizon, and with the credit score.
+        self.given: RuleModel | None = None
         self.model: RuleModel | None = None
         box = gui.vBox(self.controlArea, "Form")
         titles = {key: form.title for key, form in FORMS.items()}
@@ -84,6 +87,8 @@ class OWExportRules(RuleModelWidget):
             gui.lineEdit(box, self, setting, label, callback=self._show, callbackOnType=True)
         self.workbook_box = box = gui.vBox(self.controlArea, "Formulas")
         gui.spin(box, self, "rows", 1, 50_000, 500, label="Rows:", callback=self._show)
+        self.add_credit_box(self.controlArea, self._show)
+        self.credit_combo.setToolTip("Adds a lender's score, which is higher for this class.")
         gui.rubber(self.controlArea)
         self.outcome = wrapping_label(self.controlArea)
         self.copy_button = add_button(self.buttonsArea, "Copy", self.copy_to_clipboard)
@@ -96,7 +101,7 @@ class OWExportRules(RuleModelWidget):
 
     def set_model(self, model: Model | None) -> None:
         self.clear_input_messages()
-        self.model = self.checked_model(model)
+        self.given = self.checked_model(model)
         self._show()
 
     def copy_to_clipboard(self) -> None:
@@ -117,8 +122,10 @@ class OWExportRules(RuleModelWidget):
             )
         if self.form == "sql":
             items |= {"Database": DIALECTS[self.dialect], "Table": ".".join(self._table())}
+        if self.model is not None and self.model.credit_scale is not None:
+            items["Credit score"] = self.model.credit_scale.sentence(self.model)
         report_items(self, "", items)
-        report_rules(self, self.model)
+        report_rules(self, self.given)
         if self.form == "sql" and self.preview.text:
             self.report_raw("SQL", tag("pre", self.preview.text))
 
@@ -127,18 +134,17 @@ class OWExportRules(RuleModelWidget):
 
     def _timed(self) -> Survival | None:
         """The outcome, if the export needs a horizon. JSON holds the risk for every time."""
-        outcome = None if self.model is None or self.form == "json" else self.model.outcome
+        outcome = None if self.given is None or self.form == "json" else self.given.outcome
         return outcome if isinstance(outcome, Survival) else None
 
-    def _exported(self) -> RuleModel:
-        assert self.model is not None
-        if (outcome := self._timed()) is None:
-            return self.model
+    def _at_horizon(self) -> RuleModel | None:
+        if self.given is None or (outcome := self._timed()) is None:
+            return self.given
         try:
             time = float(self.horizon.strip() or outcome.horizon)
         except ValueError:
             raise ValueError("Type the horizon as one plain number, such as 1825 or 2.5.") from None
-        return self.model.at_time(time)
+        return self.given.at_time(time)
 
     def _show(self) -> None:
         self.Error.not_exported.clear()
@@ -152,11 +158,17 @@ class OWExportRules(RuleModelWidget):
             self.horizon_label.setText(f"Export the risk by {outcome.time.name} =")
             self.controls.horizon.setPlaceholderText(f"{outcome.horizon:.12g}")
         self.preview.show_text("")
+        self.model = None
         try:
-            if self.model is not None:
-                self._preview(self._exported())
+            self.model, problem = self.with_credit(self._at_horizon())
+            if problem:
+                self.Error.not_exported(problem)
+            elif self.model is not None:
+                self._preview(self.model)
         except ValueError as error:
             self.Error.not_exported(str(error))
+            if self.model is None:
+                self.with_credit(None)
         for button in self.copy_button, self.save_button:
             button.setEnabled(bool(self.preview.text))
 
@@ -177,7 +189,7 @@ class OWExportRules(RuleModelWidget):
         QApplication.setOverrideCursor(Qt.WaitCursor)
         try:
             if self.form == "workbook" and self.model is not None:
-                to_workbook(self._exported(), path, self.rows)
+                to_workbook(self.model, path, self.rows)
             else:
                 save(path, self.preview.text.encode())
         except OSError as error:

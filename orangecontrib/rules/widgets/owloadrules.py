@@ -109,4 +109,6 @@ class OWLoadRules(OWWidget):
             probability, target = model.threshold
             name = model.domain.class_var.values[target]
             details.append(f"Predicts {name} from a probability of {probability:.4g} up.")
+        if model.credit_scale is not None:
+            details.append(model.credit_scale.sentence(model))
         self.status_panel.show_result(display.summary(model), details + model.notes)

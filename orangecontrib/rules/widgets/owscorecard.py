@@ -6,20 +6,26 @@ from AnyQt.QtGui import QPageLayout
 from AnyQt.QtPrintSupport import QPrintDialog, QPrinter
 from AnyQt.QtWidgets import QDoubleSpinBox
 from Orange.base import Learner
+from Orange.data import Table
+from Orange.preprocess.preprocess import Preprocess
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
-from Orange.widgets.utils.owlearnerwidget import OWBaseLearner
+from Orange.widgets.utils.sql import check_sql_input
 from Orange.widgets.widget import Input, Msg
 from orangecontrib.rules.icons import icon_path
 
+from ..analysis.inputs import seen_rows, training_rows
 from ..learners.score_card.learner import MAX_POINTS, MAX_RULES, ScoreCardLearner
 from ..model.markup import paragraphs
+from ..model.print_names import unit_doubts
 from .common.controls import SPIN, ClassCombo, add_button, form_box, has_times, path_to_save
 from .common.idle_links import idle_link
 from .common.learner_base import RuleLearnerWidget
 from .common.opening_size import open_at
+from .common.reporting import report_items
 from .common.text import wrapping_label
 from .kit.page import PageView, print_on
+from .nomogram.card.risks import tested
 from .nomogram.card.saving import save_score_card
 from .nomogram.card.text import score_card
 
@@ -37,11 +43,17 @@ class OWScoreCard(RuleLearnerWidget):
     want_main_area = True
     resizing_enabled = True
 
-    class Inputs(OWBaseLearner.Inputs):
+    class Inputs:  # not Orange's, whose Data is not the default for a new link
+        data = Input("Data", Table, default=True)
+        test_data = Input("Test Data", Table)
+        preprocessor = Input("Preprocessor", Preprocess)
         source = Input("Learner", Learner)
 
     class Warning(RuleLearnerWidget.Warning):
         not_saved = Msg("The card was not saved: {}")
+        not_tested = Msg("Test Data is not used. {}")
+        doubtful_test = Msg("Test Data: {}")
+        seen_rows = Msg("{} of Test Data's {} rows are training rows, which flatter the card.")
 
     max_rules: int = Setting(5)
     max_points: int = Setting(5)
@@ -50,6 +62,12 @@ class OWScoreCard(RuleLearnerWidget):
     horizon: float | None = Setting(None, schema_only=True)
 
     source: Learner | None = None
+    test_data: Table | None = None
+    #: The test data, if the card can be tested on it.
+    _tested_on: Table | None = None
+    _test_is_new = False
+    #: The inputs that the card was learned from.
+    _learned_from: tuple = ()
 
     def __init__(self) -> None:
         super().__init__()
@@ -83,6 +101,19 @@ class OWScoreCard(RuleLearnerWidget):
         self.view = PageView()
         self.mainArea.layout().addWidget(self.view)
 
+    @Inputs.data
+    def set_data(self, data: Table | None) -> None:
+        super().set_data(data)
+
+    @Inputs.preprocessor
+    def set_preprocessor(self, preprocessor: Preprocess | None) -> None:
+        super().set_preprocessor(preprocessor)
+
+    @Inputs.test_data
+    @check_sql_input
+    def set_test_data(self, data: Table | None) -> None:
+        self.test_data, self._test_is_new = data, True
+
     @Inputs.source
     def set_source(self, learner: Learner | None) -> None:
         self.source = learner
@@ -90,8 +121,15 @@ class OWScoreCard(RuleLearnerWidget):
         self.source_label.setText(default if learner is None else learner.name)
 
     def handleNewSignals(self) -> None:
-        self._follow_data()
-        super().handleNewSignals()
+        inputs = self.data, self.source, self.preprocessors, bool(idle_link(self, "Learner"))
+        are_same = [*map(id, inputs)] == [*map(id, self._learned_from)]
+        only_test, self._test_is_new = self._test_is_new and are_same, False
+        if only_test:
+            self.model_changed()
+        else:
+            self._learned_from = inputs
+            self._follow_data()
+            super().handleNewSignals()
 
     def _follow_data(self) -> None:
         self.target_combo.list_classes(self.data)
@@ -117,19 +155,35 @@ class OWScoreCard(RuleLearnerWidget):
 
     def model_changed(self) -> None:
         self.Warning.not_saved.clear()
+        self._check_test_data()
         self.paper_box.setEnabled(self.model is not None)
         waiting = paragraphs("Connect data to see its card.") if self.data is None else ""
         self.view.show_page(self._html() or waiting)
 
+    def _check_test_data(self) -> None:
+        model, data, self._tested_on = self.model, self.test_data, None
+        for message in self.Warning.not_tested, self.Warning.doubtful_test, self.Warning.seen_rows:
+            message.clear()
+        if model is None or data is None:
+            return
+        try:
+            tested(model, data)
+        except ValueError as error:
+            self.Warning.not_tested(str(error))
+            return
+        self._tested_on = data
+        doubts = model.check_data(data) + unit_doubts(model, data)
+        self.Warning.doubtful_test("\n".join(doubts), shown=bool(doubts))
+        seen = seen_rows(data, training_rows(model))
+        self.Warning.seen_rows(f"{seen:,}", f"{len(data):,}", shown=bool(seen))
+
     def save_pdf(self) -> None:
-        model, path = (
-            self.model,
-            path_to_save(self, "Save Score Card", "PDF", Path("score-card.pdf")),
-        )
+        model, data = self.model, self._tested_on
+        path = path_to_save(self, "Save Score Card", "PDF", Path("score-card.pdf"))
         if model is not None and path is not None:
             self.Warning.not_saved.clear()
             try:
-                save_score_card(model, path)
+                save_score_card(model, path, data)
             except (OSError, ValueError) as error:
                 self.Warning.not_saved(getattr(error, "strerror", error))
 
@@ -150,8 +204,11 @@ class OWScoreCard(RuleLearnerWidget):
 
     def send_report(self) -> None:
         super().send_report()
+        if self.test_data is not None:
+            items = {"Name": self.test_data.name, "Rows": len(self.test_data)}
+            report_items(self, "Test Data", items)
         if self.model is not None:
             self.report_raw("Score card", self._html())
 
     def _html(self) -> str:
-        return "" if self.model is None else score_card(self.model)
+        return "" if self.model is None else score_card(self.model, data=self._tested_on)

@@ -1,8 +1,11 @@
 """Each export of a card with a table of risks gives the card's probabilities."""
 
 import json
+import pickle
+from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from Orange.data import table_to_frame
 
@@ -64,3 +67,12 @@ def test_a_damaged_table_is_named(damage, message):
     damage(description)
     with pytest.raises(ValueError, match=message):
         from_json(json.dumps(description))
+
+
+def test_a_stored_card_and_its_json_still_predict_alike():
+    stored = Path(__file__).parents[1] / "stored" / "card-4.pickle"
+    card, text, rows, expected = pickle.loads(stored.read_bytes())
+    frame = pd.DataFrame(rows, columns=list("abcde"))
+    for model in card, from_json(text):
+        assert model(frame, model.Probs) == pytest.approx(np.array(expected))
+        assert model.credit_scale == (0, 600, 50, 20)

@@ -38,11 +38,16 @@ def risk_table(model: RuleModel, data: Table | None = None) -> Table:
 
 
 def predicted_risks(model: RuleModel, totals: np.ndarray) -> np.ndarray:
+    return total_probabilities(model, totals)[:, card_class(model)]
+
+
+def total_probabilities(model: RuleModel, totals: np.ndarray) -> np.ndarray:
+    """Totals × classes."""
     link: Any = model.resolution.link
     target, scores = card_class(model), np.tile(model.intercepts, (len(totals), 1))
     unit = sum(rule.weight for rule in model.rules) / max(sum(model.points), 1)
     scores[:, target] += totals * unit
-    return link.inverse(scores)[:, target]
+    return link.inverse(scores)
 
 
 def card_class(model: RuleModel) -> int:

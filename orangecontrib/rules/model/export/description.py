@@ -10,7 +10,9 @@ from Orange.preprocess.discretize import Discretizer
 from Orange.preprocess.impute import ReplaceUnknowns
 
 from ..conditions import Condition, Interval, Ramp, ValueSet
+from ..lineage import is_rescaled, lineage
 from ..outcomes import Survival
+from ..print_names import label_of, unit_of
 from ..resolutions import FirstMatch, Hazards, Linear, RiskByTotal, Vote
 from ..restating.exact import on_raw_columns
 from ..rule import Rule
@@ -19,6 +21,8 @@ from ..text import time_zone
 from ..unknown_codes import codes_of
 
 FORMAT, VERSION = "orange3-rules", 3
+#: By the name of a raw column or a target, its label and its unit, where it has them.
+Marks = dict[str, dict[str, str]]
 
 
 def describe(model: RuleModel) -> dict[str, Any]:
@@ -28,14 +32,14 @@ def describe(model: RuleModel) -> dict[str, Any]:
             f"Only this add-on's rule models can be exported, not {type(model).__name__}. "
             "ExtractedRulesLearner makes one from a tree."
         )
-    model = on_raw_columns(model)
+    marks, model = _marks(model), on_raw_columns(model)
     target, threshold, scale = model.domain.class_var, model.threshold, model.credit_scale
     return _present(
         format=FORMAT,
         version=VERSION,
         name=str(model.name),
-        target=_target(model),
-        columns=[_column(v, model) for v in model.domain.attributes],
+        target=_target(model, marks),
+        columns=[_column(v, model) | marks.get(v.name, {}) for v in model.domain.attributes],
         rules=list(map(_rule, model.rules)),
         default_rule=model.default_rule and _rule(model.default_rule),
         resolution=_resolution(model),
@@ -56,18 +60,36 @@ def _number(value: float) -> float | str:
     return float(value) if math.isfinite(value) else str(float(value))
 
 
-def _target(model: RuleModel) -> dict[str, Any]:
+def _marks(model: RuleModel) -> Marks:
+    """Edit Domain sets them on a later column than the raw one."""
+    marks: Marks = {}
+    for variable in model.used_variables:
+        *_, raw = columns = lineage(variable)
+        # A rescaled column or an indicator has a label of its own.
+        alike = (v for v in columns if not is_rescaled(v) and (v.is_discrete or raw.is_continuous))
+        marks[raw.name] = _marks_of(next(alike, raw))
+    return marks | {v.name: _marks_of(v) for v in model.ends or model.domain.class_vars}
+
+
+def _marks_of(variable: Variable) -> dict[str, str]:
+    label = label_of(variable)
+    is_name = label == variable.name or is_rescaled(variable)
+    return _present(label=None if is_name else label, unit=unit_of(variable) or None)
+
+
+def _target(model: RuleModel, marks: Marks) -> dict[str, Any]:
     target, counts = model.domain.class_var, model.class_counts.tolist()
     timed = {}
     if ends := model.ends:
-        event = {**_column(ends.event, model), "value": ends.value}
-        timed = {"follow_up": _column(ends.time, model), "event": event}
+        time, event = (_column(v, model) | marks[v.name] for v in ends)
+        timed = {"follow_up": time, "event": {**event, "value": ends.value}}
     if isinstance(model.outcome, Survival):
         return {**timed, "tally": counts}
     if not target.is_discrete:
-        return {**_column(target, model), "tally": counts}
+        return {**_column(target, model), **marks[target.name], "tally": counts}
     by = model.event_by and model.event_by.time
-    return _present(name=target.name, classes=list(target.values), counts=counts, **timed, by=by)
+    named = {"name": target.name, **marks.get(target.name, {})}
+    return _present(**named, classes=list(target.values), counts=counts, **timed, by=by)
 
 
 def _column(variable: Variable, model: RuleModel) -> dict[str, Any]:

@@ -40,6 +40,7 @@ _RESOLUTIONS: dict[str, type[Resolution]] = {
     kind.name: kind for kind in (LogLinear, NaiveBayes, Vote, FirstMatch)
 }
 _TYPES = {"number": ContinuousVariable, "category": DiscreteVariable, "time": TimeVariable}
+_MARKS = "label", "unit"
 Choice = TypeVar("Choice")
 _LARGEST = sys.float_info.max
 
@@ -214,8 +215,8 @@ def _target(field: Field) -> tuple[list[Variable], np.ndarray]:
     if field["type"]:
         field["type"].among({"number": None, "time": None})
         return [_raw_column(field, ("tally",))], _tally(field["tally"])
-    field.only("name", "classes", "counts")
-    target = DiscreteVariable(field["name"].name(), field["classes"].names())
+    field.only("name", "classes", "counts", *_MARKS)
+    target = _marked(DiscreteVariable(field["name"].name(), field["classes"].names()), field)
     if not target.values:
         field["classes"].fail("is empty")
     return [target], field["counts"].numbers(len(target.values), 0)
@@ -282,10 +283,10 @@ def _column(field: Field) -> _Column:
 
 def _raw_column(field: Field, others: tuple[str, ...]) -> Variable:
     kind, name = field["type"].among(_TYPES), field["name"].name()
-    common = "name", "type", *others
+    common = "name", "type", *_MARKS, *others
     if kind is DiscreteVariable:
         field.only(*common, "values")
-        return DiscreteVariable(name, field["values"].names())
+        return _marked(DiscreteVariable(name, field["values"].names()), field)
     of_time = ("date", "time", "zone", "span") if kind is TimeVariable else ()
     field.only(*common, "decimals", *of_time)
     variable = kind(name, field["decimals"].whole(0, 400) if field["decimals"] else None)
@@ -295,6 +296,11 @@ def _raw_column(field: Field, others: tuple[str, ...]) -> Variable:
             int(field["time"].flag()),
         )
         variable.timezone = _zone(field["zone"])
+    return _marked(variable, field)
+
+
+def _marked(variable: Variable, field: Field) -> Variable:
+    variable.attributes.update({key: field[key].text() for key in _MARKS if field[key]})
     return variable
 
 

@@ -8,16 +8,12 @@ import numpy as np
 from Orange.data import Variable
 
 from ..conditions import Interval
-from ..lineage import is_rescaled
-from ..text import RESCALED, is_dated, spell_cut, spell_number
+from ..print_names import label_of, with_unit
+from ..text import is_dated, spell_cut, spell_number
 
 #: By whether the value lies above the cut, and whether it may also equal it.
 _SIDES = {(1, 0): "above", (1, 1): "at least", (0, 0): "below", (0, 1): "at most"}
 _DATED_SIDES = {(1, 0): "after", (1, 1): "not before", (0, 0): "before", (0, 1): "not after"}
-
-
-def column_label(variable: Variable) -> str:
-    return f"{variable.name} {RESCALED}" if is_rescaled(variable) else variable.name
 
 
 def value_text(variable: Variable, value: float) -> str:
@@ -27,7 +23,8 @@ def value_text(variable: Variable, value: float) -> str:
 
 def phrases(variable: Variable, values: np.ndarray, interval: Interval | None) -> list[str]:
     """Such as "age is 61, above 50", for each value."""
-    name, spell = column_label(variable), _speller(variable)
+    name, spell = label_of(variable), _speller(variable)
+    unit = with_unit(variable, "")
     sides = _DATED_SIDES if is_dated(variable) else _SIDES
     cuts = [(cut, spell(cut), is_below) for cut, is_below in (interval.ends if interval else ())]
 
@@ -43,7 +40,7 @@ def phrases(variable: Variable, values: np.ndarray, interval: Interval | None) -
     usual, spelled = [bounds(count) for count in range(3)], [text for _, text, _ in cuts]
     texts = ["" if math.isnan(value) else spell(value) for value in values.tolist()]
     return [
-        f"{name} is {text}{bounds(count, text) if text in spelled else usual[count]}"
+        f"{name} is {text}{unit}{bounds(count, text) if text in spelled else usual[count]}"
         if text
         else f"{name} is unknown"
         for text, count in zip(texts, passed.tolist())

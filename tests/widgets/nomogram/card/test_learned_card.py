@@ -3,12 +3,14 @@ import re
 import pytest
 from AnyQt.QtGui import QTextDocument
 from Orange.data import Table
-from Orange.preprocess import Impute
+from Orange.preprocess import Continuize, Discretize, Impute, Normalize
 from Orange.preprocess.impute import Random
 
 from orangecontrib.rules import ScoreCardLearner, from_json, score_card, to_json
 from orangecontrib.rules.widgets.nomogram.card.saving import save_score_card
-from tests.cards import number, patients, risk_by_hand, tables_of, typed
+from tests.cards import bent_card, number, patients, risk_by_hand, tables_of, typed
+from tests.follow_ups import risk_by
+from tests.labels import with_marks
 from tests.tables import category, probabilities, table
 from tests.workflows.running import application
 
@@ -45,13 +47,18 @@ def test_an_empty_cell_and_an_unseen_category_differ(target):
     assert [risk_by_hand(card, row) for row in NEW] == pytest.approx(expected, abs=0.001)
 
 
+def cases(observed, rows):
+    count, of, _ = observed.partition(" of ")
+    return int(count) if of else number(observed) * number(rows) / 100
+
+
 def test_it_is_the_same_card_for_either_class_and_counts_its_rows():
     model = LEARNERS["typed"](DATA)
     card = score_card(model, "no")
     assert card == score_card(model) and "Risk that ill = yes" in card
     _, risks = tables_of(card)
     assert sum(number(row[3]) for row in risks) == len(DATA)
-    ill = sum(number(row[2]) * number(row[3]) / 100 for row in risks if row[2] != "–")
+    ill = sum(cases(*row[2:]) for row in risks if row[2] != "–")
     assert ill == pytest.approx(DATA.Y.sum(), abs=0.005 * len(DATA))
 
 
@@ -91,3 +98,75 @@ def test_it_prints_on_one_page(max_points, tmp_path):
 def test_a_card_comes_back_from_json():
     model = LEARNERS["typed"](DATA)
     assert score_card(from_json(to_json(model))) == score_card(model)
+
+
+@pytest.mark.parametrize("kind", ["two", "three"])
+def test_a_table_of_risks_adds_up_by_hand(kind):
+    model, data = bent_card(kind)
+    card, expected = score_card(model), model(data[:60], model.Probs)[:, 1]
+    assert [risk_by_hand(card, row) for row in data[:60]] == pytest.approx(expected, abs=0.001)
+
+
+def test_test_rows_stand_beside_the_training_rows_and_few_give_no_percentage():
+    model = LEARNERS["typed"](DATA)
+    (_, risks), (_, alone) = tables_of(score_card(model, data=NEW)), tables_of(score_card(model))
+    assert [row[:4] for row in risks] == alone
+    totals = (model.firing(NEW) @ model.points).round()
+    for total, *_, observed, rows in risks:
+        y = NEW.Y[totals == int(total)]
+        few = f"{y.sum():.0f} of {len(y)}" if len(y) else "–"
+        assert (observed, rows) == (f"{y.mean():.0%}" if len(y) >= 20 else few, str(len(y)))
+    with pytest.raises(ValueError, match="Only a card of ScoreCardLearner"):
+        score_card(typed()(DATA), data=NEW)
+
+
+def test_test_rows_with_a_time_give_kaplan_meiers_risks():
+    model, data = bent_card("time")
+    data = data[:150]
+    totals, card = (model.firing(data) @ model.points).round(), score_card(model, data=data)
+    shown = [row for row in tables_of(card)[1] if row[4] != "–"]
+    assert len(shown) > 5 and "Also among the training rows: 150" in card
+    for total, *_, observed, rows in shown:
+        assert observed.startswith("(") == (int(rows) < 20)
+        expected = 100 * risk_by(data[totals == int(total)], 100)
+        assert number(observed.strip("()")) == pytest.approx(expected, abs=0.51)
+
+
+def test_each_total_has_its_credit_score():
+    model, data = bent_card("two")
+    model = model.with_credit_score(good="no")
+    listed = {int(total): int(score) for total, score, *_ in tables_of(score_card(model))[1]}
+    by_hand = [listed[total] for total in (model.firing(data) @ model.points).round()]
+    assert by_hand == pytest.approx(model.credit_score(data), abs=0.5)
+
+
+MARKS = {
+    "age": {"label": "Age <b>", "unit": "years"},
+    "job": {"label": "Occupation"},
+    "ill": {"label": "Illness"},
+}
+
+
+@pytest.mark.parametrize("learner", [LEARNERS["typed"], LEARNERS["imputed"], typed()])
+def test_labels_and_units_are_printed_and_come_back_from_json(learner):
+    model = learner(with_marks(DATA, MARKS))
+    card = score_card(model)
+    assert re.search(r"Age &lt;b&gt; &gt; \d+ years", card) and "Illness = yes" in card
+    assert "job" not in card and score_card(from_json(to_json(model))) == card
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("step", [Normalize, Discretize, Continuize])
+def test_labels_are_saved_for_the_raw_columns(step):
+    model = ScoreCardLearner(preprocessors=[step()])(with_marks(DATA, MARKS))
+    loaded = from_json(to_json(model)).original_domain
+    assert {name: loaded[name].attributes for name in MARKS} == MARKS
+
+
+def test_the_labels_of_a_time_and_an_event_come_back_from_json():
+    marks = {"died": {"label": "Death"}, "days": {"unit": "d"}}
+    data = with_marks(Table("heart-attack"), marks)
+    source = typed("IF age > 70 THEN higher")
+    for model in source(data), ScoreCardLearner(source, horizon=365)(data):
+        card = score_card(from_json(to_json(model)))
+        assert "Death = yes" in card and "days" not in card

@@ -76,3 +76,14 @@ def test_a_vote_has_votes_and_priors():
     (_, _, line, *_), priors = tables_of(score_card(clinic("vote")))
     assert line == ["☐ Rule 1: age > 50", "", "+2.00"]
     assert priors == [["no", "0.500"], ["yes", "0.500"]]
+
+
+def test_with_a_credit_score_the_points_add_up_to_it():
+    model = model_of([([Interval(AGE, low=i)], i % 2, 0.3 + i / 7) for i in range(4)])
+    model = model.with_credit_score(good=0)
+    (start, *lines, _), _ = tables_of(score_card(model))
+    for age in np.arange(5) - 0.5:
+        ticked = [start, *(line for line in lines if age > number(line[0].split(">")[1]))]
+        [expected] = model.credit_score(table_of(model, [[age, 0, 0]]))
+        total = sum(number(line[1]) for line in ticked)
+        assert total == pytest.approx(expected, abs=len(ticked) / 2)

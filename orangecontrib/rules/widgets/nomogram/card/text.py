@@ -7,18 +7,21 @@ from textwrap import TextWrapper
 
 import numpy as np
 
-from ....learners.score_card.risks import card_class, risk_table
+from ....learners.score_card.risks import card_class
 from ....model import Condition, Rule, RuleModel, Vote, markup
 from ....model.contributions import fixed_target
-from ....model.display import row_count
+from ....model.display import fixed
 from ....model.links import LOG_ODDS, round_step
 from ....model.markup import joined, paragraphs, tag
+from ....model.matching import Data
+from ....model.print_names import condition_text, labelled, with_unit
 from ....model.text import spell_cut
 from ...common.rule_order import card_order
 from .. import readout
 from ..scale import Scale, has_classes, ramp_of
 from ..slopes import ramp_marks, round_values
 from ..times import Times, event_of, times_for
+from .risks import Risks
 from .unknowns import Unknowns
 
 _BLANK, _IF_UNKNOWN = "______", "If unknown"
@@ -33,23 +36,29 @@ def score_card(
     model: RuleModel,
     target_class: str | int | None = None,
     times: float | Iterable[float] | None = None,
+    data: Data | None = None,
 ) -> str:
     """HTML with every rule in whole points, or in votes, and the way to a probability.
 
     For a number, the rules' effects add up to the prediction itself.
     A model of `ScoreCardLearner` gives its own card, for the class that it was learned for.
+    With test `data`, that card also lists the risks that are observed there.
     For the time to an event, the table has the risk by each of up to three `times`.
     """
     target = fixed_target(model, target_class) or 0
+    if data is not None and model.points is None:
+        raise ValueError("Only a card of ScoreCardLearner has totals to test. Leave data out.")
     if (chosen := times_for(model, times)) is not None:
         model, target = chosen.drawn, 1
+    if data is not None:
+        return _learned_card(labelled(model, data), Risks(model, data))
     return card_beside(model, target, False, chosen)
 
 
 def card_beside(model: RuleModel, target: int, by_column: bool, times: Times | None = None) -> str:
     """The card whose totals are those of this view of the nomogram."""
     if model.points is not None:
-        return _learned_card(model)
+        return _learned_card(model, Risks(model))
     scale = Scale(model, target, has_classes(model), by_column, times)
     if scale.in_own_unit:
         return _number(scale, Unknowns(model))
@@ -58,11 +67,12 @@ def card_beside(model: RuleModel, target: int, by_column: bool, times: Times | N
     return (_one_total if scale.has_one_total else _class_totals)(scale, Unknowns(model))
 
 
-def _learned_card(model: RuleModel) -> str:
+def _learned_card(model: RuleModel, risks: Risks) -> str:
     """Its rules and their own points, and beside them each total's risk."""
     title = f"Risk that {event_of(model, card_class(model))}"
     rules = _learned_rules(model) if model.rules else paragraphs(*model.notes)
-    sides = joined(rules, paragraphs(_about_risks(model), style=_SMALL)), *_risks(model)
+    use = f"{_about_cut_off(model)} {readout.credit_terms(model)}".strip()
+    sides = joined(rules, paragraphs(*risks.about(), use, style=_SMALL)), *_risk_tables(risks)
     return joined(
         paragraphs(title, style=f"font-size:x-large;{markup.BOLD}"),
         tag("table", tag("tr", *(tag("td", side, style=_SIDE) for side in sides))),
@@ -88,35 +98,20 @@ def _learned_rules(model: RuleModel) -> str:
     return joined(_table(_HEADINGS, [*rows, _TOTAL], bold=1), notes)
 
 
-def _risks(model: RuleModel) -> list[str]:
+def _risk_tables(risks: Risks) -> list[str]:
     """One table, or several where one would be too long for a page."""
-    risks, text = risk_table(model).X, LOG_ODDS.text
-    rows = [
-        [f"{total:.0f}", text(risk), "–" if np.isnan(seen) else f"{seen:.0%}", row_count(count)]
-        for total, risk, seen, count in risks
-    ]
-    headings = ["Total", "Predicted", "Observed", "Rows"][: 4 if risks[:, 3].any() else 2]
+    columns = risks.columns()
+    rows = list(zip(*columns.values()))
     height = math.ceil(len(rows) / math.ceil(math.sqrt(len(rows) / _TOTALS_IN_A_TABLE)))
-    return [_table(headings, rows[i : i + height], bold=1) for i in range(0, len(rows), height)]
+    bold = list(columns).index("Predicted")
+    return [_table(list(columns), rows[i : i + height], bold) for i in range(0, len(rows), height)]
 
 
-def _about_risks(model: RuleModel) -> str:
-    outcome = model.outcome
-    share, observed = "are in this class", "from those same rows"
-    if model.event_by is not None:
-        share, observed = (
-            "are estimated to have the event by then",
-            f"Kaplan–Meier estimates {observed}",
-        )
-    text = (
-        f"Learned from {row_count(outcome.size(outcome.counts))} rows, of which "
-        f"{outcome.mean(outcome.counts, card_class(model)):.0%} {share}. "
-        f"The observed risks are {observed}, and so can flatter the card."
-    )
-    if model.threshold is not None:
-        probability, target = model.threshold
-        text += f" It predicts {outcome.outputs[target]} from {LOG_ODDS.text(probability)} up."
-    return text
+def _about_cut_off(model: RuleModel) -> str:
+    if model.threshold is None:
+        return ""
+    probability, target = model.threshold
+    return f"It predicts {model.outcome.outputs[target]} from {LOG_ODDS.text(probability)} up."
 
 
 def _sum_table(scale: Scale, unknowns: Unknowns) -> str:
@@ -141,7 +136,8 @@ def _amounts(scale: Scale, index: int, amount: float) -> str:
     between = [(spell_cut(ramp.variable, value), part) for value, part in round_values(ramp, 6)]
     listed = [(first.text, 0), *between, (last.text, 1)][:: 1 if ramp.end > ramp.start else -1]
     return "\n".join(
-        f"at {text}: {scale.number(amount * part, sign=True)}" for text, part in listed
+        f"at {with_unit(ramp.variable, text)}: {scale.number(amount * part, sign=True)}"
+        for text, part in listed
     )
 
 
@@ -153,7 +149,7 @@ def _about_ramps(scale: Scale) -> str:
 
 
 def _number(scale: Scale, unknowns: Unknowns) -> str:
-    total = f"The total is the predicted {scale.event}. {readout.error(scale)}".rstrip()
+    total = f"The total is the predicted {scale.heading}. {readout.error(scale)}".rstrip()
     return joined(_sum_table(scale, unknowns), paragraphs(total, _about_unknowns(scale, unknowns)))
 
 
@@ -178,13 +174,19 @@ def _one_total(scale: Scale, unknowns: Unknowns) -> str:
         ]
         for total in totals
     ]
+    headings = ["Credit score" if scale.credit else "Total", *links]
+    if scale.needs_credit_ruler:
+        headings.append("Credit score")
+        for row, total in zip(lookup, totals):
+            row.append(fixed(scale.credit_at((total - even) / scale.factor), 0))
     return joined(
         _sum_table(scale, unknowns),
         paragraphs(
             _about_unknowns(scale, unknowns),
+            readout.credit_terms(scale.model),
             f"Then find the total here, to read the {link.reading} that {subject}. {formulas}",
         ),
-        _table(["Total", *links], lookup),
+        _table(headings, lookup),
         paragraphs(_about_rounding(scale, unknowns, scale.reaches, [start])),
     )
 
@@ -211,6 +213,7 @@ def _class_totals(scale: Scale, unknowns: Unknowns) -> str:
             "For the probabilities, see how far each class is behind the highest total and look "
             f"up its share, which is 100 × exp(−points behind / {scale.factor:.5g}). "
             "Divide each share by the sum of all shares.",
+            readout.credit_formula(scale.model),
         ),
         _table(["Points behind", "Share"], lookup),
         paragraphs(_about_rounding(scale, unknowns, scale.weights, starts)),
@@ -262,7 +265,8 @@ def _conditions(rule: Rule, label: str) -> list[str]:
     wrapper = TextWrapper(
         _LINE_LENGTH, subsequent_indent=" " * 8, break_long_words=False, break_on_hyphens=False
     )
-    return [wrapper.fill(f"{a}{b}") for a, b in zip(starts, rule.conditions or [rule.premise])]
+    texts = [*map(condition_text, rule.conditions)] or [rule.premise]
+    return [wrapper.fill(start + text) for start, text in zip(starts, texts)]
 
 
 def _about_unknowns(scale: Scale, unknowns: Unknowns) -> str:

@@ -8,6 +8,7 @@ from Orange.data import Domain, Table, Variable
 from ....model import Condition, Missing, Rule, RuleModel
 from ....model.lineage import GUESS_VALUES, lineage, origin, source
 from ....model.matching.names import name_list
+from ....model.print_names import label_of
 from ....model.text import spell_cut, spell_name
 from ....model.unknown_codes import codes_of
 
@@ -47,13 +48,13 @@ class Unknowns:
         """Which values count as unknown, and which no card can stand in for."""
         unseen = {c.variable.name: c.unseen for rule in rules for c in rule.conditions}
         known = [
-            f"{spell_name(variable.name)}: {_values(variable, unseen[variable.name])}."
+            f"{_name(variable)}: {_values(variable, unseen[variable.name])}."
             for variable in self._used
             if variable.is_discrete and (source(variable) or variable).is_discrete
         ]
         sentences = ["A category is unknown too, unless it is listed here.", *known] * bool(known)
         sentences += code_sentences(self._used)
-        if guessed := [spell_name(v.name) for v in self._used if _is_guessed(v)]:
+        if guessed := [_name(v) for v in self._used if _is_guessed(v)]:
             sentences.append(
                 f"The card needs a value for {name_list(guessed)}: where it is unknown, the "
                 "model's preprocessor guesses one."
@@ -67,8 +68,13 @@ def code_sentences(variables: Iterable[Variable]) -> list[str]:
     for variable in (origin(used, until=codes_of) for used in variables):
         if variable.is_continuous and (codes := codes_of(variable)):
             listed = " or ".join(spell_cut(variable, code) for code in codes)
-            sentences.append(f"For {spell_name(variable.name)}, {listed} means unknown.")
+            sentences.append(f"For {_name(variable)}, {listed} means unknown.")
     return list(dict.fromkeys(sentences))
+
+
+def _name(variable: Variable) -> str:
+    label = label_of(variable)
+    return spell_name(label) if label == variable.name else label
 
 
 def _values(variable: Variable, unseen: frozenset[int]) -> str:
