@@ -67,6 +67,8 @@ class TestOWScoreCard(WidgetTest):
         self.send_signal("Test Data", DATA[:100])
         [warning] = map(str, self.widget.Warning.active)
         assert "100 of Test Data's 100 rows are training rows" in warning
+        self.send_signal("Test Data", Table.concatenate([DATA[:1], patients(99, seed=1)]))
+        assert not self.widget.Warning.active
 
     def test_a_numeric_target_is_refused_in_words(self):
         assert self.fitted(None, Table("palmer-penguins")) is None
