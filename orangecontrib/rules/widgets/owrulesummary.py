@@ -4,7 +4,7 @@ from pathlib import Path
 
 from AnyQt.QtGui import QColor, QPalette
 from AnyQt.QtPrintSupport import QPrintDialog, QPrinter
-from AnyQt.QtWidgets import QDoubleSpinBox, QLineEdit, QWidget
+from AnyQt.QtWidgets import QDoubleSpinBox, QLineEdit, QSizePolicy, QWidget
 from Orange.data import Table
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
@@ -72,6 +72,10 @@ class OWRuleSummary(RuleModelWidget):
         self._form.addRow("Title:", self.title_edit)
         self._form.addRow("Target class:", self.target_combo)
         self._form.addRow("Risk by:", self.horizon_spin)
+        # The control area does not widen for a row that appears later.
+        widest = self._form.labelForField(self.target_combo).sizeHint().width()
+        self._form.labelForField(self.title_edit).setMinimumWidth(widest)
+        self.horizon_spin.setSizePolicy(QSizePolicy.Ignored, QSizePolicy.Fixed)
         self.paper_box = gui.hBox(self.controlArea)
         add_button(self.paper_box, "Save PDF…", lambda: self.save_as("PDF"))
         add_button(self.paper_box, "Save HTML…", lambda: self.save_as("HTML"))

@@ -45,7 +45,7 @@ def as_html(findings: Findings, title: str = "") -> Html:
     shown = _fitting(findings)
     longest = max((abs(segment.excess) for segment in shown if segment.holds), default=0)
     # The figures get a line of their own only if they all fit in one.
-    gap = Html("<br>" * all(len(findings.statement(s)) <= _LETTERS for s in shown))
+    gap = Html("<br>" * all(len(findings.statement(s)) <= _LETTERS for s in shown if s.holds))
     rows = []
     for kind in _COLORS:
         if section := [segment for segment in shown if _kind(segment) == kind]:
