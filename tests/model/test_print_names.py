@@ -108,6 +108,12 @@ def test_indices_of_categories_have_no_unit():
     assert heading_of(ContinuousVariable("dose", compute_value=Identity(DOSE))) == "Dose"
 
 
+def test_nor_do_they_get_that_of_the_data(plain):
+    indices = Continuize(multinomial_treatment=Continuize.AsOrdinal)(Discretize()(plain))
+    model = labelled(CN2EVCUnorderedLearner()(indices), with_marks(plain, MARKS))
+    assert heading_of(model.used_variables[0]) == "Age"
+
+
 def test_codes_for_unknown_keep_the_marks():
     assert heading_of(with_codes(AGE, [-9])) == "Age (years)"
     assert heading_of(with_codes(DOSE, ["40"])) == "Dose (mg)"

@@ -35,8 +35,8 @@ def label_of(variable: Variable) -> str:
 
 
 def unit_of(variable: Variable) -> str:
-    """Empty if it has none, and for dates and rescaled numbers."""
-    if any(map(is_dated, lineage(variable))) or _is_normalised(variable):
+    """Empty if it has none, and for dates, rescaled numbers and the indices of categories."""
+    if _is_normalised(variable) or any(is_dated(c) or _is_index(c) for c in lineage(variable)):
         return ""
     return _mark(variable, "unit")
 
@@ -192,8 +192,6 @@ def _mark(variable: Variable, kind: str) -> str:
         return ""
     if isinstance(variable.compute_value, Identity) and type(earlier) is type(variable):
         return ""  # Edit Domain copies the marks, so the user has taken this one off
-    if kind == "unit" and earlier.is_discrete and not variable.is_discrete:
-        return ""  # indices or indicators of categories
     if earlier.name == variable.name:
         return _mark(earlier, kind)
     is_indicator = kind == "label" and variable.name.startswith(f"{earlier.name}=")
@@ -207,6 +205,11 @@ def _key(key: Any) -> str:
 
 def _is_normalised(variable: Variable) -> bool:
     return any(isinstance(column.compute_value, Normalizer) for column in lineage(variable))
+
+
+def _is_index(variable: Variable) -> bool:
+    step = variable.compute_value
+    return isinstance(step, Identity) and step.variable.is_discrete and variable.is_continuous
 
 
 def _at_time_label(variable: Variable, recipe: EventBy) -> str:

@@ -28,6 +28,7 @@ class TestLabels(NomogramUser, WidgetTest):
         assert self.line(0).label.text.replace("\xa0", " ") == "Age > 50 years"
         assert f"{LONG} ≤\xa05\xa0mg" in self.line(3).label.text
         assert "The model predicts Illness = yes" in self.words
+        assert "Age is 55 years" in self.words
         assert self.widget.panel._labels["age"].text() == "Age (years)"
         assert self.widget.panel._labels["dose"].text().split() == [*LONG.split(), "(mg)"]
         self.widget.create_report_html()
