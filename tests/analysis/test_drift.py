@@ -3,10 +3,10 @@ import pickle
 import numpy as np
 import pytest
 from Orange.classification import MajorityLearner
-from Orange.data import Table, table_to_frame
+from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table, table_to_frame
 
 from benchmarks.planted import planted
-from orangecontrib.rules import GivenRulesLearner
+from orangecontrib.rules import CN2EVCUnorderedLearner, GivenRulesLearner, SequentialCoveringLearner
 from orangecontrib.rules.analysis.drift import rule_drift
 from orangecontrib.rules.model.matching import MatchError
 from tests.analysis.test_observations import counted, weighted
@@ -102,3 +102,30 @@ def test_refusals():
         rule_drift(MajorityLearner()(TITANIC), TITANIC)
     with pytest.raises(MatchError, match="status"):
         rule_drift(MODEL, TITANIC[:, 1:])
+
+
+def test_the_groups_that_the_learner_was_given_count_on_new_rows():
+    def visits(seed):
+        """The patients' column is a feature, where nothing looks for groups."""
+        rng, patient = np.random.default_rng(seed), np.repeat(np.arange(60), 10)
+        features = [ContinuousVariable("x"), ContinuousVariable("patient")]
+        X = np.column_stack([rng.random(60)[patient] + rng.normal(0, 0.01, 600), patient])
+        domain = Domain(features, DiscreteVariable("y", ("no", "yes")))
+        return Table.from_numpy(domain, X, (rng.random(60) < 0.5)[patient])
+
+    def width(model, data, **options):
+        drift = rule_drift(model, data, **options)
+        return drift.high[0] - drift.low[0]
+
+    learner, new = CN2EVCUnorderedLearner(groups="Patient", keep="x > 0.5 -> yes"), visits(1)
+    model = pickle.loads(pickle.dumps(learner(visits(0))))
+    assert width(model, new) == width(model, new, groups="patient")
+    assert width(model, new) > 2 * width(model, new, groups=None)
+    assert width(model, new[:, ["x", "y"]]) == width(model, new[:, ["x", "y"]], groups=None)
+
+
+def test_counts_give_way_to_weights_that_are_not_whole():
+    model = SequentialCoveringLearner(weights="counts")(TITANIC)
+    assert model.weights == "counts"
+    data = weighted(TITANIC, np.full(len(TITANIC), 0.5))
+    assert rule_drift(model, data).low == pytest.approx(rule_drift(model, data, "importance").low)

@@ -100,7 +100,8 @@ def rule_drift(
 
     A change is marked if a two-sample test finds it significant, after Holm's correction. A rule's
     true accuracy or mean may lie between its corrected and its raw one, so it must leave that
-    range. `weights` and `groups` are the learner's, and hold for both samples.
+    range. `weights` and `groups` are the learner's, and hold for both samples. Where they are
+    "auto", those that the learner was given count, if they fit the table.
     """
     check_model(model)
     check("weights", weights, *WEIGHTS)
@@ -113,7 +114,9 @@ def rule_drift(
     # A saved model has only its counts, which then stand for so many rows.
     if (training := training_rows(model)) is not None:
         event = model.ends and model.ends.value
-        rows = Observations.learnable(training, Sampling.of(training, weights, groups), event)
+        rows = Observations.learnable(
+            training, sampling_of(model, training, weights, groups), event
+        )
         if model.ends or np.any(rows.sizes != 1):
             old = _Tally(model, rules, rows.data, weights, groups)
             trained_share, trained = old.coverage, old.accuracy
@@ -128,6 +131,18 @@ def rule_drift(
     moves = np.where(moved, [np.sign(now.value - then.value) for now, then in pairs], 0).astype(int)
     figures = new.counts, coverage.value, accuracy.value, *accuracy.interval, new.base_rate
     return RuleDrift(model, rules, new.covered, *figures, *moves)
+
+
+def sampling_of(
+    model: RuleModel, data: Table, weights: str = "auto", groups: str | None = "auto"
+) -> Sampling:
+    """How to read a table's rows: as asked, or else as the model's learner was told to."""
+    if weights == "auto" and not (model.weights == "counts" and np.any(row_weights(data) % 1)):
+        weights = model.weights
+    others = {variable.name for variable in (*data.domain.attributes, *data.domain.metas)}
+    if groups == "auto" and model.groups in (None, *others):
+        groups = model.groups
+    return Sampling.of(data, weights, groups)
 
 
 def coverage_with_default(model: RuleModel, data: Data) -> np.ndarray:
@@ -179,7 +194,9 @@ class _Tally:
         weights, sizes = row_weights(table), np.ones(len(y))
         if (heavy := weights > 0).any():
             table = table if heavy.all() else table[heavy]
-            sizes[heavy] = Observations(table, y[heavy], Sampling.of(table, meaning, groups)).sizes
+            sizes[heavy] = Observations(
+                table, y[heavy], sampling_of(model, table, meaning, groups)
+            ).sizes
         self._terms = terms = np.array([weights, weights * sizes])
         columns, pairs = model.columns(data), zip(rules, self.covered)
         self._degrees = [rule.degree(columns) if rule.is_graded else rows for rule, rows in pairs]

@@ -178,6 +178,7 @@ class RuleLearner(Learner, LearnerScorer):
         """The model with what Orange expects on it, and notes on its columns."""
         model.name, model.used_vals = self.name, [training.present]
         model.original_domain, model.original_data = data.domain, data
+        model.weights, model.groups, _ = training.sampling
         model.typical = _typical(model, training, data)
         used, matcher = model.used_variables, Matcher(data, model.domain, data.domain)
         model.date_spans = date_spans(matcher, used)

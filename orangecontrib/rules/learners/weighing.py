@@ -180,7 +180,7 @@ def reweigh(
         result.resolution = replace(fitted, error=float(np.fmax(fitted.error, model.error or 0)))
     result.name, result.original_domain = model.name, model.original_domain
     result.used_vals, result.typical = [training.present], model.typical
-    result.date_spans = model.date_spans
+    result.date_spans, result.weights, result.groups = model.date_spans, model.weights, model.groups
     return result
 
 
