@@ -30,7 +30,7 @@ def make() -> OWRuleNomogram:
         combo.setCurrentText(choice)
         combo.activated.emit(combo.currentIndex())
     widget.miss_spin.setValue(3)
-    widget.resize(1200, 720)
+    widget.resize(1200, 750)
     widget.show()
     QApplication.processEvents()
     return widget

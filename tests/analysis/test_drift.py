@@ -104,6 +104,7 @@ def test_refusals():
         rule_drift(MODEL, TITANIC[:, 1:])
 
 
+@pytest.mark.slow
 def test_the_groups_that_the_learner_was_given_count_on_new_rows():
     def visits(seed):
         """The patients' column is a feature, where nothing looks for groups."""
