@@ -110,6 +110,8 @@ def labelled(model: "RuleModel", data: Any) -> "RuleModel":
             done[id(variable)] = variable, _marked(variable, given.get(variable.name), marked)
         return done[id(variable)][1]
 
+    if all(marked(v) is v for v in (*model.used_variables, *model.domain.class_vars)):
+        return model
     domain, original = (
         Domain(*([*map(marked, part)] for part in (d.attributes, d.class_vars, d.metas)))
         for d in (model.domain, model.original_domain)
@@ -122,8 +124,6 @@ def labelled(model: "RuleModel", data: Any) -> "RuleModel":
         )
         for rule in model.rules_with_default
     ]
-    if all(old is new for old, new in done.values()):
-        return model
     result = copy(model)
     result.domain, result.original_domain = domain, original
     result.default_rule = model.default_rule and rules.pop()

@@ -6,19 +6,18 @@ from AnyQt.QtGui import QColor, QPainter, QPen, QPolygonF
 from scipy.special import expit
 
 from ....model.links import round_step
-from ....model.print_names import heading_of, with_unit
+from ....model.print_names import heading_of, unit_of, with_unit
 from ...kit.drawing import CENTER, LEFT, RIGHT, Paragraph, draw_line, draw_text, text_width
 from ..layout import Chart
 from ..style import Style
 from ..times import Times, spell_time
 from .frame import Frame
 from .ruler import ABOVE, BELOW, Axis, value_ruler
-from .totals import ClassTotals, CreditTotal, NumberTotal, OneTotal, Totals
+from .totals import LONGEST_UNIT, ClassTotals, CreditTotal, NumberTotal, OneTotal, Totals
 
 #: In ems: the first ruler's place, and the distance between two.
 _FIRST, _STEP = 6.1, 2.75
 _CURVE_POINTS = 400
-_LONGEST_UNIT = 10
 #: With fewer rows still followed, one event makes a curve leap.
 _FEWEST_AT_RISK = 10
 
@@ -82,10 +81,8 @@ class RiskTotals(OneTotal):
         return (_FIRST + _STEP * self.times.times.index(time)) * self.style.em
 
     def _name(self, time: float) -> str:
-        """A long unit would take the rulers' room, and the plot names it too."""
-        bare = f"Risk by {spell_time(time)}"
-        name = with_unit(self.times.outcome.time, bare)
-        return name if len(name) - len(bare) <= _LONGEST_UNIT else bare
+        name, column = f"Risk by {spell_time(time)}", self.times.outcome.time
+        return name if len(unit_of(column)) > LONGEST_UNIT else with_unit(column, name)
 
 
 class RiskCurves:

@@ -7,6 +7,7 @@ import numpy as np
 from AnyQt.QtCore import QPointF, QRectF, Qt
 from AnyQt.QtGui import QLinearGradient, QPainter, QPen
 
+from ....model.print_names import unit_of
 from ...kit.colors import faded, mix
 from ...kit.drawing import (
     CENTER,
@@ -26,6 +27,8 @@ from .ruler import ABOVE, BELOW, SPACING, Axis, credit_ruler, total_ruler, value
 
 #: How far from the cut-off's marker, in ems, the mouse still takes hold of it.
 _GRIP = 0.9
+#: In characters. Beside a ruler there is no room for more, and a caption names the unit too.
+LONGEST_UNIT = 12
 
 
 class Totals(ChartPart):
@@ -179,6 +182,8 @@ class OneTotal(Totals):
     def _draw_total(self, painter: QPainter, x: float) -> None:
         style, scale, em = self.style, self.chart.scale, self.style.em
         total = scale.amount(self.total, sign=not (scale.points or scale.in_own_unit))
+        if scale.in_own_unit and len(unit_of(scale.model.outcome.variable)) > LONGEST_UNIT:
+            total = scale.number(self.total)
         above = self._band.top() - (0 if scale.in_own_unit else 0.95 * em)
         tag = self._draw_tag(painter, total, x, above - 1.4 * em, 1)
         parts, y = readout.total_sum(self.chart), tag.center().y()
