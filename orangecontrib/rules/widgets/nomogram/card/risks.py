@@ -77,7 +77,7 @@ class Risks:
 
     def _about_test(self, table: np.ndarray) -> str:
         _, predicted, observed, rows = table[table[:, 3] > 0].T
-        mean, seen = (np.average(risks, weights=rows) for risks in (predicted, observed))
+        mean, seen = (float(np.average(risks, weights=rows)) for risks in (predicted, observed))
         text = (
             f"Tested on {row_count(rows.sum())} rows. "
             f"Their mean predicted risk is {LOG_ODDS.text(mean)}"
