@@ -24,6 +24,8 @@ _LAZY = {
     "rule_stability": ".analysis.stability",
     "size_curve": ".analysis.size_curve",
     "summary": ".analysis.summary",
+    "validate": ".analysis.validation",
+    "compare": ".analysis.changes",
     "as_survival": ".model.endpoints",
     "Case": ".model.what_if",
     "CutOffCounter": ".model.what_if.cut_off",

@@ -2,9 +2,15 @@
 
 import numpy as np
 import pandas as pd
+from Orange.base import Model
 from Orange.data import Domain, Table
 
 from ..model import RuleModel
+from ..model.matching import Data, Matcher
+from ..model.matching.names import quoted
+from ..model.rule_model import row_weights
+
+_CHANCE_TWINS = 0.02
 
 
 def check_model(model: object) -> None:
@@ -15,7 +21,7 @@ def check_model(model: object) -> None:
         )
 
 
-def training_rows(model: RuleModel) -> Table | None:
+def training_rows(model: Model) -> Table | None:
     """The table that a learner was given. A model that was saved or built by hand has none."""
     return getattr(model, "original_data", None)
 
@@ -32,9 +38,39 @@ def seen_rows(data: Table, *learned_from: Table | None) -> int:
         seen |= np.isin(data.ids, table.ids)
         if not (table.is_sparse() or data.is_sparse()):
             theirs, ours = (_row_hashes(rows, table.domain) for rows in (table, data))
-            if len(np.unique(theirs)) >= 0.98 * len(theirs) or np.array_equal(theirs, ours):
+            if len(np.unique(theirs)) >= (1 - _CHANCE_TWINS) * len(theirs) or np.array_equal(
+                theirs, ours
+            ):
                 seen |= np.isin(ours, theirs)
     return int(seen.sum())
+
+
+def flattering_rows(model: Model, data: Data) -> str | None:
+    """If the data has rows that the model learned from, a sentence that says so."""
+    training, name = training_rows(model), quoted(model.name)
+    if training is None:
+        if not (isinstance(model, RuleModel) and _has_its_counts(model, data)):
+            return None
+        found = f"The data has the counts of the training rows of {name}, so it is likely the same"
+    else:
+        if not isinstance(data, Table):
+            data = Matcher(data, training.domain).table([])
+        # A few rows may be like a training row by chance.
+        if (seen := seen_rows(data, training)) <= _CHANCE_TWINS * len(data):
+            return None
+        rows = "All" if seen == len(data) else f"{seen:,} of the {len(data):,}"
+        found = f"{rows} rows look like training rows of {name}"
+    return f"{found}. Its figures are then too good: test it on new rows, or validate its learner."
+
+
+def _has_its_counts(model: RuleModel, data: Data) -> bool:
+    """A saved model has only these left of its training rows."""
+    weights, size = row_weights(data), model.outcome.size(model.class_counts)
+    known = ~np.isnan(model.follow_up(data) if model.ends else model.classes_of(data)[:, None])
+    if not np.isclose(weights @ known[:, 0], size):
+        return False
+    covered = (weights * known[:, 0]) @ model.degrees(data)
+    return bool(model.rules) and np.allclose(covered, [r.coverage for r in model.rules], rtol=1e-4)
 
 
 def _row_hashes(data: Table, domain: Domain) -> np.ndarray:

@@ -27,7 +27,7 @@ class Observations:
 
     def __init__(self, data: Table, y: np.ndarray, sampling: Sampling) -> None:
         self.data, self.y, self.weights = data, y, row_weights(data)
-        evidence = TableEvidence(data, _labels(y, self.weights), self.weights, sampling)
+        evidence = TableEvidence(data, outcome_labels(y, self.weights), self.weights, sampling)
         self._to_learn_from = sampling.set_aside(data)
         found = evidence.found
         places, observations = found.places, found.units.observations
@@ -78,6 +78,11 @@ class Observations:
         """How many observations each stratum has. For classes, a stratum is a class."""
         return np.bincount(self.outcome.strata(self.y), self.weights / self.sizes).round()
 
+    @property
+    def repeats(self) -> np.ndarray:
+        """Per row, how many observations that may go separate ways it stands for."""
+        return self._counts if self._splits_rows else np.ones_like(self._counts)
+
     def half(self, seed: list[int]) -> np.ndarray:
         """A random half, drawn without replacement. `weights` less this is the other half."""
         rng = np.random.default_rng(seed)
@@ -111,7 +116,7 @@ class Observations:
         return part
 
 
-def _labels(y: np.ndarray, weights: np.ndarray) -> np.ndarray:
+def outcome_labels(y: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Each row's outcome as one number, as the learner has it when it weighs the evidence."""
     if y.ndim == 1:
         return y

@@ -107,7 +107,7 @@ class TableEvidence:
             check()
             if name not in data.domain:
                 raise ValueError(f"A preprocessor removed '{name}', which groups names.")
-            return _ranks(data.get_column(name)[slice(None) if rows is None else rows])
+            return cell_ranks(data.get_column(name)[slice(None) if rows is None else rows])
 
         weigh = partial(weigh_evidence, read, len(features), y, weights, sampling.weights)
         self.groups = None if sampling.groups == "auto" else sampling.groups
@@ -162,7 +162,7 @@ class TableEvidence:
         return notes
 
 
-def _ranks(column: np.ndarray) -> np.ndarray:
+def cell_ranks(column: np.ndarray) -> np.ndarray:
     """Each cell's rank among the distinct ones. An unknown cell is a group by itself."""
     if column.dtype == object:
         column = pd.Series(column, dtype="string").str.strip().replace("", None)

@@ -33,19 +33,39 @@ def kaplan_meier(y: np.ndarray, weights: np.ndarray, times: np.ndarray) -> Curve
     return Curve(times, risk, np.append(at_risk, 0.0)[np.searchsorted(distinct, times)])
 
 
-def uncensored(y: np.ndarray, weights: np.ndarray, time: float) -> np.ndarray:
-    """The weights, with that of each row censored before `time` passed on to those who stay.
+class Censoring:
+    """Inverse probability of censoring weights, for the rows of `y`, which all weigh over 0.
 
-    With these, the share of rows that have the event by then is Kaplan–Meier's.
+    Each row censored before `time` passes its weight on to those who stay. With these `weights`,
+    the share of rows that have the event by then is Kaplan–Meier's.
     """
+
+    def __init__(self, y: np.ndarray, weights: np.ndarray, time: float) -> None:
+        self._is_lost, self._ranks = (y[:, 1] == 0) & (y[:, 0] < time), _end_ranks(y)
+        self._at_risk = from_each_on(self._ranks, weights)
+        self._lost = np.bincount(self._ranks, weights * self._is_lost) / self._at_risk
+        staying = np.cumprod(1 - self._lost)
+        self._factors = ~self._is_lost / staying[self._ranks].clip(min=1e-300)
+        self.weights = weights * self._factors
+
+    def chained(self, derivatives: np.ndarray) -> np.ndarray:
+        """From a figure's derivatives by these weights, those by the rows' own."""
+        left = (self._at_risk * (1 - self._lost)).clip(min=1e-300)
+        later = from_each_on(self._ranks, derivatives * self.weights) / left
+        passed = self._is_lost * later[self._ranks] - np.cumsum(later * self._lost)[self._ranks]
+        return derivatives * self._factors + passed
+
+
+def uncensored(y: np.ndarray, weights: np.ndarray, time: float) -> np.ndarray:
+    """The weights of `Censoring`. Rows whose time or event is unknown get 0."""
     result, rows = np.zeros(len(y)), (weights > 0) & ~np.isnan(y).any(axis=1)
-    (times, events), weights = y[rows].T, weights[rows]
-    is_lost = (events == 0) & (times < time)
-    # At the same time, the events come first.
-    ranks = 2 * np.unique(times, return_inverse=True)[1] + (events == 0)
-    staying = np.cumprod(1 - np.bincount(ranks, weights * is_lost) / from_each_on(ranks, weights))
-    result[rows] = weights * ~is_lost / staying[ranks].clip(min=1e-300)
+    result[rows] = Censoring(y[rows], weights[rows], time).weights
     return result
+
+
+def _end_ranks(y: np.ndarray) -> np.ndarray:
+    """By time. At the same time, the events come first."""
+    return 2 * np.unique(y[:, 0], return_inverse=True)[1] + (y[:, 1] == 0)
 
 
 def partial_losses(
@@ -64,27 +84,43 @@ def concordance(y: np.ndarray, scores: np.ndarray, weights: np.ndarray | None = 
     Equal scores count half. NaN if there is no such pair.
     """
     weights = np.ones(len(y)) if weights is None else weights
-    ends = 2 * np.unique(y[:, 0], return_inverse=True)[1] + (y[:, 1] == 0)
     events = weights * y[:, 1]
-    if not (pairs := np.sum(events * np.append(from_each_on(ends, weights), 0)[ends + 1])):
+    if not events.any():
         return float("nan")
-    ranks = np.unique(np.round(scores, 10), return_inverse=True)[1]
-    right, wrong = (_outranked(ends, r, events, weights) for r in (ranks, ranks.max() - ranks))
-    return float(0.5 + (right - wrong) / pairs / 2)
+    leads, pairs = _leads(_end_ranks(y), _score_ranks(scores), weights)
+    total = events @ pairs
+    return float(0.5 + events @ leads / total / 2) if total else float("nan")
 
 
-def _outranked(
-    ends: np.ndarray, ranks: np.ndarray, events: np.ndarray, weights: np.ndarray
-) -> float:
-    """The weight of the pairs of an event and a row that ends later and has a lower rank.
+def pair_sums(y: np.ndarray, scores: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Of each row's pairs in the concordance: the weight of right less wrong ones, and of all."""
+    ends, ranks = _end_ranks(y), _score_ranks(scores)
+    as_first = y[:, 1] * np.array(_leads(ends, ranks, weights))
+    return as_first + _leads(ends.max() - ends, ranks.max() - ranks, weights * y[:, 1])
+
+
+def _score_ranks(scores: np.ndarray) -> np.ndarray:
+    return np.unique(np.round(scores, 10), return_inverse=True)[1]
+
+
+def _leads(ends: np.ndarray, ranks: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, ...]:
+    """Of the rows that end later than each: the weight of lower ranks less higher, and of all."""
+    lower, higher = (_outranked(ends, r, weights) for r in (ranks, ranks.max() - ranks))
+    return lower - higher, np.append(from_each_on(ends, weights), 0)[ends + 1]
+
+
+def _outranked(ends: np.ndarray, ranks: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """For each row, the weight of those that end later and have a lower rank.
 
     Each pair is counted at the highest bit in which its ranks differ, in one pass for each bit.
     """
-    order, total = np.lexsort((-ranks, -ends)), 0.0
+    order, totals = np.lexsort((-ranks, -ends)), np.zeros(len(ends))
     for bit in reversed(range(int(ranks.max()).bit_length())):
-        prefixes, is_high = np.divmod(ranks[order] >> bit, 2)
-        lower = np.append(0, np.cumsum(weights[order] * (1 - is_high)))[:-1]
-        lower -= np.maximum.accumulate(lower * (np.diff(prefixes, prepend=-1) != 0))
-        total += np.sum(events[order] * is_high * lower)
-        order = np.append(order[is_high == 0], order[is_high == 1])
-    return total
+        shifted = ranks[order] >> bit
+        is_high = shifted & 1 == 1
+        lower = np.append(0, np.cumsum(weights[order] * ~is_high))[:-1]
+        lower -= np.maximum.accumulate(lower * (np.diff(shifted >> 1, prepend=-1) != 0))
+        high = order[is_high]
+        totals[high] += lower[is_high]
+        order = np.append(order[~is_high], high)
+    return totals

@@ -8,7 +8,7 @@ import numpy as np
 
 #: A column is taken for groups unasked only if it makes so many, and their rows agree in class by
 #: so many standard errors, and some feature differs within them this much less than between them.
-_FEWEST_GROUPS, _STANDARD_ERRORS, _LIKENESS = 20, 4.0, 0.6
+FEWEST_GROUPS, _STANDARD_ERRORS, _LIKENESS = 20, 4.0, 0.6
 
 
 class Units(NamedTuple):
@@ -94,7 +94,7 @@ def are_groups(groups: np.ndarray, y: np.ndarray, columns: Iterable[np.ndarray])
     such as an age or a price is not.
     """
     n_groups = int(groups.max()) + 1
-    if n_groups < max(_FEWEST_GROUPS, len(y) / n_groups) or n_groups == len(y):
+    if n_groups < max(FEWEST_GROUPS, len(y) / n_groups) or n_groups == len(y):
         return False
     correlation, pairs = Agreement.of(groups, y, np.ones(len(y)))
     if correlation * math.sqrt(pairs) < _STANDARD_ERRORS:

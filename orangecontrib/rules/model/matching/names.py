@@ -45,8 +45,8 @@ class AbsentColumns(MatchError):
                 "belong in the first line, with the same separator as the values."
             )
         return (
-            f"The data lacks the column{'s' * (len(self.names) > 1)} {listed}, which the rules "
-            f"use.{hints} Rename a column with Edit Domain, or add an empty one if its values "
+            f"The data lacks the column{'s' * (len(self.names) > 1)} {listed}, which the model "
+            f"uses.{hints} Rename a column with Edit Domain, or add an empty one if its values "
             "are unknown."
         )
 

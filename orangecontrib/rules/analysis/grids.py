@@ -1,0 +1,69 @@
+"""Lines of results as text, as HTML and as an Orange table."""
+
+import textwrap
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from Orange.data import ContinuousVariable, DiscreteVariable, Domain, StringVariable, Table
+
+from ..model import markup
+
+
+class Grid(NamedTuple):
+    """A table of plain texts. The first `n_names` columns hold names, and the others figures."""
+
+    headings: Sequence[str]
+    lines: Sequence[Sequence[str]]
+    n_names: int = 1
+    footnote: str = ""
+
+    def as_html(self) -> str:
+        sides = [markup.LEFT] * self.n_names + [markup.RIGHT] * (len(self.headings) - self.n_names)
+        styles = [f"{side};padding:2px 8px" for side in sides]
+        table = markup.table(self.headings, self.lines, styles)
+        return markup.joined(table, markup.paragraphs(self.footnote))
+
+    def as_text(self) -> str:
+        lines = [self.headings, *self.lines]
+        widths = [max(map(len, column)) for column in zip(*lines)]
+        aligned = (
+            "  ".join(
+                cell.ljust(width) if place < self.n_names else cell.rjust(width)
+                for place, (cell, width) in enumerate(zip(line, widths))
+            ).rstrip()
+            for line in lines
+        )
+        return "\n".join([*aligned, *filter(None, [wrapped(self.footnote)])])
+
+
+def wrapped(text: str) -> str:
+    return textwrap.fill(text, 100, break_on_hyphens=False)
+
+
+def counted(count: float, noun: str) -> str:
+    return f"{count:,.0f} {noun}{'s' * (round(count) != 1)}"
+
+
+def as_table(
+    name: str,
+    lines: Sequence[Sequence[Any]],
+    categories: Sequence[str],
+    numbers: Sequence[str],
+    texts: Sequence[str] = (),
+) -> Table:
+    """Each line has a cell for each of the named columns, in that order."""
+    features = [
+        DiscreteVariable(title, list(dict.fromkeys(line[place] for line in lines)))
+        for place, title in enumerate(categories)
+    ]
+    features += map(ContinuousVariable, numbers)
+    domain = Domain(features, metas=[*map(StringVariable, texts)])
+    # By index, since Orange would read a category such as "?" as unknown.
+    rows = [
+        [*(v.values.index(cell) for v, cell in zip(features, line[: len(categories)]))]
+        + list(line[len(categories) :])
+        for line in lines
+    ]
+    table = Table.from_list(domain, rows)
+    table.name = name
+    return table

@@ -1,0 +1,105 @@
+"""95% intervals, by the infinitesimal jackknife.
+
+Resampling changes the rows' weights. So a figure's derivatives by those weights tell how far it
+varies over resamples, in one pass and with no random numbers.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import expit, logit, stdtrit
+
+from ..samples import LEVEL, Shares
+
+
+class Estimate(NamedTuple):
+    """A figure and its 95% interval. What the rows cannot tell is NaN."""
+
+    estimate: float
+    low: float
+    high: float
+
+
+class Figure(NamedTuple):
+    value: float
+    #: Its derivative by each row's weight.
+    influence: np.ndarray
+
+    def less(self, other: "Figure") -> "Figure":
+        return Figure(self.value - other.value, self.influence - other.influence)
+
+    def over(self, other: "Figure") -> "Figure":
+        divisor = other.value if other.value > 0 else np.nan
+        ratio = self.value / divisor
+        return Figure(ratio, (self.influence - ratio * other.influence) / divisor)
+
+
+class Scale(NamedTuple):
+    """One on which a figure varies about equally to both sides, and has no bounds."""
+
+    forth: Callable
+    back: Callable
+    slope: Callable
+
+
+PLAIN = Scale(lambda x: x, lambda x: x, lambda x: 1.0)
+POSITIVE = Scale(np.log, np.exp, lambda x: 1 / x)
+SHARE = Scale(logit, expit, lambda x: 1 / (x * (1 - x)))
+BELOW_ONE = Scale(lambda x: -np.log1p(-x), lambda x: -np.expm1(-x), lambda x: 1 / (1 - x))
+
+
+class Units:
+    """What a resample would draw whole: a row, a row with its copies, or a group.
+
+    `numbers` is each row's unit, and `repeats` how many observations its weight stands for.
+    """
+
+    def __init__(self, weights: np.ndarray, numbers: np.ndarray, repeats: np.ndarray) -> None:
+        self.weights, self._repeats = weights, repeats
+        _, firsts, self._numbers = np.unique(numbers, return_index=True, return_inverse=True)
+        self._counts = repeats[firsts].astype(float)
+
+    def take(self, rows: np.ndarray) -> "Units":
+        return Units(self.weights[rows], self._numbers[rows], self._repeats[rows])
+
+    def apart(self) -> "Units":
+        """With each row as a unit."""
+        return Units(self.weights, np.arange(len(self.weights)), self._repeats)
+
+    def count(self, marked: np.ndarray | None = None) -> float:
+        """How many units there are, or how many have a marked row."""
+        has_any = True if marked is None else np.bincount(self._numbers, marked) > 0
+        return float(np.sum(self._counts * has_any))
+
+    def interval(self, figure: Figure, scale: Scale = PLAIN) -> Estimate:
+        value, (error, freedom) = np.float64(figure.value), self._error(figure)
+        if not error > 0:
+            return Estimate(float(value), float(value + error), float(value + error))
+        with np.errstate(all="ignore"):
+            reach = stdtrit(freedom, 1 - LEVEL / 2) * error * scale.slope(value)
+            low, high = scale.back(scale.forth(value) + np.array([-reach, reach]))
+        return Estimate(float(value), float(low), float(high))
+
+    def share(self, figure: Figure, size: float) -> Estimate:
+        """Wilson's interval. `size` is that of the sample, for a share of none or all."""
+        value = float(np.clip(figure.value, 0, 1))
+        if 1e-12 < value < 1 - 1e-12 and (error := self._error(figure)[0]) != 0:
+            size = value * (1 - value) / error**2
+        return Estimate(value, *map(float, Shares(np.array(value), np.array(size)).interval))
+
+    def _error(self, figure: Figure) -> tuple[float, float]:
+        """The standard error, and Satterthwaite's degrees of freedom.
+
+        These are few where a few units give most of the error, as rare events and outliers do.
+        """
+        n, each = self.count(), np.bincount(self._numbers, self.weights * figure.influence)
+        each /= self._counts
+        if n < 2 or not np.isfinite(largest := np.abs(each).max()):
+            return np.nan, np.nan
+        if not largest:
+            return 0.0, n - 1
+        squares = (each / largest) ** 2
+        total, fourth = self._counts @ squares, self._counts @ squares**2
+        freedom = 2 * total**2 / max(fourth - total**2 / n, 1e-300)
+        return largest * np.sqrt(total * n / (n - 1)), min(freedom, n - 1)
