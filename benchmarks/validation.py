@@ -58,7 +58,8 @@ class Setting(NamedTuple):
             return targets, np.column_stack([np.minimum(times, lost), times <= lost])
         noisy = score + rng.logistic(size=n)
         if self.kind in ("number", "skewed number"):
-            return [ContinuousVariable("y")], noisy if self.kind == "number" else np.exp(noisy / 4)
+            skewed = rng.lognormal(0.3 * score, 0.5)
+            return [ContinuousVariable("y")], noisy if self.kind == "number" else skewed
         cuts = [0] if self.kind == "two classes" else [-2, 0]
         return [DiscreteVariable("y", tuple("abc"[: len(cuts) + 1]))], np.digitize(noisy, cuts)
 

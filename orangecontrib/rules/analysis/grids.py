@@ -41,7 +41,7 @@ def wrapped(text: str) -> str:
 
 
 def counted(count: float, noun: str) -> str:
-    return f"{count:,.0f} {noun}{'s' * (round(count) != 1)}"
+    return f"{count:,.0f} {noun}{'' if round(count) == 1 else 's'}"
 
 
 def as_table(

@@ -84,43 +84,47 @@ def concordance(y: np.ndarray, scores: np.ndarray, weights: np.ndarray | None = 
     Equal scores count half. NaN if there is no such pair.
     """
     weights = np.ones(len(y)) if weights is None else weights
-    events = weights * y[:, 1]
-    if not events.any():
+    if not np.any(weights * y[:, 1]):
         return float("nan")
-    leads, pairs = _leads(_end_ranks(y), _score_ranks(scores), weights)
-    total = events @ pairs
-    return float(0.5 + events @ leads / total / 2) if total else float("nan")
+    right, pairs = pair_sums(y, scores, weights) @ weights
+    return float(right / pairs) if pairs else float("nan")
 
 
 def pair_sums(y: np.ndarray, scores: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """Of each row's pairs in the concordance: the weight of right less wrong ones, and of all."""
-    ends, ranks = _end_ranks(y), _score_ranks(scores)
-    as_first = y[:, 1] * np.array(_leads(ends, ranks, weights))
-    return as_first + _leads(ends.max() - ends, ranks.max() - ranks, weights * y[:, 1])
+    """For each row, the weight of the others in its pairs: those ranked right, and all of them."""
+    ends, events = _end_ranks(y), y[:, 1]
+    ranks = np.unique(np.round(scores, 10), return_inverse=True)[1]
+    pairs, ties = (_pairs_within(sets, ends, events, weights) for sets in (0 * ranks, ranks))
+    return np.array([_right_pairs(ranks, ends, events, weights) + ties / 2, pairs])
 
 
-def _score_ranks(scores: np.ndarray) -> np.ndarray:
-    return np.unique(np.round(scores, 10), return_inverse=True)[1]
+def _pairs_within(
+    sets: np.ndarray, ends: np.ndarray, events: np.ndarray, weights: np.ndarray
+) -> np.ndarray:
+    """In each row's own set: the weight of the earlier events, and for an event, of later rows."""
+    cells, places = np.unique(sets * (ends.max() + 1) + ends, return_inverse=True)
+    sets = cells // (ends.max() + 1)
+    earlier = _before(np.bincount(places, weights * events), sets)
+    later = _before(np.bincount(places, weights)[::-1], sets[::-1])[::-1]
+    return earlier[places] + events * later[places]
 
 
-def _leads(ends: np.ndarray, ranks: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, ...]:
-    """Of the rows that end later than each: the weight of lower ranks less higher, and of all."""
-    lower, higher = (_outranked(ends, r, weights) for r in (ranks, ranks.max() - ranks))
-    return lower - higher, np.append(from_each_on(ends, weights), 0)[ends + 1]
-
-
-def _outranked(ends: np.ndarray, ranks: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """For each row, the weight of those that end later and have a lower rank.
-
-    Each pair is counted at the highest bit in which its ranks differ, in one pass for each bit.
-    """
+def _right_pairs(
+    ranks: np.ndarray, ends: np.ndarray, events: np.ndarray, weights: np.ndarray
+) -> np.ndarray:
+    """Each pair is counted at the highest bit in which its ranks differ, in one pass per bit."""
     order, totals = np.lexsort((-ranks, -ends)), np.zeros(len(ends))
     for bit in reversed(range(int(ranks.max()).bit_length())):
-        shifted = ranks[order] >> bit
-        is_high = shifted & 1 == 1
-        lower = np.append(0, np.cumsum(weights[order] * ~is_high))[:-1]
-        lower -= np.maximum.accumulate(lower * (np.diff(shifted >> 1, prepend=-1) != 0))
-        high = order[is_high]
-        totals[high] += lower[is_high]
-        order = np.append(order[~is_high], high)
+        shifted, weight = ranks[order] >> bit, weights[order]
+        is_low, prefixes = shifted & 1 == 0, shifted >> 1
+        leads = events[order] * ~is_low
+        as_first = leads * _before(weight * is_low, prefixes)
+        totals[order] += as_first + is_low * _before((weight * leads)[::-1], prefixes[::-1])[::-1]
+        order = np.append(order[is_low], order[~is_low])
     return totals
+
+
+def _before(amounts: np.ndarray, runs: np.ndarray) -> np.ndarray:
+    """At each place, the sum of the earlier amounts in its run of equal numbers."""
+    sums = np.append(0, np.cumsum(amounts[:-1]))
+    return sums - np.maximum.accumulate(sums * np.append(True, runs[1:] != runs[:-1]))

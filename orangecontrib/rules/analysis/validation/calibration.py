@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .intervals import Units
+from .intervals import MEAN, Units
 from .kinds import Predicted, Risks
 
 MOST_BINS, _LEAST_ROWS = 10, 15
@@ -31,7 +31,7 @@ class Calibration(NamedTuple):
             if isinstance(part, Risks):
                 observed = own.share(part.observed(), own.count(np.any(part.sides(), axis=0)) or 1)
             else:
-                observed = own.interval(part.observed())
+                observed = own.interval(part.observed(), MEAN)
             lines.append((part.expected().value, *observed, counts[rows].sum()))
         return cls(*np.array(lines).T)
 

@@ -14,6 +14,7 @@ from ...model.matching.names import AbsentColumns, name_list, quoted
 from ...model.outcomes import Amounts, Classes, Outcome, Survival
 from ...model.rule_model import row_weights
 from ..answers import Target
+from ..grids import counted
 from ..observations import Observations, outcome_labels
 
 #: A needless group does no harm to an interval, so this asks for less than a learner does.
@@ -82,7 +83,7 @@ def outcomes_in(data: Table | pd.DataFrame, target: Target) -> np.ndarray:
     variable = target.variable
     if variable.is_discrete and (n_others := np.sum(columns[-1] == len(variable.values))):
         raise ValueError(
-            f"In {n_others:,} row{'s' * (n_others > 1)}, {quoted(variable.name)} is none of the "
+            f"In {counted(n_others, 'row')}, {quoted(variable.name)} is none of the "
             f"model's classes, {name_list(variable.values)}. Rename the values with Edit Domain, "
             "or remove those rows."
         )

@@ -36,15 +36,18 @@ class Figure(NamedTuple):
 
 
 class Scale(NamedTuple):
-    """One on which a figure varies about equally to both sides, and has no bounds."""
+    """One on which a figure is a mean, or else varies about equally to both sides."""
 
     forth: Callable
     back: Callable
     slope: Callable
+    is_mean: bool = False
 
 
 PLAIN = Scale(lambda x: x, lambda x: x, lambda x: 1.0)
-POSITIVE = Scale(np.log, np.exp, lambda x: 1 / x)
+MEAN = PLAIN._replace(is_mean=True)
+POSITIVE = MEAN._replace(back=lambda x: x.clip(0))
+ROOT = Scale(np.square, lambda x: np.sqrt(x.clip(0)), lambda x: 2 * x, is_mean=True)
 SHARE = Scale(logit, expit, lambda x: 1 / (x * (1 - x)))
 BELOW_ONE = Scale(lambda x: -np.log1p(-x), lambda x: -np.expm1(-x), lambda x: 1 / (1 - x))
 
@@ -73,12 +76,15 @@ class Units:
         return float(np.sum(self._counts * has_any))
 
     def interval(self, figure: Figure, scale: Scale = PLAIN) -> Estimate:
-        value, (error, freedom) = np.float64(figure.value), self._error(figure)
+        value, (error, freedom, skew) = np.float64(figure.value), self._error(figure)
         if not error > 0:
             return Estimate(float(value), float(value + error), float(value + error))
         with np.errstate(all="ignore"):
-            reach = stdtrit(freedom, 1 - LEVEL / 2) * error * scale.slope(value)
-            low, high = scale.back(scale.forth(value) + np.array([-reach, reach]))
+            steps = stdtrit(freedom, 1 - LEVEL / 2) * np.array([1, -1])
+            # Hall's correction: a sample that lacks its tail has a low mean and a low error too.
+            if scale.is_mean and abs(skew) > 1e-6:
+                steps = 3 * (np.cbrt(1 + skew * (steps - skew / 6)) - 1) / skew
+            low, high = scale.back(scale.forth(value) - steps * error * scale.slope(value))
         return Estimate(float(value), float(low), float(high))
 
     def share(self, figure: Figure, size: float) -> Estimate:
@@ -88,18 +94,19 @@ class Units:
             size = value * (1 - value) / error**2
         return Estimate(value, *map(float, Shares(np.array(value), np.array(size)).interval))
 
-    def _error(self, figure: Figure) -> tuple[float, float]:
-        """The standard error, and Satterthwaite's degrees of freedom.
+    def _error(self, figure: Figure) -> tuple[float, float, float]:
+        """The standard error, Satterthwaite's degrees of freedom, and the figure's skewness.
 
-        These are few where a few units give most of the error, as rare events and outliers do.
+        The degrees are few where a few units give most of the error, such as rare events.
         """
         n, each = self.count(), np.bincount(self._numbers, self.weights * figure.influence)
         each /= self._counts
         if n < 2 or not np.isfinite(largest := np.abs(each).max()):
-            return np.nan, np.nan
+            return np.nan, np.nan, np.nan
         if not largest:
-            return 0.0, n - 1
+            return 0.0, n - 1, 0.0
         squares = (each / largest) ** 2
         total, fourth = self._counts @ squares, self._counts @ squares**2
         freedom = 2 * total**2 / max(fourth - total**2 / n, 1e-300)
-        return largest * np.sqrt(total * n / (n - 1)), min(freedom, n - 1)
+        skew = self._counts @ (squares * each / largest) / total**1.5
+        return largest * np.sqrt(total * n / (n - 1)), min(freedom, n - 1), skew

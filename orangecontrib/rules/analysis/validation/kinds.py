@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from ...model.follow_up import Censoring
-from .intervals import BELOW_ONE, PLAIN, POSITIVE, SHARE, Figure, Scale
+from .intervals import BELOW_ONE, MEAN, PLAIN, POSITIVE, ROOT, SHARE, Figure, Scale
 from .measures import auc, concordance, mean, unknown
 from .slopes import cox_slope, linear_slope, logistic_slope
 
@@ -30,11 +30,11 @@ MEASURES = {
     "brier": Measure("Brier score", POSITIVE, "0"),
     "log_loss": Measure("log loss", POSITIVE, "0"),
     "r2": Measure("R²", BELOW_ONE, "1"),
-    "rmse": Measure("RMSE", POSITIVE, "0", has_unit=True),
+    "rmse": Measure("RMSE", ROOT, "0", has_unit=True),
     "mae": Measure("MAE", POSITIVE, "0", has_unit=True),
     "slope": Measure("calibration slope", PLAIN, "1"),
     "observed_expected": Measure("observed / expected", POSITIVE, "1"),
-    "mean_error": Measure("observed − expected", PLAIN, "0", has_unit=True),
+    "mean_error": Measure("observed − expected", MEAN, "0", has_unit=True),
 }
 
 

@@ -33,8 +33,8 @@ def auc(is_case: np.ndarray, scores: np.ndarray, weights: np.ndarray) -> Figure:
 
 def concordance(y: np.ndarray, scores: np.ndarray, weights: np.ndarray) -> Figure:
     """Harrell's C."""
-    leads, pairs = pair_sums(y, scores, weights)
+    right, pairs = pair_sums(y, scores, weights)
     if not (total := weights @ pairs):
         return unknown(weights)
-    lead = float(weights @ leads / total)
-    return Figure(0.5 + lead / 2, (leads - lead * pairs) / total)
+    value = float(weights @ right / total)
+    return Figure(value, 2 * (right - value * pairs) / total)

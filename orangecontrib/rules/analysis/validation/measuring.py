@@ -15,6 +15,7 @@ from ...model.matching import Data, MatchWarning
 from ...model.matching.names import class_index, quoted
 from ...model.standalone import folded
 from ...model.wild_values import wild_rows
+from ..grids import counted
 from .calibration import Calibration
 from .intervals import SHARE, Estimate, Figure, Units
 from .kinds import LEAST_PROBABILITY, MEASURES, Classes, Numbers, Predicted, Risks, RisksByTime
@@ -194,14 +195,14 @@ def _notes(trial: Trial, place: int, tested: Predicted) -> list[str]:
     if isinstance(tested, Numbers):
         if n_wild := wild_rows(tested.y, trial.counts).sum():
             notes.append(
-                f"The target is far from all the others in {n_wild} row{'s' * (n_wild > 1)}, "
+                f"The target is far from all the others in {counted(n_wild, 'row')}, "
                 "which may decide the figures. Check for a typing error."
             )
     elif isinstance(tested, Classes | Risks) and not isinstance(tested, RisksByTime):
         n_sure = trial.counts @ (tested.chances_of_truth() <= LEAST_PROBABILITY)
         if n_sure:
             notes.append(
-                f"{name} gives no chance at all to what happened in {n_sure:,.0f} "
-                f"row{'s' * (n_sure > 1)}, so its log loss and slope say little."
+                f"{name} gives no chance at all to what happened in {counted(n_sure, 'row')}, "
+                "so its log loss and slope say little."
             )
     return notes
