@@ -47,6 +47,8 @@ _LAZY = {
     "to_python": ".model.export.python",
     "to_sql": ".model.export.sql",
     "to_workbook": ".model.export.workbook",
+    "save_calibration_plot": ".widgets.validation.saving",
+    "save_decision_curve": ".widgets.validation.saving",
     "save_nomogram": ".widgets.nomogram",
     "save_score_card": ".widgets.nomogram.card.saving",
     "save_summary": ".widgets.summary",

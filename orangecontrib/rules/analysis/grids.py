@@ -8,6 +8,8 @@ from Orange.data import ContinuousVariable, DiscreteVariable, Domain, StringVari
 
 from ..model import markup
 
+_CELL = "padding:3px 8px;border-bottom:1px solid #b0b0b0;vertical-align:top"
+
 
 class Grid(NamedTuple):
     """A table of plain texts. The first `n_names` columns hold names, and the others figures."""
@@ -16,11 +18,21 @@ class Grid(NamedTuple):
     lines: Sequence[Sequence[str]]
     n_names: int = 1
     footnote: str = ""
+    #: Whether an interval goes below its figure.
+    is_wide: bool = False
 
     def as_html(self) -> str:
         sides = [markup.LEFT] * self.n_names + [markup.RIGHT] * (len(self.headings) - self.n_names)
-        styles = [f"{side};padding:2px 8px" for side in sides]
-        table = markup.table(self.headings, self.lines, styles)
+        styles = [f"{side};{_CELL}" for side in sides]
+
+        def figure(text: str) -> markup.Styled:
+            value, bracket, rest = text.partition(" (")
+            if bracket and self.is_wide:
+                text = markup.joined(value, markup.Html("<br>"), "(", rest)
+            return markup.Styled(text, f"{styles[-1]};white-space:nowrap")
+
+        lines = [[*c[: self.n_names], *map(figure, c[self.n_names :])] for c in self.lines]
+        table = markup.table(self.headings, lines, styles, style="border-collapse:collapse")
         return markup.joined(table, markup.paragraphs(self.footnote))
 
     def as_text(self) -> str:

@@ -12,6 +12,7 @@ from ...model.contributions import in_words
 from ...model.lineage import change_of_meaning
 from ...model.matching import Data
 from ...model.matching.given import GivenData
+from ...model.matching.names import quoted
 from ...model.outcomes import Survival
 from ...model.print_names import labelled, premise_text
 from ...model.restating.readable import in_raw_units
@@ -101,13 +102,19 @@ class Comparison:
             f"{flows[flow]:,.0f} from {names[flow // len(names)]} to {names[flow % len(names)]}"
             for flow in largest
         ]
+        models = [quoted(model.name) for model in (self.old, self.new)]
+        lead_in = (
+            "From {} to {}, of the rules".format(*models)
+            if len(set(models)) > 1
+            else "Of the rules,"
+        )
         lead = ", among them " if np.count_nonzero(flows) > len(listed) else ": "
         changed = (
             f"The decision changed for {flows.sum():,.0f} of {counted(weights.sum(), 'row')} "
             f"({flows.sum() / weights.sum():.1%}){lead}{in_words(listed)}."
         )
         return [
-            f"Of the rules, {in_words(counts)}.",
+            f"{lead_in} {in_words(counts)}.",
             f"{changed if listed else 'No decision changed.'} {self.decisions.rule}",
         ]
 
@@ -129,9 +136,11 @@ class Comparison:
         texts = map(wrapped, self.sentences())
         return "\n".join([*texts, *[self.grid().as_text()] * bool(self.changes)])
 
-    def _repr_html_(self) -> str:
+    def as_html(self) -> str:
         table = self.grid().as_html() if self.changes else ""
         return markup.joined(markup.paragraphs(*self.sentences()), table)
+
+    _repr_html_ = as_html
 
     def __repr__(self) -> str:
         counts = ", ".join(f"{len(self._of_kind(kind))} {kind}" for kind in KINDS)

@@ -106,8 +106,8 @@ class Validation(Subgroup):
             raise ValueError(f"A net benefit needs the risk of one event. {advice}".strip())
         rate = self.observed
         if cut_offs is None:
-            finer = range(1, 2 + int(-np.log10(max(rate, 1e-6)) - 0.5)) if rate < 0.1 else ()
-            cut_offs = np.concatenate([CUT_OFFS, *(CUT_OFFS / 10**k for k in finer)]).round(12)
+            zeros = int(-np.log10(max(rate, 1e-6)))
+            cut_offs = np.outer(0.1 ** np.arange(zeros + 1), CUT_OFFS).round(12)
         cut_offs = np.unique(cut_offs)
         if cut_offs.dtype.kind not in "fi" or not np.all((cut_offs >= 0) & (cut_offs < 1)):
             raise ValueError("A cut-off must be a probability from 0 to under 1, such as 0.2.")

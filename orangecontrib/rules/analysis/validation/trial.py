@@ -23,7 +23,7 @@ from ..answers import Target, answers, one_time, with_all_columns
 from ..inputs import flattering_rows
 from .cohort import Cohort, outcomes_in
 from .intervals import Units
-from .subgroups import subgroup_column
+from .subgroups import subgroup_column, subgroups
 
 FOLDS, MOST_FOLDS = 10, 50
 
@@ -81,7 +81,7 @@ class Trial:
         self.cohort = Cohort(table, target, y, _sampling(table, predictors, weights, groups))
         # Refuse now, and not after the fits.
         if by is not None:
-            subgroup_column(table, by, target)
+            subgroups(self.cohort.table, subgroup_column(table, by, target))
         if event is not None and not target.ends:
             class_index("target", event, target.variable)
         if time is not None and not target.ends:

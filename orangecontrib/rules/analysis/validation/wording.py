@@ -22,15 +22,16 @@ _MOST_LISTED = 6
 
 def as_text(validation: "Validation") -> str:
     tables = [grid.as_text() for grid in _grids(validation)]
-    texts = [*methods(validation), *results(validation), *validation.notes]
-    return "\n\n".join([*tables, *map(wrapped, texts)])
+    return "\n\n".join([*tables, *map(wrapped, texts(validation))])
 
 
 def as_html(validation: "Validation") -> str:
-    texts = [*methods(validation), *results(validation), *validation.notes]
-    return markup.joined(
-        *(grid.as_html() for grid in _grids(validation)), markup.paragraphs(*texts)
-    )
+    tables = [grid.as_html() for grid in _grids(validation)]
+    return markup.joined(*tables, markup.paragraphs(*texts(validation)))
+
+
+def texts(validation: "Validation") -> list[str]:
+    return [*methods(validation), *results(validation), *validation.notes]
 
 
 def _grids(validation: "Validation") -> list[Grid]:
@@ -43,6 +44,16 @@ def headline(validation: "Validation") -> str:
     )
     events = "" if np.isnan(validation.events) else f", {counted(validation.events, 'event')}"
     return f"{' and '.join(ways).capitalize()} on {counted(validation.rows, 'row')}{events}"
+
+
+def details(validation: "Validation") -> list[str]:
+    """What must be read beside the figures."""
+    cohort, lines = validation.study.cohort, []
+    if cohort.groups is not None:
+        lines.append(f"Rows with the same {cohort.groups} form a group.")
+    if cohort.n_unknown:
+        lines.append(f"Left out, as the outcome is unknown: {counted(cohort.n_unknown, 'row')}.")
+    return [*lines, *validation.notes]
 
 
 def measure_grid(validation: "Validation") -> Grid:
@@ -88,7 +99,7 @@ def subgroup_grid(validation: "Validation") -> Grid | None:
             units += f" in its commonest class, and {FEWEST} in the others"
         footnote = f"A subgroup gets figures only if it has {FEWEST} {units}."
     titles = [_capital(MEASURES[key].title) for key in keys]
-    return Grid([*headings, *titles], lines, len(names), footnote)
+    return Grid([*headings, *titles], lines, len(names), footnote, is_wide=True)
 
 
 def methods(validation: "Validation") -> list[str]:

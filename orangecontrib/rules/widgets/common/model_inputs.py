@@ -10,11 +10,11 @@ from ...model.rule_model import row_weights
 from .idle_links import idle_link
 
 
-def _with_own_threshold(model: Model | None) -> Model | None:
+def with_own_threshold(model: Model | None) -> Model | None:
     """A rule model that Orange has wrapped to give it a threshold, as a rule model again."""
     if not isinstance(model, ThresholdClassifier):
         return model
-    inner = _with_own_threshold(model.base_model)
+    inner = with_own_threshold(model.base_model)
     if not isinstance(inner, RuleModel):
         return model
     # Orange's threshold is always for the second class.
@@ -72,7 +72,7 @@ class RuleModelWidget(OWWidget, openclass=True):  # type: ignore[call-arg]
     def checked_model(self, model: Model | None) -> RuleModel | None:
         """The model if it is a rule model, even one without rules."""
         self.Information.no_model(shown=model is None)
-        model = _with_own_threshold(model)
+        model = with_own_threshold(model)
         if not isinstance(model, RuleModel):
             inner = model
             while isinstance(inner, CalibratedClassifier | ThresholdClassifier):

@@ -1,0 +1,1 @@
+"""Rule Validation's plots and pages."""
