@@ -24,9 +24,10 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.planted import censored, planted
 from benchmarks.protocol import tables
-from orangecontrib.rules import CN2EVCUnorderedLearner, validate
+from orangecontrib.rules import CN2EVCUnorderedLearner, GivenRulesLearner, validate
 
 N_TRUE, N_TIMED = 400_000, 100_000
+PREMISES = "x0 > 0.5", "x0 > -0.5", "x1 <= 0", "x0 > 1.2", "x0 > 0", "x0 > -1.2"
 
 
 class Setting(NamedTuple):
@@ -49,6 +50,12 @@ class Setting(NamedTuple):
         domain = Domain([ContinuousVariable(f"x{j}") for j in range(4)], targets, metas)
         weights = rng.lognormal(0, 0.5, n) if self.has_weights else None
         return Table.from_numpy(domain, X, Y, groups[:, None][:, : len(metas)], weights)
+
+    def rules(self, count: int) -> str:
+        classes = {"two classes": "y = b", "three classes": "y = c"}
+        return "\n".join(
+            f"IF {p} THEN {classes.get(self.kind, 'higher')}" for p in PREMISES[:count]
+        )
 
     def _outcome(self, score: np.ndarray, rng: np.random.Generator) -> tuple[list, np.ndarray]:
         n = len(score)
@@ -83,7 +90,7 @@ SETTINGS = {
 def coverage(setting: Setting, n_samples: int, n_true: int = N_TRUE) -> dict[str, float]:
     """For each measure of one model, and for each difference from a smaller one."""
     training = setting._replace(group=1).drawn(0, 3000)
-    first, second = (CN2EVCUnorderedLearner(max_rules=size)(training) for size in (10, 2))
+    first, second = (GivenRulesLearner(setting.rules(n))(training) for n in (len(PREMISES), 3))
 
     def figures(data: Table) -> dict:
         found = validate(first, data, time=1 if setting.kind == "time" else None, second=second)
@@ -108,7 +115,7 @@ def cross_validated_coverage(setting: Setting, n_samples: int) -> dict[str, floa
 
 
 def time_ratios(data: Table) -> dict[str, float]:
-    """Of a rule model alone; and with subgroups, a second model, the decision curve and the text."""
+    """Of a rule model alone; and with subgroups, a second model, the curve and the text."""
     rng = np.random.default_rng(0)
     order = rng.permutation(len(data))
     training, data = data[order[N_TIMED:]], data[order[:N_TIMED]]

@@ -16,7 +16,8 @@ def finished(widget: OWRuleValidation) -> QWidget:
 
 
 def make() -> QWidget:
-    widget = OWRuleValidation(stored_settings={"by": "famhist"})
+    widget = OWRuleValidation()
+    widget.by = "famhist"
     widget.set_data(Table("saheart"))
     widget.insert_learner(0, CN2EVCUnorderedLearner())
     widget.insert_learner(1, LogisticRegressionLearner(max_iter=1000))

@@ -6,7 +6,7 @@ from typing import Any
 
 from AnyQt.QtWidgets import QDoubleSpinBox, QMenu, QWidget
 from Orange.base import Learner, Model
-from Orange.data import Table
+from Orange.data import Domain, Table
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
 from Orange.widgets.utils.sql import check_sql_input
@@ -194,14 +194,14 @@ class OWRuleValidation(BackgroundWidget):
         (self.handleNewSignals if self._is_timed else self.restart)()
 
     def _list_choices(self) -> None:
-        domain, predictors = getattr(self.data, "domain", None), self.predictors
-        columns = [*domain.metas, *domain.attributes] if domain else []
+        domain, predictors = Domain([]) if self.data is None else self.data.domain, self.predictors
+        columns = [*domain.metas, *domain.attributes]
         few = [v.name for v in columns if len(getattr(v, "values", ())) <= MOST_SUBGROUPS]
         self.by_combo.set_choices({None: "(none)"} | {name: name for name in few})
         names = {variable.name: variable.name for variable in columns}
         self.groups_combo.set_choices({"auto": "(automatic)", None: "(none)"} | names)
         self.target_combo.list_classes(self.data)
-        has_classes = bool(domain and domain.has_discrete_class) and not self._is_timed
+        has_classes = domain.has_discrete_class and not self._is_timed
         self._show_row(self.target_combo, has_classes or (self._is_timed and not self.models))
         self._show_row(self.time_spin, self._is_timed)
         self._show_row(self.folds_spin, bool(self.learners))
