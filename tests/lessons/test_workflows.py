@@ -7,7 +7,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from Orange.evaluation import AUC, LogLoss
 
 from tests.lessons.pages import FOLDER as PAGES
 from tests.lessons.pages import figures
@@ -120,9 +119,11 @@ def test_optimism():
 def test_correlated_rules():
     with lesson("4-correlated") as (widgets, run):
         assert not widgets["CN2 EVC Rules"].learner.refine
-        results = widgets["Calibration Plot"].results
-        assert results.learner_names == ["naive Bayes", "log-linear sum"]
-        assert np.ptp(AUC(results)) < 0.03 and -np.diff(LogLoss(results)) > 0.1
+        bayes, fitted = (found := widgets["Rule Validation"].results.validation).both
+        assert (bayes.name, fitted.name) == ("naive Bayes", "log-linear sum")
+        assert abs(found.differences["auc"].estimate) < 0.03
+        assert found.differences["log_loss"].estimate < -0.1
+        assert bayes.measures["slope"].high < 0.5 < fitted.measures["slope"].low
         rules = widgets["Rule Table"].model.rules
         assert widgets["Two Sets of Weights"].conflicts.rules == rules and len(rules) >= 10
         # The picture's rules A and B are those of the script, so the canvas must have them too.

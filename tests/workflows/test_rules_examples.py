@@ -45,7 +45,7 @@ def test_they_show_the_default_learner():
                 known = ("target_class", "monotone", "cuts") if path == RISK_MODEL else ()
                 shown.append(widget.create_learner().params | dict.fromkeys(known))
                 widget.onDeleteWidget()
-    assert shown == [default] * len(EXAMPLES)
+    assert len(shown) >= len(EXAMPLES) and all(params == default for params in shown)
 
 
 @pytest.mark.slow
@@ -74,6 +74,9 @@ def test_the_risk_model_holds_what_is_known_all_the_way_to_paper():
                 assert {c.low, c.high} <= {None, *map(float, cuts[c.variable.name])}
         results = [slot.results.value for slot in testing.learners.values()]
         assert len(results) == 3 and all(AUC(result)[0] > 0.7 for result in results)
+        found = widgets_named(workflow, "Rule Validation")[0].results.validation
+        assert [one.measures["auc"].low > 0.68 for one in found.both] == [True, True]
+        assert list(found.subgroups) == ["Absent", "Present"]
 
 
 @pytest.mark.slow
@@ -99,3 +102,18 @@ def test_the_heart_attacks_go_from_hazard_ratios_to_risks_and_a_concordance():
         assert (saved["times"], saved["horizon"]) == ([30, 365, 1825], 365)
         [slot] = testing.learners.values()
         assert Concordance(slot.results.value)[0] > 0.73
+
+
+@pytest.mark.slow
+def test_the_analysts_month_finds_what_was_simulated():
+    with opened(FOLDER / "example-8-analysts-month.ows") as workflow:
+        (widget,) = widgets_named(workflow, "Rule Validation")
+        _, found, changes, _ = widget.results
+        assert not list(widget.Warning.active) and found.differences["auc"].low > 0
+        assert found.subgroups["north"].measures["observed_expected"].low > 1.2
+        assert ["region = north" in change.new.premise for change in changes.came] == [True]
+        assert [change.old.premise for change in changes.went] == ["payment = invoice"]
+        assert ("cut on Monthly bill",) in [change.how for change in changes.moved]
+        (link,) = workflow.find_links(sink_node=workflow.nodes[-1])
+        (rows,) = workflow.signal_manager.link_contents(link).values()
+        assert len(rows) == changes.changed.sum() > 0

@@ -7,7 +7,7 @@ from tests.workflows.running import FOLDER, opened, outputs, registry, settle, w
 pytestmark = pytest.mark.slow
 
 TAKE_A_LEARNER = "Rule Stability", "Score Card", "Rule Size Curve"
-FOLLOWING = {*TAKE_A_LEARNER, "Rule Table", "Rule Nomogram"}
+FOLLOWING = {*TAKE_A_LEARNER, "Rule Table", "Rule Nomogram", "Rule Validation"}
 
 
 def node_named(workflow, name):
@@ -47,7 +47,8 @@ def workflow():
         connect(running, "File", "Data", "Rule Size Curve")
         connect(running, "CN2 EVC Rules", "Learner", "Rule Size Curve")
         widgets_named(running, "Rule Stability")[0].refits = 2
-        widgets_named(running, "Rule Size Curve")[0].folds = 2
+        for name in "Rule Size Curve", "Rule Validation":
+            widgets_named(running, name)[0].folds = 2
         yield running
 
 

@@ -7,6 +7,7 @@ import pandas as pd
 from Orange.base import Model
 from Orange.data import Domain, Table, Variable
 
+from ..learners.parameters import Number, check
 from ..model import Hazards, RuleModel
 from ..model.endpoints import Endpoints, endpoints
 from ..model.matching import Data, Matcher
@@ -66,6 +67,12 @@ def fixed_time(model: object) -> float | None:
     """The one time for which a model from `at_time`, or a score card's learner, gives risks."""
     event_by = getattr(model, "event_by", None)
     return event_by.time if event_by else getattr(model, "horizon", None)
+
+
+def check_time(time: float | None, target: Target) -> None:
+    check("time", time, Number(0), None)
+    if time is not None and not target.ends:
+        raise ValueError(f"time is for a time to an event, but the target is {target}.")
 
 
 def one_time(time: float | None, *predictors: object) -> float | None:

@@ -8,6 +8,7 @@ from Orange.data import ContinuousVariable, DiscreteVariable, Domain, StringVari
 
 from ..model import markup
 
+_TABLE = "border-collapse:collapse;margin:4px 0"
 _CELL = "padding:3px 8px;border-bottom:1px solid #b0b0b0;vertical-align:top"
 
 
@@ -32,7 +33,7 @@ class Grid(NamedTuple):
             return markup.Styled(text, f"{styles[-1]};white-space:nowrap")
 
         lines = [[*c[: self.n_names], *map(figure, c[self.n_names :])] for c in self.lines]
-        table = markup.table(self.headings, lines, styles, style="border-collapse:collapse")
+        table = markup.table(self.headings, lines, styles, style=_TABLE)
         return markup.joined(table, markup.paragraphs(self.footnote))
 
     def as_text(self) -> str:

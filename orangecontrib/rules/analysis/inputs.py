@@ -10,7 +10,8 @@ from ..model.matching import Data, Matcher
 from ..model.matching.names import quoted
 from ..model.rule_model import row_weights
 
-_CHANCE_TWINS = 0.02
+#: So large a share of new rows may be like a training row by chance, and would flatter little.
+_CHANCE_TWINS = 0.05
 
 
 def check_model(model: object) -> None:
@@ -38,9 +39,7 @@ def seen_rows(data: Table, *learned_from: Table | None) -> int:
         seen |= np.isin(data.ids, table.ids)
         if not (table.is_sparse() or data.is_sparse()):
             theirs, ours = (_row_hashes(rows, table.domain) for rows in (table, data))
-            if len(np.unique(theirs)) >= (1 - _CHANCE_TWINS) * len(theirs) or np.array_equal(
-                theirs, ours
-            ):
+            if len(np.unique(theirs)) >= 0.98 * len(theirs) or np.array_equal(theirs, ours):
                 seen |= np.isin(ours, theirs)
     return int(seen.sum())
 
@@ -55,7 +54,6 @@ def flattering_rows(model: Model, data: Data) -> str | None:
     else:
         if not isinstance(data, Table):
             data = Matcher(data, training.domain).table([])
-        # A few rows may be like a training row by chance.
         if (seen := seen_rows(data, training)) <= _CHANCE_TWINS * len(data):
             return None
         rows = "All" if seen == len(data) else f"{seen:,} of the {len(data):,}"

@@ -13,6 +13,7 @@ from Orange.widgets.utils.sql import check_sql_input
 from Orange.widgets.widget import Input, Msg, MultiInput, Output, OWWidget
 from orangecontrib.rules.icons import icon_path
 
+from ..analysis.changes import display
 from ..analysis.validation import wording
 from ..analysis.validation.subgroups import MOST_SUBGROUPS
 from ..analysis.validation.trial import FOLDS, MOST_FOLDS
@@ -293,6 +294,6 @@ class OWRuleValidation(BackgroundWidget):
             if grid := wording.subgroup_grid(found):
                 self.report_raw("Subgroups", grid.as_html())
         if comparison is not None:
-            self.report_raw("What changed", comparison.as_html())
+            self.report_raw("What changed", display.as_html(comparison))
         if problem:
             self.report_raw(paragraphs(problem))

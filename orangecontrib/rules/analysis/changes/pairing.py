@@ -12,6 +12,7 @@ from ...model.outcomes import Classes
 from ...model.print_names import label_of
 from ...model.rule_model import row_weights
 from ..likeness import ALIKE, correlations
+from .decisions import Decisions
 
 KINDS = "came", "went", "moved", "stayed"
 #: Rules on the same columns are one rule with other cuts, if their rows correlate so much.
@@ -28,48 +29,55 @@ class Change(NamedTuple):
     #: None for a rule that came, and for one that went.
     old: Rule | None
     new: Rule | None
-    #: How many rows of the data each covers.
-    old_rows: float = np.nan
-    new_rows: float = np.nan
     #: For a rule that moved, in what.
-    how: tuple[str, ...] = ()
+    how: tuple[str, ...]
+    #: How many rows of the data the old and the new rule cover; NaN for one that is None.
+    rows: tuple[float, ...]
+    #: The old and the new model's mean prediction for the rows of the new rule, or else the old.
+    predicted: tuple[float, ...]
 
     def __str__(self) -> str:
         rules = " → ".join(dict.fromkeys(str(rule) for rule in (self.old, self.new) if rule))
         return f"{self.kind}: {rules}" + (f" ({', '.join(self.how)})" if self.how else "")
 
 
-def changes_of(old: RuleModel, new: RuleModel, data: Data) -> list[Change]:
+def changes_of(old: RuleModel, new: RuleModel, data: Data, decisions: Decisions) -> list[Change]:
     """Each rule is in one. They are sorted by kind, and then as in the models."""
     weights, degrees = row_weights(data), (old.degrees(data), new.degrees(data))
-    old_rows, new_rows = (weights @ covered for covered in degrees)
+    undecided = old.undecided(data), new.undecided(data)
     likeness, ways = correlations(*degrees, weights), _ways(old, new)
     closeness = np.zeros_like(likeness)
     for i, j in np.ndindex(likeness.shape):
-        before, after = old.rules[i], new.rules[j]
-        if _tests(before) == _tests(after):  # even if this data has none of their rows
+        if _columns(old.rules[i]) == _columns(new.rules[j]):  # even if no row here meets them
             likeness[i, j] = 1
-        closeness[i, j] = _closeness(before, after, likeness[i, j], ways[i, j])
+        closeness[i, j] = _closeness(old.rules[i], new.rules[j], likeness[i, j], ways[i, j])
+    partners = {j: i for i, j in zip(*linear_sum_assignment(closeness, True)) if closeness[i, j]}
 
-    has_like_weights = (old.resolution.link is None) == (new.resolution.link is None)
-    pairs = [pair for pair in zip(*linear_sum_assignment(closeness, True)) if closeness[pair]]
-    changes, undecided = [], (old.undecided(data), new.undecided(data))
-    for i, j in sorted(pairs, key=lambda pair: pair[1]):
-        before, after = old.rules[i], new.rules[j]
+    def moves(i: int, j: int) -> tuple[str, ...]:
+        before, after, how = old.rules[i], new.rules[j], []
         covered = degrees[1][:, j] if likeness[i, j] > 0 else 1 - degrees[1][:, j]
         is_known = ~(undecided[0][:, i] | undecided[1][:, j])
-        has_same_rows = np.allclose(degrees[0][is_known, i], covered[is_known])
-        how = [] if has_same_rows else _moved_cuts(before, after)
+        if not np.allclose(degrees[0][is_known, i], covered[is_known]):
+            how += _moved_cuts(before, after)
         if likeness[i, j] * ways[i, j] < 0:
             how.append("reversed")
-        elif has_like_weights:
+        elif (old.resolution.link is None) == (new.resolution.link is None):
             how += _moved_weight(abs(before.weight), abs(after.weight))
-        kind = "moved" if how else "stayed"
-        changes.append(Change(kind, before, after, old_rows[i], new_rows[j], tuple(how)))
-    for j in sorted(set(range(len(new.rules))) - {j for _, j in pairs}):
-        changes.append(Change("came", None, new.rules[j], new_rows=new_rows[j]))
-    for i in sorted(set(range(len(old.rules))) - {i for i, _ in pairs}):
-        changes.append(Change("went", old.rules[i], None, old_rows[i]))
+        return tuple(how)
+
+    def change(kind: str, i: int | None, j: int | None, how: tuple[str, ...] = ()) -> Change:
+        rules = [None if k is None else model.rules[k] for model, k in ((old, i), (new, j))]
+        covered = [weights * (np.nan if k is None else d[:, k]) for d, k in zip(degrees, (i, j))]
+        rule, rows = (old.rules[i or 0], covered[0]) if j is None else (new.rules[j], covered[1])
+        means = decisions.about(rule) @ rows / (rows.sum() or np.nan)
+        counts = tuple(float(part.sum()) for part in covered)
+        return Change(kind, rules[0], rules[1], how, counts, tuple(means.tolist()))
+
+    changes = [change("went", i, None) for i in range(len(old.rules)) if i not in partners.values()]
+    for j in range(len(new.rules)):
+        how = moves(partners[j], j) if j in partners else ()
+        kind = "moved" if how else "stayed" if j in partners else "came"
+        changes.append(change(kind, partners.get(j), j, how))
     return sorted(changes, key=lambda change: KINDS.index(change.kind))
 
 
@@ -89,10 +97,6 @@ def _closeness(old: Rule, new: Rule, likeness: float, way: int) -> float:
         least = _ALIKE_ON_SAME_COLUMNS if has_same_columns else ALIKE
         return max(abs(likeness) - least, 0) + 2 * (abs(likeness) > 1 - 1e-9)
     return 0.01 * (way != 0 and abs(likeness) > ALIKE)
-
-
-def _tests(rule: Rule) -> set[str]:
-    return set(map(str, rule.conditions))
 
 
 def _columns(rule: Rule) -> dict[str, set[str]]:

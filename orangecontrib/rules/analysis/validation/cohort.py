@@ -107,6 +107,7 @@ def _agreeing_meta(table: Table, labels: np.ndarray) -> str | None:
             continue
         own, merged = (Agreement.of(numbers, labels, ones) for numbers in (groups, groups // 2))
         across = (math.prod(merged) - math.prod(own)) / (merged.pairs - own.pairs)
-        if own.correlation > max(_STANDARD_ERRORS / math.sqrt(own.pairs), 2 * across):
+        chance = math.sqrt(1 / own.pairs + 1 / (merged.pairs - own.pairs))
+        if own.correlation - max(across, 0) > max(_STANDARD_ERRORS * chance, across):
             found.append((count, meta.name))
     return min(found)[1] if found else None

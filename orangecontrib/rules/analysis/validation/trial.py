@@ -19,7 +19,7 @@ from ...model.endpoints import with_event
 from ...model.matching import Data
 from ...model.matching.given import GivenData
 from ...model.matching.names import class_index, quoted
-from ..answers import Target, answers, one_time, with_all_columns
+from ..answers import Target, answers, check_time, one_time, with_all_columns
 from ..inputs import flattering_rows
 from .cohort import Cohort, outcomes_in
 from .intervals import Units
@@ -55,7 +55,6 @@ class Trial:
         random_state: int = 0,
         progress_callback: Callable | None = None,
     ) -> None:
-        check("time", time, Number(0), None)
         check("groups", groups, *GROUPS)
         check("weights", weights, *WEIGHTS)
         check("folds", folds, Number(2, MOST_FOLDS, whole=True))
@@ -84,8 +83,7 @@ class Trial:
             subgroups(self.cohort.table, subgroup_column(table, by, target))
         if event is not None and not target.ends:
             class_index("target", event, target.variable)
-        if time is not None and not target.ends:
-            raise ValueError(f"time is for a time to an event, but the target is {target}.")
+        check_time(time, target)
         self.doubts += filter(None, (flattering_rows(model, self.data) for model in models))
         self._held = self._folds(folds, random_state) if learners else [self.cohort.weights]
         self.tested = np.concatenate([np.flatnonzero(held) for held in self._held])

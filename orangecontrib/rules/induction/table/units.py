@@ -104,8 +104,8 @@ def are_groups(groups: np.ndarray, y: np.ndarray, columns: Iterable[np.ndarray])
         sizes = np.bincount(groups)
         means = np.bincount(groups, ranks) / sizes
         within = np.sum((ranks - means[groups]) ** 2) / (len(y) - n_groups)
-        # The variance between two rows of neighbouring groups.
-        between = np.mean(np.diff(means) ** 2) / 2 + within * (1 - np.mean(1 / sizes))
+        # The variance between two rows of neighbouring groups, less any trend along the groups.
+        between = np.mean(np.diff(means, 2) ** 2) / 6 + within * (1 - np.mean(1 / sizes))
         if within < _LIKENESS * between:
             return True
     return False

@@ -4,7 +4,7 @@ from AnyQt.QtCore import QRectF, Qt
 from AnyQt.QtGui import QFont, QPainter, QPaintEvent, QPalette
 from AnyQt.QtWidgets import QGridLayout, QSizePolicy, QTabWidget, QTextBrowser, QWidget
 
-from ...analysis.changes import Comparison
+from ...analysis.changes import Comparison, display
 from ...analysis.validation import Validation, wording
 from ...model.markup import paragraphs
 from ..common.text import wrapping_label
@@ -74,7 +74,7 @@ class Pages(QTabWidget):
         self.decisions.show_plot(decision_plot(found) if found and found.has_risks else None)
         grid = wording.subgroup_grid(found) if found else None
         self.subgroups.setHtml(grid.as_html() if grid else paragraphs(_NO_SUBGROUPS))
-        self.changes.setHtml(comparison.as_html() if comparison else paragraphs(_NO_CHANGES))
+        self.changes.setHtml(display.as_html(comparison) if comparison else paragraphs(_NO_CHANGES))
         self.text.setHtml(paragraphs(*wording.texts(found)) if found else "")
         if comparison and not found:
             self.setCurrentWidget(self.changes)
