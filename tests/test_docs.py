@@ -40,6 +40,7 @@ def test_each_stop_of_the_tour_changes_the_rules():
         "doc/numbers.md",
         "doc/survival.md",
         "doc/widgets/rule-summary.md",
+        "doc/widgets/rule-validation.md",
     ],
 )
 def test_a_pages_code_runs_and_prints_what_the_page_shows(page, capsys, monkeypatch, tmp_path):

@@ -35,6 +35,7 @@ def size_at_closing(widget):
         "OWRuleTable",
         "OWRuleNomogram",
         "OWRuleSummary",
+        "OWRuleValidation",
         "OWRuleSizeCurve",
         "OWSequentialCovering",
         "OWRuleEditor",
