@@ -26,7 +26,7 @@ from orangecontrib.rules import (
     summary,
 )
 from orangecontrib.rules.analysis.summary.findings import Findings
-from orangecontrib.rules.analysis.summary.words import percent
+from orangecontrib.rules.analysis.words import percent
 from tests.follow_up_tables import changed, patients
 from tests.labels import with_marks
 from tests.tables import counted_titanic

@@ -63,6 +63,22 @@ class Target(NamedTuple):
         return f"the {'class' if self.has_classes else 'number'} {name}"
 
 
+def own_class(model: RuleModel) -> int | None:
+    """The index of the class that its threshold or its points are for."""
+    if model.threshold is not None:
+        return model.threshold.target
+    return model.rules[0].target if model.points is not None and model.rules else None
+
+
+def usual_event(variable: Variable, counts: np.ndarray) -> int | None:
+    """Of two classes that have rows, yes, true or 1, or else the rarer; None of more classes."""
+    if len(present := np.flatnonzero(counts)) != 2:
+        return 1 if len(counts) == 2 else None
+    if (yes := Endpoints(variable, variable).value) is not None:
+        return variable.values.index(yes)
+    return int(present[int(counts[present[1]] <= counts[present[0]])])
+
+
 def fixed_time(model: object) -> float | None:
     """The one time for which a model from `at_time`, or a score card's learner, gives risks."""
     event_by = getattr(model, "event_by", None)

@@ -1,12 +1,12 @@
 """Lines of results as text, as HTML and as an Orange table."""
 
-import textwrap
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, StringVariable, Table
 
 from ..model import markup
+from .words import wrapped
 
 _TABLE = "border-collapse:collapse;margin:4px 0"
 _CELL = "padding:3px 8px;border-bottom:1px solid #b0b0b0;vertical-align:top"
@@ -32,7 +32,9 @@ class Grid(NamedTuple):
                 text = markup.joined(value, markup.Html("<br>"), "(", rest)
             return markup.Styled(text, f"{styles[-1]};white-space:nowrap")
 
-        lines = [[*c[: self.n_names], *map(figure, c[self.n_names :])] for c in self.lines]
+        lines: list[list[Any]] = [
+            [*c[: self.n_names], *map(figure, c[self.n_names :])] for c in self.lines
+        ]
         table = markup.table(self.headings, lines, styles, style=_TABLE)
         return markup.joined(table, markup.paragraphs(self.footnote))
 
@@ -47,14 +49,6 @@ class Grid(NamedTuple):
             for line in lines
         )
         return "\n".join([*aligned, *filter(None, [wrapped(self.footnote)])])
-
-
-def wrapped(text: str) -> str:
-    return textwrap.fill(text, 100, break_on_hyphens=False)
-
-
-def counted(count: float, noun: str) -> str:
-    return f"{count:,.0f} {noun}{'' if round(count) == 1 else 's'}"
 
 
 def as_table(

@@ -40,25 +40,22 @@ def seen_rows(data: Table, *learned_from: Table | None) -> int:
         if not (table.is_sparse() or data.is_sparse()):
             theirs, ours = (_row_hashes(rows, table.domain) for rows in (table, data))
             if len(np.unique(theirs)) >= 0.98 * len(theirs) or np.array_equal(theirs, ours):
-                seen |= np.isin(ours, theirs)
+                twins = np.isin(ours, theirs)
+                seen |= twins & (twins.sum() > _CHANCE_TWINS * len(data))
     return int(seen.sum())
 
 
 def flattering_rows(model: Model, data: Data) -> str | None:
     """If the data has rows that the model learned from, a sentence that says so."""
-    training, name = training_rows(model), quoted(model.name)
-    if training is None:
-        if not (isinstance(model, RuleModel) and _has_its_counts(model, data)):
-            return None
-        found = f"The data has the counts of the training rows of {name}, so it is likely the same"
-    else:
-        if not isinstance(data, Table):
-            data = Matcher(data, training.domain).table([])
-        if (seen := seen_rows(data, training)) <= _CHANCE_TWINS * len(data):
-            return None
-        rows = "All" if seen == len(data) else f"{seen:,} of the {len(data):,}"
-        found = f"{rows} rows look like training rows of {name}"
-    return f"{found}. Its figures are then too good: test it on new rows, or validate its learner."
+    training, name, seen = training_rows(model), quoted(model.name), 0
+    if training is not None:
+        table = data if isinstance(data, Table) else Matcher(data, training.domain).table([])
+        seen = seen_rows(table, training)
+    if not seen and isinstance(model, RuleModel) and _has_its_counts(model, data):
+        seen = len(data)
+    rows = "All" if seen == len(data) else f"{seen:,} of the {len(data):,}"
+    advice = "Its figures are then too good: test it on new rows, or validate its learner."
+    return f"{rows} rows look like training rows of {name}. {advice}" if seen else None
 
 
 def _has_its_counts(model: RuleModel, data: Data) -> bool:

@@ -15,8 +15,8 @@ from ...model.print_names import labelled
 from ...model.restating.readable import in_raw_units
 from ...model.rule_model import row_weights
 from ..answers import Target, with_all_columns
-from ..grids import counted
 from ..inputs import check_model
+from ..words import counted
 from . import display
 from .decisions import Decisions, decisions_of
 from .pairing import Change, changes_of

@@ -12,9 +12,8 @@ from ...model.contributions import fixed_target
 from ...model.matching import Data
 from ...model.matching.cells import category_codes
 from ...model.print_names import label_of, time_text
-from ..answers import Target, answers, check_time, one_time
-
-_PERCENT = "{:.1%}".format
+from ..answers import Target, answers, check_time, one_time, own_class, usual_event
+from ..words import percent
 
 
 class Decisions(NamedTuple):
@@ -27,7 +26,7 @@ class Decisions(NamedTuple):
     predicted: np.ndarray
     #: What a prediction is, and its text.
     title: str
-    spell: Callable[[float], str] = _PERCENT
+    spell: Callable[[float], str] = percent
 
     def behind(self) -> np.ndarray:
         """Old and new × rows: the prediction behind the decision."""
@@ -53,6 +52,9 @@ def decisions_of(
     if shared.ends:
         return _risks(old, new, data, cut_off, one_time(time, old, new))
     index = fixed_target(old, target)
+    if target is None and shared.has_classes:
+        index = own_class(old)
+        index = usual_event(shared.variable, old.class_counts) if index is None else index
     if shared.has_classes:
         return _classes(old, new, data, index, cut_off)
     predicted = np.array([answers(model, data, shared)[1] for model in (old, new)])
@@ -98,7 +100,7 @@ def _risks(
         return Decisions(("low", "high"), how, decided.astype(np.intp), predicted, title)
     counts = old.class_counts
     usual = outcome.mean(counts, 1) if old.event_by else outcome.risk_at(counts, time)
-    return _levels(predicted, title, _PERCENT, cut_off, usual)
+    return _levels(predicted, title, percent, cut_off, usual)
 
 
 def _levels(

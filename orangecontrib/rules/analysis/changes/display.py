@@ -12,6 +12,7 @@ from ...model.outcomes import Survival
 from ...model.print_names import premise_text
 from ...model.rule_model import row_weights
 from .. import grids
+from ..words import counted, percent, wrapped
 from .pairing import KINDS, Change
 
 if TYPE_CHECKING:
@@ -25,7 +26,7 @@ def tally(found: "Comparison") -> str:
 
 
 def as_text(found: "Comparison") -> str:
-    texts = map(grids.wrapped, _sentences(found))
+    texts = map(wrapped, _sentences(found))
     return "\n".join([*texts, *[_grid(found).as_text()] * bool(found.changes)])
 
 
@@ -73,8 +74,8 @@ def _flows(found: "Comparison") -> str:
         return "No decision changed."
     lead = ", among them " if np.count_nonzero(flows) > len(listed) else ": "
     return (
-        f"The decision changed for {flows.sum():,.0f} of {grids.counted(weights.sum(), 'row')} "
-        f"({flows.sum() / weights.sum():.1%}){lead}{in_words(listed)}."
+        f"The decision changed for {flows.sum():,.0f} of {counted(weights.sum(), 'row')} "
+        f"({percent(flows.sum() / weights.sum())}){lead}{in_words(listed)}."
     )
 
 

@@ -1,5 +1,6 @@
 """Pairing the rules of two models by the rows that they cover."""
 
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -47,7 +48,7 @@ def changes_of(old: RuleModel, new: RuleModel, data: Data, decisions: Decisions)
     undecided = old.undecided(data), new.undecided(data)
     likeness, ways = correlations(*degrees, weights), _ways(old, new)
     closeness = np.zeros_like(likeness)
-    for i, j in np.ndindex(likeness.shape):
+    for i, j in product(*map(range, likeness.shape)):
         if _columns(old.rules[i]) == _columns(new.rules[j]):  # even if no row here meets them
             likeness[i, j] = 1
         closeness[i, j] = _closeness(old.rules[i], new.rules[j], likeness[i, j], ways[i, j])

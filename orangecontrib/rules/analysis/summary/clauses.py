@@ -12,7 +12,7 @@ from Orange.data import Variable
 from ...model import Interval
 from ...model.print_names import label_of, with_unit
 from ...model.text import is_dated, spell_cut, spell_number
-from .words import listed, shortened
+from ..words import listed, shortened
 
 _MOST_LISTED = 12
 #: Whole numbers that span no more are likely codes, such as 0 and 1.

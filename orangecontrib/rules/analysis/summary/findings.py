@@ -10,14 +10,11 @@ from ...model.matching import Data
 from ...model.print_names import heading_of, labelled
 from ...model.resolutions import FirstMatch
 from ..inputs import check_model, seen_rows, training_rows
+from ..words import count, counted, listed, shortened
 from .clauses import Categories, Numbers, premise
 from .measures import Risks, measure_of
 from .reading import read_premises
 from .segments import HIGHER, LOWER, REVERSED, TOO_FEW, UNCLEAR, VERDICTS, Segment, find_segments
-from .words import count, counted, listed, shortened
-
-#: So large a share of new rows may be like training rows by chance.
-_FEW_REPEATS = 0.02
 
 
 class Findings:
@@ -189,7 +186,7 @@ class Findings:
                 f"If it was these, {optimistic}"
             )
         seen = n_rows if self._table is training else seen_rows(self._table, training)
-        if seen <= _FEW_REPEATS * n_rows:
+        if not seen:
             return "These rows appear to be new to the model, so the figures are a fair test of it."
         part = "these same" if seen == n_rows else f"{seen:,} of these {n_rows:,}"
         return f"The model was learned from {part} rows, so {optimistic}"

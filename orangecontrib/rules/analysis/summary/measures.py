@@ -18,8 +18,9 @@ from ...model.matching.names import name_list, quoted
 from ...model.outcomes import Amounts, Survival
 from ...model.print_names import label_of, time_text, with_unit
 from ...model.rule_model import row_weights
+from ..answers import usual_event
 from ..observations import Observations
-from .words import count, counted, percent, shortened
+from ..words import count, counted, percent, shortened
 
 #: A rate or a mean needs so many rows. A rate also needs so many cases, seen or expected.
 FEWEST_ROWS, FEWEST_CASES = 10, 5
@@ -265,9 +266,7 @@ def default_target(model: RuleModel) -> int | None:
     index, variable = fixed_target(model), model.domain.class_vars[0]
     if index != 1 or model.threshold or model.event_by or all(r.target for r in model.rules):
         return index
-    if (yes := Endpoints(variable, variable).value) is not None:
-        return variable.values.index(yes)
-    return int(model.class_counts[1] <= model.class_counts[0])
+    return usual_event(variable, model.class_counts)
 
 
 def _event_words(ends: Endpoints) -> str:

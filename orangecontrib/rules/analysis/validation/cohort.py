@@ -14,8 +14,8 @@ from ...model.matching.names import AbsentColumns, name_list, quoted
 from ...model.outcomes import Amounts, Classes, Outcome, Survival
 from ...model.rule_model import row_weights
 from ..answers import Target
-from ..grids import counted
 from ..observations import Observations, outcome_labels
+from ..words import counted
 
 #: A needless group does no harm to an interval, so this asks for less than a learner does.
 _STANDARD_ERRORS = 2

@@ -99,8 +99,8 @@ class Units:
 
         The degrees are few where a few units give most of the error, such as rare events.
         """
-        n, each = self.count(), np.bincount(self._numbers, self.weights * figure.influence)
-        each /= self._counts
+        n = self.count()
+        each = np.bincount(self._numbers, self.weights * figure.influence) / self._counts
         if n < 2 or not np.isfinite(largest := np.abs(each).max()):
             return np.nan, np.nan, np.nan
         if not largest:

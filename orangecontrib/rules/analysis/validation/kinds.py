@@ -178,9 +178,9 @@ class Classes(Predicted):
     def figures(self) -> dict[str, Figure]:
         y, chances, weights = self.y, self.predictions, self.weights
         logs, own = _logs(chances.T), self.chances_of_truth()
-        aucs = [auc(y == k, chances[:, k], weights) for k in np.unique(y)]
+        aucs, influences = zip(*(auc(y == k, chances[:, k], weights) for k in np.unique(y)))
         return {
-            "auc": Figure(*(sum(parts) / len(aucs) for parts in zip(*aucs))),
+            "auc": Figure(float(np.mean(aucs)), np.mean(influences, axis=0)),
             "brier": mean((chances**2).sum(axis=1) - 2 * own + 1, weights),
             "log_loss": mean(-_logs(own), weights),
             "slope": logistic_slope(y, logs, weights),

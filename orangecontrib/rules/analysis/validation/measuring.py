@@ -10,12 +10,12 @@ from Orange.base import Learner, Model
 from Orange.data import Variable
 
 from ...model import RuleModel
-from ...model.contributions import fixed_target
 from ...model.matching import Data, MatchWarning
 from ...model.matching.names import class_index, quoted
 from ...model.standalone import folded
 from ...model.wild_values import wild_rows
-from ..grids import counted
+from ..answers import own_class, usual_event
+from ..words import counted
 from .calibration import Calibration
 from .intervals import SHARE, Estimate, Figure, Units
 from .kinds import LEAST_PROBABILITY, MEASURES, Classes, Numbers, Predicted, Risks, RisksByTime
@@ -43,8 +43,9 @@ def validate(
     Parameters
     ----------
     target
-        The class that counts as the event. Of two it is the second by default, and more are then
-        measured together. For a time and an event, it is the value that means the event.
+        The class that counts as the event. Of two it is by default yes, true or 1, or else the
+        rarer, and more are then measured together.
+        For a time and an event, it is the value that means the event.
     by
         A column whose values make subgroups.
     time
@@ -105,7 +106,8 @@ def _class_index(trial: Trial, wanted: Any) -> int | None:
     """Of the class that counts as the event; None if there is none."""
     target = trial.cohort.target
     if target.ends:
-        if wanted is not None and folded(str(wanted)) not in (folded(target.ends.value), "yes"):
+        names = folded(str(target.ends.value)), "yes"
+        if wanted is not None and folded(str(wanted)) not in names:
             raise ValueError(f"target is {wanted!r}, but what is predicted is {target}.")
         return None
     if wanted is not None:
@@ -115,16 +117,14 @@ def _class_index(trial: Trial, wanted: Any) -> int | None:
     for predictor, [model, *_] in zip(trial.predictors, trial.models):
         named = getattr(predictor, "named_event", None)
         if named is None and isinstance(model, RuleModel):
-            own = fixed_target(model) if model is predictor else None
-            if model.threshold is not None:
-                own = model.threshold.target
-            elif model.points is not None and model.rules:
-                own = model.rules[0].target
+            own = own_class(model)
+            # By the training rows, so that each new sample speaks of the same class.
+            if own is None and model is predictor:
+                own = usual_event(model.domain.class_var, model.class_counts)
             named = None if own is None else model.outcome.outputs[own]
         if named is not None:
             return class_index("target", named, target.variable)
-    present = np.flatnonzero(trial.cohort.outcome.counts)
-    return int(present[1]) if len(present) == 2 else None
+    return usual_event(target.variable, trial.cohort.outcome.counts)
 
 
 def _beside_outcomes(
@@ -199,7 +199,7 @@ def _notes(trial: Trial, place: int, tested: Predicted) -> list[str]:
                 "which may decide the figures. Check for a typing error."
             )
     elif isinstance(tested, Classes | Risks) and not isinstance(tested, RisksByTime):
-        n_sure = trial.counts @ (tested.chances_of_truth() <= LEAST_PROBABILITY)
+        n_sure = trial.counts[tested.chances_of_truth() <= LEAST_PROBABILITY].sum()
         if n_sure:
             notes.append(
                 f"{name} gives no chance at all to what happened in {counted(n_sure, 'row')}, "

@@ -20,6 +20,7 @@ from ...model.matching import Data
 from ...model.matching.given import GivenData
 from ...model.matching.names import class_index, quoted
 from ..answers import Target, answers, check_time, one_time, with_all_columns
+from ..drift import sampling_of
 from ..inputs import flattering_rows
 from .cohort import Cohort, outcomes_in
 from .intervals import Units
@@ -111,9 +112,9 @@ class Trial:
         cohort = self.cohort
         if (time := one_time(time, *self.predictors)) is None:
             models = [p for p in self.predictors if isinstance(p, RuleModel)]
-            own = [model.outcome.horizon for model in models]
+            outcomes: list[Any] = [*(model.outcome for model in models), cohort.outcome]
             last = min([cohort.y[:, 0].max(), *(model.hazards.baseline.last for model in models)])
-            time = next((t for t in (*own, cohort.outcome.horizon) if t <= last), float(last))
+            time = next((one.horizon for one in outcomes if one.horizon <= last), float(last))
         times, events = cohort.y.T
         if not np.any((times > time) | ((times == time) & (events == 0))):
             raise ValueError(
@@ -228,13 +229,10 @@ def _to_learn_from(data: Table | pd.DataFrame, predictors: Sequence[Any], event:
 
 
 def _sampling(table: Table, predictors: Sequence[Any], weights: str, groups: Any) -> Sampling:
-    """What is left to "auto" goes by a rule learner, or by the groups of a model's training."""
-    found, names = Sampling(), [v.name for v in (*table.domain.attributes, *table.domain.metas)]
-    for predictor in reversed(predictors):
-        if isinstance(predictor, RuleLearner):
-            found = predictor.sampling(table)
-        elif found.groups == "auto" and getattr(predictor, "groups", None) in names:
-            found = found._replace(groups=predictor.groups)
+    """What is left to "auto" goes by a rule learner, or by the learner of a rule model."""
+    learners = [p.sampling(table) for p in predictors if isinstance(p, RuleLearner)]
+    models = [sampling_of(p, table) for p in predictors if isinstance(p, RuleModel)]
+    found = [*learners, *models, Sampling()][0]
     if groups != "auto":
         found = found._replace(groups=Sampling.of(table, groups=groups).groups)
     return found if weights == "auto" else found._replace(weights=weights)

@@ -13,7 +13,8 @@ from .trial import Trial
 
 def unknown_values(trial: Trial) -> tuple[float, dict[str, float]]:
     """How many rows have any, and how many each column has, the most first."""
-    cohort, read = trial.cohort, []
+    cohort = trial.cohort
+    read: list[Variable] = []
     for model in (model for models in trial.models for model in models):
         is_rules = isinstance(model, RuleModel)
         read += family(model.used_variables) if is_rules else model.original_domain.attributes

@@ -9,7 +9,8 @@ from ...model.contributions import in_words
 from ...model.matching.names import quoted
 from ...model.outcomes import fixed
 from ...model.print_names import heading_of, label_of
-from ..grids import Grid, counted, wrapped
+from ..grids import Grid
+from ..words import counted, percent, wrapped
 from .intervals import Estimate
 from .kinds import MEASURES
 from .subgroups import FEWEST
@@ -161,11 +162,11 @@ def _sample(validation: "Validation") -> str:
         text = (
             f"There were {rows}, with {counted(counts @ events, 'event')} in all. Of them, "
             f"{validation.events:,.0f} had {study.subject}, and {lost:,.0f} were censored before "
-            f"then. The Kaplan–Meier risk was {validation.observed:.1%}."
+            f"then. The Kaplan–Meier risk was {percent(validation.observed)}."
         )
     elif study.target is not None:
         share = validation.events / validation.rows
-        text = f"Of {rows}, {validation.events:,.0f} ({share:.1%}) had {study.subject}."
+        text = f"Of {rows}, {validation.events:,.0f} ({percent(share)}) had {study.subject}."
     elif cohort.target.has_classes:
         sizes = zip(cohort.outcome.outputs, np.bincount(cohort.y, counts))
         text = f"There were {rows}, with these classes of {study.subject}: {_few(dict(sizes))}."
@@ -189,7 +190,7 @@ def _few(counts: dict[str, float]) -> str:
 
 
 def _listed(validation: "Validation", measures: dict[str, Estimate]) -> str:
-    items = []
+    items: list[str] = []
     for key, estimate in measures.items():
         figure = _with_interval(validation, key, estimate, lead="" if items else "95% CI ")
         verb = "" if items else " was"

@@ -22,7 +22,7 @@ def writer_for(path: Path, title: str) -> Callable[[QGraphicsScene, float | None
     write = _WRITERS.get(path.suffix.lower())
     if write is None:
         raise ValueError(f"Cannot tell the format of '{path.name}'. End it in .png, .svg or .pdf.")
-    return partial(_content, partial(write, title=title) if write is _write_svg else write)
+    return partial(_content, write, title)
 
 
 @contextmanager
@@ -47,9 +47,9 @@ def written(write: Callable, *arguments: object) -> bytes:
     return bytes(buffer.data())
 
 
-def _content(write: Callable, scene: QGraphicsScene, width: float | None) -> bytes:
+def _content(write: Callable, title: str, scene: QGraphicsScene, width: float | None) -> bytes:
     cm_per_pixel = 1 / _SCREEN_PIXELS_PER_CM if width is None else width / scene.width()
-    return written(write, scene, scene.sceneRect().size() * cm_per_pixel)
+    return written(write, scene, scene.sceneRect().size() * cm_per_pixel, title)
 
 
 def _render(scene: QGraphicsScene, device: QPaintDevice, area: QRectF | None = None) -> None:
@@ -57,13 +57,14 @@ def _render(scene: QGraphicsScene, device: QPaintDevice, area: QRectF | None = N
         scene.render(painter, area or QRectF(0, 0, device.width(), device.height()))
 
 
-def _write_png(buffer: QBuffer, scene: QGraphicsScene, cm: QSizeF) -> None:
+def _write_png(buffer: QBuffer, scene: QGraphicsScene, cm: QSizeF, title: str) -> None:
     per_cm = min(_PRINT_PIXELS_PER_CM, _MOST_PIXELS / max(cm.height(), 4 * cm.width()))
     image = QImage((cm * per_cm).toSize(), QImage.Format_ARGB32_Premultiplied)
     image.fill(scene.backgroundBrush().color())
     _render(scene, image)
     image.setDotsPerMeterX(round(100 * per_cm))
     image.setDotsPerMeterY(round(100 * per_cm))
+    image.setText("Title", title)
     image.save(buffer, "PNG")
 
 
@@ -77,8 +78,9 @@ def _write_svg(buffer: QBuffer, scene: QGraphicsScene, cm: QSizeF, title: str) -
     _render(scene, svg, scene.sceneRect())
 
 
-def _write_pdf(buffer: QBuffer, scene: QGraphicsScene, cm: QSizeF) -> None:
+def _write_pdf(buffer: QBuffer, scene: QGraphicsScene, cm: QSizeF, title: str) -> None:
     pdf = QPdfWriter(buffer)
+    pdf.setTitle(title)
     pdf.setPageSize(QPageSize(cm * 10, QPageSize.Millimeter, "", QPageSize.ExactMatch))
     pdf.setPageMargins(QMarginsF())
     _render(scene, pdf)

@@ -54,7 +54,8 @@ class PlotDrawing:
     def _placed_key(self) -> list[tuple[str, QPointF]]:
         """Each series' name and place, in as many lines as they need."""
         em, width, metrics = self._em, self._area.width(), QFontMetricsF(self._font)
-        placed, x, y = [], em, 0.0
+        placed: list[tuple[str, QPointF]] = []
+        x, y = em, 0.0
         for series in self._plot.series:
             name = metrics.elidedText(" ".join(series.name.split()), Qt.ElideMiddle, width - 4 * em)
             needed = 2.1 * em + text_width(name, self._font)

@@ -44,7 +44,7 @@ def run(request: Request, trial: Trial | None, progress_callback: Callable) -> R
     validation, comparison, problems = None, None, []
     try:
         if trial is None or not trial.serves(time):
-            options = {"folds": folds, "progress_callback": progress_callback}
+            options: dict[str, Any] = {"folds": folds, "progress_callback": progress_callback}
             trial = Trial(predictors, data, target, by, time, groups, **options)
         progress_callback(1, "Measuring…")
         validation = measured(trial, target, by, time)

@@ -1,6 +1,7 @@
-"""Counts, rates, lists and names as the page spells them."""
+"""Counts, rates, lists and names as the analyses spell them."""
 
 import math
+import textwrap
 from collections.abc import Sequence
 
 _MOST_LETTERS = 60
@@ -29,3 +30,7 @@ def listed(parts: Sequence[str], word: str) -> str:
 
 def shortened(text: str) -> str:
     return text if len(text) <= _MOST_LETTERS else f"{text[: _MOST_LETTERS - 1]}…"
+
+
+def wrapped(text: str) -> str:
+    return textwrap.fill(text, 100, break_on_hyphens=False)
