@@ -206,3 +206,10 @@ def test_the_bins_share_out_all_rows_in_order(kind, seed, ties):
     assert bins.rows.sum() == 200 and np.all(np.diff(bins.predicted) > 0) and len(bins.rows) <= 10
     assert bins.rows @ bins.predicted == pytest.approx(tested.to_calibrate().predictions.sum())
     assert not np.any((bins.low > bins.observed + 1e-12) | (bins.high < bins.observed - 1e-12))
+
+
+def test_one_certain_mistake_does_not_decide_the_slope():
+    tested = sample("risks")
+    before = values(tested)["slope"]
+    tested.predictions[tested.y.argmax()] = 0
+    assert values(tested)["slope"] == pytest.approx(before, abs=0.12)

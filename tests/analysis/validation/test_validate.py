@@ -234,6 +234,11 @@ def test_a_learner_that_learns_nothing_ranks_nothing():
     assert measures["auc"] == (0.5, 0.5, 0.5) and np.isnan(measures["slope"].estimate)
 
 
+def test_folds_of_one_row_keep_their_own_predictions():
+    found = validate(LinearRegressionLearner(), PENGUINS[::20], folds=50)
+    assert found.study.n_folds == 18 and len(np.unique(found.predictions)) == 18
+
+
 def test_progress_rises_and_can_cancel():
     calls = []
     validate(TYPED, HEART, second=MajorityLearner(), folds=3, progress_callback=calls.append)

@@ -12,7 +12,7 @@ from .measures import auc, concordance, mean, unknown
 from .slopes import cox_slope, linear_slope, logistic_slope
 
 #: As in scikit-learn's log loss, so that the figure is that of Test and Score.
-LEAST_PROBABILITY = float(np.finfo(float).eps)
+NO_CHANCE = float(np.finfo(float).eps)
 
 
 class Measure(NamedTuple):
@@ -98,7 +98,7 @@ class Risks(Predicted):
             "auc": auc(y, risks, weights),
             "brier": mean((y - risks) ** 2, weights),
             "log_loss": mean(-_logs(self.chances_of_truth()), weights),
-            "slope": logistic_slope(y, _logs(np.array([1 - risks, risks])), weights),
+            "slope": logistic_slope(y, np.array([1 - risks, risks]), weights),
             "observed_expected": self.observed().over(self.expected()),
         }
 
@@ -128,7 +128,7 @@ class RisksByTime(Risks):
 
     def figures(self) -> dict[str, Figure]:
         y, risks, weights, has_come = self.y, self.predictions, self.weights, self.sides()[0]
-        scores = np.log(-np.log1p(-risks.clip(LEAST_PROBABILITY, 1 - LEAST_PROBABILITY)))
+        scores = np.log(-np.log1p(-risks.clip(NO_CHANCE, 1 - NO_CHANCE)))
         censoring = Censoring(y, weights, self.time)
         passed = censoring.weights
         return {
@@ -177,13 +177,13 @@ class Classes(Predicted):
 
     def figures(self) -> dict[str, Figure]:
         y, chances, weights = self.y, self.predictions, self.weights
-        logs, own = _logs(chances.T), self.chances_of_truth()
+        own = self.chances_of_truth()
         aucs, influences = zip(*(auc(y == k, chances[:, k], weights) for k in np.unique(y)))
         return {
             "auc": Figure(float(np.mean(aucs)), np.mean(influences, axis=0)),
             "brier": mean((chances**2).sum(axis=1) - 2 * own + 1, weights),
             "log_loss": mean(-_logs(own), weights),
-            "slope": logistic_slope(y, logs, weights),
+            "slope": logistic_slope(y, chances.T, weights),
         }
 
     def sides(self) -> list[np.ndarray]:
@@ -201,7 +201,7 @@ class Classes(Predicted):
 
 
 def _logs(probabilities: np.ndarray) -> np.ndarray:
-    return np.log(probabilities.clip(min=LEAST_PROBABILITY))
+    return np.log(probabilities.clip(min=NO_CHANCE))
 
 
 def _above(amounts: np.ndarray) -> np.ndarray:

@@ -18,7 +18,7 @@ from ..answers import own_class, usual_event
 from ..words import counted
 from .calibration import Calibration
 from .intervals import SHARE, Estimate, Figure, Units
-from .kinds import LEAST_PROBABILITY, MEASURES, Classes, Numbers, Predicted, Risks, RisksByTime
+from .kinds import NO_CHANCE, MEASURES, Classes, Numbers, Predicted, Risks, RisksByTime
 from .result import Study, Subgroup, Validation
 from .subgroups import FEWEST, subgroup_column, subgroups
 from .trial import FOLDS, Trial
@@ -199,10 +199,10 @@ def _notes(trial: Trial, place: int, tested: Predicted) -> list[str]:
                 "which may decide the figures. Check for a typing error."
             )
     elif isinstance(tested, Classes | Risks) and not isinstance(tested, RisksByTime):
-        n_sure = trial.counts[tested.chances_of_truth() <= LEAST_PROBABILITY].sum()
+        n_sure = trial.counts[tested.chances_of_truth() <= NO_CHANCE].sum()
         if n_sure:
             notes.append(
                 f"{name} gives no chance at all to what happened in {counted(n_sure, 'row')}, "
-                "so its log loss and slope say little."
+                "so its log loss says little."
             )
     return notes

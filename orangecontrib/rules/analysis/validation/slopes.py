@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...model.follow_up import from_each_on
+from ...model.outcomes.classes import LEAST_PROBABILITY
 from .intervals import Figure
 from .measures import mean, unknown
 
@@ -26,8 +27,10 @@ def linear_slope(y: np.ndarray, predictions: np.ndarray, weights: np.ndarray) ->
     return mean(x * y, weights).over(mean(x * x, weights))
 
 
-def logistic_slope(y: np.ndarray, logs: np.ndarray, weights: np.ndarray) -> Figure:
-    """`logs` is classes × rows, of log probabilities. Each class has a free intercept."""
+def logistic_slope(y: np.ndarray, chances: np.ndarray, weights: np.ndarray) -> Figure:
+    """`chances` is classes × rows. Each class has a free intercept."""
+    # A forest's few probabilities of 0 would otherwise decide the slope.
+    logs = np.log(chances.clip(min=chances[chances > 1e-15].min(initial=LEAST_PROBABILITY)))
     present, y = np.unique(y.astype(np.intp), return_inverse=True)
     x = logs[present[1:]] - logs[present[0]]
     if all(map(_is_flat, x)):
