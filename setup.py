@@ -29,7 +29,7 @@ class Build(build):
 
 setup(
     name="Orange3-Rules",
-    version="0.3.0",
+    version="0.4.0",
     description="Short, readable if-then rules with probabilities that can be trusted",
     long_description=(ROOT / "README.md").read_text(encoding="utf-8"),
     long_description_content_type="text/markdown",

@@ -156,6 +156,7 @@ def test_a_time_and_an_event(plain):
     model = CN2EVCUnorderedLearner()(data)
     assert outcome_text(model.at_time(50), 1) == model.at_time(50).outcome.event(1)
     assert time_text(model.ends.time, "50") == "t = 50"
+    assert time_text(model.ends.time.copy(name="Months"), "50") == "50 months"
     assert outcome_text(labelled(model, marks)) == "Ill = yes"
     assert time_text(labelled(model, marks).ends.time, "50") == "50 days"
     for at_time in labelled(model, marks).at_time(50), labelled(model.at_time(50), marks):

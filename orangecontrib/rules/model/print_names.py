@@ -23,6 +23,8 @@ if TYPE_CHECKING:  # a model's reasons are worded here
     from .rule_model import RuleModel
 
 _KEYS = {"label": ("label", "labels"), "unit": ("unit", "units")}
+#: A column with such a name is in that unit.
+_TIME_UNITS = "minutes", "hours", "days", "weeks", "months", "years"
 
 
 def label_of(variable: Variable) -> str:
@@ -94,7 +96,10 @@ def outcome_text(model: "RuleModel", output: int = 0) -> str:
 
 def time_text(variable: Variable, time: str) -> str:
     """What follows "by" or "at": "365 days", or with no unit "follow-up = 365"."""
-    return with_unit(variable, time) if unit_of(variable) else f"{label_of(variable)} = {time}"
+    if unit_of(variable):
+        return with_unit(variable, time)
+    label = label_of(variable)
+    return f"{time} {label.lower()}" if label.lower() in _TIME_UNITS else f"{label} = {time}"
 
 
 def labelled(model: "RuleModel", data: Any) -> "RuleModel":

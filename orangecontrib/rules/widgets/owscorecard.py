@@ -14,6 +14,7 @@ from Orange.widgets.utils.sql import check_sql_input
 from Orange.widgets.widget import Input, Msg
 from orangecontrib.rules.icons import icon_path
 
+from ..analysis.inputs import seen_rows, training_rows
 from ..learners.score_card.learner import MAX_POINTS, MAX_RULES, ScoreCardLearner
 from ..model.markup import paragraphs
 from ..model.print_names import unit_doubts
@@ -24,7 +25,7 @@ from .common.opening_size import open_at
 from .common.reporting import report_items
 from .common.text import wrapping_label
 from .kit.page import PageView, print_on
-from .nomogram.card.risks import also_in_training, tested
+from .nomogram.card.risks import tested
 from .nomogram.card.saving import save_score_card
 from .nomogram.card.text import score_card
 
@@ -173,7 +174,7 @@ class OWScoreCard(RuleLearnerWidget):
         self._tested_on = data
         doubts = model.check_data(data) + unit_doubts(model, data)
         self.Warning.doubtful_test("\n".join(doubts), shown=bool(doubts))
-        seen = also_in_training(model, data)
+        seen = seen_rows(data, training_rows(model))
         self.Warning.seen_rows(f"{seen:,}", f"{len(data):,}", shown=bool(seen))
 
     def save_pdf(self) -> None:

@@ -18,7 +18,7 @@ from ..answers import own_class, usual_event
 from ..words import counted
 from .calibration import Calibration
 from .intervals import SHARE, Estimate, Figure, Units
-from .kinds import NO_CHANCE, MEASURES, Classes, Numbers, Predicted, Risks, RisksByTime
+from .kinds import MEASURES, NO_CHANCE, Classes, Numbers, Predicted, Risks, RisksByTime
 from .result import Study, Subgroup, Validation
 from .subgroups import FEWEST, subgroup_column, subgroups
 from .trial import FOLDS, Trial

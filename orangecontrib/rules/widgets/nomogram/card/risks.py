@@ -16,8 +16,6 @@ from ....model.rule_model import row_weights
 
 #: Fewer rows than this give no percentage that stands alone.
 _FEW_ROWS = 20
-#: Up to this share of new rows may equal training rows by chance.
-_REPEATED = 0.05
 
 
 class Risks:
@@ -27,7 +25,7 @@ class Risks:
         self._model, self._training = model, risk_table(model).X
         self._test = None if data is None else tested(model, data)
         self._left_out = 0 if data is None else np.count_nonzero(~_has_outcome(model, data))
-        self._seen = also_in_training(model, data)
+        self._seen = seen_rows(data, training_rows(model)) if isinstance(data, Table) else 0
 
     def columns(self) -> dict[str, list[str]]:
         """The cells under each heading."""
@@ -105,12 +103,6 @@ def tested(model: RuleModel, data: Data) -> np.ndarray:
             )
         raise ValueError(f"No row of the test data has {wanted}, so no risk can be observed.")
     return risk_table(model, data).X
-
-
-def also_in_training(model: RuleModel, data: Data | None) -> int:
-    """How many of its rows are training rows; 0 if they are as few as chance repeats."""
-    seen = seen_rows(data, training_rows(model)) if isinstance(data, Table) else 0
-    return seen if data is not None and seen > _REPEATED * len(data) else 0
 
 
 def _has_outcome(model: RuleModel, data: Data) -> np.ndarray:
