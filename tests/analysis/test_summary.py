@@ -377,7 +377,7 @@ def test_risks_are_kaplan_meiers(time, weighted):
     frame, risk = table_to_frame(changed(data)), kaplan_meier(time)
     findings = Findings(model, data, time=time)
     assert len(check(findings, frame, risk, weights)) == 3
-    assert f"the risk of died by days = {time} is" in findings.headline()
+    assert f"the risk of died by {time} days is" in findings.headline()
     assert Findings(model.at_time(time), data).headline() == findings.headline()
     check(Findings(model.at_time(time), data, "no"), frame, risk, weights)
 
@@ -388,7 +388,7 @@ def test_a_segment_that_was_not_followed_so_long_has_no_risk():
     Y[(data.X[:, 1] > 5) & (Y[:, 0] > 20)] = 20, 0
     text = text_of(summary(model, changed(data, Y=Y), time=40))
     assert re.search(r"too little to go by: \d+ events in \d+ rows, with 0 still followed", text)
-    assert f"by days = {model.outcome.horizon:g} is" in summary(model, data)
+    assert f"by {model.outcome.horizon:g} days is" in summary(model, data)
 
 
 def test_counts_are_rows_but_survey_weights_are_no_evidence():

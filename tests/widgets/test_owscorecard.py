@@ -67,7 +67,8 @@ class TestOWScoreCard(WidgetTest):
         self.send_signal("Test Data", DATA[:100])
         [warning] = map(str, self.widget.Warning.active)
         assert "100 of Test Data's 100 rows are training rows" in warning
-        self.send_signal("Test Data", Table.concatenate([DATA[:1], patients(99, seed=1)]))
+        chance_twin = Table.from_numpy(DATA.domain, DATA.X[:1], DATA.Y[:1])
+        self.send_signal("Test Data", Table.concatenate([chance_twin, patients(99, seed=1)]))
         assert not self.widget.Warning.active
 
     def test_a_numeric_target_is_refused_in_words(self):
@@ -85,7 +86,7 @@ class TestOWScoreCard(WidgetTest):
         spin.setValue(365)
         assert self.get_output("Model", wait=120_000).event_by.time == 365
         text = self.widget.view.toPlainText()
-        assert "Risk that died = yes by days = 365" in text and "Kaplan–Meier" in text
+        assert "Risk that died = yes by 365 days" in text and "Kaplan–Meier" in text
         saved = self.widget.settingsHandler.pack_data(self.widget)
         spin.setValue(9000)
         assert self.get_output("Model", wait=120_000) is None

@@ -39,7 +39,8 @@ def seen_rows(data: Table, *learned_from: Table | None) -> int:
         seen |= np.isin(data.ids, table.ids)
         if not (table.is_sparse() or data.is_sparse()):
             theirs, ours = (_row_hashes(rows, table.domain) for rows in (table, data))
-            if len(np.unique(theirs)) >= 0.98 * len(theirs) or np.array_equal(theirs, ours):
+            is_same = np.array_equal(np.sort(theirs), np.sort(ours))
+            if is_same or len(np.unique(theirs)) >= 0.98 * len(theirs):
                 twins = np.isin(ours, theirs)
                 seen |= twins & (twins.sum() > _CHANCE_TWINS * len(data))
     return int(seen.sum())
@@ -51,7 +52,7 @@ def flattering_rows(model: Model, data: Data) -> str | None:
     if training is not None:
         table = data if isinstance(data, Table) else Matcher(data, training.domain).table([])
         seen = seen_rows(table, training)
-    if not seen and isinstance(model, RuleModel) and _has_its_counts(model, data):
+    elif isinstance(model, RuleModel) and _has_its_counts(model, data):
         seen = len(data)
     rows = "All" if seen == len(data) else f"{seen:,} of the {len(data):,}"
     advice = "Its figures are then too good: test it on new rows, or validate its learner."

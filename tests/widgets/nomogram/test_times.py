@@ -88,13 +88,13 @@ class TestOnScreen(NomogramUser, WidgetTest):
 
     def test_it_says_which_value_is_the_event(self):
         self.widget.create_report_html()
-        assert "status = dead by months = 36" in self.widget.report_html
-        assert "Risk by months = 60" in self.widget.report_html
+        assert "status = dead by 36 months" in self.widget.report_html
+        assert "Risk by 60 months" in self.widget.report_html
         assert "Hazard ratio" in self.line(0).tooltip()
         for event, what in enumerate(["had the event", "was censored"]):
             index = int(np.argmax(self.data.Y[:, 1] == event))
             self.widget.row_spin.setValue(index + 1)
-            assert f"The row {what} at months = {self.data.Y[index, 0]:g}." in self.words
+            assert f"The row {what} at {self.data.Y[index, 0]:g} months." in self.words
 
     def test_a_cut_off_sends_the_model_at_the_horizon(self):
         assert self.sent() is self.model
@@ -153,7 +153,7 @@ class TestOnScreen(NomogramUser, WidgetTest):
     def test_a_model_at_one_time_has_its_own_ruler_for_either_class(self):
         self.send(self.model.at_time(36), self.data)
         assert not self.widget.times_box.isVisible()
-        assert self.view.chart.scale.event == "status = dead by months = 36"
+        assert self.view.chart.scale.event == "status = dead by 36 months"
         risk = self.model.risk(self.data[:1], 36)[0]
         for index, expected in enumerate([1 - risk, risk]):
             self.widget.target_combo.setCurrentIndex(index)
@@ -197,7 +197,7 @@ def test_the_card_gives_each_rows_risks():
 def test_a_script_sets_the_times(tmp_path, blank):
     model, _ = followed()
     save_nomogram(model, tmp_path / "a.svg", blank=blank, times=np.array([17, 43]))
-    assert re.search("Risk[^<]* 43<", (tmp_path / "a.svg").read_text(encoding="utf-8"))
+    assert re.search("Risk[^<]* 43( months)?<", (tmp_path / "a.svg").read_text(encoding="utf-8"))
     with pytest.raises(ValueError, match="past the last follow-up"):
         save_nomogram(model, tmp_path / "b.svg", blank=blank, times=101)
     with pytest.raises(ValueError, match="must be numbers"):
