@@ -13,7 +13,7 @@ from ...model.print_names import premise_text
 from ...model.rule_model import row_weights
 from .. import grids
 from ..words import counted, percent, wrapped
-from .pairing import KINDS, Change
+from .pairing import KINDS, OF_WEIGHT, Change
 
 if TYPE_CHECKING:
     from .comparison import Comparison
@@ -86,7 +86,9 @@ def _grid(found: "Comparison") -> grids.Grid:
         weights = [model.outcome.spell_weight(rule.weight) for rule, model in pairs]
         rows = [f"{count:,.0f}" for count in change.rows if not np.isnan(count)]
         means = [found.decisions.spell(mean) for mean in change.predicted if not np.isnan(mean)]
-        how = ", ".join([*change.how, *(f"was {text}" for text in before)])
+        # The old rule's text says more than the names of the cuts that moved.
+        former = [f"was {text.removesuffix(rule[rule.rindex(' ⇒') :])}" for text in before]
+        how = ", ".join([*(word for word in change.how if word in OF_WEIGHT), *former])
         return [
             change.kind,
             rule,

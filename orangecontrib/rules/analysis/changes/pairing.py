@@ -16,6 +16,7 @@ from ..likeness import ALIKE, correlations
 from .decisions import Decisions
 
 KINDS = "came", "went", "moved", "stayed"
+OF_WEIGHT = STRONGER, WEAKER, REVERSED = "stronger", "weaker", "reversed"
 #: Rules on the same columns are one rule with other cuts, if their rows correlate so much.
 _ALIKE_ON_SAME_COLUMNS = 0.5
 #: A weight has moved if it differs by more than this share of the larger one.
@@ -61,7 +62,7 @@ def changes_of(old: RuleModel, new: RuleModel, data: Data, decisions: Decisions)
         if not np.allclose(degrees[0][is_known, i], covered[is_known]):
             how += _moved_cuts(before, after)
         if likeness[i, j] * ways[i, j] < 0:
-            how.append("reversed")
+            how.append(REVERSED)
         elif (old.resolution.link is None) == (new.resolution.link is None):
             how += _moved_weight(abs(before.weight), abs(after.weight))
         return tuple(how)
@@ -119,4 +120,4 @@ def _moved_cuts(old: Rule, new: Rule) -> list[str]:
 def _moved_weight(old: float, new: float) -> list[str]:
     if abs(new - old) <= _WEIGHT_TOLERANCE * max(old, new):
         return []
-    return ["stronger" if new > old else "weaker"]
+    return [STRONGER if new > old else WEAKER]
