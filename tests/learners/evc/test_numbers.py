@@ -419,3 +419,16 @@ def test_an_effect_that_monotone_forbids_gives_no_rules_on_noise():
     domain = Domain([*map(ContinuousVariable, "abc")], ContinuousVariable("y"))
     model = CN2EVCUnorderedLearner(monotone={"a": -1})(Table.from_numpy(domain, X, y))
     assert [[variable.name for variable in rule.variables] for rule in model.rules] == [["b"]]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("sigma", [0.5, 1.5])
+def test_a_long_tail_gets_no_rules_that_fence_in_a_few_rows(sigma):
+    domain = Domain([ContinuousVariable(f"x{j}") for j in range(8)], ContinuousVariable("y"))
+    for seed in range(8):
+        rng = np.random.default_rng(seed)
+        X = rng.normal(size=(3000, 8))
+        y = rng.lognormal(0.4 * X[:, 0] - 0.3 * (X[:, 1] > 0), sigma)
+        model = CN2EVCUnorderedLearner(max_rules=3)(Table.from_numpy(domain, X, y))
+        assert all(rule.coverage >= 5 * len(rule.conditions) for rule in model.rules)
+        assert all(abs(rule.weight) < 10 * y.std() for rule in model.rules)

@@ -11,7 +11,7 @@ from ..chance.null import residual_law
 from ..losses.loss import Loss
 from ..losses.squared import Squared
 from ..search.beam import Limits
-from ..table.terms import Terms
+from ..table.terms import Terms, split
 from .means import MeanProblem
 from .problem import Reference
 from .solver import LinearFit
@@ -21,6 +21,7 @@ LEAST_NOISE = 0.02
 #: A narrow beam is enough to find the most extreme rows.
 _WIDTH = 2
 #: A rule on fewer rows would follow a few extreme values, and its mean would give them away.
+#: It needs so many for each step, since more steps fence such values in more easily.
 _FEWEST_ROWS = 5
 
 
@@ -100,7 +101,7 @@ class NumberProblem(MeanProblem):
 
     def support(self, terms: Terms, target: int) -> tuple[float, float]:
         support = super().support(terms, target)
-        return support if support[0] >= _FEWEST_ROWS else (0.0, 0.0)
+        return support if support[0] >= _FEWEST_ROWS * len(split(terms)) else (0.0, 0.0)
 
     def part(self, rows: np.ndarray, observations: np.ndarray) -> Self:
         return replace(super().part(rows, observations), labels=self.labels[rows])

@@ -17,6 +17,8 @@ from .price import chance_price
 
 #: A graded condition costs so many conditions more, since it has two numbers.
 _GRADED = 0.5
+#: Rules whose firing correlates more than this are near twins.
+TWINS = 0.9
 
 
 class Objective(ABC):

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..chance import evc
 from ..fit.classes import ClassProblem
+from ..fit.numbers import NumberProblem
 from ..fit.pool import Candidate
 from ..fit.problem import Problem
 from ..fit.selection import Stage
@@ -15,7 +16,7 @@ from ..search.pairs import hidden_start
 from ..table.cuts import is_cut, sharpened
 from ..table.terms import Term, Terms, merge, split
 from .candidates import Proposal, ResidualSearch
-from .objective import Objective
+from .objective import TWINS, Objective
 from .price import AND, chance_price, reading_price, significance_price
 
 #: A rule costs so many conditions more, so that fewer rules win a tie.
@@ -60,8 +61,17 @@ class OnLabels(Objective):
         return _RULE + AND * (len(terms) - 1) * self.loss.is_signed
 
     def twins(self, stage: Stage, rule: Candidate) -> set[int]:
-        """Each rule is significant given the others, so only the very same one says it again."""
-        return {index for index, other in enumerate(stage.rules) if other == rule}
+        """Each rule is significant given the others, so only the very same one says it again.
+
+        But two that nearly cancel could fence in one extreme number between them.
+        """
+        same = {index for index, other in enumerate(stage.rules) if other == rule}
+        if not isinstance(self.problem, NumberProblem):
+            return same
+        likeness = stage.fit.likeness(self.problem.binned.firing(rule.terms), rule.target)
+        return same | {
+            i for i, r in enumerate(stage.rules) if likeness[i] < -TWINS and not r.is_kept
+        }
 
     def searched(self, stage: Stage, target: int, thorough: bool) -> list[Proposal]:
         """A thorough one also adds a step to each rule, and tries pairs that only tell together."""

@@ -11,15 +11,13 @@ from ..fit.selection import Stage
 from ..fit.solver import RIDGE, LinearFit
 from ..table.cuts import is_cut
 from ..table.terms import Terms, split
-from .objective import Objective
+from .objective import TWINS, Objective
 from .price import AND, reading_price
 
 #: A further cut must take this share of a rule's rows off, or it is not worth its words.
 _LEAST_TRIM = 0.1
 #: A few rules can separate a few rows, so a ridge holds the weights back. It fades beyond so many.
 _RIDGE, _FEW_ROWS = 0.5, 250
-#: Rules whose firing correlates more than this are near twins.
-_TWINS = 0.9
 #: So many nats a row are forgiven, since these rules are steadier than the labels' own.
 _USUAL_DIVERGENCE = 0.015
 
@@ -66,7 +64,7 @@ class OnReference(Objective):
 
     def twins(self, stage: Stage, rule: Candidate) -> set[int]:
         likeness = stage.fit.likeness(self.problem.binned.firing(rule.terms), rule.target)
-        return set(np.flatnonzero(likeness > _TWINS).tolist())
+        return set(np.flatnonzero(likeness > TWINS).tolist())
 
     def allows(self, terms: Terms, target: int) -> bool:
         if not super().allows(terms, target):
