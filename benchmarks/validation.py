@@ -40,6 +40,10 @@ class Setting(NamedTuple):
     shift: float = -0.7
     has_weights: bool = False
 
+    @property
+    def time(self) -> float | None:
+        return 1 if self.kind == "time" else None
+
     def drawn(self, seed: int, n_rows: int | None = None) -> Table:
         rng, n = np.random.default_rng(seed), n_rows or self.n_rows
         groups = np.repeat(np.arange(n), rng.integers(1, 2 * self.group, n))[:n]
@@ -85,6 +89,13 @@ SETTINGS = {
     "a time, 300 rows": Setting("time", 300),
     "a time, 100 groups of 5": Setting("time", 500, group=5),
 }
+CROSS_VALIDATED = (
+    "200 rows",
+    "2,000 rows",
+    "100 groups of 5",
+    "a number, 200 rows",
+    "a time, 300 rows",
+)
 
 
 def coverage(setting: Setting, n_samples: int, n_true: int = N_TRUE) -> dict[str, float]:
@@ -93,7 +104,7 @@ def coverage(setting: Setting, n_samples: int, n_true: int = N_TRUE) -> dict[str
     first, second = (GivenRulesLearner(setting.rules(n))(training) for n in (len(PREMISES), 3))
 
     def figures(data: Table) -> dict:
-        found = validate(first, data, time=1 if setting.kind == "time" else None, second=second)
+        found = validate(first, data, time=setting.time, second=second)
         return found.measures | {f"Δ {key}": value for key, value in found.differences.items()}
 
     truth, hits = figures(setting.drawn(1, n_true)), defaultdict(list)
@@ -105,12 +116,17 @@ def coverage(setting: Setting, n_samples: int, n_true: int = N_TRUE) -> dict[str
 
 def cross_validated_coverage(setting: Setting, n_samples: int) -> dict[str, float]:
     """The truth is then the figure of the model that all the rows of the sample give."""
-    learner, new, hits = CN2EVCUnorderedLearner(), setting.drawn(1, 30_000), defaultdict(list)
+    learner, new, hits = (
+        CN2EVCUnorderedLearner(n_jobs=1),
+        setting.drawn(1, 30_000),
+        defaultdict(list),
+    )
     for seed in range(n_samples):
         data = setting.drawn(2 + seed)
-        truth = validate(learner(data), new, groups=None).measures
-        for key, (_, low, high) in validate(learner, data).measures.items():
-            hits[key].append(low <= truth[key].estimate <= high)
+        truth = validate(learner(data), new, time=setting.time, groups=None).measures
+        for key, (_, low, high) in validate(learner, data, time=setting.time).measures.items():
+            if not np.isnan(truth[key].estimate):  # the slope of a model without rules
+                hits[key].append(low <= truth[key].estimate <= high)
     return {key: float(np.mean(held)) for key, held in hits.items()}
 
 
@@ -156,7 +172,7 @@ def main() -> None:
         for name, setting in SETTINGS.items():
             _print(name, coverage(setting, arguments.samples))
     elif arguments.what == "cross-validation":
-        for name in "500 weighted rows", "100 groups of 5":
+        for name in CROSS_VALIDATED:
             _print(name, cross_validated_coverage(SETTINGS[name], arguments.samples))
     else:
         n_rows = N_TIMED + 10_000

@@ -23,22 +23,22 @@ from orangecontrib.rules.model.follow_up import kaplan_meier
 KINDS = "risks", "classes", "numbers", "times"
 
 
-def sample(kind, seed=0, n=300, ties=False, weighted=False):
+def sample(kind, seed=0, n=300, ties=False, weighted=False, n_folds=1):
     rng = np.random.default_rng(seed)
     x, weights = rng.normal(size=n), rng.uniform(0.5, 3, n) if weighted else np.ones(n)
-    x = x.round() if ties else x
+    x, rows = x.round() if ties else x, (weights, np.arange(n) % n_folds)
     if kind == "risks":
-        return Risks(rng.random(n) < expit(x - 0.5), expit(1.4 * x - 0.3), weights)
+        return Risks(rng.random(n) < expit(x - 0.5), expit(1.4 * x - 0.3), *rows)
     if kind == "numbers":
-        return Numbers(np.abs(5 + x + rng.normal(size=n)), 5.2 + 1.2 * x, weights)
+        return Numbers(np.abs(5 + x + rng.normal(size=n)), 5.2 + 1.2 * x, *rows)
     if kind == "classes":
         scores = np.outer(x, [-1, 0.2, 1])
         y = (scores + rng.gumbel(size=(n, 3))).argmax(axis=1)
-        return Classes(y, softmax(1.3 * scores, axis=1), weights)
+        return Classes(y, softmax(1.3 * scores, axis=1), *rows)
     times, lost = rng.exponential(np.exp(-x)), rng.uniform(0, 3, n)
     times, lost = (np.ceil(4 * t) / 4 if ties else t for t in (times, lost))
     y = np.column_stack([np.minimum(times, lost), times <= lost])
-    return RisksByTime(y, -np.expm1(-np.exp(0.8 * x)), weights, 1.0)
+    return RisksByTime(y, -np.expm1(-np.exp(0.8 * x)), *rows, 1.0)
 
 
 def values(tested):
@@ -56,7 +56,7 @@ def rows_as_units(tested):
 
 @pytest.mark.parametrize("ties", [False, True])
 def test_two_classes_as_scikit_learn_has_them(ties):
-    y, p, weights = vars(tested := sample("risks", ties=ties, weighted=True)).values()
+    y, p, weights, _ = vars(tested := sample("risks", ties=ties, weighted=True)).values()
     found, weighed = values(tested), {"sample_weight": weights}
     assert found["auc"] == pytest.approx(metrics.roc_auc_score(y, p, **weighed))
     assert found["brier"] == pytest.approx(metrics.brier_score_loss(y, p, **weighed))
@@ -65,7 +65,7 @@ def test_two_classes_as_scikit_learn_has_them(ties):
 
 
 def test_many_classes_as_scikit_learn_has_them():
-    y, p, _ = vars(tested := sample("classes")).values()
+    y, p, *_ = vars(tested := sample("classes")).values()
     found = values(tested)
     assert found["auc"] == pytest.approx(metrics.roc_auc_score(y, p, multi_class="ovr"))
     assert found["brier"] == pytest.approx(np.sum((np.eye(3)[y] - p) ** 2) / len(y))
@@ -74,13 +74,13 @@ def test_many_classes_as_scikit_learn_has_them():
 
 
 def test_numbers_as_scikit_learn_has_them():
-    y, p, weights = vars(tested := sample("numbers", weighted=True)).values()
+    y, p, weights, _ = vars(tested := sample("numbers", weighted=True)).values()
     found, weighed = values(tested), {"sample_weight": weights}
     assert found["r2"] == pytest.approx(metrics.r2_score(y, p, **weighed))
     assert found["rmse"] ** 2 == pytest.approx(metrics.mean_squared_error(y, p, **weighed))
     assert found["mae"] == pytest.approx(metrics.mean_absolute_error(y, p, **weighed))
     assert found["slope"] == pytest.approx(np.polyfit(p, y, 1, w=np.sqrt(weights))[0])
-    assert "observed_expected" not in Numbers(y - 5, p - 5, weights).figures()
+    assert "observed_expected" not in Numbers(y - 5, p - 5, weights, tested.folds).figures()
 
 
 @pytest.mark.slow
@@ -140,7 +140,7 @@ def test_the_flagged_rows_have_kaplan_meiers_risk(seed, ties):
 
 @given(st.sampled_from(KINDS), st.integers(0, 1000), st.booleans())
 def test_an_influence_is_the_derivative_by_the_rows_weight(kind, seed, ties):
-    tested = sample(kind, seed, 80, ties, weighted=True)
+    tested = sample(kind, seed, 80, ties, weighted=True, n_folds=1 + seed % 3)
     step = 1e-4 * np.random.default_rng(seed).normal(size=80)
     up, down = (values(reweighted(tested, tested.weights + way * step)) for way in (1, -1))
     for key, (_, influence) in tested.figures().items():
@@ -188,12 +188,16 @@ def test_a_count_is_so_many_rows_and_importance_has_no_unit(kind):
     ids=["parted", "one pure side", "flat"],
 )
 def test_a_slope_that_has_no_best_value_is_unknown(y, risks):
-    assert np.isnan(values(Risks(np.array(y) == 1, np.array(risks), np.ones(6)))["slope"])
+    assert np.isnan(
+        values(Risks(np.array(y) == 1, np.array(risks), np.ones(6), np.zeros(6, int)))["slope"]
+    )
 
 
 def test_a_perfect_three_percent_is_drawn_as_three():
     risks = np.repeat([0.03, 0.5, 0.997], 1000)
-    tested = Risks(np.tile(np.arange(1000), 3) < 1000 * risks, risks, np.ones(3000))
+    tested = Risks(
+        np.tile(np.arange(1000), 3) < 1000 * risks, risks, np.ones(3000), np.zeros(3000, int)
+    )
     bins = Calibration.of(tested, rows_as_units(tested), tested.weights)
     np.testing.assert_allclose([bins.predicted, bins.observed], [[0.03, 0.5, 0.997]] * 2)
     np.testing.assert_allclose([bins.low[0], bins.high[0]], [0.0211, 0.0425], atol=1e-4)  # Wilson's

@@ -201,6 +201,8 @@ def test_no_row_is_predicted_by_a_fit_that_saw_it():
     assert len(seen) == 4 and np.all(held_out.sum(axis=0) == 1)
     for part, rows in zip(seen, held_out):
         np.testing.assert_array_equal(found.predictions[rows], KNNLearner(1)(part)(HEART[rows]))
+    aucs = [roc_auc_score(HEART.Y[rows], found.predictions[rows]) for rows in held_out]
+    assert found.measures["auc"].estimate == pytest.approx(np.mean(aucs), abs=5e-4)
     assert "no chance at all" in str(found.notes)
 
 

@@ -56,19 +56,22 @@ class Units:
     """What a resample would draw whole: a row, a row with its copies, or a group.
 
     `numbers` is each row's unit, and `repeats` how many observations its weight stands for.
+    `widening` is a factor on all standard errors.
     """
 
-    def __init__(self, weights: np.ndarray, numbers: np.ndarray, repeats: np.ndarray) -> None:
-        self.weights, self._repeats = weights, repeats
+    def __init__(
+        self, weights: np.ndarray, numbers: np.ndarray, repeats: np.ndarray, widening: float = 1
+    ) -> None:
+        self.weights, self._repeats, self._widening = weights, repeats, widening
         _, firsts, self._numbers = np.unique(numbers, return_index=True, return_inverse=True)
         self._counts = repeats[firsts].astype(float)
 
     def take(self, rows: np.ndarray) -> "Units":
-        return Units(self.weights[rows], self._numbers[rows], self._repeats[rows])
+        return Units(self.weights[rows], self._numbers[rows], self._repeats[rows], self._widening)
 
     def apart(self) -> "Units":
         """With each row as a unit."""
-        return Units(self.weights, np.arange(len(self.weights)), self._repeats)
+        return Units(self.weights, np.arange(len(self.weights)), self._repeats, self._widening)
 
     def count(self, marked: np.ndarray | None = None) -> float:
         """How many units there are, or how many have a marked row."""
@@ -109,4 +112,4 @@ class Units:
         total, fourth = self._counts @ squares, self._counts @ squares**2
         freedom = 2 * total**2 / max(fourth - total**2 / n, 1e-300)
         skew = self._counts @ (squares * each / largest) / total**1.5
-        return largest * np.sqrt(total * n / (n - 1)), min(freedom, n - 1), skew
+        return self._widening * largest * np.sqrt(total * n / (n - 1)), min(freedom, n - 1), skew

@@ -1,7 +1,7 @@
 """Predictions beside what happened, and what is measured of them for each kind of outcome."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -45,10 +45,12 @@ class Predicted(ABC):
     y: np.ndarray
     predictions: np.ndarray
     weights: np.ndarray
+    #: The number of the fit that predicted it.
+    folds: np.ndarray
 
     def take(self, rows: np.ndarray) -> Self:
-        y, predictions, weights = self.y[rows], self.predictions[rows], self.weights[rows]
-        return replace(self, y=y, predictions=predictions, weights=weights)
+        names = (field.name for field in fields(Predicted))
+        return replace(self, **{name: getattr(self, name)[rows] for name in names})
 
     @abstractmethod
     def figures(self) -> dict[str, Figure]:
@@ -95,7 +97,7 @@ class Risks(Predicted):
     def figures(self) -> dict[str, Figure]:
         y, risks, weights = self.y, self.predictions, self.weights
         return {
-            "auc": auc(y, risks, weights),
+            "auc": auc(y, risks, weights, self.folds),
             "brier": mean((y - risks) ** 2, weights),
             "log_loss": mean(-_logs(self.chances_of_truth()), weights),
             "slope": logistic_slope(y, np.array([1 - risks, risks]), weights),
@@ -132,8 +134,8 @@ class RisksByTime(Risks):
         censoring = Censoring(y, weights, self.time)
         passed = censoring.weights
         return {
-            "concordance": concordance(y, scores, weights),
-            "auc": _chained(censoring, auc(has_come, risks, passed)),
+            "concordance": concordance(y, scores, weights, self.folds),
+            "auc": _chained(censoring, auc(has_come, risks, passed, self.folds)),
             "brier": _chained(censoring, mean((has_come - risks) ** 2, passed)),
             "slope": cox_slope(np.column_stack([y[:, 0], has_come]), scores, weights),
             "observed_expected": self.observed().over(self.expected()),
@@ -178,7 +180,9 @@ class Classes(Predicted):
     def figures(self) -> dict[str, Figure]:
         y, chances, weights = self.y, self.predictions, self.weights
         own = self.chances_of_truth()
-        aucs, influences = zip(*(auc(y == k, chances[:, k], weights) for k in np.unique(y)))
+        aucs, influences = zip(
+            *(auc(y == k, chances[:, k], weights, self.folds) for k in np.unique(y))
+        )
         return {
             "auc": Figure(float(np.mean(aucs)), np.mean(influences, axis=0)),
             "brier": mean((chances**2).sum(axis=1) - 2 * own + 1, weights),
@@ -197,7 +201,7 @@ class Classes(Predicted):
     def to_calibrate(self) -> Risks:
         """The event is then that the likeliest class is right."""
         is_right = self.predictions.argmax(axis=1) == self.y
-        return Risks(is_right, self.predictions.max(axis=1), self.weights)
+        return Risks(is_right, self.predictions.max(axis=1), self.weights, self.folds)
 
 
 def _logs(probabilities: np.ndarray) -> np.ndarray:

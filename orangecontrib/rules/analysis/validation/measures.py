@@ -1,5 +1,7 @@
 """Means and rank measures, each with its derivatives by the rows' weights."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from ...model.follow_up import pair_sums
@@ -17,24 +19,36 @@ def mean(values: np.ndarray, weights: np.ndarray) -> Figure:
     return Figure(value, (values - value) / total)
 
 
-def auc(is_case: np.ndarray, scores: np.ndarray, weights: np.ndarray) -> Figure:
+def auc(is_case: np.ndarray, scores: np.ndarray, weights: np.ndarray, folds: np.ndarray) -> Figure:
     """The chance that a case scores above another row. The derivatives are DeLong's placements."""
-    ranks = np.unique(scores, return_inverse=True)[1]
-    cases, others = (np.bincount(ranks, weights * side) for side in (is_case, ~is_case))
-    n_cases, n_others = cases.sum(), others.sum()
-    if not (n_cases and n_others):
-        return unknown(weights)
-    below = (others.cumsum() - others / 2) / n_others
-    above = 1 - (cases.cumsum() - cases / 2) / n_cases
-    value = float(cases @ below / n_cases)
-    placements = (below[ranks] - value) / n_cases, (above[ranks] - value) / n_others
-    return Figure(value, np.where(is_case, *placements))
+    return _ranked_right(_case_pair_sums, is_case, scores, weights, folds)
 
 
-def concordance(y: np.ndarray, scores: np.ndarray, weights: np.ndarray) -> Figure:
+def concordance(
+    y: np.ndarray, scores: np.ndarray, weights: np.ndarray, folds: np.ndarray
+) -> Figure:
     """Harrell's C."""
-    right, pairs = pair_sums(y, scores, weights)
+    return _ranked_right(pair_sums, y, scores, weights, folds)
+
+
+def _ranked_right(
+    sums: Callable, y: np.ndarray, scores: np.ndarray, weights: np.ndarray, folds: np.ndarray
+) -> Figure:
+    """Of the pairs within a fold. Across folds, each fit leans away from the rows that it lacks."""
+    right, pairs = np.zeros((2, len(weights)))
+    for fold in np.flatnonzero(np.bincount(folds)):
+        rows = folds == fold
+        right[rows], pairs[rows] = sums(y[rows], scores[rows], weights[rows])
     if not (total := weights @ pairs):
         return unknown(weights)
     value = float(weights @ right / total)
     return Figure(value, 2 * (right - value * pairs) / total)
+
+
+def _case_pair_sums(is_case: np.ndarray, scores: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """As `pair_sums`, where a pair is a case and another row."""
+    ranks = np.unique(scores, return_inverse=True)[1]
+    cases, others = (np.bincount(ranks, weights * side) for side in (is_case, ~is_case))
+    below, above = others.cumsum() - others / 2, cases[::-1].cumsum()[::-1] - cases / 2
+    right = np.where(is_case, below[ranks], above[ranks])
+    return np.array([right, np.where(is_case, others.sum(), cases.sum())])

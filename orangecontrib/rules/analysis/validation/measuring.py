@@ -131,15 +131,16 @@ def _beside_outcomes(
     trial: Trial, predictions: np.ndarray, index: int | None, time: float | None
 ) -> Predicted:
     y, outcome = trial.cohort.y[trial.tested], trial.cohort.outcome
+    rows = trial.weights, trial.folds
     if time is not None:
-        return RisksByTime(y, predictions[:, 0], trial.weights, time)
+        return RisksByTime(y, predictions[:, 0], *rows, time)
     if not trial.cohort.target.has_classes:
-        return Numbers(y, predictions[:, 0], trial.weights)
+        return Numbers(y, predictions[:, 0], *rows)
     if index is None:
-        return Classes(y, predictions, trial.weights)
+        return Classes(y, predictions, *rows)
     if not outcome.counts[index]:
         raise ValueError(f"No row has {outcome.event(index)}. Choose another target class.")
-    return Risks(y == index, predictions[:, index], trial.weights)
+    return Risks(y == index, predictions[:, index], *rows)
 
 
 def _counts(tested: Predicted, counts: np.ndarray) -> tuple[float, float]:

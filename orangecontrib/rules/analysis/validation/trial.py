@@ -36,7 +36,7 @@ class Trial:
     ----------
     models
         For each predictor, its one model, or the model of each fold.
-    tested, weights, units
+    tested, weights, folds, units
         The cohort's rows that are predicted, fold after fold, and what they weigh there. A row
         whose weight is a count may be in several folds.
     doubts
@@ -89,6 +89,7 @@ class Trial:
         self._held = self._folds(folds, random_state) if learners else [self.cohort.weights]
         self.tested = np.concatenate([np.flatnonzero(held) for held in self._held])
         self.weights = np.concatenate([held[held > 0] for held in self._held])
+        self.folds = np.repeat(range(self.n_folds), [*map(np.count_nonzero, self._held)])
         self.units = self._units()
         #: How many rows each of the tested stands for.
         self.counts = self.weights if self.cohort.are_counts else np.ones(len(self.tested))
@@ -147,7 +148,7 @@ class Trial:
                 ]
             )
             # Models that tell no rows apart differ only by the rows that they lack, and so
-            # would rank those backwards.
+            # would get a slope far below 0.
             on_all = (answers(model, cohort.table, cohort.target, end)[1] for model, end in timed)
             if len(np.unique(found[:, 0])) <= len(models) and not any(
                 np.ptp(a, 0).any() for a in on_all
@@ -159,10 +160,12 @@ class Trial:
 
     def _units(self) -> Units:
         rows, tested = self.cohort.observations, self.tested
+        # The fits vary too. By simulation, this factor keeps the intervals near 95%.
+        widening = self.n_folds / (self.n_folds - 1) if self.n_folds > 1 else 1
         if rows.repeats.max() == 1:
-            return Units(self.weights, rows.units[tested], rows.repeats[tested])
+            return Units(self.weights, rows.units[tested], rows.repeats[tested], widening)
         repeats = np.round(rows.repeats[tested] * self.weights / rows.weights[tested])
-        return Units(self.weights, np.arange(len(tested)), repeats)
+        return Units(self.weights, np.arange(len(tested)), repeats, widening)
 
     def _folds(self, count: int, seed: int) -> list[np.ndarray]:
         """Fewer, if there are too few rows or groups for so many."""

@@ -105,6 +105,7 @@ def subgroup_grid(validation: "Validation") -> Grid | None:
 
 def methods(validation: "Validation") -> list[str]:
     study, cohort, sentences = validation.study, validation.study.cohort, []
+    has_ranks = "auc" in validation.measures
     for is_learner in dict.fromkeys(one.is_cross_validated for one in validation.both):
         names = [
             quoted(one.name) for one in validation.both if one.is_cross_validated == is_learner
@@ -113,7 +114,8 @@ def methods(validation: "Validation") -> list[str]:
         if is_learner:
             sentences.append(
                 f"{who} validated by {study.n_folds}-fold cross-validation. The whole fit was "
-                "repeated in each fold, and the held-out predictions were pooled."
+                "repeated in each fold, and the held-out predictions were pooled"
+                f"{', but ranked only within a fold' * has_ranks}."
             )
         else:
             sentences.append(f"{who} tested without refitting.")
@@ -133,6 +135,8 @@ def methods(validation: "Validation") -> list[str]:
         )
     elif cohort.target.has_classes and study.target is None:
         sentences.append("The AUC is the mean over the classes, each against the rest.")
+    if study.n_folds > 1:
+        unit += f", widened by {study.n_folds}/{study.n_folds - 1} since the fits vary"
     paired = ", and differences are paired" * bool(validation.second)
     sentences.append(f"The 95% intervals are from the infinitesimal jackknife over {unit}{paired}.")
     return [" ".join(sentences)]
