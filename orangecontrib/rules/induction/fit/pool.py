@@ -90,9 +90,10 @@ class Pool:
         rules = self._met, self._undecided, np.array(self._undecided_ids, dtype=np.int64)
         shares, outputs = np.array(self._shares), fit.outputs[: None if mixed else 0]
         ramps = np.array(self._ramps, dtype=float).reshape(-1, 3)
-        design = np.ones((len(fit.sizes), len(outputs)))
+        design = np.ones((len(fit.sizes), len(outputs)), dtype=np.float32)
         design[:, len(fit.intercepts) :] = fit.firing[:, : len(outputs)]
-        masses = design * fit.means.take(outputs, axis=1)
+        is_coupled = bool(fit.loss.variance.square)
+        masses = design * fit.means.take(outputs, axis=1) if is_coupled else np.zeros((0, 0))
         sums, products = np.zeros((len(chosen), 3)), np.zeros((len(chosen), len(outputs)))
         targets = np.array([self.candidates[place].target for place in chosen], dtype=np.intp)
         aimed, signs = fit.loss.aim(targets)
@@ -109,6 +110,7 @@ class Pool:
                 (fit.means[:, output].copy(), design, masses, 1.0 * (outputs == output)),
                 *fit.loss.variance,
                 np.zeros((len(design), 2)),
+                np.empty(len(design), dtype=np.uint64),
                 sums,
                 products,
             )
@@ -174,6 +176,7 @@ def _slopes(
     linear: float,
     square: float,
     covered: np.ndarray,
+    reached: np.ndarray,
     sums: np.ndarray,
     products: np.ndarray,
 ) -> None:
@@ -181,6 +184,7 @@ def _slopes(
 
     The floats are the loss's `Variance`.
     `covered` is groups × 2 of zeros, to work in: the weight by firing, and by its square.
+    `reached` has room for a list of groups.
     """
     met, undecided, undecided_ids, shares, term_ids, starts, ramps, values = rules
     hits, weights, group = rows
@@ -213,16 +217,23 @@ def _slopes(
                 descent += fires * hits[row]
                 covered[own, 0] += fires * weights[row]
                 covered[own, 1] += fires * fires * weights[row]
-        product = products[candidate]
+        # Listing them first avoids a branch that the processor would often guess wrong.
+        product, n_reached = products[candidate], 0
         for g in range(len(covered)):
-            if covered[g, 0] > 0:
-                mean, size = means[g], covered[g, 0]
-                variance = covered[g, 1] * (constant + mean * (linear + square * mean))
-                covered[g, 0] = covered[g, 1] = 0.0
-                descent -= size * mean
-                curvature += variance
-                skew += variance * (linear + 2 * square * mean)
-                alone, coupled = size * (constant + linear * mean), size * square * mean
+            reached[n_reached] = g
+            n_reached += covered[g, 0] > 0
+        for g in reached[:n_reached]:
+            mean, size = means[g], covered[g, 0]
+            variance = covered[g, 1] * (constant + mean * (linear + square * mean))
+            covered[g, 0] = covered[g, 1] = 0.0
+            descent -= size * mean
+            curvature += variance
+            skew += variance * (linear + 2 * square * mean)
+            alone, coupled = size * (constant + linear * mean), size * square * mean
+            if square:
                 for j in range(len(product)):
                     product[j] += alone * design[g, j] * same_output[j] + coupled * masses[g, j]
+            else:  # there is one output
+                for j in range(len(product)):
+                    product[j] += alone * design[g, j]
         sums[candidate, 0], sums[candidate, 1], sums[candidate, 2] = descent, curvature, skew

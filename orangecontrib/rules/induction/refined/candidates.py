@@ -44,8 +44,7 @@ class ResidualSearch:
     def ramps(self, count: int, start: Terms = ()) -> list[Proposal]:
         """The best graded conditions, after the steps of `start`."""
         binned, ramps = self._problem.binned, self._problem.ramps
-        derivatives = self.derivatives * binned.mask(start)[:, None] if start else self.derivatives
-        best = ramps.best(binned, derivatives, count) if ramps else []
+        best = ramps.best(binned, self.derivatives, count, start) if ramps else []
         return [(merge((*start, ramp)), self._target) for ramp in best]
 
     def graded_further(self, terms: Terms) -> list[Proposal]:

@@ -59,10 +59,13 @@ def forecast(fit: LinearFit, slopes: Slopes) -> Forecast:
 def _steepness(fit: LinearFit) -> np.ndarray:
     """Per rule, the log of how much the loss's curvature grows as its weight goes to 0."""
     outputs, signs = fit.loss.aim(fit.targets)
-    means, variance = fit.means[:, outputs], fit.loss.variance
-    curvatures = fit.firing * variance.at(means) * fit.sizes[:, None]
-    skews = (curvatures * variance.skewness(means)).sum(axis=0)
-    falling = -signs * skews / (curvatures.sum(axis=0) + fit.ridge)
+    means = fit.means if fit.loss.is_signed else fit.means[:, outputs]
+    curvatures = fit.loss.variance.at(means) * fit.sizes[:, None]
+    skews, totals = (
+        np.einsum("gr,gr->r", fit.firing, own)
+        for own in (curvatures * fit.loss.variance.skewness(means), curvatures)
+    )
+    falling = -signs * skews / (totals + fit.ridge)
     return falling.clip(min=0) * fit.weights
 
 

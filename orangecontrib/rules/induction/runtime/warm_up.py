@@ -12,6 +12,7 @@ from ..refined.reference.mixture import fit_reference
 from ..search.beam import Limits
 from ..table.binning import Binned
 from ..table.cuts import neighbours
+from ..table.ramps import Ramps
 from .workers import Workers
 
 
@@ -27,4 +28,5 @@ def warm_up() -> None:
         )
         deque(refined_stages(problem), 0)
         fit_reference(problem, tested=False)
+        Ramps(binned).best(binned, np.ones((len(x), 4)), 1)
     neighbours(x, 20.0)

@@ -6,9 +6,11 @@ from functools import cache
 import numpy as np
 
 from ...rounding import roundest
+from ..runtime.bits import ONE, lowest_bit
+from ..runtime.jit import kernel
 from .binning import Binned
 from .row_sets import ramped
-from .terms import Term
+from .terms import Term, Terms
 
 #: A ramp's ends are taken from about so many numbers of its column.
 _KNOTS = 11
@@ -36,17 +38,20 @@ class Ramps:
         self._columns = [column for column in numeric if column not in ordered]
         self._knots, self._shapes = cache(self._find_knots), cache(self._find_shapes)
 
-    def best(self, binned: Binned, derivatives: np.ndarray, count: int) -> list[Term]:
-        """Of each column's best ramp for the rows' `derivatives`, the best few.
+    def best(
+        self, binned: Binned, derivatives: np.ndarray, count: int, within: Terms = ()
+    ) -> list[Term]:
+        """Of each column's best ramp for the `derivatives` of the rows `within`, the best few.
 
         `binned` is the table or a sample of it. A row counts by the mean of its bin.
         """
-        found, by_row = [], derivatives[:, :2].T.copy()
+        found, rows = [], binned.rows(within)
         for column in self._columns:
             binned.check()
             ends, shapes = self._shapes(column)
-            codes, size = binned.codes[column].astype(np.intp), shapes.shape[1]
-            curvature, descent = (np.bincount(codes, own, size + 1)[:size] for own in by_row)
+            sums = np.zeros((binned.n_bins[column] + 1, 2))
+            _add_by_bin(rows, binned.codes[column], derivatives, sums)
+            curvature, descent = sums[: shapes.shape[1]].T.copy()
             centred = shapes - (shapes @ curvature / (curvature.sum() + 1e-300))[:, None]
             z = centred @ descent / np.sqrt(centred**2 @ curvature + 1e-3)
             if len(z):
@@ -102,3 +107,17 @@ class Ramps:
         starts, ends = (knots[places] for places in np.triu_indices(len(knots), 1))
         shapes = ramped(means, starts[:, None], ends[:, None])  # type: ignore[arg-type]
         return list(zip(starts.tolist(), ends.tolist())), shapes
+
+
+@kernel
+def _add_by_bin(
+    rows: np.ndarray, codes: np.ndarray, derivatives: np.ndarray, sums: np.ndarray
+) -> None:
+    """The first two derivatives of a bit set's rows."""
+    for index in range(len(rows)):
+        word = rows[index]
+        while word:
+            row = np.uint64(64 * index) + lowest_bit(word)
+            word &= word - ONE
+            sums[codes[row], 0] += derivatives[row, 0]
+            sums[codes[row], 1] += derivatives[row, 1]
