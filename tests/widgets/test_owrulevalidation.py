@@ -57,6 +57,7 @@ class TestOWRuleValidation(WidgetTest):
 
     def test_it_says_what_to_connect(self):
         assert self.widget.Information.no_model.is_shown() and not self.sent()
+        assert "Connect data" in self.widget.pages.measures.text()
         self.connect(None, OLD)
         assert list(self.widget.Information.active) == [self.widget.Information.no_data]
         assert self.widget.create_report_html() is None and not self.widget.save_button.isEnabled()

@@ -36,7 +36,7 @@ from .common.text import add_text_size, wrapping_label
 from .validation.pages import Pages
 from .validation.plots import calibration_plot, decision_plot
 from .validation.running import Request, Results, run
-from .validation.saving import save_plot, scene_of
+from .validation.saving import as_image, save_plot
 
 
 class OWRuleValidation(BackgroundWidget):
@@ -70,7 +70,7 @@ class OWRuleValidation(BackgroundWidget):
         not_saved = Msg("The plot was not saved: {}")
 
     class Information(OWWidget.Information):
-        no_model = Msg("Connect a model to test it, or a learner to cross-validate it.")
+        no_model = Msg("Connect data, and a model to test on it or a learner to cross-validate.")
         no_data = Msg("Connect data with a target: new rows for a model, all rows for a learner.")
 
     target_class: str | None = Setting(None, schema_only=True)
@@ -231,13 +231,12 @@ class OWRuleValidation(BackgroundWidget):
 
     def restart(self) -> None:
         self.cancel()
-        self._show(Results(self.results.trial))
         count, problem = len(self.models) + len(self.learners), idle_link(self, "Model", "Learner")
         if count > 2:
             problem = f"{count} models and learners are connected, and this takes one or two."
-        self.Error.not_validated(problem, shown=bool(problem))
         self.Information.no_model(shown=not count)
-        self.Information.no_data(shown=self.data is None)
+        self.Information.no_data(shown=count and self.data is None)
+        self._show(Results(self.results.trial, problem=problem))
         if self.predictors and self.data is not None and not problem:
             is_fitting = self.learners and self.results.trial is None
             headline = "Cross-validating…" if is_fitting else "Testing…"
@@ -259,9 +258,11 @@ class OWRuleValidation(BackgroundWidget):
         doubts = results.trial.doubts if results.trial and found else []
         self.Warning.doubtful("\n".join(doubts), shown=bool(doubts))
         headline = wording.headline(found) if found else "Compared" if comparison else "No results"
-        details = wording.details(found) if found else [problem]
+        details = wording.details(found) if found else []
         self.status_panel.show_result(headline, details)
-        self.pages.show_results(found, comparison)
+        self.pages.show_results(
+            found, comparison, problem or " ".join(map(str, self.Information.active))
+        )
         self.save_button.setEnabled(found is not None)
         has_risks = found is not None and found.has_risks
         for action in self._decision_actions:
@@ -290,7 +291,7 @@ class OWRuleValidation(BackgroundWidget):
             self.report_raw(wording.measure_grid(found).as_html())
             for view in self.pages.calibration, self.pages.decisions:
                 if view.plot is not None:
-                    self.report_plot(scene_of(view.plot))
+                    self.report_raw(as_image(view.plot))
             if grid := wording.subgroup_grid(found):
                 self.report_raw("Subgroups", grid.as_html())
         if comparison is not None:

@@ -215,7 +215,8 @@ def test_a_patients_visits_stay_together_unless_told_otherwise():
 
 def test_groups_widen_the_intervals_but_a_measurement_is_no_group():
     data = visits(np.random.default_rng(0), effect=2, n_patients=200)
-    model = GivenRulesLearner("IF x0 > 0 THEN y = c1")(visits(np.random.default_rng(1), effect=2))
+    others = without(visits(np.random.default_rng(1), effect=2), "patient")
+    model = GivenRulesLearner("IF x0 > 0 THEN y = c1")(others)
     grouped, apart = (validate(model, data, groups=groups) for groups in ("auto", None))
     assert width(grouped.measures["auc"]) > 1.7 * width(apart.measures["auc"])
     measured = without(data[::4], "patient")
@@ -223,6 +224,14 @@ def test_groups_widen_the_intervals_but_a_measurement_is_no_group():
         ContinuousVariable("x"), measured.X[:, 0].round(1), to_metas=True
     )
     assert validate(model, measured).study.cohort.groups is None
+
+
+def test_other_visits_of_the_training_patients_are_warned_of():
+    data = visits(np.random.default_rng(0), effect=2)
+    model = GivenRulesLearner("IF x0 > 0 THEN y = c1")(data[:200:2])
+    with pytest.warns(MatchWarning, match="other rows of 50 of these 100 groups by 'patient'"):
+        validate(model, data[1::2])
+    assert not validate(model, data[200:]).notes
 
 
 def test_subgroups_by_the_groups_still_have_intervals():

@@ -278,3 +278,10 @@ def test_a_ramp_over_ordinal_categories_is_refused():
     model.rules = [replace(rule, conditions=(Ramp(model.domain[GRADE], 0, 1),))]
     with pytest.raises(ValueError, match="graded condition cannot be restated"):
         to_json(model)
+
+
+@pytest.mark.parametrize("kind", ["number", "time"])
+def test_a_stored_file_of_version_2_opens_whole(kind):
+    text = STORED.with_name(f"{kind}-2.json").read_text(encoding="utf-8")
+    assert json.loads(text)["version"] == 2
+    assert json.loads(to_json(from_json(text))) == json.loads(text) | {"version": 3}

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from Orange.base import Model
 from Orange.data import Domain, Table
 
 from ...induction.table.units import FEWEST_GROUPS, Agreement
@@ -14,6 +15,7 @@ from ...model.matching.names import AbsentColumns, name_list, quoted
 from ...model.outcomes import Amounts, Classes, Outcome, Survival
 from ...model.rule_model import row_weights
 from ..answers import Target
+from ..inputs import training_rows
 from ..observations import Observations, outcome_labels
 from ..words import counted
 
@@ -56,6 +58,19 @@ class Cohort:
         self.groups: str | None = rows.parameters["groups"]
         self.are_counts = rows.parameters["weights"] == "counts"
 
+    def shared_groups(self, model: Model) -> str | None:
+        """If the model learned from other rows of these groups, a sentence that says so."""
+        training = training_rows(model)
+        if self.groups is None or training is None or self.groups not in training.domain:
+            return None
+        ours, theirs = (_names_in(table, self.groups) for table in (self.table, training))
+        if not (shared := len(ours & theirs)):
+            return None
+        return (
+            f"{quoted(model.name)} learned from other rows of {shared:,} of these {len(ours):,} "
+            f"groups by {quoted(self.groups)}, so it may do worse on new groups."
+        )
+
     def _outcome(self) -> Outcome:
         variable, ends = self.target
         kind = Classes if self.target.has_classes else Amounts
@@ -92,6 +107,11 @@ def outcomes_in(data: Table | pd.DataFrame, target: Target) -> np.ndarray:
     if np.any(columns[0] < 0):
         raise ValueError(f"The time {quoted(variables[0].name)} is negative in some rows. Mend it.")
     return target.ends.encode(*columns)
+
+
+def _names_in(table: Table, column: str) -> set[str]:
+    variable = table.domain[column]
+    return set(map(variable.str_val, pd.unique(table.get_column(variable)))) - {"?"}
 
 
 def _agreeing_meta(table: Table, labels: np.ndarray) -> str | None:

@@ -85,7 +85,9 @@ class Trial:
         if event is not None and not target.ends:
             class_index("target", event, target.variable)
         check_time(time, target)
-        self.doubts += filter(None, (flattering_rows(model, self.data) for model in models))
+        self.doubts += filter(
+            None, (flattering_rows(m, self.data) or self.cohort.shared_groups(m) for m in models)
+        )
         self._held = self._folds(folds, random_state) if learners else [self.cohort.weights]
         self.tested = np.concatenate([np.flatnonzero(held) for held in self._held])
         self.weights = np.concatenate([held[held > 0] for held in self._held])

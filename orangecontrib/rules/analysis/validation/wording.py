@@ -10,7 +10,7 @@ from ...model.matching.names import quoted
 from ...model.outcomes import fixed
 from ...model.print_names import heading_of, label_of
 from ..grids import Grid
-from ..words import counted, percent, wrapped
+from ..words import counted, percent, shortened, wrapped
 from .intervals import Estimate
 from .kinds import MEASURES
 from .subgroups import FEWEST
@@ -50,6 +50,8 @@ def headline(validation: "Validation") -> str:
 def details(validation: "Validation") -> list[str]:
     """What must be read beside the figures."""
     cohort, lines = validation.study.cohort, []
+    if validation.has_risks:
+        lines.append(f"The event is {validation.study.subject}.")
     if cohort.groups is not None:
         lines.append(f"Rows with the same {cohort.groups} form a group.")
     if cohort.n_unknown:
@@ -58,7 +60,7 @@ def details(validation: "Validation") -> list[str]:
 
 
 def measure_grid(validation: "Validation") -> Grid:
-    headings = ["Measure (95% interval)", *(one.name for one in validation.both)]
+    headings = ["Measure (95% interval)", *(shortened(one.name, 30) for one in validation.both)]
     lines = []
     for key in validation.measures:
         line = [_capital(MEASURES[key].title)]
@@ -81,7 +83,7 @@ def subgroup_grid(validation: "Validation") -> Grid | None:
             _with_interval(validation, key, part.measures[key]) if key in part.measures else "–"
             for key in keys
         ]
-        names = [name * is_first, *[one.name] * bool(validation.second)]
+        names = [name * is_first, *[shortened(one.name, 30)] * bool(validation.second)]
         return [*names, *counts[: 1 + has_events], *figures]
 
     names = [heading_of(validation.study.by), *["Model"] * bool(validation.second)]

@@ -103,7 +103,9 @@ class ClassCombo(ChoiceCombo):
         if data is not None and data.domain.has_discrete_class:
             classes = data.domain.class_var.values
         choices = {None: self._no_class} | {name: name for name in classes}
-        self.set_choices(_event_choices(data) or choices)
+        events = _event_choices(data)
+        self.setMinimumContentsLength(17 if events else 12)
+        self.set_choices(events or choices)
         self._widget.target_class = self.chosen
 
 

@@ -1,13 +1,20 @@
 """Rule Validation's tabs."""
 
-from AnyQt.QtCore import QRectF, Qt
+from AnyQt.QtCore import QRectF, QSize, Qt
 from AnyQt.QtGui import QFont, QPainter, QPaintEvent, QPalette
-from AnyQt.QtWidgets import QGridLayout, QSizePolicy, QTabWidget, QTextBrowser, QWidget
+from AnyQt.QtWidgets import (
+    QGridLayout,
+    QLabel,
+    QScrollArea,
+    QSizePolicy,
+    QTabWidget,
+    QTextBrowser,
+    QWidget,
+)
 
 from ...analysis.changes import Comparison, display
 from ...analysis.validation import Validation, wording
 from ...model.markup import paragraphs
-from ..common.text import wrapping_label
 from .drawing import PlotDrawing
 from .plots import Plot, calibration_plot, decision_plot
 
@@ -20,8 +27,10 @@ class PlotView(QWidget):
 
     def __init__(self, tooltip: str) -> None:
         super().__init__(toolTip=paragraphs(tooltip))
-        self.setMinimumSize(260, 260)
         self.setSizePolicy(QSizePolicy.Expanding, QSizePolicy.Expanding)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(20, 20) * self.fontMetrics().height()
 
     def show_plot(self, plot: Plot | None) -> None:
         self.plot = plot
@@ -43,7 +52,7 @@ class Pages(QTabWidget):
         super().__init__()
         self.overview = QWidget(autoFillBackground=True)
         self.overview.setBackgroundRole(QPalette.Base)
-        self.measures = wrapping_label(textFormat=Qt.RichText, alignment=Qt.AlignTop)
+        self.measures = QLabel(textFormat=Qt.RichText, alignment=Qt.AlignTop)
         self.measures.setTextInteractionFlags(Qt.TextSelectableByMouse)
         self.calibration = PlotView(
             "Each point is a bin of rows with similar predictions, and its bar a 95% interval. "
@@ -59,7 +68,10 @@ class Pages(QTabWidget):
         layout.addWidget(self.decisions, 1, 1)
         layout.setRowStretch(1, 1)
         self.subgroups, self.changes, self.text = (QTextBrowser() for _ in range(3))
-        self.addTab(self.overview, "Measures")
+        self.subgroups.setLineWrapMode(QTextBrowser.NoWrap)
+        scrolled = QScrollArea(widgetResizable=True)
+        scrolled.setWidget(self.overview)
+        self.addTab(scrolled, "Measures")
         self.addTab(self.subgroups, "Subgroups")
         self.addTab(self.changes, "What Changed")
         self.addTab(self.text, "Text for a Paper")
@@ -68,8 +80,14 @@ class Pages(QTabWidget):
         for page in self.overview, self.subgroups, self.changes, self.text:
             page.setFont(font)
 
-    def show_results(self, found: Validation | None, comparison: Comparison | None) -> None:
-        self.measures.setText(wording.measure_grid(found).as_html() if found else "")
+    def show_results(
+        self, found: Validation | None, comparison: Comparison | None, why_not: str
+    ) -> None:
+        """`why_not` stands in the place of the measures if there are none."""
+        self.measures.setWordWrap(found is None)
+        self.measures.setText(
+            wording.measure_grid(found).as_html() if found else paragraphs(why_not)
+        )
         self.calibration.show_plot(calibration_plot(found) if found else None)
         self.decisions.show_plot(decision_plot(found) if found and found.has_risks else None)
         grid = wording.subgroup_grid(found) if found else None

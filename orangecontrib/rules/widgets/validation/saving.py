@@ -1,6 +1,7 @@
 """A validation's plots as files."""
 
 import os
+from base64 import b64encode
 from collections.abc import Callable
 from pathlib import Path
 
@@ -30,7 +31,7 @@ class _Item(QGraphicsRectItem):
         self._drawing.draw(painter)
 
 
-def scene_of(plot: Plot) -> QGraphicsScene:
+def _scene_of(plot: Plot) -> QGraphicsScene:
     """Black on white, whatever the theme."""
     font = QApplication.font()
     font.setPixelSize(_LETTERS)
@@ -64,10 +65,19 @@ def save_plot(
     if not isinstance(validation, Validation):
         raise TypeError(f"This needs the result of validate, not {type(validation).__name__}.")
     check("width", width, Number(3, 100))
-    plot = kind(validation)
-    write = files.writer_for(Path(path), plot.title)
+    save(path, _content(kind(validation), Path(path), width))
+
+
+def as_image(plot: Plot) -> str:
+    """For a report: HTML that is sharp in print too."""
+    picture = b64encode(_content(plot, Path("plot.png"), WIDTH)).decode()
+    return f'<img width="360" src="data:image/png;base64,{picture}"/>'
+
+
+def _content(plot: Plot, path: Path, width: float) -> bytes:
+    write = files.writer_for(path, plot.title)
     with files.application():
-        scene = scene_of(plot)
+        scene = _scene_of(plot)
         content = write(scene, width)
         sip.delete(scene)  # before the application that it may have been made for
-    save(path, content)
+    return content
