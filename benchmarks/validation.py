@@ -125,7 +125,7 @@ def cross_validated_coverage(setting: Setting, n_samples: int) -> dict[str, floa
         data = setting.drawn(2 + seed)
         truth = validate(learner(data), new, time=setting.time, groups=None).measures
         for key, (_, low, high) in validate(learner, data, time=setting.time).measures.items():
-            if not np.isnan(truth[key].estimate):  # the slope of a model without rules
+            if not np.isnan(truth[key].estimate + low):  # the slope of a model without rules
                 hits[key].append(low <= truth[key].estimate <= high)
     return {key: float(np.mean(held)) for key, held in hits.items()}
 

@@ -1,6 +1,7 @@
 """Predictions beside what happened, and what is measured of them for each kind of outcome."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass, fields, replace
 from typing import NamedTuple, Self
 
@@ -60,6 +61,13 @@ class Predicted(ABC):
     def sides(self) -> list[np.ndarray]:
         """The sets of rows that the figures compare, each as a boolean per row."""
 
+    def _slope(self, kind: Callable[..., Figure], y: np.ndarray, scores: np.ndarray) -> Figure:
+        """Unknown if no fit tells rows apart. They would then lean away from their own rows."""
+        _, firsts, places = np.unique(self.folds, return_index=True, return_inverse=True)
+        if np.allclose(self.predictions, self.predictions[firsts[places]], rtol=1e-9, atol=0):
+            return unknown(self.weights)
+        return kind(y, scores, self.weights)
+
     def observed(self) -> Figure:
         return mean(self.y, self.weights)
 
@@ -81,7 +89,7 @@ class Numbers(Predicted):
             "r2": Figure(1 - left.value, -left.influence),
             "rmse": Figure(root, squared.influence / (2 * root or 1)),
             "mae": mean(np.abs(errors), weights),
-            "slope": linear_slope(y, self.predictions, weights),
+            "slope": self._slope(linear_slope, y, self.predictions),
             # A ratio of amounts that may be negative means nothing.
             **({"observed_expected": observed.over(self.expected())} if y.min() >= 0 else {}),
             "mean_error": mean(errors, weights),
@@ -100,7 +108,7 @@ class Risks(Predicted):
             "auc": auc(y, risks, weights, self.folds),
             "brier": mean((y - risks) ** 2, weights),
             "log_loss": mean(-_logs(self.chances_of_truth()), weights),
-            "slope": logistic_slope(y, np.array([1 - risks, risks]), weights),
+            "slope": self._slope(logistic_slope, y, np.array([1 - risks, risks])),
             "observed_expected": self.observed().over(self.expected()),
         }
 
@@ -137,7 +145,7 @@ class RisksByTime(Risks):
             "concordance": concordance(y, scores, weights, self.folds),
             "auc": _chained(censoring, auc(has_come, risks, passed, self.folds)),
             "brier": _chained(censoring, mean((has_come - risks) ** 2, passed)),
-            "slope": cox_slope(np.column_stack([y[:, 0], has_come]), scores, weights),
+            "slope": self._slope(cox_slope, np.column_stack([y[:, 0], has_come]), scores),
             "observed_expected": self.observed().over(self.expected()),
         }
 
@@ -187,7 +195,7 @@ class Classes(Predicted):
             "auc": Figure(float(np.mean(aucs)), np.mean(influences, axis=0)),
             "brier": mean((chances**2).sum(axis=1) - 2 * own + 1, weights),
             "log_loss": mean(-_logs(own), weights),
-            "slope": logistic_slope(y, chances.T, weights),
+            "slope": self._slope(logistic_slope, y, chances.T),
         }
 
     def sides(self) -> list[np.ndarray]:

@@ -21,8 +21,6 @@ class _Fit(NamedTuple):
 
 
 def linear_slope(y: np.ndarray, predictions: np.ndarray, weights: np.ndarray) -> Figure:
-    if _is_flat(predictions):
-        return unknown(weights)
     x, y = (values - np.average(values, weights=weights) for values in (predictions, y))
     return mean(x * y, weights).over(mean(x * x, weights))
 
@@ -33,8 +31,6 @@ def logistic_slope(y: np.ndarray, chances: np.ndarray, weights: np.ndarray) -> F
     logs = np.log(chances.clip(min=chances[chances > 1e-15].min(initial=LEAST_PROBABILITY)))
     present, y = np.unique(y.astype(np.intp), return_inverse=True)
     x = logs[present[1:]] - logs[present[0]]
-    if all(map(_is_flat, x)):
-        return unknown(weights)
     x -= np.average(x, axis=1, weights=weights)[:, None]
     is_own = y == np.arange(1, len(present))[:, None]
 
@@ -62,8 +58,6 @@ def logistic_slope(y: np.ndarray, chances: np.ndarray, weights: np.ndarray) -> F
 
 def cox_slope(y: np.ndarray, scores: np.ndarray, weights: np.ndarray) -> Figure:
     """With Breslow's handling of ties."""
-    if _is_flat(scores):
-        return unknown(weights)
     x, events = scores - np.average(scores, weights=weights), y[:, 1]
     ranks = np.unique(y[:, 0], return_inverse=True)[1]
     counts = np.bincount(ranks, weights * events)
@@ -81,10 +75,6 @@ def cox_slope(y: np.ndarray, scores: np.ndarray, weights: np.ndarray) -> Figure:
         )
 
     return _best_slope(fit, np.zeros(1), weights)
-
-
-def _is_flat(values: np.ndarray) -> bool:
-    return bool(np.ptp(values) <= 1e-9 * np.abs(values).max())
 
 
 def _best_slope(

@@ -142,20 +142,11 @@ class Trial:
         if isinstance(self.predictors[index], Model):
             found = answers(models[0], self.data, cohort.target, time)[1][cohort.kept][self.tested]
         else:
-            timed = [(model, _reached(model, time)) for model in models]
-            found = np.vstack(
-                [
-                    answers(model, cohort.table[held > 0], cohort.target, end)[1]
-                    for (model, end), held in zip(timed, self._held)
-                ]
+            parts = (
+                answers(model, cohort.table[held > 0], cohort.target, _reached(model, time))[1]
+                for model, held in zip(models, self._held)
             )
-            # Models that tell no rows apart differ only by the rows that they lack, and so
-            # would get a slope far below 0.
-            on_all = (answers(model, cohort.table, cohort.target, end)[1] for model, end in timed)
-            if len(np.unique(found[:, 0])) <= len(models) and not any(
-                np.ptp(a, 0).any() for a in on_all
-            ):
-                found[:] = np.average(found, axis=0, weights=self.weights)
+            found = np.vstack(list(parts))
         if n_bad := np.sum(~np.isfinite(found).all(axis=1)):
             raise ValueError(f"{quoted(self.names[index])} gives no prediction for {n_bad:,} rows.")
         return found
