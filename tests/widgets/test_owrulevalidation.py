@@ -119,6 +119,15 @@ class TestOWRuleValidation(WidgetTest):
         self.assert_measures(validate(NEW, ROWS, second=OLD))
         assert "1 came, 0 went" in self.widget.pages.changes.toPlainText()
 
+    def test_links_can_be_renewed_and_removed(self):
+        self.connect(ROWS, OLD, MajorityLearner())
+        self.send_signal("Learner", TYPED, 1)
+        self.assert_measures(validate(OLD, ROWS, second=TYPED, folds=3))
+        self.send_signal("Model", self.widget.Inputs.model.closing_sentinel, 0)
+        self.assert_measures(validate(TYPED, ROWS, folds=3))
+        self.send_signal("Learner", self.widget.Inputs.learner.closing_sentinel, 1)
+        assert self.widget.Information.no_model.is_shown() and not self.sent()
+
     def test_rows_without_outcomes_still_show_what_changed(self):
         self.connect(ROWS.transform(Domain(ROWS.domain.attributes)), OLD, NEW)
         assert self.sent() == list(OUTPUTS[3:]) and not list(self.widget.Error.active)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from AnyQt.QtGui import QColor, QPalette
 from AnyQt.QtPrintSupport import QPrintDialog, QPrinter
-from AnyQt.QtWidgets import QDoubleSpinBox, QLineEdit, QSizePolicy, QWidget
+from AnyQt.QtWidgets import QDoubleSpinBox, QLineEdit, QSizePolicy
 from Orange.data import Table
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
@@ -20,7 +20,7 @@ from ..model import RuleModel
 from ..model.markup import paragraphs
 from ..model.outcomes import Classes, Survival
 from ..model.print_names import labelled, unit_doubts, unit_of
-from .common.controls import SPIN, ChoiceCombo, add_button, form_box, narrow, path_to_save
+from .common.controls import SPIN, ChoiceCombo, add_button, form_box, narrow, path_to_save, show_row
 from .common.model_inputs import RuleModelWidget
 from .common.opening_size import open_at
 from .kit.page import PageView, print_on
@@ -121,12 +121,8 @@ class OWRuleSummary(RuleModelWidget):
             unit = f" {unit_of(outcome.time)}".rstrip()
             self.horizon_spin.setSuffix(unit)
             self.horizon_spin.setSpecialValueText(f"{outcome.horizon:.12g}{unit} (automatic)")
-        self._offer(self.target_combo, isinstance(outcome, Classes))
-        self._offer(self.horizon_spin, isinstance(outcome, Survival))
-
-    def _offer(self, control: QWidget, applies: bool) -> None:
-        for part in control, self._form.labelForField(control):
-            part.setVisible(applies)
+        show_row(self._form, self.target_combo, isinstance(outcome, Classes))
+        show_row(self._form, self.horizon_spin, isinstance(outcome, Survival))
 
     def _count(self, model: RuleModel) -> Findings | None:
         # An SQL table that was refused has left no data, which is not the same as no link.

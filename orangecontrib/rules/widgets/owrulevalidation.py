@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from AnyQt.QtWidgets import QDoubleSpinBox, QMenu, QWidget
+from AnyQt.QtWidgets import QDoubleSpinBox, QMenu
 from Orange.base import Learner, Model
 from Orange.data import Domain, Table
 from Orange.widgets import gui
@@ -28,6 +28,7 @@ from .common.controls import (
     has_times,
     narrow,
     path_to_save,
+    show_row,
 )
 from .common.idle_links import idle_link
 from .common.model_inputs import with_own_threshold
@@ -203,19 +204,15 @@ class OWRuleValidation(BackgroundWidget):
         self.groups_combo.set_choices({"auto": "(automatic)", None: "(none)"} | names)
         self.target_combo.list_classes(self.data)
         has_classes = domain.has_discrete_class and not self._is_timed
-        self._show_row(self.target_combo, has_classes or (self._is_timed and not self.models))
-        self._show_row(self.time_spin, self._is_timed)
-        self._show_row(self.folds_spin, bool(self.learners))
-        self._show_row(self.cut_off_spin, self._request().compares)
+        show_row(self._form, self.target_combo, has_classes or (self._is_timed and not self.models))
+        show_row(self._form, self.time_spin, self._is_timed)
+        show_row(self._form, self.folds_spin, bool(self.learners))
+        show_row(self._form, self.cut_off_spin, self._request().compares)
         is_number = any(getattr(m, "error", None) is not None for m in self.models)
         self.cut_off_spin.setSingleStep(1 if is_number else 0.05)
         self.order_box.setVisible(len(predictors) == 2)
         places = zip(("First", "Second"), predictors)
         self.order_label.setText("\n".join(f"{place}: {one.name}" for place, one in places))
-
-    def _show_row(self, control: QWidget, applies: bool) -> None:
-        for part in control, self._form.labelForField(control):
-            part.setVisible(applies)
 
     def _request(self) -> Request:
         return Request(

@@ -18,7 +18,15 @@ from ..analysis.inputs import seen_rows, training_rows
 from ..learners.score_card.learner import MAX_POINTS, MAX_RULES, ScoreCardLearner
 from ..model.markup import paragraphs
 from ..model.print_names import unit_doubts
-from .common.controls import SPIN, ClassCombo, add_button, form_box, has_times, path_to_save
+from .common.controls import (
+    SPIN,
+    ClassCombo,
+    add_button,
+    form_box,
+    has_times,
+    path_to_save,
+    show_row,
+)
 from .common.idle_links import idle_link
 from .common.learner_base import RuleLearnerWidget
 from .common.opening_size import open_at
@@ -134,8 +142,8 @@ class OWScoreCard(RuleLearnerWidget):
     def _follow_data(self) -> None:
         self.target_combo.list_classes(self.data)
         # Without data, the learner may still get a time and an event from Test and Score.
-        for part in self.horizon_spin, self._form.labelForField(self.horizon_spin):
-            part.setVisible(has_times(self.data) or (self.data is None and bool(self.horizon)))
+        is_timed = has_times(self.data) or (self.data is None and bool(self.horizon))
+        show_row(self._form, self.horizon_spin, is_timed)
 
     def _set_horizon(self, time: float) -> None:
         self.horizon = time or None

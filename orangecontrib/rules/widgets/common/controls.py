@@ -33,6 +33,12 @@ def form_box(parent: QWidget, title: str | bool, spacing: int | None = None) -> 
     return form
 
 
+def show_row(form: QFormLayout, field: QWidget, applies: bool) -> None:
+    """Show or hide a field together with its label."""
+    for part in field, form.labelForField(field):
+        part.setVisible(applies)
+
+
 def narrow(length: int) -> dict[str, Any]:
     """A combo box's properties for a width of so many characters, however long its items are."""
     policy = QComboBox.AdjustToMinimumContentsLengthWithIcon

@@ -9,7 +9,7 @@ from Orange.widgets.settings import Setting
 
 from ....model import RuleModel
 from ....model.credit_scale import why_no_credit_score
-from ...common.controls import SPIN, form_box, narrow
+from ...common.controls import SPIN, form_box, narrow, show_row
 from ..scale import has_classes
 
 #: By the parameter of `with_credit_score`: its label, least value, suffix and tooltip.
@@ -76,8 +76,7 @@ class CreditMixin:
         for name, spin in self.credit_spins.items():
             with QSignalBlocker(spin):
                 spin.setValue(getattr(credit, name, self.credit_terms[name]))
-            for part in spin, self._credit_form.labelForField(spin):
-                part.setVisible(credit is not None)
+            show_row(self._credit_form, spin, credit is not None)
         return model, problem
 
     def _choose_good_class(self) -> None:

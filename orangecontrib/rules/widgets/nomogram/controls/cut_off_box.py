@@ -10,7 +10,7 @@ from Orange.widgets.settings import Setting
 from ....model import RuleModel, Threshold
 from ....model.contributions import fixed_target
 from ....model.what_if.cut_off import CutOffCounter, cut_off_from_costs
-from ...common.controls import SPIN, form_box, narrow
+from ...common.controls import SPIN, form_box, narrow, show_row
 from ..layout import CutOff
 from ..scale import has_classes
 
@@ -132,8 +132,7 @@ class CutOffMixin:
         for field, shown in zip(
             (self.cut_off_class_combo, *spins), (is_set, is_set, by_costs, by_costs)
         ):
-            field.setVisible(shown)
-            self._cut_off_form.labelForField(field).setVisible(shown)
+            show_row(self._cut_off_form, field, shown)
 
 
 def _spin(least: float, most: float, tooltip: str, suffix: str = "") -> QDoubleSpinBox:

@@ -11,7 +11,7 @@ from ....model import RuleModel
 from ....model.contributions import fixed_target
 from ....model.hazards import Risk
 from ....model.resolutions import RiskByTotal
-from ...common.controls import ChoiceCombo, form_box, narrow
+from ...common.controls import ChoiceCombo, form_box, narrow, show_row
 from ..layout import ORDERS, SHOWN
 from ..scale import has_classes, is_credit_sum
 
@@ -95,8 +95,7 @@ class NomogramControlsMixin:
             return
         is_number = not has_classes(model)
         is_risk = isinstance(model.resolution.link, Risk)
-        for part in self.target_combo, self._display_form.labelForField(self.target_combo):
-            part.setHidden(is_number or has_times)
+        show_row(self._display_form, self.target_combo, not (is_number or has_times))
         unit = "Log hazard" if is_risk else _UNITS["log-odds"]
         self.units_combo.setItemText(0, "Target's unit" if is_number else unit)
         by_class = "By direction" if is_number or has_times else ORDERS["class"]
