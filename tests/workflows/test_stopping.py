@@ -71,7 +71,8 @@ def test_the_default_learner_stands_in_only_where_there_is_no_link(workflow):
     for link in workflow.find_links(source_node=node_named(workflow, "CN2 EVC Rules")):
         workflow.remove_link(link)
     add(workflow, "Extract Rules")  # with no source, it has no learner
-    links = [connect(workflow, "Extract Rules", "Learner", name) for name in TAKE_A_LEARNER]
+    takers = *TAKE_A_LEARNER, "Rule Validation"
+    links = [connect(workflow, "Extract Rules", "Learner", name) for name in takers]
     assert not sending(workflow)
     for link in links:
         workflow.remove_link(link)
