@@ -8,6 +8,7 @@ from Orange.base import Model
 from Orange.data import Domain, Table, Variable
 
 from ..learners.parameters import Number, check
+from ..learners.score_card.risks import card_class
 from ..model import Hazards, RuleModel
 from ..model.endpoints import Endpoints, endpoints
 from ..model.matching import Data, Matcher
@@ -67,7 +68,7 @@ def own_class(model: RuleModel) -> int | None:
     """The index of the class that its threshold or its points are for."""
     if model.threshold is not None:
         return model.threshold.target
-    return model.rules[0].target if model.points is not None and model.rules else None
+    return card_class(model) if model.points is not None and model.rules else None
 
 
 def usual_event(variable: Variable, counts: np.ndarray) -> int | None:

@@ -27,6 +27,11 @@ def training_rows(model: Model) -> Table | None:
     return getattr(model, "original_data", None)
 
 
+def has_outcome(model: RuleModel, data: Data) -> np.ndarray:
+    """For each row, whether its target is known, or its time and its event."""
+    return ~np.isnan(model.follow_up(data)[:, 0] if model.ends else model.classes_of(data))
+
+
 def seen_rows(data: Table, *learned_from: Table | None) -> int:
     """How many rows of `data` are rows of those tables, by Orange's row ids or by their values.
 
@@ -62,10 +67,10 @@ def flattering_rows(model: Model, data: Data) -> str | None:
 def _has_its_counts(model: RuleModel, data: Data) -> bool:
     """A saved model has only these left of its training rows."""
     weights, size = row_weights(data), model.outcome.size(model.class_counts)
-    known = ~np.isnan(model.follow_up(data) if model.ends else model.classes_of(data)[:, None])
-    if not np.isclose(weights @ known[:, 0], size):
+    weights = weights * has_outcome(model, data)
+    if not np.isclose(weights.sum(), size):
         return False
-    covered = (weights * known[:, 0]) @ model.degrees(data)
+    covered = weights @ model.degrees(data)
     return bool(model.rules) and np.allclose(covered, [r.coverage for r in model.rules], rtol=1e-4)
 
 

@@ -1,8 +1,7 @@
-"""Counts, rates, lists and names as the analyses spell them."""
+"""Counts, rates and names as the analyses spell them."""
 
 import math
 import textwrap
-from collections.abc import Sequence
 
 _MOST_LETTERS = 60
 
@@ -22,10 +21,6 @@ def percent(share: float) -> str:
     if nearest < 1e-12:
         return f"{share:z.0%}"
     return f"{share:.{max(1, -1 - math.floor(math.log10(nearest)))}%}"
-
-
-def listed(parts: Sequence[str], word: str) -> str:
-    return f"{', '.join(parts[:-1])} {word} {parts[-1]}" if parts[1:] else "".join(parts)
 
 
 def shortened(text: str, most: int = _MOST_LETTERS) -> str:

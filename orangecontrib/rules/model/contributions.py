@@ -93,9 +93,9 @@ def fixed_target(model: RuleModel, target_class: str | int | None = None) -> int
     return 0 if {rule.target for rule in model.rules} == {0} and not model.event_by else 1
 
 
-def in_words(items: Sequence[str]) -> str:
+def in_words(items: Sequence[str], word: str = "and") -> str:
     """`a`, `a and b`, or `a, b and c`."""
-    return " and ".join([", ".join(items[:-1]), items[-1]]) if len(items) > 1 else "".join(items)
+    return f"{', '.join(items[:-1])} {word} {items[-1]}" if len(items) > 1 else "".join(items)
 
 
 def _deciding_rules(model: RuleModel, contributions: np.ndarray) -> list[str]:

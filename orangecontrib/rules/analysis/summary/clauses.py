@@ -10,9 +10,10 @@ import numpy as np
 from Orange.data import Variable
 
 from ...model import Interval
+from ...model.contributions import in_words
 from ...model.print_names import label_of, with_unit
 from ...model.text import is_dated, spell_cut, spell_number
-from ..words import listed, shortened
+from ..words import shortened
 
 _MOST_LISTED = 12
 #: Whole numbers that span no more are likely codes, such as 0 and 1.
@@ -99,8 +100,8 @@ class Categories(Clause):
                 names[_MOST_LISTED:] = [f"one of {len(names) - _MOST_LISTED:,} others"]
         names = [name or '""' for name in names]
         if is_negated and len(names) == 2:
-            return f"neither {listed(names, 'nor')}"
-        return "not " * is_negated + listed(names, "or")
+            return f"neither {in_words(names, 'nor')}"
+        return "not " * is_negated + in_words(names, "or")
 
 
 @dataclass(frozen=True)
@@ -131,7 +132,7 @@ class Numbers(Clause):
     def words(self, in_full: bool = False) -> str:
         if not self.cuts:
             return "known" if self.spans else "in an empty range"
-        return with_unit(self.column.variable, listed([*map(self._span_words, self.spans)], "or"))
+        return with_unit(self.column.variable, in_words([*map(self._span_words, self.spans)], "or"))
 
     def bare_words(self) -> str:
         return self._span_words(self.spans[0]).removeprefix("from ")
@@ -171,7 +172,7 @@ def premise(clauses: Sequence[Clause], in_full: bool = False) -> str:
     parts = [f"{clause.column.label} is {clause.words(in_full)}" for clause in clauses]
     if any(word in part for part in parts for word in (" or ", " nor ", " and ", ", ")):
         return ", and ".join(parts)
-    return listed(parts, "and")
+    return in_words(parts)
 
 
 def _on_whole_numbers(span: Span, whole_range: tuple[float, float] | None) -> Span:

@@ -6,11 +6,12 @@ import numpy as np
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, StringVariable, Table
 
 from ...model import RuleModel
+from ...model.contributions import in_words
 from ...model.matching import Data
 from ...model.print_names import heading_of, labelled
 from ...model.resolutions import FirstMatch
 from ..inputs import check_model, seen_rows, training_rows
-from ..words import count, counted, listed, shortened
+from ..words import count, counted, shortened
 from .clauses import Categories, Numbers, premise
 from .measures import Risks, measure_of
 from .reading import read_premises
@@ -202,6 +203,6 @@ class Findings:
             names[3:] = [f"{len(names) - 3} other columns"]
         return [
             f"{counted(rows, 'row')} {'has' if count(rows) == '1' else 'have'} no value for "
-            f"{listed(names, 'or')}. Such a row counts overall, but not in a segment that needs "
+            f"{in_words(names, 'or')}. Such a row counts overall, but not in a segment that needs "
             "the value."
         ]

@@ -58,6 +58,11 @@ class Cohort:
         self.groups: str | None = rows.parameters["groups"]
         self.are_counts = rows.parameters["weights"] == "counts"
 
+    @property
+    def counts(self) -> np.ndarray:
+        """How many rows each stands for."""
+        return self.weights if self.are_counts else np.ones(len(self.y))
+
     def shared_groups(self, model: Model) -> str | None:
         """If the model learned from other rows of these groups, a sentence that says so."""
         training = training_rows(model)

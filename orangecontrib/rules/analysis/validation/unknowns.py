@@ -27,7 +27,7 @@ def unknown_values(trial: Trial) -> tuple[float, dict[str, float]]:
         elif variable.name in own and own[variable.name].is_primitive():
             columns.setdefault(variable.name, own[variable.name])
     matcher = Matcher(cohort.table, own)
-    counts = cohort.weights if cohort.are_counts else np.ones(len(cohort.y))
+    counts = cohort.counts
     has_any, found = np.zeros(len(counts), dtype=bool), {}
     for variable in columns.values():
         if (is_unknown := np.isnan(matcher.column(variable))).any():

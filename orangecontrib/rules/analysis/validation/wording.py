@@ -161,7 +161,7 @@ def _sample(validation: "Validation") -> str:
     rows = counted(validation.rows, "row")
     if cohort.groups is not None:
         rows += f" in {counted(cohort.observations.units.max() + 1, 'group')}"
-    counts = cohort.weights if cohort.are_counts else np.ones(len(cohort.y))
+    counts = cohort.counts
     if cohort.target.ends:
         times, events = cohort.y.T
         lost = counts @ ((events == 0) & (times < study.time))

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from Orange.data import Table
 
-from ....analysis.inputs import seen_rows, training_rows
+from ....analysis.inputs import has_outcome, seen_rows, training_rows
 from ....learners.score_card.risks import card_class, risk_table, total_probabilities
 from ....model import RuleModel
 from ....model.display import fixed, row_count
@@ -24,7 +24,7 @@ class Risks:
     def __init__(self, model: RuleModel, data: Data | None = None) -> None:
         self._model, self._training = model, risk_table(model).X
         self._test = None if data is None else tested(model, data)
-        self._left_out = 0 if data is None else np.count_nonzero(~_has_outcome(model, data))
+        self._left_out = 0 if data is None else np.count_nonzero(~has_outcome(model, data))
         self._seen = seen_rows(data, training_rows(model)) if isinstance(data, Table) else 0
 
     def columns(self) -> dict[str, list[str]]:
@@ -93,7 +93,7 @@ def tested(model: RuleModel, data: Data) -> np.ndarray:
     model.check_data(data)
     if not row_weights(data).any():
         raise ValueError("The test data has no rows, or they all have weight 0.")
-    if not np.any(_has_outcome(model, data) * row_weights(data)):
+    if not np.any(has_outcome(model, data) * row_weights(data)):
         if ends := model.ends:
             wanted = f"a time in '{ends.time.name}' and an event in '{ends.event.name}'"
         else:
@@ -103,7 +103,3 @@ def tested(model: RuleModel, data: Data) -> np.ndarray:
             )
         raise ValueError(f"No row of the test data has {wanted}, so no risk can be observed.")
     return risk_table(model, data).X
-
-
-def _has_outcome(model: RuleModel, data: Data) -> np.ndarray:
-    return ~np.isnan(model.follow_up(data)[:, 0] if model.ends else model.classes_of(data))
